@@ -1,0 +1,132 @@
+//! Columns as bytes, for temporary files that only the process that wrote them reads.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::{Column, Strings, Value, View};
+
+impl Column {
+    pub fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Column::Int(values) => write_slice(values, out),
+            Column::Double(values) => write_slice(values, out),
+            Column::Bool(values) => write_slice::<u8>(bytemuck::cast_slice(values), out),
+            Column::Str(strings) => {
+                write_slice(&strings.views().iter().map(|view| view.len() as u32).collect::<Vec<_>>(), out);
+                write_len(strings.views().iter().map(|view| view.len()).sum(), out);
+                (0..strings.len()).for_each(|row| out.extend_from_slice(strings.bytes_at(row)));
+            }
+            Column::Struct(len, fields) => {
+                write_len(*len, out);
+                fields.iter().for_each(|field| field.write(out));
+            }
+            Column::List(extents, items) => {
+                write_slice(extents, out);
+                items.write(out);
+            }
+            Column::Option(present, inner) => {
+                write_slice::<u8>(bytemuck::cast_slice(present), out);
+                inner.write(out);
+            }
+            Column::Boxed(values) => write_values(values.iter(), out),
+        }
+    }
+
+    /// Reads what [`Column::write`] wrote from a column of this one's type.
+    pub fn read_like(&self, input: &mut &[u8]) -> Option<Column> {
+        let flags = |input: &mut &[u8]| Some(Arc::new(read_bytes(input)?.iter().map(|byte| *byte != 0).collect()));
+        Some(match self {
+            Column::Int(_) => Column::Int(Arc::new(read_vec(input)?)),
+            Column::Double(_) => Column::Double(Arc::new(read_vec(input)?)),
+            Column::Bool(_) => Column::Bool(flags(input)?),
+            Column::Str(_) => {
+                let lengths: Vec<u32> = read_vec(input)?;
+                let text = simdutf8::basic::from_utf8(read_bytes(input)?).ok()?;
+                let mut end = 0;
+                let views = lengths.into_iter().map(|len| {
+                    end += len as usize;
+                    View::cut(text, end - len as usize, end)
+                });
+                Column::Str(Strings::new(views.collect(), Arc::new(text.to_string())))
+            }
+            Column::Struct(_, fields) => {
+                Column::Struct(read_len(input)?, fields.iter().map(|field| field.read_like(input)).collect::<Option<_>>()?)
+            }
+            Column::List(_, items) => Column::lists(read_vec(input)?, items.read_like(input)?),
+            Column::Option(_, inner) => Column::Option(flags(input)?, Box::new(inner.read_like(input)?)),
+            Column::Boxed(_) => Column::Boxed(Arc::new(read_values(input)?)),
+        })
+    }
+}
+
+fn write_len(len: usize, out: &mut Vec<u8>) {
+    out.extend(len.to_ne_bytes());
+}
+
+fn write_slice<T: Pod>(values: &[T], out: &mut Vec<u8>) {
+    write_len(size_of_val(values), out);
+    out.extend_from_slice(bytemuck::cast_slice(values));
+}
+
+fn read_len(input: &mut &[u8]) -> Option<usize> {
+    Some(usize::from_ne_bytes(input.split_off(..size_of::<usize>())?.try_into().ok()?))
+}
+
+fn read_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let len = read_len(input)?;
+    input.split_off(..len)
+}
+
+fn read_vec<T: Pod>(input: &mut &[u8]) -> Option<Vec<T>> {
+    Some(bytemuck::pod_collect_to_vec(read_bytes(input)?))
+}
+
+fn write_values<'a>(values: impl ExactSizeIterator<Item = &'a Value>, out: &mut Vec<u8>) {
+    write_len(values.len(), out);
+    values.for_each(|value| write_value(value, out));
+}
+
+fn read_values(input: &mut &[u8]) -> Option<Vec<Value>> {
+    (0..read_len(input)?).map(|_| read_value(input)).collect()
+}
+
+pub(super) fn write_value(value: &Value, out: &mut Vec<u8>) {
+    let mut tagged = |tag: u8, bytes: &[u8]| {
+        out.push(tag);
+        write_slice(bytes, out);
+    };
+    match value {
+        Value::None => out.push(b'n'),
+        Value::Bool(flag) => out.push(if *flag { b't' } else { b'f' }),
+        Value::Int(n) => tagged(b'i', &n.to_ne_bytes()),
+        Value::Double(x) => tagged(b'd', &x.to_ne_bytes()),
+        Value::Str(text) => tagged(b's', text.as_bytes()),
+        Value::Tuple(_) | Value::List(_) => {
+            out.push(if matches!(value, Value::Tuple(_)) { b'(' } else { b'[' });
+            write_values(value.items().iter(), out);
+        }
+        Value::Map(map) => {
+            out.push(b'{');
+            write_values(map.keys(), out);
+            write_values(map.values(), out);
+        }
+        // Rows never hold the last three.
+        Value::Unit | Value::Range(_) | Value::Rdd(_) | Value::Opaque(_) => out.push(b'u'),
+    }
+}
+
+fn read_value(input: &mut &[u8]) -> Option<Value> {
+    Some(match input.split_off_first()? {
+        b'n' => Value::None,
+        b't' => Value::Bool(true),
+        b'f' => Value::Bool(false),
+        b'i' => Value::Int(i64::from_ne_bytes(read_bytes(input)?.try_into().ok()?)),
+        b'd' => Value::Double(f64::from_ne_bytes(read_bytes(input)?.try_into().ok()?)),
+        b's' => str::from_utf8(read_bytes(input)?).ok()?.into(),
+        b'(' => Value::tuple(read_values(input)?),
+        b'[' => Value::list(read_values(input)?),
+        b'{' => Value::Map(Arc::new(read_values(input)?.into_iter().zip(read_values(input)?).collect())),
+        _ => Value::Unit,
+    })
+}

@@ -1,0 +1,424 @@
+//! Many values of one type. A batch of rows is one column; cloning it copies no data.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Strings, Type, Value};
+
+/// How many rows an operator hands on at a time, where it has the choice.
+pub const BATCH_ROWS: usize = 4096;
+
+pub const BATCH_BYTES: usize = 256 << 10;
+
+/// Where one list lies in its column of items: `[start, end)`.
+pub type Extent = [u32; 2];
+
+#[derive(Clone, Debug)]
+pub enum Column {
+    /// Ints, dates and timestamps.
+    Int(Arc<Vec<i64>>),
+    Double(Arc<Vec<f64>>),
+    Bool(Arc<Vec<bool>>),
+    Str(Strings),
+    /// Tuples and records, a column for each field. With no fields, it is so many Units.
+    Struct(usize, Vec<Column>),
+    /// Lists may overlap and leave gaps, so slicing or repeating one copies no items.
+    List(Arc<Vec<Extent>>, Box<Column>),
+    /// Which rows are present, and their values. An absent row holds a meaningless one.
+    Option(Arc<Vec<bool>>, Box<Column>),
+    /// Maps and other values with no columnar form.
+    Boxed(Arc<Vec<Value>>),
+}
+
+/// Some rows of a column.
+#[derive(Clone)]
+pub enum Rows<'a> {
+    Range(Range<usize>),
+    Picked(&'a [u32]),
+}
+
+impl Rows<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Rows::Range(range) => range.len(),
+            Rows::Picked(rows) => rows.len(),
+        }
+    }
+
+    pub(super) fn copy<T: Clone>(&self, from: &[T], to: &mut Vec<T>) {
+        match self {
+            Rows::Range(range) => to.extend_from_slice(&from[range.clone()]),
+            Rows::Picked(rows) => to.extend(rows.iter().map(|row| from[*row as usize].clone())),
+        }
+    }
+
+    fn gather<T: Clone>(&self, from: &[T]) -> Vec<T> {
+        let mut picked = Vec::with_capacity(self.len());
+        self.copy(from, &mut picked);
+        picked
+    }
+}
+
+/// The rows at which `mask` equals `wanted`.
+pub fn positions(mask: &[bool], wanted: bool) -> Vec<u32> {
+    // Writing every position and advancing by the test has no branch to mispredict.
+    let mut rows = vec![0; mask.len() + 1];
+    let mut found = 0;
+    for (row, flag) in mask.iter().enumerate() {
+        rows[found] = row as u32;
+        found += usize::from(*flag == wanted);
+    }
+    rows.truncate(found);
+    rows
+}
+
+impl Column {
+    pub fn new(ty: &Type) -> Column {
+        match ty {
+            Type::Int | Type::Date | Type::Timestamp => Column::Int(Arc::default()),
+            Type::Double => Column::Double(Arc::default()),
+            Type::Bool => Column::Bool(Arc::default()),
+            Type::Str => Column::Str(Strings::default()),
+            Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) => {
+                Column::Struct(0, ty.fields().iter().map(Column::new).collect())
+            }
+            Type::List(item) => Column::List(Arc::default(), Box::new(Column::new(item))),
+            Type::Option(inner) => Column::Option(Arc::default(), Box::new(Column::new(inner))),
+            Type::Broadcast(inner) => Column::new(inner),
+            _ => Column::Boxed(Arc::default()),
+        }
+    }
+
+    /// A column of no rows, of the same type.
+    pub fn emptied(&self) -> Column {
+        match self {
+            Column::Int(_) => Column::Int(Arc::default()),
+            Column::Double(_) => Column::Double(Arc::default()),
+            Column::Bool(_) => Column::Bool(Arc::default()),
+            Column::Str(_) => Column::Str(Strings::default()),
+            Column::Struct(_, fields) => Column::Struct(0, fields.iter().map(Column::emptied).collect()),
+            Column::List(_, items) => Column::List(Arc::default(), Box::new(items.emptied())),
+            Column::Option(_, inner) => Column::Option(Arc::default(), Box::new(inner.emptied())),
+            Column::Boxed(_) => Column::Boxed(Arc::default()),
+        }
+    }
+
+    pub fn from_values<'a>(ty: &Type, values: impl IntoIterator<Item = &'a Value>) -> Column {
+        let mut column = Column::new(ty);
+        column.extend(&values.into_iter().collect::<Vec<_>>());
+        column
+    }
+
+    pub fn units(len: usize) -> Column {
+        Column::Struct(len, Vec::new())
+    }
+
+    pub fn ints(values: impl IntoIterator<Item = i64>) -> Column {
+        Column::Int(Arc::new(values.into_iter().collect()))
+    }
+
+    pub fn bools(values: impl IntoIterator<Item = bool>) -> Column {
+        Column::Bool(Arc::new(values.into_iter().collect()))
+    }
+
+    pub fn pair(first: Column, second: Column) -> Column {
+        Column::Struct(first.len(), vec![first, second])
+    }
+
+    pub fn lists(extents: Vec<Extent>, items: Column) -> Column {
+        Column::List(Arc::new(extents), Box::new(items))
+    }
+
+    /// `values`, absent wherever `present` is false. Options do not nest.
+    pub fn optional(present: Arc<Vec<bool>>, values: Column) -> Column {
+        match values {
+            Column::Option(inner, values) => {
+                Column::Option(Arc::new(present.iter().zip(inner.iter()).map(|(a, b)| a & b).collect()), values)
+            }
+            values => Column::Option(present, Box::new(values)),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Column::Int(values) => values.len(),
+            Column::Double(values) => values.len(),
+            Column::Bool(values) | Column::Option(values, _) => values.len(),
+            Column::Str(strings) => strings.len(),
+            Column::Struct(len, _) => *len,
+            Column::List(extents, _) => extents.len(),
+            Column::Boxed(values) => values.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A field of a column of tuples. A field of an optional tuple is optional.
+    pub fn field(&self, index: usize) -> Column {
+        match self {
+            Column::Struct(_, fields) if index < fields.len() => fields[index].clone(),
+            Column::Option(present, inner) => Column::optional(present.clone(), inner.field(index)),
+            unread => Column::units(unread.len()),
+        }
+    }
+
+    pub fn as_ints(&self) -> &[i64] {
+        if let Column::Int(values) = self { values } else { &[] }
+    }
+
+    pub fn as_bools(&self) -> &[bool] {
+        if let Column::Bool(values) = self { values } else { &[] }
+    }
+
+    pub fn value(&self, row: usize) -> Value {
+        match self {
+            Column::Int(values) => Value::Int(values[row]),
+            Column::Double(values) => Value::Double(values[row]),
+            Column::Bool(values) => Value::Bool(values[row]),
+            Column::Str(strings) => strings.get(row).into(),
+            Column::Struct(_, fields) if fields.is_empty() => Value::Unit,
+            Column::Struct(_, fields) => Value::tuple(fields.iter().map(|field| field.value(row))),
+            Column::List(extents, items) => {
+                Value::list((extents[row][0]..extents[row][1]).map(|item| items.value(item as usize)))
+            }
+            Column::Option(present, inner) if present[row] => inner.value(row),
+            Column::Option(..) => Value::None,
+            Column::Boxed(values) => values[row].clone(),
+        }
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
+        (0..self.len()).map(|row| self.value(row))
+    }
+
+    /// Adds values. One of another type, such as None, becomes a blank.
+    pub fn extend(&mut self, values: &[&Value]) {
+        match self {
+            Column::Int(to) => Arc::make_mut(to).extend(values.iter().map(|value| value.int())),
+            Column::Double(to) => Arc::make_mut(to).extend(values.iter().map(|value| value.double())),
+            Column::Bool(to) => Arc::make_mut(to).extend(values.iter().map(|value| value.is_true())),
+            Column::Str(to) => to.extend(values.iter().map(|value| value.str())),
+            Column::Boxed(to) => Arc::make_mut(to).extend(values.iter().map(|value| (*value).clone())),
+            Column::Struct(len, fields) => {
+                *len += values.len();
+                for (index, field) in fields.iter_mut().enumerate() {
+                    field.extend(&values.iter().map(|value| value.field(index)).collect::<Vec<_>>());
+                }
+            }
+            Column::List(extents, items) => {
+                lay_out(Arc::make_mut(extents), items.len(), values.iter().map(|value| value.items().len()));
+                items.extend(&values.iter().flat_map(|value| value.items()).collect::<Vec<_>>());
+            }
+            Column::Option(present, inner) => {
+                Arc::make_mut(present).extend(values.iter().map(|value| !value.is_none()));
+                inner.extend(values);
+            }
+        }
+    }
+
+    /// The given rows. They share text and list items with this column.
+    pub fn take(&self, rows: &[u32]) -> Column {
+        self.select(&Rows::Picked(rows))
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Column {
+        if range.len() == self.len() { self.clone() } else { self.select(&Rows::Range(range)) }
+    }
+
+    pub fn filter(&self, keep: &[bool]) -> Column {
+        let rows = positions(keep, true);
+        if rows.len() == self.len() { self.clone() } else { self.take(&rows) }
+    }
+
+    /// The given rows, sharing nothing with this column.
+    pub fn copy_of(&self, rows: &[u32]) -> Column {
+        let mut copy = self.emptied();
+        copy.append_rows(self, &Rows::Picked(rows));
+        copy
+    }
+
+    /// Row `row`, `times` times over.
+    pub fn repeat(&self, row: usize, times: usize) -> Column {
+        match self {
+            Column::Int(values) => Column::Int(Arc::new(vec![values[row]; times])),
+            Column::Double(values) => Column::Double(Arc::new(vec![values[row]; times])),
+            other => other.take(&vec![row as u32; times]),
+        }
+    }
+
+    fn select(&self, rows: &Rows) -> Column {
+        match self {
+            Column::Int(values) => Column::Int(Arc::new(rows.gather(values))),
+            Column::Double(values) => Column::Double(Arc::new(rows.gather(values))),
+            Column::Bool(values) => Column::Bool(Arc::new(rows.gather(values))),
+            Column::Boxed(values) => Column::Boxed(Arc::new(rows.gather(values))),
+            Column::Str(strings) => Column::Str(strings.with_views(rows.gather(strings.views()))),
+            Column::Struct(_, fields) => {
+                Column::Struct(rows.len(), fields.iter().map(|field| field.select(rows)).collect())
+            }
+            Column::List(extents, items) => Column::List(Arc::new(rows.gather(extents)), items.clone()),
+            Column::Option(present, inner) => {
+                let mut flags = Vec::new();
+                copy_flags(present, rows, &mut flags);
+                Column::Option(Arc::new(flags), Box::new(inner.select(rows)))
+            }
+        }
+    }
+
+    pub fn append(&mut self, from: &Column) {
+        self.append_rows(from, &Rows::Range(0..from.len()));
+    }
+
+    /// Copies rows of `from`, which has this column's type, to the end. They share nothing with it.
+    pub fn append_rows(&mut self, from: &Column, rows: &Rows) {
+        match (self, from) {
+            (Column::Int(to), Column::Int(from)) => rows.copy(from, Arc::make_mut(to)),
+            (Column::Double(to), Column::Double(from)) => rows.copy(from, Arc::make_mut(to)),
+            (Column::Bool(to), Column::Bool(from)) => rows.copy(from, Arc::make_mut(to)),
+            (Column::Boxed(to), Column::Boxed(from)) => rows.copy(from, Arc::make_mut(to)),
+            (Column::Str(to), Column::Str(from)) => to.append(from, rows),
+            (Column::Struct(len, to), Column::Struct(_, from)) => {
+                *len += rows.len();
+                to.iter_mut().zip(from).for_each(|(to, from)| to.append_rows(from, rows));
+            }
+            (Column::Option(present, to), Column::Option(flags, from)) => {
+                copy_flags(flags, rows, Arc::make_mut(present));
+                to.append_rows(from, rows);
+            }
+            (Column::List(extents, to), Column::List(sources, from)) => {
+                let sources = rows.gather(sources);
+                lay_out(Arc::make_mut(extents), to.len(), sources.iter().map(|[start, end]| (end - start) as usize));
+                match contiguous(&sources) {
+                    Some(range) => to.append_rows(from, &Rows::Range(range)),
+                    None => to.append_rows(from, &Rows::Picked(&item_rows(&sources))),
+                }
+            }
+            _ => unreachable!("the batches of one RDD have one type"),
+        }
+    }
+
+    /// The items of every list, or every value that is present, in order.
+    pub fn flatten(&self) -> Column {
+        match self {
+            Column::List(extents, items) => match contiguous(extents) {
+                Some(range) => items.slice(range),
+                None => items.take(&item_rows(extents)),
+            },
+            Column::Option(present, inner) => inner.filter(present),
+            other => other.clone(),
+        }
+    }
+
+    /// For each row of [`Column::flatten`], the row that it came from.
+    pub fn owners(&self) -> Vec<u32> {
+        match self {
+            Column::List(extents, _) => {
+                let mut owners = Vec::with_capacity(self.item_count());
+                for (row, [start, end]) in extents.iter().enumerate() {
+                    owners.resize(owners.len() + (end - start) as usize, row as u32);
+                }
+                owners
+            }
+            Column::Option(present, _) => positions(present, true),
+            other => (0..other.len() as u32).collect(),
+        }
+    }
+
+    /// How many items all the lists have.
+    pub fn item_count(&self) -> usize {
+        match self {
+            Column::List(extents, _) => extents.iter().map(|[start, end]| (end - start) as usize).sum(),
+            other => other.len(),
+        }
+    }
+
+    /// The memory that the column keeps alive.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Column::Int(_) | Column::Double(_) => 8 * self.len(),
+            Column::Bool(values) => values.len(),
+            Column::Str(strings) => 16 * strings.len() + strings.text().len(),
+            Column::Struct(_, fields) => fields.iter().map(Column::bytes).sum(),
+            Column::List(extents, items) => 8 * extents.len() + items.bytes(),
+            Column::Option(present, inner) => present.len() + inner.bytes(),
+            Column::Boxed(values) => Value::bytes_of(values),
+        }
+    }
+
+    /// The same rows, keeping little alive that they do not use. For columns that will be stored.
+    pub fn compact(self) -> Column {
+        fn shrunk<T>(mut values: Arc<Vec<T>>) -> Arc<Vec<T>> {
+            Arc::get_mut(&mut values).map(Vec::shrink_to_fit);
+            values
+        }
+        let wasteful = match &self {
+            Column::Str(strings) => strings.used_text() < strings.text().len() / 8 * 7,
+            Column::List(extents, items) => contiguous(extents).is_none_or(|used| used.len() < items.len()),
+            _ => false,
+        };
+        match self {
+            _ if wasteful => {
+                let mut copy = self.emptied();
+                copy.append(&self);
+                copy
+            }
+            Column::Int(values) => Column::Int(shrunk(values)),
+            Column::Double(values) => Column::Double(shrunk(values)),
+            Column::Str(mut strings) => {
+                strings.shrink();
+                Column::Str(strings)
+            }
+            Column::Struct(len, fields) => Column::Struct(len, fields.into_iter().map(Column::compact).collect()),
+            Column::List(extents, items) => Column::List(shrunk(extents), Box::new(items.compact())),
+            Column::Option(present, inner) => Column::Option(shrunk(present), Box::new(inner.compact())),
+            other => other,
+        }
+    }
+
+    /// How many of its rows make a batch: [`BATCH_ROWS`], or fewer if they are large.
+    pub fn batch_rows(&self) -> usize {
+        (BATCH_BYTES * self.len() / self.bytes().max(1)).clamp(1, BATCH_ROWS)
+    }
+
+    /// The column in slices of at most [`BATCH_ROWS`].
+    pub fn batches(self) -> impl Iterator<Item = Column> {
+        let len = self.len();
+        (0..len).step_by(BATCH_ROWS).map(move |start| self.slice(start..len.min(start + BATCH_ROWS)))
+    }
+}
+
+/// Whether no row is absent.
+pub fn all_present(flags: &[bool]) -> bool {
+    memchr::memchr(0, bytemuck::cast_slice(flags)).is_none()
+}
+
+/// Most optional columns have no None, and then a fill does the work of a gather.
+fn copy_flags(flags: &[bool], rows: &Rows, to: &mut Vec<bool>) {
+    if flags.len() <= 64 * rows.len() && all_present(flags) {
+        to.resize(to.len() + rows.len(), true);
+    } else {
+        rows.copy(flags, to);
+    }
+}
+
+/// Adds the extents of lists that lie end to end from item `start`.
+pub fn lay_out(extents: &mut Vec<Extent>, mut start: usize, lengths: impl Iterator<Item = usize>) {
+    extents.extend(lengths.map(|len| {
+        start += len;
+        [(start - len) as u32, start as u32]
+    }));
+    assert!(u32::try_from(start).is_ok(), "a batch holds fewer than 2^32 list items");
+}
+
+fn contiguous(extents: &[Extent]) -> Option<Range<usize>> {
+    let (Some(first), Some(last)) = (extents.first(), extents.last()) else { return Some(0..0) };
+    extents.windows(2).all(|two| two[0][1] == two[1][0]).then_some(first[0] as usize..last[1] as usize)
+}
+
+fn item_rows(extents: &[Extent]) -> Vec<u32> {
+    let mut rows = Vec::new();
+    extents.iter().for_each(|[start, end]| rows.extend(*start..*end));
+    rows
+}

@@ -1,0 +1,23 @@
+//! Types, single values and columns of values. This module knows nothing else of rddsh.
+
+mod codec;
+mod column;
+mod convert;
+pub mod jvm;
+mod keys;
+mod order;
+mod random;
+pub mod simd;
+mod strings;
+pub mod text;
+pub mod time;
+mod types;
+mod value;
+
+pub use column::{BATCH_BYTES, BATCH_ROWS, Column, Extent, Rows, all_present, lay_out, positions};
+pub use keys::{KeyTable, NO_KEY, key_hashes};
+pub use order::{compare, sort_order, sort_prefixes};
+pub use random::Random;
+pub use strings::{Strings, View};
+pub use types::{Type, quoted_field};
+pub use value::{Items, MAX_LIST_ITEMS, Map, Range, Value};

@@ -1,0 +1,205 @@
+//! A column of strings: 16 bytes each, inline when short, else a view into one shared text.
+//!
+//! The one `unsafe` here skips validating an inline string on every read, which would cost more
+//! than most string functions do. It is sound because a view is only ever cut from a `&str`.
+
+use std::sync::Arc;
+
+use super::column::Rows;
+
+/// The length in the low 32 bits. Then up to 12 bytes of text, zero-padded; or, for a longer
+/// string, its offset in the high 64 bits.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct View(u128);
+
+/// For each inline length, the bits that hold text.
+const INLINE_MASKS: [u128; View::INLINE + 1] = {
+    let mut masks = [0; View::INLINE + 1];
+    let mut len = 0;
+    while len <= View::INLINE {
+        masks[len] = ((1 << (8 * len)) - 1) << 32;
+        len += 1;
+    }
+    masks
+};
+
+impl View {
+    pub const INLINE: usize = 12;
+
+    /// The view of `text[start..end]`, for a column whose shared text is `text`.
+    #[inline(always)]
+    pub fn cut(text: &str, start: usize, end: usize) -> View {
+        let len = text[start..end].len();
+        if len > View::INLINE {
+            return View::long(start, len);
+        }
+        // One wide load and a mask beat a copy of unknown length.
+        match text.as_bytes()[start..].first_chunk::<16>() {
+            Some(wide) => View((u128::from_le_bytes(*wide) << 32 & INLINE_MASKS[len] | len as u128).to_le()),
+            None => View::inline(&text[start..end]),
+        }
+    }
+
+    fn inline(text: &str) -> View {
+        View(inline_bits(text.as_bytes()).to_le())
+    }
+
+    #[inline]
+    fn long(offset: usize, len: usize) -> View {
+        let len = u32::try_from(len).expect("strings are shorter than 4 GiB");
+        View(((offset as u128) << 64 | u128::from(len)).to_le())
+    }
+
+    #[inline]
+    pub(super) fn bits(self) -> u128 {
+        u128::from_le(self.0)
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.bits() as u32 as usize
+    }
+
+    #[inline]
+    fn offset(self) -> usize {
+        (self.bits() >> 64) as usize
+    }
+}
+
+/// At most [`View::INLINE`] bytes, laid out as an inline view.
+#[inline]
+pub(super) fn inline_bits(bytes: &[u8]) -> u128 {
+    let mut wide = [0; 16];
+    wide[4..][..bytes.len()].copy_from_slice(bytes);
+    u128::from_le_bytes(wide) | bytes.len() as u128
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Strings {
+    views: Arc<Vec<View>>,
+    text: Arc<String>,
+}
+
+impl Strings {
+    /// `views` must have been cut from `text`.
+    pub fn new(views: Vec<View>, text: Arc<String>) -> Strings {
+        Strings { views: Arc::new(views), text }
+    }
+
+    /// A column of views that were cut from this column's text.
+    pub fn with_views(&self, views: Vec<View>) -> Strings {
+        Strings::new(views, self.text.clone())
+    }
+
+    pub fn len(&self) -> usize {
+        self.views.len()
+    }
+
+    pub fn views(&self) -> &[View] {
+        &self.views
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    #[inline]
+    pub fn bytes_at(&self, row: usize) -> &[u8] {
+        let view = &self.views[row];
+        match view.len() {
+            len @ 0..=View::INLINE => &bytemuck::bytes_of(&view.0)[4..4 + len],
+            len => &self.text.as_bytes()[view.offset()..][..len],
+        }
+    }
+
+    #[inline]
+    #[allow(unsafe_code)]
+    pub fn get(&self, row: usize) -> &str {
+        let view = self.views[row];
+        match view.len() {
+            // SAFETY: an inline view holds a whole `&str`, as `cut` and `inline` copied it.
+            0..=View::INLINE => unsafe { str::from_utf8_unchecked(self.bytes_at(row)) },
+            len => &self.text[view.offset()..view.offset() + len],
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// Where row `row` lies in the shared text, unless it is inline.
+    #[inline]
+    pub fn offset_of(&self, row: usize) -> Option<usize> {
+        let view = self.views[row];
+        (view.len() > View::INLINE).then(|| view.offset())
+    }
+
+    /// The view of `piece`, which is short or a part of one of this column's strings.
+    #[inline]
+    pub fn view_of(&self, piece: &str) -> View {
+        let start = piece.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        if start < self.text.len() { View::cut(&self.text, start, start + piece.len()) } else { View::inline(piece) }
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.extend([text]);
+    }
+
+    pub fn extend<S: AsRef<str>>(&mut self, items: impl IntoIterator<Item = S>) {
+        let text = Arc::make_mut(&mut self.text);
+        Arc::make_mut(&mut self.views).extend(items.into_iter().map(|item| copy_into(text, item.as_ref())));
+    }
+
+    /// Copies rows of `from` to the end, so that they no longer keep its text alive.
+    pub(super) fn append(&mut self, from: &Strings, rows: &Rows) {
+        let views = Arc::make_mut(&mut self.views);
+        let first = views.len();
+        rows.copy(&from.views, views);
+        if from.text.is_empty() {
+            return;
+        }
+        let text = Arc::make_mut(&mut self.text);
+        let added = &mut views[first..];
+        text.reserve(long_bytes(added));
+        for row in 0..added.len() {
+            if let Some(byte) = added.get(row + 8).and_then(|next| from.text.as_bytes().get(next.offset())) {
+                super::simd::prefetch(byte);
+            }
+            let view = added[row];
+            if view.len() > View::INLINE {
+                added[row] = View::long(text.len(), view.len());
+                text.push_str(&from.text[view.offset()..view.offset() + view.len()]);
+            }
+        }
+    }
+
+    /// The bytes of shared text that the rows refer to.
+    pub(super) fn used_text(&self) -> usize {
+        long_bytes(&self.views)
+    }
+
+    pub(super) fn shrink(&mut self) {
+        Arc::get_mut(&mut self.views).map(Vec::shrink_to_fit);
+        Arc::get_mut(&mut self.text).map(String::shrink_to_fit);
+    }
+}
+
+fn long_bytes(views: &[View]) -> usize {
+    views.iter().map(|view| if view.len() > View::INLINE { view.len() } else { 0 }).sum()
+}
+
+fn copy_into(text: &mut String, item: &str) -> View {
+    if item.len() <= View::INLINE {
+        return View::inline(item);
+    }
+    text.push_str(item);
+    View::long(text.len() - item.len(), item.len())
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Strings {
+    fn from_iter<I: IntoIterator<Item = S>>(items: I) -> Strings {
+        let mut strings = Strings::default();
+        strings.extend(items);
+        strings
+    }
+}

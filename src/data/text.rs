@@ -1,0 +1,177 @@
+//! Values as text: as Scala's `toString`, as source code, and as JSON.
+
+use std::fmt::Write;
+
+use super::{Type, Value, quoted_field, time};
+
+/// How strings and tuples are written.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Scala,
+    Source,
+}
+
+/// What `toString` gives: `(a,1)`, `List(1, 2)`.
+pub fn to_string(value: &Value, ty: &Type) -> String {
+    let mut out = String::new();
+    write(value, ty, Style::Scala, usize::MAX, &mut out);
+    out
+}
+
+/// The value as it would be typed, `("a", 1)`, cut to about `limit` characters.
+pub fn to_source(value: &Value, ty: &Type, limit: usize) -> String {
+    let mut out = String::new();
+    write(value, ty, Style::Source, limit.saturating_mul(4), &mut out);
+    shorten(&out, limit)
+}
+
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_string(),
+    }
+}
+
+/// A string in quotes, for a message.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(shorten(text, 60)).to_string()
+}
+
+/// "1 row", "2 rows".
+pub fn counted(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// Rising numbers, with runs written as `1-4`.
+pub fn id_runs(ids: impl IntoIterator<Item = usize>) -> String {
+    let ids: Vec<usize> = ids.into_iter().collect();
+    let run = |run: &[usize]| match run {
+        [first, _, .., last] => format!("{first}-{last}"),
+        few => few.iter().map(usize::to_string).collect::<Vec<_>>().join(", "),
+    };
+    ids.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(", ")
+}
+
+/// "1.5 MiB".
+pub fn byte_size(bytes: usize) -> String {
+    match (bytes.max(1).ilog(1024) as usize).min(4) {
+        0 => format!("{bytes} B"),
+        power => format!("{:.1} {}iB", bytes as f64 / 1024f64.powi(power as i32), ["K", "M", "G", "T"][power - 1]),
+    }
+}
+
+/// `512M`, `1.5 GiB` or a number of bytes.
+pub fn parse_byte_size(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let unit = unit.trim().to_uppercase();
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = number.parse::<f64>().ok().zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32)) as usize);
+    bytes.filter(|bytes| *bytes > 0).ok_or("give a size, such as 512M or 4G".into())
+}
+
+fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String) {
+    let mut each = |open: &str, separator: &str, len: usize, item: &dyn Fn(usize, &mut String)| {
+        out.push_str(open);
+        for index in 0..len {
+            if out.len() > limit {
+                break;
+            }
+            out.push_str(if index > 0 { separator } else { "" });
+            item(index, out);
+        }
+        out.push(')');
+    };
+    match (value, ty.required()) {
+        (_, Type::Broadcast(inner)) => each("Broadcast(", "", 1, &|_, out| write(value, inner, style, limit, out)),
+        (Value::Tuple(fields), Type::Partitioner | Type::Accumulator) => out.push_str(fields[1].str()),
+        (Value::Tuple(fields), Type::Record(names, types)) => {
+            // A field that no step reads is not parsed, and so has no value to show.
+            let read: Vec<_> = (0..fields.len()).filter(|at| !is_unread(&fields[*at], &types[*at])).collect();
+            each("(", ", ", read.len() + usize::from(read.len() < fields.len()), &|index, out| match read.get(index) {
+                Some(&at) => {
+                    let _ = write!(out, "{} = ", quoted_field(&names[at]));
+                    write(&fields[at], &types[at], style, limit, out);
+                }
+                None => out.push('…'),
+            });
+        }
+        (Value::Tuple(fields), ty) => {
+            let separator = if style == Style::Scala { "," } else { ", " };
+            each("(", separator, ty.fields().len(), &|at, out| write(&fields[at], &ty.fields()[at], style, limit, out));
+        }
+        (Value::List(items), ty) => {
+            each("List(", ", ", items.len(), &|at, out| write(&items[at], ty.element(), style, limit, out));
+        }
+        (Value::Map(map), Type::Map(key, item)) => each("Map(", ", ", map.len(), &|at, out| {
+            if let Some((k, v)) = map.get_index(at) {
+                write(k, key, style, limit, out);
+                out.push_str(" -> ");
+                write(v, item, style, limit, out);
+            }
+        }),
+        (Value::Str(text), Type::Str) if style == Style::Source => out.push_str(&json_string(text)),
+        (Value::Str(text), _) => out.push_str(text),
+        (Value::Double(x), _) => write_double(*x, out),
+        (Value::Int(days), Type::Date) => out.push_str(&time::date(*days).to_string()),
+        (Value::Int(micros), Type::Timestamp) => write_timestamp(*micros, out),
+        (Value::Int(n), _) => out.push_str(itoa::Buffer::new().format(*n)),
+        (Value::Bool(flag), _) => out.push_str(if *flag { "true" } else { "false" }),
+        (Value::Rdd(id), _) => out.push_str(&format!("RDD[{id}]")),
+        (Value::Range(range), _) if range.len > 0 => {
+            out.push_str(&format!("{} to {} by {}", range.start, range.at(range.len - 1), range.step));
+        }
+        (Value::Range(_), _) => out.push_str("List()"),
+        (Value::None, _) => out.push_str("None"),
+        _ => out.push_str("()"),
+    }
+}
+
+fn is_unread(value: &Value, ty: &Type) -> bool {
+    matches!(value, Value::Unit) && *ty != Type::Unit
+}
+
+/// As Java's `Instant`: no fraction, or three digits, or six.
+fn write_timestamp(micros: i64, out: &mut String) {
+    let moment = time::date_time(micros);
+    let digits = [1_000_000, 1000].iter().position(|unit| micros % unit == 0).unwrap_or(2) * 3;
+    let _ = write!(out, "{moment:.digits$}Z");
+}
+
+/// As Java: `1.0`, `0.001`, `1.0E-4`, `1.0E7`.
+pub fn write_double(x: f64, out: &mut String) {
+    if x.is_infinite() {
+        out.push_str(if x > 0.0 { "Infinity" } else { "-Infinity" });
+    } else if x.is_nan() || x == 0.0 || (1e-3..1e7).contains(&x.abs()) {
+        let _ = write!(out, "{x:?}");
+    } else {
+        let scientific = format!("{x:E}");
+        out.push_str(&if scientific.contains('.') { scientific } else { scientific.replace('E', ".0E") });
+    }
+}
+
+fn json_string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Tuples and lists are arrays, records objects, None null, and a map an array of pairs.
+pub fn to_json(value: &Value, ty: &Type) -> serde_json::Value {
+    match (value, ty.required()) {
+        (_, Type::Broadcast(inner)) => to_json(value, inner),
+        (Value::None | Value::Unit, _) => serde_json::Value::Null,
+        (Value::Bool(flag), _) => (*flag).into(),
+        (Value::Int(n), Type::Int) => (*n).into(),
+        (Value::Double(x), _) if x.is_finite() => (*x).into(),
+        (Value::Tuple(fields), Type::Record(names, types)) => {
+            let values = fields.iter().zip(types.iter()).map(|(field, ty)| to_json(field, ty));
+            names.iter().cloned().zip(values).collect()
+        }
+        (Value::Tuple(fields), Type::Tuple(types)) => {
+            fields.iter().zip(types.iter()).map(|(field, ty)| to_json(field, ty)).collect()
+        }
+        (Value::List(items), ty) => items.iter().map(|item| to_json(item, ty.element())).collect(),
+        (Value::Map(map), Type::Map(key, item)) => {
+            map.iter().map(|(k, v)| serde_json::json!([to_json(k, key), to_json(v, item)])).collect()
+        }
+        _ => to_string(value, ty).into(),
+    }
+}

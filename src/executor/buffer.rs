@@ -1,0 +1,114 @@
+//! Rows that are kept for later, in memory or on disk.
+
+use std::sync::Arc;
+
+use super::memory::{Place, Reservation, Space, Spilled};
+use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Rows};
+use crate::formats::Batches;
+use crate::syntax::{Diagnostic, Result};
+
+/// Collects rows in order, in chunks of about a batch.
+pub struct Buffer<'a> {
+    space: &'a Space,
+    place: Place<'a>,
+    open: Option<Column>,
+    chunks: Vec<Chunk>,
+    rows: usize,
+}
+
+enum Chunk {
+    Memory { rows: Column, _counted: Reservation },
+    /// With a column of no rows, for the type.
+    Disk(Spilled, Column),
+}
+
+/// Finished rows. A clone shares them.
+#[derive(Clone, Default)]
+pub struct Stored {
+    chunks: Arc<[Chunk]>,
+    pub rows: usize,
+    pub memory_bytes: usize,
+    pub disk_bytes: usize,
+}
+
+fn is_full(chunk: &Column) -> bool {
+    chunk.len() >= BATCH_ROWS / 2 || chunk.bytes() >= BATCH_BYTES / 2
+}
+
+impl<'a> Buffer<'a> {
+    pub fn new(space: &'a Space, place: Place<'a>) -> Buffer<'a> {
+        Buffer { space, place, open: None, chunks: Vec::new(), rows: 0 }
+    }
+
+    /// Stores every batch.
+    pub fn all(space: &Space, place: Place, batches: impl Iterator<Item = Result<Column>>) -> Result<Stored> {
+        let mut buffer = Buffer::new(space, place);
+        for batch in batches {
+            buffer.push(batch?)?;
+        }
+        buffer.finish()
+    }
+
+    pub fn push(&mut self, batch: Column) -> Result<()> {
+        if batch.len() < BATCH_ROWS / 8 {
+            return self.push_rows(&batch, &Rows::Range(0..batch.len()));
+        }
+        self.flush()?;
+        self.seal(batch)
+    }
+
+    pub fn push_rows(&mut self, batch: &Column, rows: &Rows) -> Result<()> {
+        let open = self.open.get_or_insert_with(|| batch.emptied());
+        open.append_rows(batch, rows);
+        if is_full(open) { self.flush() } else { Ok(()) }
+    }
+
+    /// The bytes of the chunk being filled, which no budget counts yet.
+    pub fn open_bytes(&self) -> usize {
+        self.open.as_ref().map_or(0, Column::bytes)
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.open.take().filter(|open| !open.is_empty()).map_or(Ok(()), |open| self.seal(open))
+    }
+
+    fn seal(&mut self, rows: Column) -> Result<()> {
+        let rows = rows.compact();
+        self.rows += rows.len();
+        self.chunks.push(match self.space.reserve(rows.bytes() + size_of::<Chunk>(), self.place) {
+            Some(reservation) => Chunk::Memory { rows, _counted: reservation },
+            None => {
+                let mut bytes = Vec::with_capacity(rows.bytes() + 64);
+                rows.write(&mut bytes);
+                let disk = if let Place::Disk(disk) = self.place { disk } else { &self.space.disk };
+                Chunk::Disk(disk.write(&bytes)?, rows.emptied())
+            }
+        });
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Stored> {
+        self.flush()?;
+        let (mut memory_bytes, mut disk_bytes) = (0, 0);
+        for chunk in &self.chunks {
+            match chunk {
+                Chunk::Memory { rows, .. } => memory_bytes += rows.bytes(),
+                Chunk::Disk(spilled, _) => disk_bytes += spilled.len,
+            }
+        }
+        Ok(Stored { chunks: self.chunks.into(), rows: self.rows, memory_bytes, disk_bytes })
+    }
+}
+
+impl Stored {
+    pub fn bytes(&self) -> usize {
+        self.memory_bytes + self.disk_bytes
+    }
+
+    pub fn batches(self) -> Batches<'static> {
+        Box::new((0..self.chunks.len()).map(move |at| match &self.chunks[at] {
+            Chunk::Memory { rows, .. } => Ok(rows.clone()),
+            Chunk::Disk(spilled, like) => like.read_like(&mut &spilled.read()?[..]).ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
+        }))
+    }
+}

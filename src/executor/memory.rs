@@ -1,0 +1,149 @@
+//! The memory budget, and the disk that takes what is past it.
+//!
+//! Half of the budget is for what is stored between tasks, and half for tasks at work. Shuffle
+//! outputs may take half of the stored share; caches may take all that those leave.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Store;
+use crate::lineage::RddId;
+use crate::syntax::{Diagnostic, Result};
+
+/// However small the budget, caches get this much, and one line or group may take this much.
+const LEAST_CACHE_BYTES: usize = 4 << 20;
+const LEAST_ROW_BYTES: usize = 4 << 20;
+
+/// Spilled data shares files of about this size. A file goes when the last of its data does.
+const SEGMENT_BYTES: u64 = 128 << 20;
+
+pub struct Space {
+    pub budget: usize,
+    workers: usize,
+    stored: Pool,
+    pub disk: Disk,
+}
+
+/// Where stored rows go.
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    /// Memory while shuffles and the like have room, then disk.
+    Scratch,
+    /// For this RDD's cache: memory while there is room or evicting others makes some, then disk.
+    Cache(&'a Store, RddId),
+    Disk(&'a Disk),
+}
+
+impl Space {
+    pub fn new(budget: usize, workers: usize) -> Space {
+        Space { budget, workers, stored: Pool::default(), disk: Disk::new(std::env::temp_dir()) }
+    }
+
+    /// What the operators of one task may hold between them.
+    pub fn per_task(&self) -> usize {
+        self.budget / 2 / self.workers
+    }
+
+    /// The most that one line, one group or one whole partition may take, as it cannot spill.
+    pub fn largest_row(&self) -> usize {
+        self.per_task().max(LEAST_ROW_BYTES)
+    }
+
+    pub fn stored_bytes(&self) -> usize {
+        self.stored.0.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn reserve(&self, bytes: usize, place: Place) -> Option<Reservation> {
+        let mut reservation = self.stored.reservation();
+        let limit = match place {
+            Place::Scratch => self.budget / 4,
+            Place::Cache(..) => (self.budget / 2).max(LEAST_CACHE_BYTES),
+            Place::Disk(_) => return None,
+        };
+        while !reservation.resize(bytes, limit) {
+            reservation.resize(0, limit);
+            if !matches!(place, Place::Cache(store, rdd) if store.evict_for(rdd, self)) {
+                return None;
+            }
+        }
+        Some(reservation)
+    }
+}
+
+/// A count of bytes in use.
+#[derive(Default)]
+pub struct Pool(Arc<AtomicUsize>);
+
+/// Bytes counted against a pool until it is dropped.
+pub struct Reservation {
+    pool: Arc<AtomicUsize>,
+    bytes: usize,
+}
+
+impl Pool {
+    pub fn reservation(&self) -> Reservation {
+        Reservation { pool: self.0.clone(), bytes: 0 }
+    }
+}
+
+impl Reservation {
+    /// Counts `bytes` in place of what it did, and says whether the pool is still within `limit`.
+    pub fn resize(&mut self, bytes: usize, limit: usize) -> bool {
+        let change = bytes.wrapping_sub(std::mem::replace(&mut self.bytes, bytes));
+        self.pool.fetch_add(change, Ordering::Relaxed).wrapping_add(change) <= limit
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.resize(0, 0);
+    }
+}
+
+/// Temporary files in one folder. They have no names, so no one else can open them, and the
+/// system removes them however the process ends.
+pub struct Disk {
+    folder: PathBuf,
+    segment: Mutex<(std::sync::Weak<File>, u64)>,
+}
+
+/// Some bytes on a [`Disk`].
+pub struct Spilled {
+    file: Arc<File>,
+    offset: u64,
+    pub len: usize,
+}
+
+impl Disk {
+    pub fn new(folder: PathBuf) -> Disk {
+        Disk { folder, segment: Mutex::default() }
+    }
+
+    pub(super) fn write(&self, bytes: &[u8]) -> Result<Spilled> {
+        let write = || {
+            let mut segment = self.segment.lock().unwrap_or_else(PoisonError::into_inner);
+            let (file, offset) = match segment.0.upgrade().filter(|_| segment.1 < SEGMENT_BYTES) {
+                Some(file) => (file, segment.1),
+                None => (Arc::new(tempfile::tempfile_in(&self.folder)?), 0),
+            };
+            *segment = (Arc::downgrade(&file), offset + bytes.len() as u64);
+            drop(segment);
+            file.write_all_at(bytes, offset).map(|()| Spilled { file, offset, len: bytes.len() })
+        };
+        write().map_err(|error| {
+            Diagnostic::error(format!("cannot write temporary data in {}: {error}", self.folder.display()))
+                .help("free some space, point TMPDIR at a larger disk, or raise --memory")
+        })
+    }
+}
+
+impl Spilled {
+    pub(super) fn read(&self) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; self.len];
+        self.file.read_exact_at(&mut bytes, self.offset).map_err(|error| format!("cannot read temporary data back: {error}"))?;
+        Ok(bytes)
+    }
+}

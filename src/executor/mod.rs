@@ -1,0 +1,19 @@
+//! Worker threads, tasks, shuffles, cached blocks and spilling. Why a stage runs is unknown here.
+
+mod buffer;
+mod memory;
+mod operators;
+mod pool;
+mod shuffle;
+mod store;
+mod stream;
+mod task;
+
+pub use buffer::{Buffer, Stored};
+pub use memory::{Disk, Place, Space};
+pub use operators::TaskHost;
+pub use pool::Pool;
+pub use store::{Holding, HoldingKind, Store};
+pub use stream::Stream;
+use task::Visit;
+pub use task::{Context, Report, ResultTask, Work, describe_panic};

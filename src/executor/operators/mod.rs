@@ -1,0 +1,125 @@
+//! What each kind of RDD does to the batches that pass through it.
+
+mod apply;
+mod group;
+mod join;
+mod merge;
+mod narrow;
+mod scatter;
+mod sort;
+
+pub use apply::TaskHost;
+pub(super) use narrow::{convert, hold, zip};
+pub(super) use scatter::by_bucket;
+
+use super::Context;
+use crate::data::{BATCH_ROWS, Column};
+use crate::expr::{Fold, Need};
+use crate::formats::{Batches, Reading};
+use crate::lineage::{Compute, Rdd, slice};
+use crate::syntax::{Diagnostic, Result};
+
+/// It is given all of its first input, then all of its second, and so on.
+pub(super) trait Operator<'t> {
+    /// Takes a batch of input number `side`, and gives what that leads to at once.
+    fn push(&mut self, side: usize, batch: Column) -> Result<Batches<'t>>;
+
+    /// Gives what it has held back.
+    fn finish(self: Box<Self>) -> Result<Batches<'t>> {
+        Ok(nothing())
+    }
+}
+
+type Boxed<'t> = Box<dyn Operator<'t> + 't>;
+
+fn nothing<'t>() -> Batches<'t> {
+    Box::new(std::iter::empty())
+}
+
+fn just<'t>(batch: Column) -> Batches<'t> {
+    Box::new(std::iter::once(Ok(batch)))
+}
+
+/// An operator that holds nothing back.
+fn each_batch<'t>(step: impl FnMut(Column) -> Result<Batches<'t>> + 't) -> Boxed<'t> {
+    struct Each<F>(F);
+    impl<'t, F: FnMut(Column) -> Result<Batches<'t>>> Operator<'t> for Each<F> {
+        fn push(&mut self, _: usize, batch: Column) -> Result<Batches<'t>> {
+            (self.0)(batch)
+        }
+    }
+    Box::new(Each(step))
+}
+
+pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -> Boxed<'t> {
+    let host = TaskHost::new(context, rdd.id, partition);
+    match &rdd.compute {
+        Compute::Map(f) => apply::each_row(f, host, |_, results| just(results)),
+        Compute::Filter(f) => apply::each_row(f, host, |rows, results| just(rows.filter(results.as_bools()))),
+        Compute::FlatMap(f) => apply::each_row(f, host, |_, lists| apply::flatten(lists, None)),
+        Compute::FlatMapValues(f) => apply::each_row(f, host, |rows, lists| apply::flatten(lists, Some(rows.field(0)))),
+        Compute::WholePartition(f) => apply::whole_partition(f, partition, host),
+        Compute::FoldPartition(fold) => apply::fold_partition(fold, host),
+        Compute::Sample(sampler, seed) => narrow::sample(*sampler, *seed, partition),
+        Compute::NumberFrom(starts) => narrow::number(starts[partition], 1),
+        Compute::NumberUniquely => narrow::number(partition as i64, rdd.partitions as i64),
+        Compute::Deal(partitions) => narrow::deal(partition, *partitions),
+        Compute::Zip => narrow::zip(rdd, None, context),
+        Compute::Cartesian => narrow::cartesian(context),
+        Compute::Combine(fold) => combine(fold, rdd, context),
+        Compute::Distinct(fold) => group::new(group::Kind::Distinct(fold), rdd, context),
+        Compute::Group => group::new(group::Kind::Lists, rdd, context),
+        Compute::Sort { ascending } => sort::new(rdd, *ascending, context),
+        Compute::Join(kind, _) => join::new(Some(*kind), rdd, context),
+        Compute::Subtract => join::new(None, rdd, context),
+        Compute::Pass | Compute::Union | Compute::Coalesce => each_batch(|batch| Ok(just(batch))),
+        Compute::Collection(_) | Compute::Range(_) | Compute::Read(_) | Compute::Checkpoint => unreachable!("a source has no inputs"),
+    }
+}
+
+pub(super) fn combine<'t>(fold: &'t Fold, rdd: &'t Rdd, context: &'t Context<'t>) -> Boxed<'t> {
+    group::new(group::Kind::Combine(fold), rdd, context)
+}
+
+/// What an RDD reads of its parents' rows, if `need` is what is read of its own.
+pub(super) fn needs(compute: &Compute, mut need: Need) -> Need {
+    match compute {
+        Compute::Map(f) => f.needs(&need),
+        Compute::FlatMap(f) => f.needs(&Need::All),
+        Compute::Filter(f) => {
+            need.add(f.needs(&Need::All));
+            need
+        }
+        Compute::Pass | Compute::Union | Compute::Coalesce | Compute::Sample(..) => need,
+        Compute::NumberFrom(_) | Compute::NumberUniquely => need.of_field(0),
+        _ => Need::All,
+    }
+}
+
+/// The rows of an RDD that has no parents.
+pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &'t Context<'t>) -> Result<Batches<'t>> {
+    let in_batches = |len: u64| {
+        let all = slice(partition, rdd.partitions, len);
+        all.clone().step_by(BATCH_ROWS).map(move |start| start..all.end.min(start + BATCH_ROWS as u64))
+    };
+    Ok(match &rdd.compute {
+        Compute::Collection(rows) => Box::new(in_batches(rows.len() as u64).map(|part| Ok(rows.slice(part.start as usize..part.end as usize)))),
+        Compute::Range(range) => Box::new(in_batches(range.len).map(|part| Ok(Column::ints(part.map(|index| range.at(index)))))),
+        Compute::Read(input) => {
+            let fields = (0..rdd.row.fields().len()).map(|field| need.reads(field)).collect();
+            let reading = Reading { fields, largest: context.space.largest_row(), warnings: &context.warnings };
+            let located = move |error: Diagnostic| error.or_at(rdd.site.span, "while reading this");
+            Box::new(input.read(partition, reading).map_err(located)?.map(move |batch| batch.map_err(located)))
+        }
+        _ => {
+            let freed = || Diagnostic::error("this checkpoint was freed when no name reached it any more").at(rdd.site.span, "written here");
+            context.store.checkpoint(rdd.id, partition).ok_or_else(freed)?.batches()
+        }
+    })
+}
+
+/// The error for something that must be in memory whole, and is too large for that.
+fn too_large(what: &str, help: &str, span: crate::syntax::Span, context: &Context) -> Diagnostic {
+    let limit = crate::data::text::byte_size(context.space.largest_row());
+    Diagnostic::error(format!("{what} is larger than the {limit} that a task may hold")).at(span, "this needs it in memory").help(format!("{help}, or raise --memory"))
+}

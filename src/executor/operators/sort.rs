@@ -1,0 +1,76 @@
+//! Sorts a partition by key: in memory if it fits, else as sorted runs that are then merged.
+
+use std::rc::Rc;
+
+use super::merge::{in_order, merge};
+use super::{Boxed, Operator, nothing};
+use crate::data::Column;
+use crate::executor::memory::Reservation;
+use crate::executor::shuffle::with_keys;
+use crate::executor::{Buffer, Context, Place, Stored};
+use crate::formats::Batches;
+use crate::lineage::{Rdd, Shuffle};
+use crate::syntax::Result;
+
+/// Sorting a run cannot be interrupted, so it must be quick.
+const MAX_RUN_ROWS: usize = 4 << 20;
+
+/// The bytes that sorting takes for each row, besides the row.
+const BYTES_TO_SORT_A_ROW: usize = 12;
+
+struct Sort<'t> {
+    /// Rows are held as this shuffle stores them, which may be without their keys.
+    shuffle: &'t Shuffle,
+    ascending: bool,
+    rows: Option<Column>,
+    runs: Vec<Stored>,
+    reservation: Reservation,
+    context: &'t Context<'t>,
+}
+
+pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t Context<'t>) -> Boxed<'t> {
+    let shuffle = rdd.dependencies[0].shuffle().expect("a sort always shuffles");
+    Box::new(Sort { shuffle, ascending, rows: None, runs: Vec::new(), reservation: context.reservation(), context })
+}
+
+impl<'t> Sort<'t> {
+    fn sorted(&mut self) -> Batches<'t> {
+        self.rows.take().map_or(nothing(), |rows| in_order(with_keys(self.shuffle, rows.clone()).field(0), rows, self.ascending))
+    }
+
+    fn end_run(&mut self) -> Result<()> {
+        let context = self.context;
+        let run = Buffer::all(context.space, Place::Scratch, self.sorted().map(|batch| context.check_stopped().and(batch)))?;
+        self.runs.push(run);
+        Ok(())
+    }
+}
+
+impl<'t> Operator<'t> for Sort<'t> {
+    fn push(&mut self, _: usize, pairs: Column) -> Result<Batches<'t>> {
+        let batch = if self.shuffle.key_in_value.is_some() { pairs.field(1) } else { pairs };
+        let rows = self.rows.get_or_insert_with(|| batch.emptied());
+        rows.append(&batch);
+        let (bytes, allowed) = (rows.bytes() + BYTES_TO_SORT_A_ROW * rows.len(), self.context.space.per_task());
+        if !self.reservation.resize(bytes, allowed) && bytes > allowed / 8 || rows.len() >= MAX_RUN_ROWS {
+            self.end_run()?;
+        }
+        Ok(nothing())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Batches<'t>> {
+        let shuffle = self.shuffle;
+        let sorted = if self.runs.is_empty() {
+            self.sorted()
+        } else {
+            self.end_run()?;
+            self.reservation.resize(0, 0);
+            merge(self.runs, Rc::new(|rows| with_keys(shuffle, rows.clone()).field(0)), self.ascending, self.context)?
+        };
+        let reservation = self.reservation;
+        Ok(Box::new(sorted.map(move |rows| {
+            let _held_until_the_end = &reservation;
+            Ok(with_keys(shuffle, rows?))
+        })))
+    }
+}

@@ -1,0 +1,243 @@
+//! The rows of one partition, computed a batch at a time through all the narrow RDDs above it.
+//!
+//! Each RDD on the path to the source being read has a frame on an explicit stack. A batch climbs
+//! from frame to frame, so operators are fused, and a lineage of any depth needs no recursion.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::operators::{self, Operator, source};
+use super::{Buffer, Context, Place, Stored, Visit, shuffle};
+use crate::data::{Column, Type};
+use crate::expr::Need;
+use crate::formats::Batches;
+use crate::lineage::{Compute, Dependency, Lineage, RddId, Shuffle, StorageLevel};
+use crate::syntax::{Diagnostic, Result};
+
+/// A `zip` reads both sides in step, which recurses. Deeper than this, it stores one side first.
+const MAX_NESTED_STREAMS: usize = 8;
+
+pub struct Stream<'t> {
+    context: &'t Context<'t>,
+    stack: Vec<Frame<'t>>,
+    /// The frames below this one have no batch waiting.
+    cursor: usize,
+    nesting: usize,
+    rows: usize,
+}
+
+struct Frame<'t> {
+    /// Gone once it has been told that its inputs have ended.
+    operator: Option<Box<dyn Operator<'t> + 't>>,
+    /// Those not yet opened, last first.
+    inputs: Vec<Node<'t>>,
+    opened: usize,
+    output: Option<Batches<'t>>,
+}
+
+/// Rows that a frame can be opened for.
+pub(super) enum Node<'t> {
+    Partition { rdd: RddId, partition: usize, need: Need, from: Tier },
+    Fetch(&'t Shuffle, usize),
+    Convert(&'t Type, Box<Node<'t>>),
+}
+
+/// Where to look for a partition, in order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tier {
+    ThisTask,
+    Cache,
+    Lineage,
+}
+
+impl<'t> Node<'t> {
+    pub fn partition(rdd: RddId, partition: usize, need: Need) -> Node<'t> {
+        Node::Partition { rdd, partition, need, from: Tier::ThisTask }
+    }
+
+    /// A parent's partition, as rows of type `row`.
+    pub fn read_as(lineage: &Lineage, parent: RddId, partition: usize, row: &'t Type, need: Need) -> Node<'t> {
+        if lineage[parent].row == *row {
+            return Node::partition(parent, partition, need);
+        }
+        Node::Convert(row, Box::new(Node::partition(parent, partition, Need::All)))
+    }
+}
+
+impl<'t> Frame<'t> {
+    fn new(operator: Box<dyn Operator<'t> + 't>, mut inputs: Vec<Node<'t>>) -> Frame<'t> {
+        inputs.reverse();
+        Frame { operator: Some(operator), inputs, opened: 0, output: None }
+    }
+
+    fn of(batches: Batches<'t>) -> Frame<'t> {
+        Frame { operator: None, inputs: Vec::new(), opened: 0, output: Some(batches) }
+    }
+}
+
+impl<'t> Stream<'t> {
+    pub(super) fn of(rdd: RddId, partition: usize, need: Need, context: &'t Context<'t>) -> Result<Stream<'t>> {
+        Stream::new(Node::partition(rdd, partition, need), 0, context)
+    }
+
+    pub(super) fn new(node: Node<'t>, nesting: usize, context: &'t Context<'t>) -> Result<Stream<'t>> {
+        let mut stream = Stream { context, stack: Vec::new(), cursor: 0, nesting, rows: 0 };
+        let first = stream.open(node)?;
+        stream.stack.push(first);
+        Ok(stream)
+    }
+
+    pub fn count_so_far(&self) -> usize {
+        self.rows
+    }
+
+    fn advance(&mut self) -> Result<Option<Column>> {
+        loop {
+            self.context.check_stopped()?;
+            let is_top = self.cursor + 1 == self.stack.len();
+            let Some(frame) = self.stack.get_mut(self.cursor) else { return Ok(None) };
+            if let Some(output) = &mut frame.output {
+                match output.next().transpose()? {
+                    None => frame.output = None,
+                    Some(batch) if batch.is_empty() => {}
+                    Some(batch) if self.cursor == 0 => return Ok(Some(batch)),
+                    Some(batch) => {
+                        self.cursor -= 1;
+                        let Frame { operator, opened, output, .. } = &mut self.stack[self.cursor];
+                        *output = operator.as_mut().map(|operator| operator.push(*opened - 1, batch)).transpose()?;
+                    }
+                }
+            } else if !is_top {
+                self.cursor += 1;
+            } else if let Some(input) = frame.inputs.pop() {
+                frame.opened += 1;
+                let opened = self.open(input)?;
+                self.stack.push(opened);
+            } else if let Some(operator) = frame.operator.take() {
+                frame.output = Some(operator.finish()?);
+            } else {
+                self.stack.pop();
+                self.cursor = self.cursor.saturating_sub(1);
+            }
+        }
+    }
+
+    fn open(&self, mut node: Node<'t>) -> Result<Frame<'t>> {
+        let context = self.context;
+        // RDDs that only hand on one parent's rows need no frame.
+        loop {
+            let (id, partition, need, from) = match node {
+                Node::Partition { rdd, partition, need, from } => (rdd, partition, need, from),
+                Node::Fetch(shuffle, partition) => return Ok(Frame::of(shuffle::read(shuffle, partition, context)?)),
+                Node::Convert(row, input) => return Ok(Frame::new(operators::convert(row), vec![*input])),
+            };
+            let whole = |from| vec![Node::Partition { rdd: id, partition, need: Need::All, from }];
+            if from == Tier::ThisTask && context.shared.borrow().0.contains_key(&(id, partition)) {
+                return Ok(self.share(id, partition, whole(Tier::Cache)));
+            }
+            if let Some((level, _)) = context.lineage[id].storage.filter(|_| from != Tier::Lineage) {
+                return Ok(self.cache(id, partition, level, whole(Tier::Lineage)));
+            }
+            context.check_planted_failure(id, partition)?;
+            context.visits.borrow_mut().push(Visit { rdd: id, was_cached: false });
+            let rdd = &context.lineage[id];
+            if rdd.dependencies.is_empty() {
+                return Ok(Frame::of(source(rdd, partition, &need, context)?));
+            }
+            let mut inputs = self.inputs(id, partition, operators::needs(&rdd.compute, need));
+            match rdd.compute {
+                Compute::Pass | Compute::Union | Compute::Coalesce if inputs.len() == 1 => node = inputs.remove(0),
+                Compute::Zip if self.nesting < MAX_NESTED_STREAMS && context.shared.borrow().0.is_empty() => {
+                    let right = inputs.remove(1);
+                    let nesting = self.nesting + 1;
+                    let open = Box::new(move || Ok(Box::new(Stream::new(right, nesting, context)?) as Batches));
+                    return Ok(Frame::new(operators::zip(rdd, Some(open), context), inputs));
+                }
+                _ => {
+                    // These hold their right side, and then stream their left.
+                    if matches!(rdd.compute, Compute::Zip | Compute::Cartesian | Compute::Join(..) | Compute::Subtract) {
+                        inputs.reverse();
+                    }
+                    return Ok(Frame::new(operators::of(rdd, partition, context), inputs));
+                }
+            }
+        }
+    }
+
+    fn inputs(&self, id: RddId, partition: usize, need: Need) -> Vec<Node<'t>> {
+        let lineage = self.context.lineage;
+        let node = |(dependency, partition): (&'t Dependency, usize)| match dependency {
+            Dependency::Narrow(parent, row) => Node::read_as(lineage, *parent, partition, row, need.clone()),
+            Dependency::Shuffle(shuffle) => Node::Fetch(shuffle, partition),
+        };
+        lineage.inputs(id, partition).into_iter().map(node).collect()
+    }
+
+    fn cache(&self, id: RddId, partition: usize, level: StorageLevel, inputs: Vec<Node<'t>>) -> Frame<'t> {
+        let context = self.context;
+        let claim = match context.store.block(id, partition) {
+            Err(claim) => claim,
+            Ok(rows) => {
+                context.visits.borrow_mut().push(Visit { rdd: id, was_cached: true });
+                return Frame::of(rows.batches());
+            }
+        };
+        let place = if level == StorageLevel::DiskOnly { Place::Disk(&context.space.disk) } else { Place::Cache(context.store, id) };
+        let keep = move |rows: &Stored| {
+            if level != StorageLevel::MemoryOnly || rows.disk_bytes == 0 {
+                claim.fulfil(rows.clone(), level != StorageLevel::MemoryOnly);
+            }
+        };
+        Frame::new(operators::hold(Buffer::new(context.space, place), keep), inputs)
+    }
+
+    /// Accumulators still count every path, as they do in Spark, which computes each of them.
+    fn share(&self, id: RddId, partition: usize, inputs: Vec<Node<'t>>) -> Frame<'t> {
+        let context = self.context;
+        let before = context.added.borrow().clone();
+        if let Some(Some((rows, added))) = context.shared.borrow().0.get(&(id, partition)) {
+            let again = added.iter().map(|(id, n)| (*id, n.saturating_add(before.get(id).copied().unwrap_or(0))));
+            context.added.borrow_mut().extend(again);
+            return Frame::of(rows.clone().batches());
+        }
+        let keep = move |rows: &Stored| {
+            let added = context.added.borrow().iter().map(|(id, n)| (*id, n.saturating_sub(before.get(id).copied().unwrap_or(0)))).collect();
+            context.shared.borrow_mut().0.insert((id, partition), Some((rows.clone(), added)));
+        };
+        Frame::new(operators::hold(Buffer::new(context.space, Place::Scratch), keep), inputs)
+    }
+}
+
+impl Iterator for Stream<'_> {
+    type Item = std::result::Result<Column, Diagnostic>;
+
+    fn next(&mut self) -> Option<Result<Column>> {
+        self.advance().transpose().inspect(|batch| self.rows += batch.as_ref().map_or(0, Column::len))
+    }
+}
+
+/// The partitions that a task keeps because it reaches them by several paths, with what computing
+/// each added to the accumulators. Stacked narrow diamonds would otherwise take exponential time.
+pub(super) struct Shared(HashMap<(RddId, usize), Option<(Stored, BTreeMap<usize, i64>)>>);
+
+impl Shared {
+    /// Shares nothing unless following every path would cost several times as much.
+    pub fn plan(lineage: &Lineage, rdd: RddId, partition: usize) -> Shared {
+        if !lineage[rdd].forks {
+            return Shared(HashMap::default());
+        }
+        // A child's id is above its parents', so the last entry has heard from all of its children.
+        let mut pending = BTreeMap::from([((rdd, partition), (1usize, 1usize))]);
+        let (mut distinct, mut visits, mut shared) = (0usize, 0usize, HashMap::default());
+        while let Some(((rdd, partition), (paths, readers))) = pending.pop_last() {
+            (distinct, visits) = (distinct + 1, visits.saturating_add(paths));
+            shared.extend((readers > 1).then_some(((rdd, partition), None)));
+            for (dependency, partition) in lineage.inputs(rdd, partition).into_iter().filter(|input| input.0.shuffle().is_none()) {
+                let parent = pending.entry((dependency.parent(), partition)).or_default();
+                *parent = (parent.0.saturating_add(paths), parent.1 + 1);
+            }
+        }
+        Shared(if visits > 4 * distinct + 64 { shared } else { HashMap::default() })
+    }
+}

@@ -1,0 +1,166 @@
+//! One task: a partition of a stage, run into a shuffle or into the job's result.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::memory::{Pool, Reservation};
+use super::stream::Shared;
+use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
+use crate::expr::Need;
+use crate::lineage::{Lineage, RddId, ShuffleId};
+use crate::scheduler::{Outcome, StageKind, Task};
+use crate::syntax::{Diagnostic, Result};
+
+/// What the tasks of a job's last stage do with their rows.
+pub struct ResultTask<'a> {
+    pub need: Need,
+    /// It may stop early, so no effect may run ahead of the rows that it has asked for.
+    pub is_lazy: bool,
+    pub run: &'a (dyn for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<()> + Sync),
+}
+
+/// What all the tasks of a job share.
+pub struct Work<'a> {
+    pub lineage: &'a Lineage,
+    pub store: &'a Store,
+    pub space: &'a Space,
+    pub result: ResultTask<'a>,
+    pub executors: usize,
+    pub interrupted: &'a AtomicBool,
+    pub stopped: AtomicBool,
+}
+
+/// One task's view of its job, and what it gathers for its report.
+pub struct Context<'t> {
+    pub lineage: &'t Lineage,
+    pub space: &'t Space,
+    pub partition: usize,
+    pub(super) store: &'t Store,
+    pub(super) is_lazy: bool,
+    pub(super) has_planted_failures: bool,
+    pub(super) shared: RefCell<Shared>,
+    pub(super) added: RefCell<BTreeMap<usize, i64>>,
+    pub(super) printed: RefCell<Buffer<'t>>,
+    pub(super) warnings: RefCell<BTreeSet<String>>,
+    pub(super) visits: RefCell<Vec<Visit>>,
+    /// What the error that ends the task means to the scheduler.
+    failure: Cell<Option<Outcome>>,
+    working: Pool,
+    work: &'t Work<'t>,
+}
+
+/// A partition that a task computed, or read from the cache.
+pub struct Visit {
+    pub rdd: RddId,
+    pub was_cached: bool,
+}
+
+pub struct Report {
+    pub outcome: Outcome,
+    pub error: Option<Diagnostic>,
+    pub worker: usize,
+    pub started: Instant,
+    pub elapsed: Duration,
+    /// The rows of the stage's last RDD that it saw.
+    pub rows: usize,
+    pub shuffle_records: usize,
+    pub shuffle_bytes: usize,
+    /// What it added to each accumulator.
+    pub added: BTreeMap<usize, i64>,
+    pub printed: Stored,
+    pub warnings: BTreeSet<String>,
+    pub visits: Vec<Visit>,
+}
+
+impl Work<'_> {
+    pub(super) fn stop(&self) {
+        self.stopped.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed) || self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn run(&self, task: Task, worker: usize) -> Report {
+        let started = Instant::now();
+        let context = Context {
+            lineage: self.lineage,
+            space: self.space,
+            partition: task.partition,
+            store: self.store,
+            is_lazy: self.result.is_lazy && matches!(task.kind, StageKind::Result(_)),
+            has_planted_failures: self.store.has_planted_failures(),
+            shared: RefCell::new(Shared::plan(self.lineage, task.rdd, task.partition)),
+            added: RefCell::default(),
+            printed: RefCell::new(Buffer::new(self.space, Place::Scratch)),
+            warnings: RefCell::default(),
+            visits: RefCell::default(),
+            failure: Cell::default(),
+            working: Pool::default(),
+            work: self,
+        };
+        // A bug in rddsh fails its job, and not the session with all its bindings.
+        let ran = catch_unwind(AssertUnwindSafe(|| self.compute(task, &context))).unwrap_or_else(|panic| Err(describe_panic(&*panic)));
+        let printed = context.printed.replace(Buffer::new(self.space, Place::Scratch)).finish();
+        let error = ran.clone().err().or(printed.clone().err());
+        let ([rows, shuffle_records, shuffle_bytes], printed) = (ran.unwrap_or_default(), printed.unwrap_or_default());
+        Report {
+            outcome: if error.is_none() { Outcome::Succeeded } else { context.failure.take().unwrap_or(Outcome::Fatal) },
+            added: context.added.take(),
+            warnings: context.warnings.take(),
+            visits: context.visits.take(),
+            elapsed: started.elapsed(),
+            error, worker, started, rows, shuffle_records, shuffle_bytes, printed,
+        }
+    }
+
+    /// Gives the rows seen, and the shuffle records and bytes written.
+    fn compute<'t>(&'t self, task: Task, context: &'t Context<'t>) -> Result<[usize; 3]> {
+        match task.kind {
+            StageKind::ShuffleMap(id) => shuffle::write(self.lineage.shuffle(id), context),
+            StageKind::Result(_) => {
+                let mut rows = Stream::of(task.rdd, task.partition, self.result.need.clone(), context)?;
+                (self.result.run)(&mut rows, context)?;
+                Ok([rows.count_so_far(), 0, 0])
+            }
+        }
+    }
+}
+
+pub fn describe_panic(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    Diagnostic::error(format!("internal error: {}", message.unwrap_or("a panic"))).help("this is a bug in rddsh; please report it with the script")
+}
+
+impl Context<'_> {
+    pub fn is_stopped(&self) -> bool {
+        self.work.is_stopped()
+    }
+
+    pub fn check_stopped(&self) -> Result<()> {
+        if self.is_stopped() { Err(Diagnostic::interrupted()) } else { Ok(()) }
+    }
+
+    /// An empty share of this task's working memory.
+    pub(super) fn reservation(&self) -> Reservation {
+        self.working.reservation()
+    }
+
+    pub(super) fn fetch_failure(&self, shuffle: ShuffleId, missing: Vec<usize>) -> Diagnostic {
+        let error = Diagnostic::error(format!("the output of shuffle {shuffle} could not be fetched"));
+        self.failure.set(Some(Outcome::FetchFailed(missing.into_iter().map(|map| (shuffle, map)).collect())));
+        error
+    }
+
+    /// Throws if `:fail` asked for it.
+    pub(super) fn check_planted_failure(&self, rdd: RddId, partition: usize) -> Result<()> {
+        if !self.has_planted_failures || !self.store.take_failure(rdd, partition) {
+            return Ok(());
+        }
+        self.failure.set(Some(Outcome::Threw));
+        Err(Diagnostic::error(format!("partition {partition} of RDD {rdd} threw, as :fail asked")).at(self.lineage[rdd].site.span, "while computing this"))
+    }
+}

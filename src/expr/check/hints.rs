@@ -1,0 +1,250 @@
+//! The checker's longer errors: what probably happened, and the way out.
+
+use super::{Binding, Scope};
+use super::call::{Arg, Given};
+use crate::data::{Type, quoted_field};
+use crate::expr::Expr;
+use crate::expr::table::{self, Body, Parameter, Shape, Signature, Variables};
+use crate::syntax::ast::{Lambda, LambdaForm, Name, Operator, Pattern, Statement, StatementKind};
+use crate::syntax::{Diagnostic, NO_MUTATION, Result, Span, nearest};
+
+/// Names from other languages, and what they are here.
+const OTHER_NAMES: [(&str, &str); 25] = [
+    ("True", "write true"),
+    ("False", "write false"),
+    ("null", "write None"),
+    ("print", "write println(…)"),
+    ("len", "write xs.size or text.length"),
+    ("str", "write x.toString"),
+    ("int", "write x.toInt"),
+    ("float", "write x.toDouble"),
+    ("return", "a block's last expression is its result"),
+    ("exit", "write :quit, or press Ctrl-D"),
+    ("quit", "write :quit, or press Ctrl-D"),
+    ("help", "write :help"),
+    ("Set", "use a list, with distinct and contains"),
+    ("toSet", "use distinct"),
+    ("lower", "write toLowerCase"),
+    ("upper", "write toUpperCase"),
+    ("strip", "write trim"),
+    ("append", "write list :+ item"),
+    ("show", "write take(20), or :submit it"),
+    ("select", "write map(row => (row.a, row.b))"),
+    ("where", "write filter(…)"),
+    ("toDF", "there are no DataFrames; csv, json and parquet give RDDs of records"),
+    ("sort", "write sortBy(…) or sortByKey() on an RDD, and sorted on a list"),
+    ("partitions", "write getNumPartitions"),
+    ("foreachPartition", "write glom.foreach(rows => …)"),
+];
+
+fn other_name(name: &str) -> Option<String> {
+    OTHER_NAMES.iter().find(|entry| entry.0 == name).map(|entry| entry.1.to_string())
+}
+
+pub fn unknown_name(name: &Name, in_scope: Vec<String>) -> Diagnostic {
+    let functions = table::all().iter().filter(|f| f.is_function() && f.is_word()).flat_map(Signature::names).map(String::from);
+    let is_method = table::named(&name.text).next().is_some();
+    let help = other_name(&name.text)
+        .or_else(|| is_method.then(|| format!("`{0}` is a method: write x.{0} or x |> {0}", name.text)))
+        .or_else(|| nearest(&name.text, in_scope.into_iter().chain(functions)))
+        .or_else(|| (name.text == "it").then(|| "`it` is the last value shown, and none has been".into()))
+        .or_else(|| name.text.starts_with("StorageLevel").then(|| "the levels are MEMORY_ONLY, MEMORY_AND_DISK and DISK_ONLY".into()))
+        .unwrap_or_else(|| format!("bind it first: {} = …", name.text));
+    Diagnostic::error(format!("unknown name `{}`", name.text)).at(name.span, "not defined").help(help)
+}
+
+pub fn unknown_member(name: &Name, value: &Expr, globals: &Scope) -> Diagnostic {
+    let (ty, text) = (&value.ty, name.text.as_str());
+    let fields = ty.required().field_names();
+    let on_rdds = table::named(text).find(|f| f.is_method && matches!(f.parameters[0].shape, Shape::Rdd(_)));
+    if let (Type::Rdd(rows), Some(Shape::Rdd(wanted))) = (ty, on_rdds.map(|f| &f.parameters[0].shape)) {
+        let (needs, help) = match **wanted {
+            Shape::Tuple(_) if rows.is_optional() => ("(key, value) pairs", "drop the Nones first: flatMap(identity)"),
+            Shape::Tuple(_) => ("(key, value) pairs", "make pairs first: map(x => (x, 1)) or keyBy(…)"),
+            _ => ("numbers", "map each row to a number first"),
+        };
+        let error = Diagnostic::error(format!("{text} needs an RDD of {needs}, but this is {ty}"));
+        return error.at(name.span, format!("its rows are {rows}")).help(help);
+    }
+    let methods = table::all().iter().filter(|f| f.is_word() && f.takes_receiver(ty)).flat_map(Signature::names).map(String::from);
+    let defs = globals.iter().filter(|(_, binding)| matches!(binding, Binding::Function(..))).map(|(name, _)| name.clone());
+    let has = |ty: Type| table::named(text).any(|f| f.takes_receiver(&ty));
+    let help = match ty.required() {
+        _ if ["getOrElse", "isDefined", "get"].contains(&text) => Some(format!("{ty} is never None, so leave out .{text}")),
+        Type::Rdd(_) if text == "size" || text == "length" => Some("write count()".into()),
+        Type::Rdd(rows) if rows.field_names().iter().any(|field| field == text) => Some(format!("that is a field of its rows: map(_.{})", quoted_field(text))),
+        Type::List(_) if on_rdds.is_some() && !has(Type::Int.list()) => Some("this is a list on the driver; parallelize(…) makes an RDD of it".into()),
+        Type::List(_) if text.starts_with('_') => Some("a list is read by index, from 0: xs(0)".into()),
+        _ => other_name(text).or_else(|| nearest(text, fields.iter().cloned().chain(methods).chain(defs))),
+    };
+    let help = help.or_else(|| match ty.required() {
+        Type::Rdd(_) if has(Type::Int.list()) => Some("that works on a list; collect() or take(n) gives one".into()),
+        Type::Rdd(rows) if has((**rows).clone()) => Some(format!("to apply it to each row, write map(_.{text})")),
+        _ if !fields.is_empty() => Some(format!("its fields are {}", fields.iter().map(|field| quoted_field(field)).collect::<Vec<_>>().join(", "))),
+        _ => table::named(text).next().map(|f| format!("there is {}", f.text.trim())),
+    });
+    let kind = if fields.is_empty() { "method" } else { "field" };
+    let whole = if matches!(ty.required(), Type::Record(..)) { "this record".into() } else { ty.to_string() };
+    Diagnostic::error(format!("{whole} has no {kind} `{text}`")).at(name.span, format!("not a {kind} of {whole}")).maybe_help(help)
+}
+
+pub fn check_dataframe_habit(prefix: &Name, member: &Name) -> Result<()> {
+    if prefix.text != "spark" || member.text == "sparkContext" {
+        return Ok(());
+    }
+    let error = Diagnostic::error("there is no SparkSession here, only RDDs").at(prefix.span.to(member.span), "this is the DataFrame API");
+    Err(error.help("write csv(path), json(path), parquet(path) or textFile(path)"))
+}
+
+pub fn not_indexable(value: &Expr, span: Span) -> Diagnostic {
+    let help = match value.ty.required() {
+        Type::Tuple(_) => "a tuple's fields are _1, _2 and so on",
+        Type::Record(..) => "write row.name, or row.`two words`",
+        Type::Rdd(_) => "write first(), take(n) or lookup(key)",
+        _ => "only a list, a map, a string or a function takes arguments",
+    };
+    Diagnostic::error(format!("{} takes no arguments", value.ty)).at(span, format!("this is applied to {}", value.ty)).help(help)
+}
+
+pub fn conversion(have: &Type, want: &Type) -> Option<&'static str> {
+    Some(match (have.required(), want.required()) {
+        (Type::Double, Type::Int) => "use toInt or round; or make the other side a Double with toDouble",
+        (Type::Str, Type::Int) => "read the number with toInt",
+        (Type::Str, Type::Double) => "read the number with toDouble",
+        (Type::Str, Type::Date) => "read the date with toDate",
+        (Type::Str, Type::Timestamp) => "read the time with toTimestamp",
+        (Type::Int | Type::Double, Type::Str) => "turn the number into text with toString",
+        (Type::Int | Type::Double, Type::Bool) => "compare it: x != 0",
+        (Type::Str | Type::List(_), Type::Bool) => "write nonEmpty, or compare it",
+        _ => return None,
+    })
+}
+
+pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
+    let ((left, left_span), (right, right_span)) = (&sides[0], &sides[1]);
+    let help = match (left.required(), operator) {
+        (Type::List(_), Operator::Add) => Some("join lists with ++, and add an item with :+"),
+        (Type::Rdd(_), Operator::Add) => Some("join RDDs with ++"),
+        (Type::Rdd(_), Operator::Concat) => Some("map one side so that both have the same rows"),
+        (Type::Tuple(_), Operator::Add) => Some("add field by field: (a._1 + b._1, a._2 + b._2)"),
+        (Type::Date | Type::Timestamp, Operator::Add | Operator::Subtract) => Some("use daysBetween(a, b), plusDays(n) or epochSeconds"),
+        (_, Operator::To | Operator::Until) => Some("a range's ends and step are Ints"),
+        (Type::Str, _) => conversion(left, right),
+        _ => conversion(right, left),
+    };
+    Diagnostic::error(format!("{} cannot be used on {left} and {right}", operator.symbol()))
+        .at(*right_span, format!("this is {right}"))
+        .at(*left_span, format!("this is {left}"))
+        .maybe_help(help)
+}
+
+pub fn with_signature(error: Diagnostic, signature: &Signature) -> Diagnostic {
+    error.note(format!("it is {}", signature.text.trim()))
+}
+
+pub fn unknown_parameter(name: &Name, signature: &Signature) -> Diagnostic {
+    let help = nearest(&name.text, signature.parameters.iter().map(|parameter| parameter.name));
+    Diagnostic::error(format!("{} has no parameter `{}`", signature.name, name.text))
+        .at(name.span, "unknown parameter")
+        .help(help.unwrap_or_else(|| "to compare, write ==; to pass a record, write ((name = …))".into()))
+}
+
+pub fn wrong_argument(signature: &Signature, parameter: &Parameter, arg: &Arg, variables: &Variables) -> Diagnostic {
+    let shape = match &parameter.shape {
+        Shape::Function(inputs, result) if inputs.is_empty() => result,
+        other => other,
+    };
+    let (found, help) = match (&arg.given, shape) {
+        (Given::Function(..), _) => ("a function".into(), Some("an _ makes a lambda of the nearest argument around it; write x => … to reach further")),
+        (Given::Value(value), Shape::Function(..)) => (value.ty.to_string(), Some("write a lambda, such as x => x + 1 or _ + 1")),
+        (Given::Value(value), _) => (value.ty.to_string(), conversion(&value.ty, &variables.resolve(shape, &Type::Nothing))),
+    };
+    let wanted = variables.describe(shape);
+    let message = match (parameter.name, signature.name) {
+        _ if parameter.repeats => format!("the {} of a {} must have one type, and {found} does not go with {wanted}", parameter.name, signature.name),
+        (name, "apply") => format!("the {name} must be {wanted}, not {found}"),
+        ("self", function) => format!("{function} needs {wanted}, not {found}"),
+        (name, function) => format!("{function}'s `{name}` must be {wanted}, not {found}"),
+    };
+    let error = Diagnostic::error(message).at(arg.span(), format!("this is {found}")).maybe_help(help);
+    if parameter.repeats || signature.name == "apply" { error } else { with_signature(error, signature) }
+}
+
+pub fn wrong_result(signature: &Signature, body: &Expr, result: &Shape, variables: &Variables) -> Diagnostic {
+    let wanted = variables.resolve(result, &Type::Nothing);
+    let help = match result {
+        Shape::Many(_) if body.ty == Type::Str => Some("use map; or split the text, with split(\" \") or toList"),
+        Shape::Many(_) => Some("use map for one result a row, or wrap it in List(…)"),
+        _ if wanted.widens_to(&body.ty) => Some("convert the rows with toDouble first, or use aggregate for a state of another type"),
+        Shape::Variable(_) if matches!(signature.body, Body::Operator(_)) => Some("aggregate and aggregateByKey keep a state of another type"),
+        _ => conversion(&body.ty, &wanted),
+    };
+    let message = format!("the function given to {} must give {}, not {}", signature.name, variables.describe(result), body.ty);
+    Diagnostic::error(message).at(body.span, format!("this is {}", body.ty)).maybe_help(help)
+}
+
+pub fn rdd_in_task(name: &Name, (operator, span): (&str, Span)) -> Diagnostic {
+    Diagnostic::error(format!("the RDD `{}` is used inside a lambda", name.text))
+        .at(name.span, "only the driver can reach an RDD")
+        .at(Span { end: span.start + operator.len(), ..span }, format!("the lambda of this {operator} runs in tasks"))
+        .help("run the action first and bind its result to a name, or join the two RDDs")
+}
+
+pub fn operator_in_task(signature: &Signature, span: Span, (operator, _): (&str, Span)) -> Diagnostic {
+    let help = if signature.name == "value" { "tasks can only add; read it after the action" } else { "do this first, and bind the result to a name" };
+    Diagnostic::error(format!("{} cannot be used inside the lambda of {operator}, which runs in tasks", signature.name))
+        .at(span, "only the driver can do this")
+        .help(help)
+}
+
+/// An RDD's rows go to tasks and to disk, so they cannot be what only the driver has.
+pub fn check_rows(ty: &Type, span: Span) -> Result<()> {
+    let is_drivers = |ty: &Type| matches!(ty, Type::Rdd(_) | Type::Partitioner | Type::Accumulator | Type::StorageLevel | Type::Broadcast(_));
+    match ty {
+        Type::Rdd(rows) if rows.contains(&is_drivers) => Err(Diagnostic::error(format!("an RDD's rows cannot be {rows}"))
+            .at(span, "only the driver can hold these")
+            .maybe_help(rows.contains(&|ty| matches!(ty, Type::Broadcast(_))).then_some("read a broadcast with .value"))),
+        _ => Ok(()),
+    }
+}
+
+pub fn stray_underscore(span: Span) -> Diagnostic {
+    Diagnostic::error("this _ belongs to no lambda").at(span, "a bare _ is not a function").help("write identity or x => x; inside x => …, use x")
+}
+
+pub fn stray_lambda(lambda: &Lambda, span: Span) -> Diagnostic {
+    let help = match lambda.form {
+        LambdaForm::Arrow => "pass it to a function such as map, or name it: def f(x) = …",
+        LambdaForm::Underscores => "an _ makes a lambda of the nearest argument around it; write x => … to reach further",
+    };
+    Diagnostic::error("a lambda is not a value").at(span, "a value is needed here").help(help)
+}
+
+pub fn two_underscores(pattern: &Pattern, ty: &Type) -> Diagnostic {
+    let help = if ty.fields().is_empty() { "name it to use it twice: x => x * x" } else { "name its parts: (a, b) => …" };
+    Diagnostic::error("each _ is a parameter of its own, but this function gets one value").at(pattern.span(), format!("it gets one {ty}")).help(help)
+}
+
+pub fn recursion(name: &Name) -> Diagnostic {
+    Diagnostic::error(format!("`{}` calls itself, and functions cannot be recursive", name.text))
+        .at(name.span, "it is called again here")
+        .help("use foldLeft over a range, or a while loop")
+}
+
+pub fn check_repeated_names(pattern: &Pattern) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    match pattern.names().into_iter().find(|name| !seen.insert(&name.text)) {
+        Some(name) => Err(Diagnostic::error(format!("`{}` is in this pattern twice", name.text)).at(name.span, "again here").help("rename one, or write _")),
+        None => Ok(()),
+    }
+}
+
+pub fn not_in_a_block(statement: &Statement) -> Diagnostic {
+    let (message, help) = match statement.kind {
+        StatementKind::Update(..) => ("a variable cannot be changed inside an expression", NO_MUTATION),
+        StatementKind::For(..) | StatementKind::While(..) => ("a loop is a statement, and cannot be inside an expression", "use map, foldLeft or foreach on a list"),
+        StatementKind::Command(_) => ("a command cannot be inside an expression", "put it on a line of its own"),
+        _ => ("a block must end with its result, not a binding", NO_MUTATION),
+    };
+    Diagnostic::error(message).at(statement.span, "not allowed here").help(help)
+}

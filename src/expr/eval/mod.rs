@@ -1,0 +1,98 @@
+//! The two evaluators, and what they ask of the world outside an expression.
+
+mod columns;
+mod rows;
+
+use std::sync::Arc;
+
+pub(super) use columns::on_columns;
+pub(super) use rows::Rows;
+
+use super::table::{Operator, Signature};
+use super::{Expr, Function};
+use crate::data::{Type, Value};
+use crate::syntax::{Diagnostic, Result, Span};
+
+/// What a function does besides giving a value.
+pub enum Effect {
+    Print(String),
+    /// Adds to the accumulator with this id.
+    Add(usize, i64),
+    Random,
+}
+
+/// Whoever runs an expression: the driver, or a task.
+pub trait Host {
+    fn effect(&mut self, effect: Effect) -> Result<Value>;
+
+    fn is_interrupted(&self) -> bool;
+
+    /// Only the driver has RDDs, and the checker keeps operators out of tasks.
+    fn operator(&mut self, _: OperatorCall) -> Result<Value> {
+        Err(Diagnostic::error("an RDD operator can only run on the driver"))
+    }
+}
+
+/// A host for expressions that have no effects. It may watch another for Ctrl-C.
+pub struct Pure<'a>(pub Option<&'a dyn Host>);
+
+impl Host for Pure<'_> {
+    fn effect(&mut self, _: Effect) -> Result<Value> {
+        Err(Diagnostic::error("this is only known when the statement runs"))
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.0.is_some_and(Host::is_interrupted)
+    }
+}
+
+/// A call of an RDD operator, with its arguments evaluated.
+pub struct OperatorCall {
+    pub operator: Operator,
+    pub signature: &'static Signature,
+    /// One for each parameter, the receiver first.
+    pub args: Vec<Argument>,
+    pub result: Type,
+    pub span: Span,
+}
+
+pub enum Argument {
+    Value(Value, Type, Span),
+    Function(Arc<Function>),
+}
+
+impl OperatorCall {
+    fn argument(&self, name: &str) -> Option<&Argument> {
+        self.args.get(self.signature.parameters.iter().position(|parameter| parameter.name == name)?)
+    }
+
+    /// The argument for the parameter `name`, with its type and place, unless it was left out.
+    pub fn given(&self, name: &str) -> Option<(&Value, &Type, Span)> {
+        match self.argument(name)? {
+            Argument::Value(_, Type::Unit, _) | Argument::Function(_) => None,
+            Argument::Value(value, ty, span) => Some((value, ty, *span)),
+        }
+    }
+
+    /// The argument for `name`, or Unit if it was left out.
+    pub fn value(&self, name: &str) -> &Value {
+        self.given(name).map_or(&Value::Unit, |(value, ..)| value)
+    }
+
+    pub fn span_of(&self, name: &str) -> Span {
+        self.given(name).map_or(self.span, |(.., span)| span)
+    }
+
+    pub fn optional_function(&self, name: &str) -> Option<Arc<Function>> {
+        if let Argument::Function(function) = self.argument(name)? { Some(function.clone()) } else { None }
+    }
+
+    pub fn function(&self, name: &str) -> Arc<Function> {
+        self.optional_function(name).expect("the signature has this function")
+    }
+}
+
+/// Evaluates a statement's expression on the driver. A range is left as it is, however long.
+pub fn evaluate(expr: &Expr, host: &mut dyn Host) -> Result<Value> {
+    Rows::new(0, host).eval_lazily(expr)
+}

@@ -1,0 +1,132 @@
+//! Folds: one state for each key, stepped through that key's values in order.
+
+mod machine;
+mod program;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Need;
+use super::eval::{Host, Rows};
+use super::function::{Function, with_row};
+use crate::data::{Column, NO_KEY, Type, Value};
+use crate::syntax::Result;
+use machine::Machine;
+
+/// Where a key's state comes from.
+#[derive(Clone)]
+pub enum Start {
+    /// It is the key's first value.
+    First,
+    /// It is this, and the first value is folded into it.
+    Zero(Value),
+    /// It is made from the first value.
+    Create(Arc<Function>),
+}
+
+#[derive(Clone)]
+pub struct Fold {
+    pub start: Start,
+    /// `(state, value) => state`
+    pub step: Arc<Function>,
+}
+
+impl Fold {
+    pub fn reduce(step: Arc<Function>) -> Fold {
+        Fold { start: Start::First, step }
+    }
+
+    /// What it reads of the values. Only a step on boxed states can do without some fields.
+    pub fn need(&self) -> Need {
+        match self.start {
+            Start::Zero(_) if Machine::compile(&self.step).is_none() => super::need::of_slots(&self.step.body, &Need::All).remove(&1).unwrap_or_default(),
+            _ => Need::All,
+        }
+    }
+
+    pub fn state_type(&self) -> &Type {
+        &self.step.parameters[0]
+    }
+}
+
+/// The states of a fold in progress, by key id.
+pub struct States {
+    fold: Fold,
+    held: Held,
+}
+
+enum Held {
+    /// States made only of numbers, with a step that is only arithmetic.
+    Unboxed(Machine),
+    Boxed(Vec<Value>),
+}
+
+impl States {
+    pub fn new(fold: &Fold) -> States {
+        let held = Machine::compile(&fold.step).map_or(Held::Boxed(Vec::new()), Held::Unboxed);
+        States { fold: fold.clone(), held }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match &self.held {
+            Held::Unboxed(machine) => machine.bytes(),
+            Held::Boxed(states) => Value::bytes_of(states),
+        }
+    }
+
+    /// Adds new keys whose states are already made.
+    pub fn adopt(&mut self, states: &Column) {
+        match &mut self.held {
+            Held::Unboxed(machine) => machine.adopt(states),
+            Held::Boxed(held) => held.extend(states.values()),
+        }
+    }
+
+    /// Folds each value into the state with its id. `firsts` are the rows that bring new ids.
+    pub fn add(&mut self, mut ids: Vec<u32>, firsts: &[u32], values: &Column, host: &mut dyn Host) -> Result<()> {
+        if !firsts.is_empty() {
+            match (&self.fold.start, &mut self.held) {
+                (Start::Zero(zero), Held::Boxed(held)) => held.resize(held.len() + firsts.len(), zero.clone()),
+                (Start::Zero(zero), _) => self.adopt(&Column::from_values(self.fold.state_type(), [zero]).repeat(0, firsts.len())),
+                (Start::First, _) => self.adopt(&values.take(firsts)),
+                (Start::Create(create), _) => self.adopt(&create.call_on_all(&values.take(firsts), host)?),
+            }
+            if !matches!(self.fold.start, Start::Zero(_)) {
+                firsts.iter().for_each(|row| ids[*row as usize] = NO_KEY);
+            }
+        }
+        let step = &self.fold.step;
+        let mut rows = Rows::new(step.slots, host);
+        let mut apply = |state: Value, row: usize| {
+            rows.apply(0..2, &step.body, &mut [state, values.value(row)])
+                .map_err(|error| with_row(error, &values.value(row), &step.parameters[1]))
+        };
+        match &mut self.held {
+            Held::Unboxed(machine) => {
+                // The machine only knows that a step failed. The evaluator can say why.
+                if let Err(row) = machine.run(&ids, values) {
+                    let id = ids[row] as usize;
+                    apply(machine.states(id..id + 1, &step.parameters[0]).value(0), row)?;
+                    unreachable!("the machine fails only where the evaluator does");
+                }
+            }
+            Held::Boxed(held) => {
+                for (row, id) in ids.into_iter().enumerate().filter(|(_, id)| *id != NO_KEY) {
+                    held[id as usize] = apply(std::mem::take(&mut held[id as usize]), row)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives up the states of these ids.
+    pub fn take(&mut self, ids: Range<usize>) -> Column {
+        match &mut self.held {
+            Held::Unboxed(machine) => machine.states(ids, self.fold.state_type()),
+            Held::Boxed(held) => {
+                let states: Vec<Value> = held[ids].iter_mut().map(std::mem::take).collect();
+                Column::from_values(self.fold.state_type(), &states)
+            }
+        }
+    }
+}

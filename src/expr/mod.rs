@@ -1,0 +1,21 @@
+//! Type checking, the table of functions, and evaluation. An RDD is only a number here.
+//!
+//! The checker turns syntax into a typed [`Expr`]. Two evaluators run it: one on single values,
+//! which defines what it means, and one on columns, which is fast and gives way to the first
+//! whenever anything is unusual.
+
+mod check;
+mod eval;
+mod fold;
+mod function;
+mod need;
+mod pattern;
+pub mod table;
+mod tree;
+
+pub use check::{Binding, Catalog, Checker, Scope};
+pub use eval::{Argument, Effect, Host, OperatorCall, Pure, evaluate};
+pub use fold::{Fold, Start, States};
+pub use function::Function;
+pub use need::Need;
+pub use tree::{Expr, Op};

@@ -1,0 +1,112 @@
+//! Columnar forms of list functions. Most only compute new extents over the same items.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::data::{Column, Extent, compare, lay_out};
+use crate::expr::table::MAX_BATCH_ITEMS;
+use crate::expr::table::lift::Output;
+
+fn parts(lists: &Column) -> Option<(&[Extent], &Column)> {
+    if let Column::List(extents, items) = lists { Some((extents, items)) } else { None }
+}
+
+fn ranges(extents: &[Extent]) -> impl Iterator<Item = Range<usize>> + Clone {
+    extents.iter().map(|[start, end]| *start as usize..*end as usize)
+}
+
+fn end_to_end(lengths: impl Iterator<Item = usize>, items: Column) -> Column {
+    let mut extents = Vec::new();
+    lay_out(&mut extents, 0, lengths);
+    Column::lists(extents, items)
+}
+
+pub fn of_items(args: &[Column], len: usize) -> Option<Column> {
+    let mut all = args.first()?.emptied();
+    for arg in args {
+        all.append((arg.item_count() <= MAX_BATCH_ITEMS || len == 1).then_some(arg)?);
+    }
+    let order: Vec<u32> = (0..len).flat_map(|row| (0..args.len()).map(move |arg| (arg * len + row) as u32)).collect();
+    Some(end_to_end(std::iter::repeat_n(args.len(), len), all.take(&order)))
+}
+
+pub fn sizes<T: Output>(args: &[Column], result: impl Fn(i64) -> T) -> Option<Column> {
+    T::column(ranges(parts(&args[0])?.0).map(|range| result(range.len() as i64)), &args[0])
+}
+
+/// From each list, the item whose index `index` gives for its row and size.
+pub fn pick(lists: &Column, index: impl Fn(usize, i64) -> i64) -> Option<Column> {
+    let (extents, items) = parts(lists)?;
+    let mut all_inside = true;
+    let picks = extents.iter().enumerate().map(|(row, [start, end])| {
+        let index = index(row, i64::from(end - start));
+        all_inside &= (index as u64) < u64::from(end - start);
+        start.wrapping_add(index as u32)
+    });
+    let picks: Vec<u32> = picks.collect();
+    all_inside.then(|| items.take(&picks))
+}
+
+pub fn item(args: &[Column], _: usize) -> Option<Column> {
+    let indexes = args[1].as_ints();
+    pick(&args[0], |row, _| indexes[row])
+}
+
+pub fn slice(lists: &Column, from: Option<&Column>, until: Option<&Column>) -> Option<Column> {
+    let (extents, items) = parts(lists)?;
+    let sliced = extents.iter().enumerate().map(|(row, [start, end])| {
+        let until = until.map_or(i64::MAX, |until| until.as_ints()[row]).clamp(0, i64::from(end - start));
+        [start + from.map_or(0, |from| from.as_ints()[row]).clamp(0, until) as u32, start + until as u32]
+    });
+    Some(Column::lists(sliced.collect(), items.clone()))
+}
+
+pub fn sum(args: &[Column], _: usize) -> Option<Column> {
+    let (extents, items) = parts(&args[0])?;
+    match items {
+        Column::Int(items) => {
+            let sums = ranges(extents).map(|range| items[range].iter().try_fold(0i64, |sum, n| sum.checked_add(*n)));
+            Some(Column::Int(Arc::new(sums.collect::<Option<_>>()?)))
+        }
+        Column::Double(items) => Some(Column::Double(Arc::new(ranges(extents).map(|range| items[range].iter().fold(0.0, |sum, x| sum + x)).collect()))),
+        _ => None,
+    }
+}
+
+pub fn extreme(lists: &Column, better: Ordering) -> Option<Column> {
+    let (extents, items) = parts(lists)?;
+    let best = ranges(extents).map(|range| Some(range.reduce(|best, at| if compare(items, at, items, best) == better { at } else { best })? as u32));
+    Some(items.take(&best.collect::<Option<Vec<_>>>()?))
+}
+
+pub fn sorted(args: &[Column], len: usize) -> Option<Column> {
+    let (extents, items) = parts(&args[0]).filter(|_| args[0].item_count() <= MAX_BATCH_ITEMS || len == 1)?;
+    let mut order: Vec<u32> = Vec::new();
+    for [start, end] in extents {
+        let first = order.len();
+        order.extend(*start..*end);
+        order[first..].sort_by(|a, b| compare(items, *a as usize, items, *b as usize));
+    }
+    Some(end_to_end(ranges(extents).map(|range| range.len()), items.take(&order)))
+}
+
+pub fn zip(args: &[Column], len: usize) -> Option<Column> {
+    let lengths = ranges(parts(&args[0])?.0).zip(ranges(parts(&args[1])?.0)).map(|(a, b)| a.len().min(b.len()));
+    let until = Column::ints(lengths.clone().map(|length| length as i64));
+    let side = |lists| slice(lists, None, Some(&until)).filter(|cut| cut.item_count() <= MAX_BATCH_ITEMS || len == 1);
+    Some(end_to_end(lengths, Column::pair(side(&args[0])?.flatten(), side(&args[1])?.flatten())))
+}
+
+pub fn sliding(args: &[Column], len: usize) -> Option<Column> {
+    let (extents, items) = parts(&args[0]).filter(|_| args[0].item_count() <= MAX_BATCH_ITEMS || len == 1)?;
+    let (mut windows, mut counts) = (Vec::new(), Vec::new());
+    for ((range, size), step) in ranges(extents).zip(args[1].as_ints()).zip(args[2].as_ints()) {
+        let [size, step] = [size, step].map(|n| usize::try_from(*n).ok().filter(|n| *n > 0));
+        let (size, before) = (size?, windows.len());
+        let starts = super::window_starts(range.len(), size, step?).map(|start| range.start + start);
+        windows.extend(starts.map(|start| [start as u32, range.end.min(start.saturating_add(size)) as u32]));
+        counts.push(windows.len() - before);
+    }
+    Some(end_to_end(counts.into_iter(), Column::lists(windows, items.clone())))
+}

@@ -1,0 +1,95 @@
+//! One column of a CSV file: its type from a sample, and its cells as that type.
+
+use std::sync::Arc;
+
+use super::cells::Cells;
+use super::dialect::Dialect;
+use crate::data::text::quoted;
+use crate::data::{Column, Strings, Type, View, quoted_field, time};
+use crate::formats::scalar;
+use crate::syntax::{Diagnostic, Result};
+
+pub struct CsvColumn {
+    pub name: String,
+    pub ty: Type,
+    /// `.` or `,`.
+    pub point: u8,
+    /// The user named its type, so `007` may be read as 7.
+    pub is_declared: bool,
+}
+
+/// The narrowest type that reads all of `cells`, which are trimmed and not empty.
+pub fn type_of(cells: &[&str], point: u8) -> Type {
+    let reads = |ty: &Type, cell: &str| match ty {
+        Type::Int => scalar::int(cell.as_bytes()).is_some(),
+        Type::Double => scalar::double(cell, point).is_some(),
+        Type::Bool => scalar::boolean(cell).is_some(),
+        Type::Date => time::parse_iso_date(cell).is_some(),
+        _ => time::parse_iso_timestamp(cell).is_some(),
+    };
+    let types = [Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
+    types.into_iter().find(|ty| !cells.is_empty() && cells.iter().all(|cell| reads(ty, cell))).unwrap_or(Type::Str)
+}
+
+impl CsvColumn {
+    pub fn read(&self, cells: &Cells, at: usize, dialect: &Dialect) -> Result<Column> {
+        let ints = |(present, values)| Column::optional(present, Column::Int(values));
+        let lenient = |cell: &str| self.is_declared.then(|| cell.replace(char::from(self.point), "."));
+        Ok(match self.ty {
+            Type::Int => ints(self.parse(cells, at, dialect, |cell| scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok()))?),
+            Type::Date => ints(self.parse(cells, at, dialect, time::parse_iso_date)?),
+            Type::Timestamp => ints(self.parse(cells, at, dialect, time::parse_iso_timestamp)?),
+            Type::Double => {
+                let (present, values) = self.parse(cells, at, dialect, |cell| scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok()))?;
+                Column::optional(present, Column::Double(values))
+            }
+            Type::Bool => {
+                let (present, values) = self.parse(cells, at, dialect, scalar::boolean)?;
+                Column::optional(present, Column::Bool(values))
+            }
+            _ => strings(cells, at, dialect),
+        })
+    }
+
+    #[inline(always)]
+    fn parse<T: Default + Clone>(&self, cells: &Cells, at: usize, dialect: &Dialect, parse: impl Fn(&str) -> Option<T>) -> Result<(Arc<Vec<bool>>, Arc<Vec<T>>)> {
+        let (mut present, mut values) = (vec![true; cells.rows], vec![T::default(); cells.rows]);
+        let text: &str = &cells.text;
+        for (row, (cell, value)) in cells.column(at).zip(&mut values).enumerate() {
+            let cell = &text[cell];
+            match parse(cell) {
+                Some(parsed) if dialect.nulls.is_empty() => *value = parsed,
+                _ if cell.trim().is_empty() || dialect.is_null(cell.trim()) => present[row] = false,
+                _ => *value = parse(cell.trim()).ok_or_else(|| self.misfit(cell, &cells.place(row), at))?,
+            }
+        }
+        Ok((Arc::new(present), Arc::new(values)))
+    }
+
+    #[cold]
+    fn misfit(&self, cell: &str, place: &str, at: usize) -> Diagnostic {
+        let wider = if self.ty == Type::Int && scalar::double(cell.trim(), self.point).is_some() { "Double" } else { "String" };
+        let name = quoted_field(&self.name);
+        let error = Diagnostic::error(format!("{place}, column {} ({name}): {} is not {}", at + 1, quoted(cell), scalar::with_article(&self.ty)));
+        let error = if self.is_declared { error } else { error.note("the column's type was inferred from the start of the input") };
+        error.help(format!("pass types = ({name} = \"{wider}\"); or nulls = List({}), if it means no value", quoted(cell.trim())))
+    }
+}
+
+fn strings(cells: &Cells, at: usize, dialect: &Dialect) -> Column {
+    let text: &str = &cells.text;
+    let mut present = vec![true; cells.rows];
+    let is_plain = dialect.nulls.is_empty() && !dialect.is_padded;
+    let views = cells.column(at).enumerate().map(|(row, mut cell)| {
+        if (cell.is_empty() || !is_plain) && !(dialect.quotes_mark_text && cells.is_quoted(row, at)) {
+            if dialect.is_padded {
+                cell.start = cell.end - text[cell.clone()].trim_start().len();
+                cell.end = cell.start + text[cell.clone()].trim_end().len();
+            }
+            present[row] = !cell.is_empty() && !dialect.is_null(text[cell.clone()].trim());
+        }
+        View::cut(text, cell.start, cell.end)
+    });
+    let strings = Strings::new(views.collect(), cells.text.clone());
+    Column::optional(Arc::new(present), Column::Str(strings))
+}

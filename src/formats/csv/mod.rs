@@ -1,0 +1,123 @@
+//! CSV files as people save them.
+
+mod cells;
+mod columns;
+mod dialect;
+mod records;
+mod sample;
+
+use std::sync::Mutex;
+
+use encoding_rs::Encoding;
+
+use super::files::{Split, splits};
+use super::pieces::Pieces;
+use super::{Batches, Input, InputFile, Reading, batches};
+use crate::data::{Column, Type};
+use crate::syntax::{Diagnostic, Result};
+use cells::Cells;
+use dialect::Dialect;
+
+/// What the user said. The rest is inferred.
+#[derive(Default)]
+pub struct Options {
+    pub separator: Option<String>,
+    pub header: Option<bool>,
+    pub skip: Option<usize>,
+    pub decimal: Option<String>,
+    pub nulls: Vec<String>,
+    pub encoding: Option<String>,
+    pub types: Vec<(String, String)>,
+    pub ragged: bool,
+}
+
+pub struct Csv {
+    files: Vec<InputFile>,
+    splits: Vec<Split>,
+    dialect: Dialect,
+    /// For each file, the answers of [`Csv::record_start`] so far, in order of the byte asked about.
+    starts: Vec<Mutex<Vec<(u64, u64)>>>,
+}
+
+impl Csv {
+    pub fn new(files: Vec<InputFile>, options: Options, min_partitions: usize) -> Result<Csv> {
+        let known = |label: &String| {
+            let help = "try \"windows-1252\", \"latin1\", \"utf-16le\" or \"shift_jis\"";
+            let label = label.replace("latin-1", "latin1");
+            Encoding::for_label(label.as_bytes()).ok_or_else(|| Diagnostic::error(format!("unknown encoding \"{label}\"")).help(help))
+        };
+        let encoding = options.encoding.as_ref().map(known).transpose()?;
+        let files: Vec<InputFile> = files.into_iter().map(|file| file.with_encoding(encoding)).collect();
+        let dialect = Dialect::infer(&files, options)?;
+        Ok(Csv { splits: splits(&files, min_partitions, |_| true), starts: files.iter().map(|_| Mutex::default()).collect(), files, dialect })
+    }
+
+    /// Where the first record after byte `at` starts. Whether a line end lies inside quotes depends
+    /// on all that comes before it, so this scans on from the nearest start that is known.
+    fn record_start(&self, index: usize, at: u64, largest: usize) -> Result<u64> {
+        let file = &self.files[index];
+        let mut starts = self.starts[index].lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if starts.is_empty() {
+            starts.push((0, self.dialect.data_start(file)?));
+        }
+        let place = starts.partition_point(|(asked, _)| *asked <= at);
+        let (asked, known) = starts[place - 1];
+        if asked == at || known > at {
+            return Ok(known);
+        }
+        let mut pieces = Pieces::new(file, file.text(known..file.len)?, known, largest);
+        let mut found = file.len;
+        while let Some((piece, offset)) = pieces.next(|bytes| records::last_end(bytes, self.dialect.separator))? {
+            if offset + piece.len() as u64 > at {
+                found = offset + records::end_after(&piece, (at - offset) as usize, self.dialect.separator) as u64;
+                break;
+            }
+        }
+        starts.insert(place, (at, found));
+        Ok(found)
+    }
+}
+
+impl Input for Csv {
+    fn partitions(&self) -> usize {
+        self.splits.len()
+    }
+
+    fn row_type(&self) -> Type {
+        Type::record(self.dialect.columns.iter().map(|column| (&column.name, column.ty.clone().optional())))
+    }
+
+    fn inferred(&self) -> Option<String> {
+        Some(self.dialect.summary())
+    }
+
+    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+        let Split { file: index, bytes } = &self.splits[partition];
+        let (file, dialect) = (&self.files[*index], &self.dialect);
+        let start = self.record_start(*index, bytes.start, reading.largest)?;
+        let mut text = file.text(start..file.len)?;
+        if !file.is_splittable() {
+            std::io::copy(&mut std::io::Read::take(&mut text, start), &mut std::io::sink()).map_err(|error| file.failure(error))?;
+        }
+        // As with lines of text, a record that starts right at the split's end belongs to it.
+        let last = if bytes.end == file.len { u64::MAX } else { bytes.end };
+        let mut pieces = Pieces::new(file, text, start, reading.largest);
+        let mut is_done = start > last;
+        Ok(batches(move || {
+            let piece = if is_done { None } else { pieces.next(|bytes| records::last_end(bytes, dialect.separator))? };
+            let Some((mut piece, offset)) = piece else { return file.check_unchanged().map(|()| None) };
+            if offset + piece.len() as u64 > last {
+                piece.truncate(records::end_after(&piece, (last - offset) as usize, dialect.separator));
+                is_done = true;
+                if let Ok(mut starts) = self.starts[*index].try_lock() {
+                    let place = starts.partition_point(|(asked, _)| *asked <= last);
+                    starts.insert(place, (last, offset + piece.len() as u64));
+                }
+            }
+            let cells = Cells::new(piece, dialect, file, offset)?;
+            let fields = dialect.columns.iter().zip(&reading.fields).enumerate();
+            let fields = fields.map(|(at, (column, is_read))| if *is_read { column.read(&cells, at, dialect) } else { Ok(Column::units(cells.rows)) });
+            Ok(Some(Column::Struct(cells.rows, fields.collect::<Result<_>>()?)))
+        }))
+    }
+}

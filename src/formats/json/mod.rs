@@ -1,0 +1,181 @@
+//! JSON files: an object a line, or objects laid out freely, perhaps in one array.
+
+mod shape;
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::files::{Split, splits};
+use super::pieces::{Pieces, into_text, last_line_end};
+use super::{Batches, Input, InputFile, Reading, SAMPLE_BYTES, batches, scalar};
+use crate::data::text::{byte_size, shorten};
+use crate::data::{Column, Type, Value, quoted_field};
+use crate::syntax::{Diagnostic, Result};
+use shape::{Fields, Misfit, Shape};
+
+pub struct Json {
+    files: Vec<InputFile>,
+    /// Whether each file has one object a line, and so can be split.
+    has_lines: Vec<bool>,
+    splits: Vec<Split>,
+    shape: Shape,
+}
+
+/// The text of some objects, each with its offset in the file.
+type Objects = Vec<(String, u64)>;
+
+impl Json {
+    pub fn new(files: Vec<InputFile>, types: &[(String, String)], min_partitions: usize) -> Result<Json> {
+        let has_lines: Vec<bool> = files.iter().map(has_lines).collect::<Result<_>>()?;
+        let mut shape = Shape::Object(Fields::default());
+        let mut sampled = 0;
+        for (file, has_lines) in files.iter().zip(&has_lines) {
+            let mut objects = objects(file, *has_lines, file.text_start()..file.len, usize::MAX)?;
+            while let Some(some) = if sampled < SAMPLE_BYTES { objects()? } else { None } {
+                for (text, offset) in some {
+                    sampled += text.len();
+                    shape.widen(object(&text, file, offset)?, 0);
+                }
+            }
+        }
+        for (name, ty) in types {
+            shape.declare(name, scalar::named_type(ty)?);
+        }
+        if shape.ty().fields().is_empty() {
+            return Err(Diagnostic::error(format!("{} has no objects with fields, so its type is unknown", files[0].name())));
+        }
+        Ok(Json { splits: splits(&files, min_partitions, |file| has_lines[file]), files, has_lines, shape })
+    }
+}
+
+impl Input for Json {
+    fn partitions(&self) -> usize {
+        self.splits.len()
+    }
+
+    fn row_type(&self) -> Type {
+        self.shape.ty()
+    }
+
+    fn inferred(&self) -> Option<String> {
+        Some(if self.has_lines.contains(&false) { "objects across lines, so one partition a file" } else { "an object a line" }.into())
+    }
+
+    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+        let split = &self.splits[partition];
+        let file = &self.files[split.file];
+        let mut objects = objects(file, self.has_lines[split.file], split.lines(file)?, reading.largest)?;
+        let types = self.row_type().fields().iter().zip(&reading.fields).map(|(ty, is_read)| if *is_read { ty.clone() } else { Type::Unit }).collect();
+        let ty = Type::Tuple(types);
+        Ok(batches(move || {
+            let row = |(text, offset): &(String, u64)| {
+                self.shape.read_object(text, &reading.fields).map_err(|misfit| object(text, file, *offset).err().unwrap_or_else(|| explain(misfit, file, *offset)))
+            };
+            objects()?.map(|some| Ok(Column::from_values(&ty, &some.iter().map(row).collect::<Result<Vec<Value>>>()?))).transpose()
+        }))
+    }
+}
+
+fn explain(Misfit { path, found, wanted }: Misfit, file: &InputFile, offset: u64) -> Diagnostic {
+    let place = format!("{}, field {}", file.place(offset), path.iter().rev().map(|name| quoted_field(name)).collect::<Vec<_>>().join("."));
+    let problem = match &wanted {
+        Some(ty) => format!("{} is not {}", shorten(&found, 60), scalar::with_article(ty)),
+        None => "this field is new".into(),
+    };
+    let wider = if path.len() == 1 && wanted == Some(Type::Int) && found.contains('.') { "Double" } else { "String" };
+    Diagnostic::error(format!("{place}: {problem}"))
+        .note("the fields and their types were inferred from the start of the input")
+        .help(format!("pass types = ({} = \"{wider}\")", quoted_field(path.last().map_or("", String::as_str))))
+}
+
+/// `text` if it is one JSON object.
+fn object<'t>(text: &'t str, file: &InputFile, offset: u64) -> Result<&'t RawValue> {
+    match serde_json::from_str::<&RawValue>(text) {
+        Ok(raw) if raw.get().starts_with('{') => Ok(raw),
+        Ok(_) => Err(not_an_object(file, offset)),
+        Err(error) => Err(invalid(&error, file, offset)),
+    }
+}
+
+fn not_an_object(file: &InputFile, offset: u64) -> Diagnostic {
+    Diagnostic::error(format!("{}: expected a JSON object", file.place(offset))).help("json reads an object a line, or one array of objects")
+}
+
+fn invalid(error: &serde_json::Error, file: &InputFile, offset: u64) -> Diagnostic {
+    let reason = error.to_string();
+    let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
+    Diagnostic::error(format!("{}, column {}: not valid JSON: {reason}", file.place(offset), error.column())).help("mend the file, or read its lines with textFile")
+}
+
+fn has_lines(file: &InputFile) -> Result<bool> {
+    let (head, is_all) = file.head(16 << 10)?;
+    let first = head.trim_ascii_start().split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
+    let is_cut_short = !is_all && first.len() == head.trim_ascii_start().len();
+    Ok(first.starts_with(b"{") && (is_cut_short || serde_json::from_slice::<&RawValue>(first).is_ok()))
+}
+
+type NextObjects<'a> = Box<dyn FnMut() -> Result<Option<Objects>> + 'a>;
+
+fn objects(file: &InputFile, has_lines: bool, bytes: std::ops::Range<u64>, largest: usize) -> Result<NextObjects<'_>> {
+    let text = file.text(bytes.clone())?;
+    if !has_lines {
+        let mut stream = Stream { file, text: BufReader::new(text), offset: bytes.start, limit: 0, largest, is_in_array: false };
+        return Ok(Box::new(move || stream.some()));
+    }
+    let mut pieces = Pieces::new(file, text, bytes.start, largest);
+    Ok(Box::new(move || {
+        let Some((piece, offset)) = pieces.next(last_line_end)? else { return Ok(None) };
+        let text = into_text(piece).map_err(|(_, at)| format!("{}: this is not valid UTF-8, which JSON must be", file.place(offset + at as u64)))?;
+        let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+        Ok(Some(lines.map(|line| (line.to_string(), offset + (line.as_ptr().addr() - text.as_ptr().addr()) as u64)).collect()))
+    }))
+}
+
+/// Takes objects one at a time from a file that is not cut by lines, so that it need not fit in memory.
+struct Stream<'a> {
+    file: &'a InputFile,
+    text: BufReader<Box<dyn Read>>,
+    offset: u64,
+    /// The offset at which the object being read would be too large.
+    limit: u64,
+    largest: usize,
+    is_in_array: bool,
+}
+
+impl Stream<'_> {
+    fn some(&mut self) -> Result<Option<Objects>> {
+        let (mut objects, start) = (Vec::new(), self.offset);
+        while self.offset - start < 64 << 10 || objects.is_empty() {
+            match self.text.fill_buf().map_err(|error| self.file.failure(error))?.first().copied() {
+                Some(b'{') => {
+                    let offset = self.offset;
+                    self.limit = offset.saturating_add(self.largest as u64);
+                    let raw = Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut *self));
+                    objects.push((raw.map_err(|error| invalid(&error, self.file, self.offset.saturating_sub(1)))?.get().to_string(), offset));
+                    continue;
+                }
+                Some(b'[') if !self.is_in_array => self.is_in_array = true,
+                Some(b']') if self.is_in_array => self.is_in_array = false,
+                Some(byte) if byte == b',' || byte.is_ascii_whitespace() => {}
+                Some(_) => return Err(not_an_object(self.file, self.offset)),
+                None if self.is_in_array => return Err(format!("{}: the file ends before its array does", self.file.place(self.offset)).into()),
+                None => break,
+            }
+            self.text.consume(1);
+            self.offset += 1;
+        }
+        self.file.check_unchanged()?;
+        Ok((!objects.is_empty()).then_some(objects))
+    }
+}
+
+impl Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.offset > self.limit {
+            return Err(io::Error::other(format!("one object is larger than {}; raise --memory", byte_size(self.largest))));
+        }
+        self.text.read(buffer).inspect(|read| self.offset += *read as u64)
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads text in pieces that end where a record does, and are small enough to stay in the cache.
+
+use std::io::Read;
+
+use super::InputFile;
+use crate::data::text::byte_size;
+use crate::syntax::{Diagnostic, Result};
+
+const PIECE_BYTES: usize = 64 << 10;
+
+pub struct Pieces<'a> {
+    file: &'a InputFile,
+    text: Box<dyn Read>,
+    /// What was read past the last record.
+    rest: Vec<u8>,
+    /// Where `rest` starts in the file's text.
+    offset: u64,
+    largest: usize,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(file: &'a InputFile, text: Box<dyn Read>, offset: u64, largest: usize) -> Pieces<'a> {
+        // Offsets within a piece have 32 bits.
+        Pieces { file, text, rest: Vec::new(), offset, largest: largest.min(1 << 30) }
+    }
+
+    /// The next piece and its offset. `last_end` finds the end of the last whole record in some bytes.
+    pub fn next(&mut self, last_end: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<(Vec<u8>, u64)>> {
+        let mut piece = std::mem::take(&mut self.rest);
+        loop {
+            // Doubling keeps the search linear when one record is very long.
+            let (kept, wanted) = (piece.len(), piece.len().max(PIECE_BYTES).min(self.largest.saturating_sub(piece.len()) + PIECE_BYTES));
+            piece.resize(kept + wanted, 0);
+            let read = fill(&mut self.text, &mut piece[kept..]).map_err(|error| self.file.failure(error))?;
+            piece.truncate(kept + read);
+            if read < wanted {
+                self.file.check_unchanged()?;
+            }
+            if let Some(end) = if read < wanted { Some(piece.len()) } else { last_end(&piece) } {
+                self.rest = piece.split_off(end);
+                self.offset += end as u64;
+                return Ok((end > 0).then_some((piece, self.offset - end as u64)));
+            }
+            if piece.len() > self.largest {
+                let message = format!("{}: this line or record is longer than {}", self.file.place(self.offset), byte_size(self.largest));
+                return Err(Diagnostic::error(message).help("raise --memory; or, in a CSV file, look for a quote that is never closed"));
+            }
+        }
+    }
+}
+
+fn fill(from: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
+    let mut filled = 0;
+    loop {
+        match from.read(&mut buffer[filled..])? {
+            0 => return Ok(filled),
+            read if filled + read == buffer.len() => return Ok(buffer.len()),
+            read => filled += read,
+        }
+    }
+}
+
+/// The end of the last whole line. A CR at the very end may be half of a CRLF.
+pub fn last_line_end(bytes: &[u8]) -> Option<usize> {
+    memchr::memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes)).map(|at| at + 1)
+}
+
+/// `bytes` as text, or the place of the first byte that is not UTF-8.
+pub fn into_text(bytes: Vec<u8>) -> std::result::Result<String, (Vec<u8>, usize)> {
+    String::from_utf8(bytes).map_err(|error| {
+        let at = error.utf8_error().valid_up_to();
+        (error.into_bytes(), at)
+    })
+}

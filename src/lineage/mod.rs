@@ -1,0 +1,164 @@
+//! RDDs, their dependencies and partitioners, and each operator as the RDDs that Spark makes for it.
+//! An RDD holds no data and runs nothing.
+
+mod debug_string;
+mod narrow;
+mod partitioner;
+mod rdd;
+mod wide;
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+pub use partitioner::Partitioner;
+pub use wide::Side;
+pub use rdd::{Checkpoint, Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why};
+
+use crate::data::{Column, Range, Type};
+use crate::formats::Input;
+use crate::syntax::{Diagnostic, Result, Span};
+
+pub type RddId = usize;
+pub type ShuffleId = usize;
+
+pub type Marks = Vec<(Option<(StorageLevel, Span)>, Checkpoint)>;
+
+pub const MAX_PARTITIONS: usize = 100_000;
+
+/// Every RDD made so far, by id.
+#[derive(Default)]
+pub struct Lineage {
+    rdds: Vec<Rdd>,
+    shuffles: Vec<Arc<Shuffle>>,
+    /// Decides what `random()` draws in each RDD's partitions.
+    pub seed: u64,
+}
+
+impl Index<RddId> for Lineage {
+    type Output = Rdd;
+
+    fn index(&self, id: RddId) -> &Rdd {
+        &self.rdds[id]
+    }
+}
+
+impl IndexMut<RddId> for Lineage {
+    fn index_mut(&mut self, id: RddId) -> &mut Rdd {
+        &mut self.rdds[id]
+    }
+}
+
+/// A partition count that a user gave or an operator arrived at, if it is allowed.
+pub fn partition_count(count: impl TryInto<i128>) -> Result<usize> {
+    match count.try_into().unwrap_or(i128::MAX) {
+        count @ ..=0 => Err(Diagnostic::error(format!("an RDD needs at least 1 partition, not {count}"))),
+        count if count > MAX_PARTITIONS as i128 => Err(Diagnostic::error(format!("this needs {count} partitions, and an RDD has at most {MAX_PARTITIONS}"))
+            .help("ask for fewer, or coalesce the inputs first; a few for each core is plenty")),
+        count => Ok(count as usize),
+    }
+}
+
+/// Slice `index` of `slices` over `len` items.
+pub fn slice(index: usize, slices: usize, len: u64) -> std::ops::Range<u64> {
+    let edge = |index: usize| (index as u128 * u128::from(len) / slices as u128) as u64;
+    edge(index)..edge(index + 1)
+}
+
+impl Lineage {
+    pub fn len(&self) -> usize {
+        self.rdds.len()
+    }
+
+    pub fn shuffle(&self, id: ShuffleId) -> &Shuffle {
+        &self.shuffles[id]
+    }
+
+    pub fn shuffles(&self) -> impl Iterator<Item = &Shuffle> {
+        self.shuffles.iter().map(|shuffle| &**shuffle)
+    }
+
+    /// `roots` and all that they descend from, in rising order.
+    pub fn ancestry(&self, roots: impl IntoIterator<Item = RddId>) -> Vec<RddId> {
+        let mut seen = foldhash::HashSet::default();
+        let mut stack: Vec<RddId> = roots.into_iter().collect();
+        while let Some(id) = stack.pop() {
+            if seen.insert(id) {
+                stack.extend(self[id].dependencies.iter().map(Dependency::parent));
+            }
+        }
+        let mut ids: Vec<RddId> = seen.into_iter().collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    fn add(&mut self, site: Site, class: Class, compute: Compute, row: Type, partitions: usize, dependencies: Vec<Dependency>) -> RddId {
+        let narrow: Vec<RddId> = dependencies.iter().filter(|dependency| dependency.shuffle().is_none()).map(Dependency::parent).collect();
+        let forks = narrow.len() > 1 && !matches!(compute, Compute::Union) || matches!(compute, Compute::Coalesce) || narrow.iter().any(|parent| self[*parent].forks);
+        let id = self.rdds.len();
+        self.rdds.push(Rdd {
+            id, site, class, compute, row, partitions, dependencies, forks,
+            partitioner: None, name: None, variable: None, storage: None, checkpoint: Checkpoint::NotAsked, is_covered: false,
+        });
+        id
+    }
+
+    pub fn collection(&mut self, site: Site, rows: Column, row: Type, slices: usize) -> RddId {
+        self.add(site, Class::ParallelCollection, Compute::Collection(rows), row, slices, Vec::new())
+    }
+
+    pub fn range(&mut self, site: Site, range: Range, slices: usize) -> RddId {
+        self.add(site, Class::ParallelCollection, Compute::Range(range), Type::Int, slices, Vec::new())
+    }
+
+    /// An RDD of the files' splits and one of their rows, both named by the path.
+    pub fn files(&mut self, site: Site, class: Class, path: &str, input: Arc<dyn Input>) -> Result<RddId> {
+        let (row, partitions) = (input.row_type(), partition_count(input.partitions())?);
+        let splits = self.add(site, class, Compute::Read(input), row, partitions, Vec::new());
+        let rows = self.pass(site, splits);
+        for id in [splits, rows] {
+            self[id].name = Some(path.into());
+        }
+        Ok(rows)
+    }
+
+    /// What has been asked for the RDDs so far, to undo a statement that fails.
+    pub fn marks(&self) -> Marks {
+        self.rdds.iter().map(|rdd| (rdd.storage, rdd.checkpoint)).collect()
+    }
+
+    /// `uncache` is called for each RDD that is thereby no longer cached.
+    pub fn restore_marks(&mut self, marks: Marks, mut uncache: impl FnMut(RddId)) {
+        for (rdd, (storage, checkpoint)) in self.rdds.iter_mut().zip(marks) {
+            if std::mem::replace(&mut rdd.storage, storage).is_some() && storage.is_none() {
+                uncache(rdd.id);
+            }
+            if rdd.checkpoint != Checkpoint::Written {
+                rdd.checkpoint = checkpoint;
+            }
+        }
+    }
+
+    /// Marks what a job on `id` covered, and gives the RDDs whose checkpoints are now due. As in
+    /// Spark, the search stops at the first on each path, and at what an earlier job covered.
+    pub fn due_checkpoints(&mut self, id: RddId) -> Vec<RddId> {
+        let (mut due, mut stack) = (Vec::new(), vec![id]);
+        while let Some(id) = stack.pop() {
+            match (std::mem::replace(&mut self[id].is_covered, true), self[id].checkpoint) {
+                (true, _) => {}
+                (false, Checkpoint::Asked) => due.push(id),
+                (false, _) => stack.extend(self[id].dependencies.iter().rev().map(Dependency::parent)),
+            }
+        }
+        due
+    }
+
+    /// Makes a new RDD, which reads the checkpoint, the only parent of `id`.
+    pub fn cut_at_checkpoint(&mut self, site: Site, id: RddId) -> RddId {
+        let (row, partitions) = (self[id].row.clone(), self[id].partitions);
+        let saved = self.add(site, Class::ReliableCheckpoint, Compute::Checkpoint, row.clone(), partitions, Vec::new());
+        self[saved].is_covered = true;
+        let rdd = &mut self[id];
+        (rdd.compute, rdd.dependencies, rdd.checkpoint) = (Compute::Pass, vec![Dependency::Narrow(saved, row)], Checkpoint::Written);
+        saved
+    }
+}

@@ -1,0 +1,99 @@
+//! Which partition a key belongs in.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::data::{Column, Type, Value, compare, jvm, sort_prefixes};
+
+#[derive(PartialEq)]
+pub enum Partitioner {
+    Hash(usize),
+    /// A key equal to a bound goes below it.
+    Range { bounds: Vec<Value>, key: Type, ascending: bool },
+    /// For `subtract`, whose keys are whole pairs: places each by its own key.
+    ByKeyOf(Arc<Partitioner>),
+}
+
+impl Partitioner {
+    pub fn partitions(&self) -> usize {
+        match self {
+            Partitioner::Hash(partitions) => *partitions,
+            Partitioner::Range { bounds, .. } => bounds.len() + 1,
+            Partitioner::ByKeyOf(inner) => inner.partitions(),
+        }
+    }
+
+    /// Spark's `determineBounds`: at most `partitions` ranges of equal weight.
+    pub fn from_sample(mut weighted: Vec<(Value, f64)>, partitions: usize, key: Type, ascending: bool) -> Partitioner {
+        weighted.sort_by(|a, b| a.0.cmp(&b.0));
+        let partitions = partitions.min(weighted.len());
+        let step = weighted.iter().map(|(_, weight)| weight).sum::<f64>() / partitions as f64;
+        let (mut bounds, mut reached, mut target) = (Vec::<Value>::new(), 0.0, step);
+        for (candidate, weight) in weighted {
+            reached += weight;
+            if bounds.len() + 1 < partitions && reached >= target && bounds.last().is_none_or(|last| candidate > *last) {
+                bounds.push(candidate);
+                target += step;
+            }
+        }
+        Partitioner::Range { bounds, key, ascending }
+    }
+
+    pub fn can_place(&self, keys: &Type) -> bool {
+        match self {
+            Partitioner::Range { key, .. } => key.join(keys).is_some_and(|both| !key.widens_to(&both) && !keys.widens_to(&both)),
+            _ => true,
+        }
+    }
+
+    /// The partition of each key.
+    pub fn place(&self, keys: &Column, ty: &Type) -> Vec<u32> {
+        match self {
+            Partitioner::Hash(1) => vec![0; keys.len()],
+            Partitioner::Hash(partitions) if partitions.is_power_of_two() => {
+                jvm::hash_codes(keys, ty).into_iter().map(|hash| hash as u32 & (*partitions as u32 - 1)).collect()
+            }
+            Partitioner::Hash(partitions) => jvm::hash_codes(keys, ty).into_iter().map(|hash| hash.rem_euclid(*partitions as i32) as u32).collect(),
+            Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0]),
+            Partitioner::Range { bounds, key, ascending } => {
+                let both = key.join(ty).expect("`can_place` was checked");
+                let keys = keys.convert(&both).expect("a joined type is no narrower");
+                let bounds = Column::from_values(&both, bounds);
+                let marks = sort_prefixes(&bounds);
+                let place = |(row, prefix): (usize, u64)| {
+                    // Most keys are settled by their prefixes alone.
+                    let (mut low, mut high) = (marks.partition_point(|mark| *mark < prefix), marks.len());
+                    while low < high && marks[low] == prefix {
+                        let middle = (low + high) / 2;
+                        if compare(&bounds, middle, &keys, row).is_lt() { low = middle + 1 } else { high = middle }
+                    }
+                    (if *ascending { low } else { marks.len() - low }) as u32
+                };
+                sort_prefixes(&keys).into_iter().enumerate().map(place).collect()
+            }
+        }
+    }
+
+    /// As the language holds it. Two such values are equal when the partitioners are.
+    pub fn to_value(self: &Arc<Self>) -> Value {
+        let identity = match &**self {
+            Partitioner::Range { bounds, ascending, .. } => Value::pair(Value::list(bounds), *ascending),
+            _ => Value::Unit,
+        };
+        Value::tuple([Value::Opaque(self.clone()), self.to_string().into(), self.partitions().into(), identity])
+    }
+
+    pub fn from_value(value: &Value) -> Option<Arc<Partitioner>> {
+        if let Value::Opaque(any) = value.field(0) { any.clone().downcast().ok() } else { None }
+    }
+}
+
+impl fmt::Display for Partitioner {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Partitioner::Hash(partitions) => write!(f, "HashPartitioner({partitions})"),
+            Partitioner::Range { .. } => write!(f, "RangePartitioner({})", self.partitions()),
+            Partitioner::ByKeyOf(inner) => inner.fmt(f),
+        }
+    }
+}

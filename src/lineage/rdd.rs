@@ -1,0 +1,195 @@
+//! What defines an RDD: its partitions, its dependencies, how it computes, and its partitioner.
+
+use std::sync::Arc;
+
+use super::{Partitioner, RddId, ShuffleId};
+use crate::data::{Column, Range, Type};
+use crate::expr::table::Join;
+use crate::expr::{Fold, Function};
+use crate::formats::Input;
+use crate::syntax::Span;
+
+pub struct Rdd {
+    pub id: RddId,
+    pub site: Site,
+    pub class: Class,
+    pub row: Type,
+    pub partitions: usize,
+    pub dependencies: Vec<Dependency>,
+    pub compute: Compute,
+    pub partitioner: Option<Arc<Partitioner>>,
+    /// From `setName`, or a file's path.
+    pub name: Option<String>,
+    /// The name that the user last bound it to.
+    pub variable: Option<String>,
+    /// How it is cached, and where that was asked for.
+    pub storage: Option<(StorageLevel, Span)>,
+    pub checkpoint: Checkpoint,
+    /// A job has run on it or on a descendant, so it is too late to ask for a checkpoint.
+    pub is_covered: bool,
+    /// One task may reach the same partition by several narrow paths.
+    pub forks: bool,
+}
+
+/// The call that made an RDD. One call may make several.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Site {
+    pub operator: &'static str,
+    pub span: Span,
+}
+
+/// Spark's class for an RDD, without the `RDD`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Class {
+    ParallelCollection,
+    Hadoop,
+    WholeTextFile,
+    MapPartitions,
+    Shuffled,
+    CoGrouped,
+    Subtracted,
+    Union,
+    PartitionerAwareUnion,
+    Coalesced,
+    Cartesian,
+    ZippedPartitions,
+    ZippedWithIndex,
+    PartitionwiseSampled,
+    ReliableCheckpoint,
+}
+
+impl std::fmt::Display for Class {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{self:?}RDD{}", if *self == Class::ZippedPartitions { "2" } else { "" })
+    }
+}
+
+#[derive(Clone)]
+pub enum Dependency {
+    /// The parent, and the type that its rows are read as.
+    Narrow(RddId, Type),
+    Shuffle(Arc<Shuffle>),
+}
+
+pub struct Shuffle {
+    pub id: ShuffleId,
+    pub parent: RddId,
+    /// The RDD that reads it.
+    pub child: RddId,
+    /// The type that the parent's pairs are read as.
+    pub row: Type,
+    pub partitioner: Arc<Partitioner>,
+    /// Applied to each map partition before it is written.
+    pub combine: Option<Fold>,
+    pub why: Why,
+    /// The key is this part of the value, as after `sortBy(_.name)`, so only values are stored.
+    pub key_in_value: Option<Vec<usize>>,
+}
+
+/// Why a shuffle could not be avoided.
+pub enum Why {
+    NoPartitioner,
+    OtherPartitioner(Arc<Partitioner>),
+    /// The operator makes its own keys, which no partitioner has placed.
+    NewKeys,
+    Sorting,
+    Dealing,
+}
+
+impl Dependency {
+    pub fn parent(&self) -> RddId {
+        match self {
+            Dependency::Narrow(parent, _) => *parent,
+            Dependency::Shuffle(shuffle) => shuffle.parent,
+        }
+    }
+
+    pub fn shuffle(&self) -> Option<&Shuffle> {
+        if let Dependency::Shuffle(shuffle) = self { Some(shuffle) } else { None }
+    }
+}
+
+/// How a partition's rows come from those of the dependencies.
+pub enum Compute {
+    Collection(Column),
+    Range(Range),
+    Read(Arc<dyn Input>),
+    Checkpoint,
+    /// The rows of each dependency's same partition, as they are.
+    Pass,
+    Map(Arc<Function>),
+    Filter(Arc<Function>),
+    FlatMap(Arc<Function>),
+    /// The function takes a pair, and each item that it gives gets that pair's key.
+    FlatMapValues(Arc<Function>),
+    /// The function takes `(partition number, rows)`, and gives a list.
+    WholePartition(Arc<Function>),
+    Sample(Sampler, u64),
+    /// Pairs each row with a number: from its partition's entry here, in steps of 1.
+    NumberFrom(Vec<i64>),
+    /// Pairs each row with a number: from its partition's number, in steps of the partition count.
+    NumberUniquely,
+    /// Gives the rows keys that go round so many partitions.
+    Deal(usize),
+    /// One row for the partition: a list that holds its fold's result, if it has any rows.
+    FoldPartition(Fold),
+    Union,
+    Coalesce,
+    Zip,
+    Cartesian,
+    Combine(Fold),
+    /// Each row once. The fold has Units for states.
+    Distinct(Fold),
+    /// A list of values for each key; or, from several dependencies, a tuple of lists.
+    Group,
+    Sort { ascending: bool },
+    /// Reads the dependencies of the CoGroupedRDD above it directly, as a join needs no lists.
+    Join(Join, RddId),
+    Subtract,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sampler {
+    /// A row is kept if its draw from `[0, 1)` lies in this part.
+    Between(f64, f64),
+    /// A row is kept so many times on average.
+    Poisson(f64),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum StorageLevel {
+    MemoryOnly,
+    MemoryAndDisk,
+    DiskOnly,
+}
+
+impl StorageLevel {
+    pub const ALL: [StorageLevel; 3] = [StorageLevel::MemoryOnly, StorageLevel::MemoryAndDisk, StorageLevel::DiskOnly];
+
+    pub fn name(self) -> &'static str {
+        ["MEMORY_ONLY", "MEMORY_AND_DISK", "DISK_ONLY"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checkpoint {
+    NotAsked,
+    Asked,
+    Written,
+}
+
+impl Rdd {
+    /// The type of a pair's key (0) or value (1).
+    pub fn part(&self, index: usize) -> Type {
+        self.row.fields().get(index).cloned().unwrap_or(Type::Nothing)
+    }
+
+    /// The user's functions that it runs.
+    pub fn functions(&self) -> Vec<&Arc<Function>> {
+        match &self.compute {
+            Compute::Map(f) | Compute::Filter(f) | Compute::FlatMap(f) | Compute::FlatMapValues(f) | Compute::WholePartition(f) => vec![f],
+            Compute::Combine(fold) | Compute::FoldPartition(fold) => vec![&fold.step],
+            _ => Vec::new(),
+        }
+    }
+}

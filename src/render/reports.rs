@@ -1,0 +1,91 @@
+//! The tables that commands show.
+
+use serde_json::Value as Json;
+
+use super::tables::{Grid, markdown_row};
+use super::{Format, Printer};
+use crate::typeset;
+use crate::data::text::{byte_size, counted, id_runs};
+use crate::data::{Type, Value};
+use crate::formats::csv_line;
+use crate::session::{self, Col, Table};
+use crate::syntax::Result;
+
+const BAR_WIDTH: usize = 20;
+/// A report is read whole more often than data is, so a terminal shows this many times the rows.
+const REPORT_ROWS_FACTOR: usize = 5;
+
+fn bar(share: f64) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * (8 * BAR_WIDTH) as f64).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+fn cell(value: &Json, format: session::Format, largest: f64) -> String {
+    let number = value.as_f64().unwrap_or(0.0);
+    match (value, format) {
+        (Json::Null, _) => String::new(),
+        (_, session::Format::Bytes) => byte_size(number as usize).replace(' ', "\u{a0}"),
+        (_, session::Format::Millis) if number >= 1000.0 => format!("{:.2}\u{a0}s", number / 1000.0),
+        (_, session::Format::Millis) => format!("{number:.1}\u{a0}ms"),
+        (_, session::Format::Bar) => bar(number.abs() / largest),
+        (Json::Array(ids), session::Format::Ids) => id_runs(ids.iter().filter_map(Json::as_u64).map(|id| id as usize)),
+        (Json::Array(items), _) => items.iter().map(|item| cell(item, format, largest)).collect::<Vec<_>>().join(", "),
+        (Json::String(text), _) => typeset::escaped(text, |c| typeset::is_obeyed(c) && c != '\n').into(),
+        (other, _) => other.to_string(),
+    }
+}
+
+/// Without the columns that have nothing in them.
+pub fn grid(table: &Table) -> Grid {
+    let column = |col: &Col| {
+        let values = || table.rows.iter().map(|row| &row[col.key]);
+        let largest = values().filter_map(Json::as_f64).fold(f64::MIN_POSITIVE, |most, n| most.max(n.abs()));
+        let cells: Vec<String> = values().map(|value| cell(value, col.format, largest)).collect();
+        let is_number = col.format != session::Format::Bar && values().any(Json::is_number);
+        cells.iter().any(|cell| !cell.is_empty()).then_some((col.title.to_string(), is_number, cells))
+    };
+    let mut grid = Grid { rows: vec![Vec::new(); table.rows.len()], ..Grid::default() };
+    for (title, is_number, cells) in table.columns.iter().filter_map(column) {
+        grid.titles.push(title);
+        grid.is_number.push(is_number);
+        grid.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    }
+    grid
+}
+
+impl Printer<'_> {
+    pub(super) fn report_table(&mut self, table: &Table) -> Result<()> {
+        let mut grid = grid(table);
+        let on_one_line = |cell: &String| cell.replace('\n', "; ").replace('\u{a0}', " ");
+        match self.style.format {
+            _ if grid.titles.is_empty() => Ok(()),
+            Format::Plain => {
+                grid.rows.iter().try_for_each(|row| self.line(&row.iter().map(on_one_line).collect::<Vec<_>>().join("\t")))
+            }
+            Format::Csv => [&grid.titles].into_iter().chain(&grid.rows).try_for_each(|row| {
+                let value = |cell: &String| match cell.parse::<i64>() {
+                    Ok(number) => Value::Int(number),
+                    Err(_) => Some(on_one_line(cell)).filter(|cell| !cell.is_empty()).into(),
+                };
+                let mut line = String::new();
+                csv_line(&Vec::from_iter(row.iter().map(value)), &vec![Type::Str; row.len()], ',', true, &mut line);
+                self.line(&line)
+            }),
+            Format::Markdown => {
+                self.line(&grid.markdown_head())?;
+                grid.rows.iter().try_for_each(|row| self.line(&markdown_row(row)))?;
+                self.line("")
+            }
+            Format::Table | Format::Json => {
+                let total = grid.rows.len();
+                let limit = self.style.row_limit().map(|rows| rows * REPORT_ROWS_FACTOR).filter(|limit| total > *limit);
+                if let Some(limit) = limit {
+                    grid.rows.splice(limit / 2..total - limit / 2, [vec!["⋮".to_string(); grid.titles.len()]]);
+                }
+                grid.wrap_to(self.style.width());
+                self.line(&grid.boxed())?;
+                limit.map_or(Ok(()), |_| self.line(&format!("{}, not all shown (:set rows N)", counted(total, "row"))))
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `:help`, and the reference page. Both come from the tables of commands and signatures.
+
+use super::COMMANDS;
+use crate::expr::table::{self, INTERNAL, Signature};
+use crate::session::Report;
+use crate::syntax::ast::Name;
+use crate::syntax::{Diagnostic, Result, nearest};
+
+const TOUR: &str = r#"words = parallelize(List("to", "be", "or", "not", "to", "be"))
+counts = words |> map((_, 1)) |> reduceByKey(_ + _)   // nothing runs yet
+:stages counts                                        // the plan, and why
+:submit counts                                        // run it
+counts |> top(2, by = _._2)                           // or use an action"#;
+
+fn report(text: String) -> Report {
+    Report::new("help", text.clone()).text(text)
+}
+
+pub fn overview() -> Report {
+    let commands = COMMANDS.iter().map(|spec| format!("{:<29}{}\n", format!(":{} {}", spec.name, spec.arguments), spec.about));
+    let topics = "X is an RDD; without one, a command takes the latest.\n:help reduceByKey explains a function, and :help functions lists them all.";
+    report(format!("{TOUR}\n\n{}\n{topics}", commands.collect::<String>()))
+}
+
+/// Each documented function, with the other forms that share its text.
+fn entries() -> impl Iterator<Item = &'static [Signature]> {
+    table::all().chunk_by(|a, b| b.about.is_empty() && a.section == b.section).filter(|forms| forms[0].section != INTERNAL)
+}
+
+fn sections() -> Vec<(&'static str, Vec<&'static [Signature]>)> {
+    let entries: Vec<_> = entries().collect();
+    entries.chunk_by(|a, b| a[0].section == b[0].section).map(|same| (same[0][0].section, same.to_vec())).collect()
+}
+
+pub fn about(topic: &Name) -> Result<Report> {
+    let name = topic.text.as_str();
+    if name == "functions" {
+        let section = |(title, entries): (&str, Vec<&[Signature]>)| {
+            let names: indexmap::IndexSet<_> = entries.iter().flat_map(|forms| forms.iter().map(|form| form.name)).collect();
+            format!("{title}: {}", names.into_iter().collect::<Vec<_>>().join(" "))
+        };
+        return Ok(report(sections().into_iter().map(section).collect::<Vec<_>>().join("\n\n")));
+    }
+    let commands = COMMANDS.iter().filter(|spec| spec.name == name.trim_start_matches(':')).map(|spec| format!(":{} {}\n  {}", spec.name, spec.arguments, spec.about));
+    let functions = entries().filter(|forms| forms.iter().any(|form| form.names().any(|known| known == name))).map(|forms| {
+        let (signatures, (example, gives)) = (forms.iter().map(|form| form.text.trim()).collect::<Vec<_>>().join("\n"), forms[0].example);
+        format!("{signatures}\n  {}\n  > {example}\n  {gives}", forms[0].about)
+    });
+    match functions.chain(commands).collect::<Vec<_>>() {
+        found if found.is_empty() => {
+            let known = table::all().iter().filter(|form| form.is_word()).flat_map(Signature::names).chain(COMMANDS.iter().map(|spec| spec.name));
+            let help = nearest(name, known).unwrap_or(":help functions lists them all".into());
+            Err(Diagnostic::error(format!("there is no function or command `{name}`")).at(topic.span, "unknown").help(help))
+        }
+        found => Ok(report(found.join("\n\n"))),
+    }
+}
+
+/// `docs/reference.md`. A test keeps that file equal to this.
+pub fn reference_page() -> String {
+    let mut page = String::from(
+        "# Reference\n\nEvery operator and function, as `:help NAME` shows it. This page is generated from the signature\n\
+         table, and its examples run as tests.\n\n\
+         A capital letter stands for any type; `K` for one that compares, and `R` for one that compares and\n\
+         is not None. `Split` is a partition count or a partitioner, `Many[U]` a list or an option, and `Regex`\n\
+         a String. `name?` may be left out, `T*` repeats, `=> T` is evaluated only when needed, and `a|b` are\n\
+         two names for one function.\n",
+    );
+    for (title, entries) in sections() {
+        page += &format!("\n## {title}\n");
+        for forms in entries {
+            let (signatures, (example, gives)) = (forms.iter().map(|form| format!("`{}`", form.text.trim())).collect::<Vec<_>>().join("<br>\n"), forms[0].example);
+            page += &format!("\n{signatures}<br>\n{} `{example}` gives `{gives}`.\n", forms[0].about);
+        }
+    }
+    page
+}

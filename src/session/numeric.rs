@@ -1,0 +1,116 @@
+//! The actions on RDDs of numbers.
+
+use super::Session;
+use super::actions::read_as;
+use super::jobs::Job;
+use crate::data::{Column, Type, Value};
+use crate::expr::OperatorCall;
+use crate::expr::table::Action;
+use crate::syntax::{Diagnostic, Result};
+
+const MAX_BUCKETS: i64 = 1_000_000;
+
+/// Spark's StatCounter: Welford's method, which loses no precision to large means.
+#[derive(Clone, Copy)]
+struct Stats {
+    count: f64,
+    mean: f64,
+    /// The sum of squared distances from the mean.
+    squares: f64,
+    sum: f64,
+    min: f64,
+    max: f64,
+}
+
+impl Stats {
+    const NONE: Stats = Stats { count: 0.0, mean: 0.0, squares: 0.0, sum: 0.0, min: f64::INFINITY, max: f64::NEG_INFINITY };
+
+    fn of(x: f64) -> Stats {
+        Stats { count: 1.0, mean: x, squares: 0.0, sum: x, min: x, max: x }
+    }
+
+    #[inline]
+    fn merge(self, other: Stats) -> Stats {
+        let (count, distance) = (self.count + other.count, other.mean - self.mean);
+        let share = other.count / count.max(1.0);
+        Stats {
+            count,
+            mean: self.mean + distance * share,
+            squares: self.squares + other.squares + distance * distance * share * self.count,
+            sum: self.sum + other.sum,
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
+    }
+}
+
+fn doubles(batch: &Column) -> &[f64] {
+    if let Column::Double(values) = batch { values } else { &[] }
+}
+
+impl Session {
+    pub(super) fn numeric_action(&mut self, action: Action, call: &OperatorCall) -> Result<Value> {
+        match action {
+            Action::Sum if *call.rows("self") == Type::Int => {
+                let add = |sum: i128, batch: &Column| sum + batch.as_ints().iter().map(|n| i128::from(*n)).sum::<i128>();
+                let overflow = Diagnostic::error("integer overflow: the sum does not fit an Int's 64 bits").help("use map(_.toDouble) if it may be approximate");
+                Ok(i64::try_from(self.fold_numbers(call, 0, add)?.into_iter().sum::<i128>()).map_err(|_| overflow)?.into())
+            }
+            Action::Sum => {
+                let sums = self.fold_numbers(call, 0.0, |sum, batch| doubles(batch).iter().fold(sum, |sum, x| sum + x))?;
+                Ok(sums.into_iter().fold(0.0, |sum, x| sum + x).into())
+            }
+            Action::Histogram => self.histogram(call),
+            _ => {
+                let Stats { count, squares, sum, min, max, .. } = self.stats(call)?;
+                // The sum gives a mean such as 2.5 exactly, where the running one may be a last digit off.
+                let (mean, variance) = (sum / count, squares / count);
+                Ok(match action {
+                    Action::Mean => mean.into(),
+                    Action::Variance => variance.into(),
+                    Action::Stdev => variance.sqrt().into(),
+                    _ => Value::tuple([Value::Int(count as i64)].into_iter().chain([mean, variance.sqrt(), max, min, sum, variance].map(Value::Double))),
+                })
+            }
+        }
+    }
+
+    /// Each partition's state after `step` has seen all its batches.
+    fn fold_numbers<T: Clone + Send + Sync>(&mut self, call: &OperatorCall, zero: T, step: impl Fn(T, &Column) -> T + Sync) -> Result<Vec<T>> {
+        self.run_job(Job::new(call.rdd("self"), call.site()), |rows, _| rows.try_fold(zero.clone(), |state, batch| Ok(step(state, &read_as(batch?, call)?))))
+    }
+
+    fn stats(&mut self, call: &OperatorCall) -> Result<Stats> {
+        let partitions = self.fold_numbers(call, Stats::NONE, |stats, batch| doubles(batch).iter().map(|x| Stats::of(*x)).fold(stats, Stats::merge))?;
+        Ok(partitions.into_iter().fold(Stats::NONE, Stats::merge))
+    }
+
+    fn histogram(&mut self, call: &OperatorCall) -> Result<Value> {
+        let Some((count, ..)) = call.given("bucketCount") else {
+            let edges: Vec<f64> = call.value("buckets").items().iter().map(Value::double).collect();
+            if edges.len() < 2 || !edges.is_sorted_by(|a, b| a < b) {
+                return call.refuse("buckets", "a histogram needs two or more edges, in rising order");
+            }
+            return self.bucket_counts(call, &edges);
+        };
+        let count @ 1..=MAX_BUCKETS = count.int() else { return call.refuse("bucketCount", format!("a histogram has from 1 to {MAX_BUCKETS} buckets")) };
+        let Stats { min, max, sum, .. } = self.stats(call)?;
+        if !min.is_finite() || !max.is_finite() || sum.is_nan() {
+            return Err(Diagnostic::error("even buckets need an RDD that has rows, and no NaN or infinity").help("give the edges: histogram(List(0, 10, 100))"));
+        }
+        let count = if min == max { 1 } else { count };
+        let edges: Vec<f64> = (0..count).map(|at| min + at as f64 * (max - min) / count as f64).chain([max]).collect();
+        Ok(Value::pair(Value::list(edges.iter().copied()), self.bucket_counts(call, &edges)?))
+    }
+
+    fn bucket_counts(&mut self, call: &OperatorCall, edges: &[f64]) -> Result<Value> {
+        let (lower_edges, last) = (&edges[..edges.len() - 1], edges[edges.len() - 1]);
+        let partitions = self.fold_numbers(call, vec![0usize; lower_edges.len()], |mut counts, batch| {
+            for x in doubles(batch).iter().filter(|x| (edges[0]..=last).contains(*x)) {
+                counts[lower_edges.partition_point(|edge| edge <= x) - 1] += 1;
+            }
+            counts
+        })?;
+        Ok(Value::list((0..lower_edges.len()).map(|bucket| partitions.iter().map(|counts| counts[bucket]).sum::<usize>())))
+    }
+}

@@ -1,0 +1,153 @@
+//! The front end on standard output and standard error.
+
+use std::io::{BufWriter, IsTerminal, Stdout, Write};
+
+use clap::ValueEnum;
+
+use super::progress::Bars;
+use super::terminal;
+use crate::data::text::quoted;
+use crate::render::{self, Format, Printer, Style};
+use crate::typeset;
+use crate::session::{Front, Output, Progress, Reply};
+use crate::syntax::{Diagnostic, Result, Severity, Sources};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Color {
+    pub fn is_on(self, stream: impl IsTerminal) -> bool {
+        let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        self == Color::Always || self == Color::Auto && stream.is_terminal() && !is_declined && !terminal::is_dumb()
+    }
+}
+
+pub struct Console {
+    format: Format,
+    color: Color,
+    rows: usize,
+    out: BufWriter<Stdout>,
+    /// Found out once, as a job may print a line for each row.
+    style: Style,
+    bars: Bars,
+    is_in_job: bool,
+    has_warned_of_formulas: bool,
+}
+
+impl Console {
+    pub fn new(format: Format, color: Color) -> Console {
+        let (out, rows) = (BufWriter::with_capacity(1 << 16, std::io::stdout()), 20);
+        let style = style(format, color, rows);
+        Console { format, color, rows, out, style, bars: Bars::default(), is_in_job: false, has_warned_of_formulas: false }
+    }
+
+    fn tell(&mut self, text: &str) {
+        self.bars.clear();
+        // With nowhere to report to, there is nothing to do about a failure.
+        let _ = self.out.flush();
+        let _ = std::io::stderr().write_all(text.as_bytes());
+    }
+}
+
+fn style(format: Format, color: Color, rows: usize) -> Style {
+    Style { format, has_color: color.is_on(std::io::stdout()), terminal: terminal::width(std::io::stdout()), rows }
+}
+
+fn error_width() -> usize {
+    terminal::width(std::io::stderr()).unwrap_or(80)
+}
+
+fn name_of(value: impl ValueEnum) -> String {
+    value.to_possible_value().map_or(String::new(), |value| value.get_name().into())
+}
+
+impl Front for Console {
+    fn show(&mut self, output: Output, sources: &Sources) -> Result<()> {
+        if !self.is_in_job {
+            self.style = style(self.format, self.color, self.rows);
+        }
+        self.bars.clear();
+        let mut printer = Printer { out: &mut self.out, style: self.style, sources, formula: None };
+        let printed = printer.print(output);
+        if let Some(formula) = printer.formula.filter(|_| !self.has_warned_of_formulas) {
+            self.has_warned_of_formulas = true;
+            let warning = Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
+            self.diagnose(&warning.help("saveAsCsv(path, guardFormulas = true) puts ' before such text"), sources);
+        }
+        if self.is_in_job && self.style.terminal.is_none() {
+            return printed;
+        }
+        printed.and(self.out.flush().map_err(render::write_failure))
+    }
+
+    fn diagnose(&mut self, diagnostic: &Diagnostic, sources: &Sources) {
+        if diagnostic.severity != Severity::OutputClosed {
+            self.tell(&render::diagnostic(diagnostic, sources, self.color.is_on(std::io::stderr()), error_width()));
+        }
+    }
+
+    fn remark(&mut self, remark: &str) {
+        let remark = typeset::wrap(&typeset::fit(&typeset::visible(remark), 4 * error_width()), error_width());
+        self.tell(&(typeset::painted(&remark, "2", self.color.is_on(std::io::stderr())) + "\n"));
+    }
+
+    fn row_limit(&self) -> Option<usize> {
+        self.style.row_limit()
+    }
+
+    fn begin_job(&mut self) {
+        self.is_in_job = true;
+    }
+
+    fn progress(&mut self, stages: &dyn Fn() -> Vec<Progress>) {
+        self.bars.update(stages);
+    }
+
+    fn end_job(&mut self) -> Result<()> {
+        (self.bars, self.is_in_job) = (Bars::default(), false);
+        self.out.flush().map_err(render::write_failure)
+    }
+
+    fn can_step(&self) -> bool {
+        std::io::stdin().is_terminal() && self.style.row_limit().is_some()
+    }
+
+    fn step(&mut self, line: Option<&str>, waits: bool) -> Reply {
+        if let Some(line) = line {
+            let _ = writeln!(self.out, "{}", typeset::wrap(&typeset::visible(line), self.style.width()));
+        }
+        let _ = self.out.flush();
+        match if waits { terminal::read_key() } else { Some(b' ') } {
+            Some(b'c') => Reply::RunToTheEnd,
+            // Ctrl-C and Ctrl-D
+            Some(b'q' | 3 | 4) | None => Reply::Cancel,
+            Some(b':') => {
+                self.tell(":");
+                Reply::Command(format!(":{}", std::io::stdin().lines().next().and_then(|line| line.ok()).unwrap_or_default()))
+            }
+            Some(_) => Reply::Next,
+        }
+    }
+
+    fn settings(&self) -> Vec<[String; 3]> {
+        vec![
+            ["format".into(), name_of(self.format), "table, json, csv, markdown or plain".into()],
+            ["color".into(), name_of(self.color), "auto, always or never".into()],
+            ["rows".into(), self.rows.to_string(), "how many rows a terminal shows, from 2 to 100000".into()],
+        ]
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> bool {
+        let is_set = match name {
+            "format" => Format::from_str(value, true).map(|format| self.format = format).is_ok(),
+            "color" => Color::from_str(value, true).map(|color| self.color = color).is_ok(),
+            _ => value.parse().ok().filter(|rows| (2..=100_000).contains(rows)).map(|rows| self.rows = rows).is_some(),
+        };
+        self.style = style(self.format, self.color, self.rows);
+        is_set
+    }
+}

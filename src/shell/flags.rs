@@ -1,0 +1,65 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+use super::console::Color;
+use crate::data::text::parse_byte_size;
+use crate::render::Format;
+
+/// A shell for Spark's RDD model: build lineage, see how it is cut into stages and why, and run it.
+///
+/// With no FILE it gives a prompt, or runs the script that is piped to it.
+#[derive(Parser)]
+#[command(version, override_usage = "rddsh [OPTIONS] [FILE.rddsh [ARG]...]\n       rddsh [OPTIONS] -e STATEMENTS [ARG]...")]
+pub struct Flags {
+    /// A script, and the arguments that it sees as `args`. Put `--` before any that start with `-`
+    #[arg(value_name = "FILE", allow_negative_numbers = true)]
+    pub words: Vec<String>,
+    /// Run this text; `stdin()` reads piped data
+    #[arg(short = 'e', value_name = "STATEMENTS", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Stay at the prompt afterwards
+    #[arg(short = 'i', group = "mode")]
+    pub stays: bool,
+    /// Parse and type-check the script, and run no job
+    #[arg(long, group = "mode")]
+    pub check: bool,
+    /// Worker threads, and the default number of partitions [default: the machine's cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub cores: Option<u16>,
+    /// How results are printed
+    #[arg(long, value_enum, default_value = "table")]
+    pub format: Format,
+    /// The memory budget, such as 512M or 4G [default: half of the machine's or its cgroup's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_byte_size)]
+    pub memory: Option<usize>,
+    /// When to use colour
+    #[arg(long, value_enum, default_value = "auto")]
+    pub color: Color,
+}
+
+impl Flags {
+    pub fn file(&self) -> Option<PathBuf> {
+        self.words.first().filter(|_| self.text.is_none()).map(PathBuf::from)
+    }
+
+    pub fn args(&self) -> Vec<String> {
+        self.words[usize::from(self.file().is_some())..].to_vec()
+    }
+
+    pub fn cores(&self) -> usize {
+        self.cores.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
+    pub fn memory(&self) -> usize {
+        let of_machine = || {
+            let mut system = sysinfo::System::new().ok()?;
+            system.refresh_memory();
+            let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+            Some((system.total_memory().min(allowed) / 2) as usize)
+        };
+        self.memory.or_else(of_machine).unwrap_or(1 << 30)
+    }
+}

@@ -1,0 +1,118 @@
+//! The program: flags, scripts, the prompt, and exit codes.
+
+mod console;
+mod flags;
+mod progress;
+mod prompt;
+mod terminal;
+
+use std::io::{IsTerminal, Read};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use clap::Parser;
+
+use crate::formats::{decode_script, read_script};
+use crate::session::{Config, Flow, Session};
+use crate::syntax::{Diagnostic, Result, Severity};
+use console::Console;
+use flags::Flags;
+
+/// Nesting is limited, but a checked expression can still be some thousands of calls deep.
+const STACK_BYTES: usize = 256 << 20;
+const INTERRUPTED: u8 = 130;
+/// How long a script has after Ctrl-C to stop by itself. It cannot while it waits for input.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Runs rddsh with the process's arguments.
+pub fn main() -> ExitCode {
+    let flags = Flags::parse();
+    // A panic is caught, and reported as a diagnostic.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let shell = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run(&flags));
+    shell.ok().and_then(|shell| shell.join().ok()).unwrap_or_else(|| {
+        eprintln!("Error: rddsh could not go on; RUST_BACKTRACE=1 shows where it stopped");
+        ExitCode::FAILURE
+    })
+}
+
+struct Script {
+    name: String,
+    text: String,
+}
+
+fn script(flags: &Flags, is_piped: bool) -> Result<Option<Script>> {
+    let (name, text) = match (&flags.text, flags.file()) {
+        (Some(text), _) => ("-e".into(), text.clone()),
+        (None, _) if is_piped => {
+            let mut bytes = Vec::new();
+            std::io::stdin().read_to_end(&mut bytes).map_err(|error| format!("cannot read standard input: {error}"))?;
+            ("stdin".into(), decode_script(&bytes, "standard input")?)
+        }
+        (None, Some(file)) => (file.display().to_string(), read_script(&file)?),
+        (None, None) => return Ok(None),
+    };
+    Ok(Some(Script { name, text }))
+}
+
+fn run(flags: &Flags) -> ExitCode {
+    let has_script = flags.text.is_some() || flags.file().is_some();
+    let is_piped = flags.file().is_some_and(|file| file.as_os_str() == "-")
+        || !has_script && !flags.stays && (flags.check || !std::io::stdin().is_terminal());
+    let has_prompt = flags.stays || !has_script && !is_piped;
+    let interrupted = watch_for_ctrl_c(has_prompt);
+    let config = Config {
+        cores: flags.cores(),
+        memory: flags.memory(),
+        args: flags.args(),
+        interrupted,
+        stdin_is_taken: is_piped || has_prompt,
+    };
+    let mut session = Session::new(config, Box::new(Console::new(flags.format, flags.color)));
+    let ran = script(flags, is_piped).and_then(|script| match script {
+        Some(script) if flags.check => check(&mut session, &script),
+        Some(script) => session.run_script(&script.name, &script.text),
+        None => Ok(Flow::Continue),
+    });
+    ran.as_ref().err().inspect(|error| session.report(error));
+    if has_prompt && !matches!(ran, Ok(Flow::Quit)) {
+        return prompt::run(session, flags.color);
+    }
+    // The system takes the memory back faster than it can be freed. Temporary files have no names.
+    std::mem::forget(session);
+    exit_code(ran.err())
+}
+
+fn check(session: &mut Session, script: &Script) -> Result<Flow> {
+    let unchecked = session.check_script(&script.name, &script.text)?;
+    unchecked.iter().for_each(|warning| session.report(warning));
+    let others = if unchecked.is_empty() { "" } else { " in what could be checked" };
+    session.say(&format!("{}: no errors{others}. No job ran, so rows and values are unchecked.", script.name));
+    Ok(Flow::Continue)
+}
+
+fn exit_code(error: Option<Diagnostic>) -> ExitCode {
+    match error.map(|error| error.severity) {
+        None | Some(Severity::OutputClosed) => ExitCode::SUCCESS,
+        Some(Severity::Interrupted) => ExitCode::from(INTERRUPTED),
+        Some(_) => ExitCode::FAILURE,
+    }
+}
+
+fn watch_for_ctrl_c(has_prompt: bool) -> Arc<AtomicBool> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let flag = interrupted.clone();
+    // Without a handler, Ctrl-C still ends the process.
+    let _ = ctrlc::set_handler(move || {
+        flag.store(true, Ordering::Relaxed);
+        if !has_prompt {
+            std::thread::sleep(GRACE);
+            std::process::exit(INTERRUPTED.into());
+        }
+    });
+    interrupted
+}

@@ -1,0 +1,18 @@
+//! Text to a spanned tree, with nom. `grammar/rddsh.ebnf` states the grammar. Types are unknown here.
+
+pub mod ast;
+mod diagnostic;
+mod expression;
+mod holes;
+pub mod lexer;
+mod source;
+mod statement;
+mod tokens;
+
+pub use diagnostic::{Diagnostic, Result, Severity, nearest};
+pub use source::{SourceId, Sources, Span};
+pub use tokens::{KEYWORDS, NO_MUTATION};
+pub use statement::{is_unfinished, parse, parse_continuation};
+
+/// How deep brackets, lambdas and blocks may nest. A chain of calls or operators is not nesting.
+pub const MAX_NESTING: usize = 100;

@@ -1,0 +1,100 @@
+//! Makes text safe to show, and fits it to a width.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+pub use unicode_width::UnicodeWidthStr;
+
+/// A terminal would act on it: a control character, or one that reorders the line.
+pub fn is_obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+pub fn escaped(text: &str, is_escaped: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_escaped) {
+        return text.into();
+    }
+    let spell = |c: char| match c {
+        _ if !is_escaped(c) => c.to_string(),
+        '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ => format!("\\u{:04x}", c as u32),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// On one line, with control characters as the language's escapes.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    escaped(text, is_obeyed)
+}
+
+/// The same, but line ends and tabs stay.
+pub fn visible_lines(text: &str) -> Cow<'_, str> {
+    escaped(text, |c| is_obeyed(c) && c != '\n' && c != '\t')
+}
+
+/// JSON allows some control characters as they are. Escaped, they mean the same.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    visible(json)
+}
+
+pub fn markdown(text: &str) -> String {
+    let marked = |c: char| "\\`*_[]<>|#&~!$".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(marked).collect()
+}
+
+/// At most `width` columns of `text`, ending in `…` if it is cut.
+pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
+    let mut used = 0;
+    let mut last_fitting = 0;
+    for (at, cluster) in text.grapheme_indices(true) {
+        if used < width {
+            last_fitting = at;
+        }
+        used += cluster.width();
+        if used > width {
+            return format!("{}…", &text[..last_fitting]).into();
+        }
+    }
+    text.into()
+}
+
+/// Breaks long lines at spaces. A line's continuations are indented further than it, if it is at all.
+pub fn wrap(text: &str, width: usize) -> String {
+    let wrap_line = |line: &str| {
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        let hang = if indent == 0 { 0 } else { (indent + 2).min(width / 2) };
+        let (mut out, mut used) = (line[..indent].to_string(), indent);
+        for (at, word) in line[indent..].split(' ').enumerate() {
+            if at > 0 && used + 1 + word.width() > width {
+                out += &format!("\n{:hang$}", "");
+                used = hang;
+            } else if at > 0 {
+                out.push(' ');
+                used += 1;
+            }
+            out += word;
+            used += word.width();
+        }
+        out
+    };
+    text.split('\n').map(wrap_line).collect::<Vec<_>>().join("\n")
+}
+
+/// `text` in a terminal's graphic rendition, such as `"2"` for dim.
+pub fn painted(text: &str, rendition: &str, has_color: bool) -> String {
+    if has_color && !text.is_empty() { format!("\x1b[{rendition}m{text}\x1b[0m") } else { text.into() }
+}
+
+/// Breaks a line anywhere, into pieces of at most `width` columns.
+pub fn pieces(line: &str, width: usize) -> Vec<&str> {
+    let (mut pieces, mut start, mut used) = (Vec::new(), 0, 0);
+    for (at, cluster) in line.grapheme_indices(true) {
+        if used > 0 && used + cluster.width() > width {
+            pieces.push(&line[start..at]);
+            (start, used) = (at, 0);
+        }
+        used += cluster.width();
+    }
+    pieces.push(&line[start..]);
+    pieces
+}
