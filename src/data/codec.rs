@@ -50,9 +50,10 @@ impl Column {
                 });
                 Column::Str(Strings::new(views.collect(), Arc::new(text.to_string())))
             }
-            Column::Struct(_, fields) => {
-                Column::Struct(read_len(input)?, fields.iter().map(|field| field.read_like(input)).collect::<Option<_>>()?)
-            }
+            Column::Struct(_, fields) => Column::Struct(
+                read_len(input)?,
+                fields.iter().map(|field| field.read_like(input)).collect::<Option<_>>()?,
+            ),
             Column::List(_, items) => Column::lists(read_vec(input)?, items.read_like(input)?),
             Column::Option(_, inner) => Column::Option(flags(input)?, Box::new(inner.read_like(input)?)),
             Column::Boxed(_) => Column::Boxed(Arc::new(read_values(input)?)),

@@ -10,9 +10,9 @@ impl Value {
         Some(match (self, to.required()) {
             (Value::None, _) if !to.is_optional() => return None,
             (Value::Int(n), Type::Double) => Value::Double(*n as f64),
-            (Value::Tuple(fields), Type::Tuple(types) | Type::Record(_, types)) => {
-                Value::Tuple(fields.iter().zip(types.iter()).map(|(field, ty)| field.convert(ty)).collect::<Option<_>>()?)
-            }
+            (Value::Tuple(fields), Type::Tuple(types) | Type::Record(_, types)) => Value::Tuple(
+                fields.iter().zip(types.iter()).map(|(field, ty)| field.convert(ty)).collect::<Option<_>>()?,
+            ),
             (Value::List(items), Type::List(ty)) => {
                 Value::list(items.iter().map(|item| item.convert(ty)).collect::<Option<Vec<_>>>()?)
             }

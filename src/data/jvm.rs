@@ -43,7 +43,10 @@ fn hashes(keys: &Column, ty: &Type, position: Position) -> Vec<i32> {
         Column::List(extents, _) => {
             let items = hashes(&keys.flatten(), ty.element(), Position::Inside);
             let mut rest = &items[..];
-            extents.iter().map(|[start, end]| list_hash(rest.split_off(..(end - start) as usize).unwrap_or(&[]))).collect()
+            extents
+                .iter()
+                .map(|[start, end]| list_hash(rest.split_off(..(end - start) as usize).unwrap_or(&[])))
+                .collect()
         }
         other => vec![0; other.len()],
     }
@@ -117,7 +120,8 @@ fn avalanche(state: u32) -> u32 {
 pub fn round_robin_start(partition: usize, n: usize) -> usize {
     let bytes = (partition as u64).to_be_bytes();
     let words = bytes.as_chunks::<4>().0;
-    let murmur = |seed: u32| avalanche(words.iter().fold(seed, |state, word| mix(state, u32::from_le_bytes(*word))) ^ 8);
+    let murmur =
+        |seed: u32| avalanche(words.iter().fold(seed, |state, word| mix(state, u32::from_le_bytes(*word))) ^ 8);
     let low = murmur(0x3c07_4a61);
     let mut state = u64::from(murmur(low)) << 32 | u64::from(low);
     let n = n as u64;

@@ -156,7 +156,9 @@ impl KeyTable {
                 };
                 self.text_ids::<INSERT>(views.len(), key, |row| strings.bytes_at(row), firsts)
             }
-            Column::Option(present, inner) if matches!(**inner, Column::Int(_) | Column::Double(_) | Column::Str(_)) => {
+            Column::Option(present, inner)
+                if matches!(**inner, Column::Int(_) | Column::Double(_) | Column::Str(_)) =>
+            {
                 self.optional_ids::<INSERT>(present, inner, firsts)
             }
             other => {
@@ -167,7 +169,12 @@ impl KeyTable {
     }
 
     /// None is kept as a key of the kind that the column's values are not, so it meets none of them.
-    fn optional_ids<const INSERT: bool>(&mut self, present: &[bool], inner: &Column, firsts: &mut Vec<u32>) -> Vec<u32> {
+    fn optional_ids<const INSERT: bool>(
+        &mut self,
+        present: &[bool],
+        inner: &Column,
+        firsts: &mut Vec<u32>,
+    ) -> Vec<u32> {
         if all_present(present) {
             return self.ids::<INSERT>(inner, firsts);
         }
@@ -224,7 +231,8 @@ impl KeyTable {
         let id_of = |(row, mut key): (usize, [u64; 2])| {
             table.look_ahead(&hashes, row);
             let at = if is_long(key) {
-                let is_key = |held: [u64; 2]| held[0] == key[0] && self.long_keys[held[1] as usize..].starts_with(bytes(row));
+                let is_key =
+                    |held: [u64; 2]| held[0] == key[0] && self.long_keys[held[1] as usize..].starts_with(bytes(row));
                 table.probe(hashes[row], is_key)
             } else {
                 table.probe(hashes[row], |held| (held[0] ^ key[0]) | (held[1] ^ key[1]) == 0)

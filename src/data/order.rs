@@ -12,7 +12,9 @@ pub fn compare(a: &Column, i: usize, b: &Column, j: usize) -> Ordering {
         (Column::Str(a), Column::Str(b)) => a.bytes_at(i).cmp(b.bytes_at(j)),
         (Column::Double(a), Column::Double(b)) => double_rank(a[i]).cmp(&double_rank(b[j])),
         (Column::Bool(a), Column::Bool(b)) => a[i].cmp(&b[j]),
-        (Column::Struct(_, a), Column::Struct(_, b)) => first_difference(a.iter().zip(b).map(|(a, b)| compare(a, i, b, j))),
+        (Column::Struct(_, a), Column::Struct(_, b)) => {
+            first_difference(a.iter().zip(b).map(|(a, b)| compare(a, i, b, j)))
+        }
         (Column::Option(p, a), Column::Option(q, b)) if p[i] && q[j] => compare(a, i, b, j),
         (Column::Option(p, _), Column::Option(q, _)) => p[i].cmp(&q[j]),
         (Column::List(p, a), Column::List(q, b)) => {
@@ -36,9 +38,11 @@ pub fn sort_prefixes(keys: &Column) -> Vec<u64> {
         Column::Bool(values) => values.iter().map(|flag| u64::from(*flag)).collect(),
         Column::Str(strings) => string_prefixes(strings, 0),
         Column::Struct(_, fields) if !fields.is_empty() => sort_prefixes(&fields[0]),
-        Column::Option(present, inner) => {
-            sort_prefixes(inner).into_iter().zip(present.iter()).map(|(prefix, is)| if *is { prefix } else { 0 }).collect()
-        }
+        Column::Option(present, inner) => sort_prefixes(inner)
+            .into_iter()
+            .zip(present.iter())
+            .map(|(prefix, is)| if *is { prefix } else { 0 })
+            .collect(),
         other => vec![0; other.len()],
     }
 }

@@ -64,8 +64,10 @@ pub fn byte_size(bytes: usize) -> String {
 pub fn parse_byte_size(text: &str) -> Result<usize, String> {
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let unit = unit.trim().to_uppercase();
-    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
-    let bytes = number.parse::<f64>().ok().zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32)) as usize);
+    let power =
+        ["", "K", "M", "G", "T"].iter().position(|known| *known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes =
+        number.parse::<f64>().ok().zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32)) as usize);
     bytes.filter(|bytes| *bytes > 0).ok_or("give a size, such as 512M or 4G".into())
 }
 

@@ -57,7 +57,8 @@ pub fn parse(text: &str, format: &str) -> Result<Option<i64>, String> {
 }
 
 pub fn format(micros: i64, format: &str) -> Result<String, String> {
-    jiff::fmt::strtime::format(translate(format, Direction::Write)?, date_time(micros)).map_err(|error| error.to_string())
+    jiff::fmt::strtime::format(translate(format, Direction::Write)?, date_time(micros))
+        .map_err(|error| error.to_string())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +82,9 @@ fn translate(format: &str, direction: Direction) -> Result<String, String> {
                 let count = 1 + std::iter::from_fn(|| letters.next_if_eq(&letter)).count();
                 out.push_str(field(letter, count, direction).ok_or_else(|| {
                     let pattern = letter.to_string().repeat(count);
-                    format!("`{pattern}` has no meaning in a date format; use yyyy MM dd HH mm ss, and quote text as 'T'")
+                    format!(
+                        "`{pattern}` has no meaning in a date format; use yyyy MM dd HH mm ss, and quote text as 'T'"
+                    )
                 })?);
             }
         }

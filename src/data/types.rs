@@ -39,8 +39,7 @@ impl Type {
     }
 
     pub fn record<N: Into<String>>(fields: impl IntoIterator<Item = (N, Type)>) -> Type {
-        let (names, types): (Vec<String>, Vec<Type>) =
-            fields.into_iter().map(|(name, ty)| (name.into(), ty)).unzip();
+        let (names, types): (Vec<String>, Vec<Type>) = fields.into_iter().map(|(name, ty)| (name.into(), ty)).unzip();
         Type::Record(names.into(), types.into())
     }
 
@@ -152,9 +151,7 @@ impl Type {
         match (self.required(), wanted.required()) {
             (Type::Nothing, _) | (Type::Int, Type::Double) | (Type::Str, Type::Regex) => true,
             (have @ Type::Rdd(_), want) => have == want,
-            (have, want) => {
-                have.has_shape_of(want) && have.parts().iter().zip(want.parts()).all(|(a, b)| a.fits(b))
-            }
+            (have, want) => have.has_shape_of(want) && have.parts().iter().zip(want.parts()).all(|(a, b)| a.fits(b)),
         }
     }
 
@@ -177,8 +174,8 @@ impl Type {
 
 /// A field's name as it is typed: in backticks unless it is a plain word.
 pub fn quoted_field(name: &str) -> String {
-    let plain = name.chars().all(|c| c.is_alphanumeric() || c == '_')
-        && name.chars().next().is_some_and(|c| !c.is_numeric());
+    let plain =
+        name.chars().all(|c| c.is_alphanumeric() || c == '_') && name.chars().next().is_some_and(|c| !c.is_numeric());
     if plain { name.to_string() } else { format!("`{name}`") }
 }
 

@@ -17,7 +17,10 @@ pub struct Buffer<'a> {
 }
 
 enum Chunk {
-    Memory { rows: Column, _counted: Reservation },
+    Memory {
+        rows: Column,
+        _counted: Reservation,
+    },
     /// With a column of no rows, for the type.
     Disk(Spilled, Column),
 }
@@ -106,9 +109,13 @@ impl Stored {
     }
 
     pub fn batches(self) -> Batches<'static> {
-        Box::new((0..self.chunks.len()).map(move |at| match &self.chunks[at] {
-            Chunk::Memory { rows, .. } => Ok(rows.clone()),
-            Chunk::Disk(spilled, like) => like.read_like(&mut &spilled.read()?[..]).ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
+        Box::new((0..self.chunks.len()).map(move |at| {
+            match &self.chunks[at] {
+                Chunk::Memory { rows, .. } => Ok(rows.clone()),
+                Chunk::Disk(spilled, like) => like
+                    .read_like(&mut &spilled.read()?[..])
+                    .ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
+            }
         }))
     }
 }

@@ -143,7 +143,9 @@ impl Disk {
 impl Spilled {
     pub(super) fn read(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.len];
-        self.file.read_exact_at(&mut bytes, self.offset).map_err(|error| format!("cannot read temporary data back: {error}"))?;
+        self.file
+            .read_exact_at(&mut bytes, self.offset)
+            .map_err(|error| format!("cannot read temporary data back: {error}"))?;
         Ok(bytes)
     }
 }

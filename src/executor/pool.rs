@@ -32,7 +32,18 @@ impl<'scope, 'env> Pool<'scope, 'env> {
     pub fn new(scope: &'scope Scope<'scope, 'env>, work: &'env Work<'env>, most_workers: usize) -> Self {
         let (tasks, queue) = mpsc::channel();
         let (launched, early, queue) = (VecDeque::new(), BTreeMap::new(), Arc::new(Mutex::new(queue)));
-        Pool { scope, work, most_workers, workers: 0, launched, reported: 0, early, tasks, queue, reports: mpsc::channel() }
+        Pool {
+            scope,
+            work,
+            most_workers,
+            workers: 0,
+            launched,
+            reported: 0,
+            early,
+            tasks,
+            queue,
+            reports: mpsc::channel(),
+        }
     }
 
     pub fn launch(&mut self, task: Task) {

@@ -16,7 +16,11 @@ const MAX_OPEN_BYTES: usize = 32 << 20;
 
 /// Runs a map task. Gives the rows that it saw, and the records and bytes that it wrote.
 pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t Context<'t>) -> Result<[usize; 3]> {
-    let mut rows = Stream::new(Node::read_as(context.lineage, shuffle.parent, context.partition, &shuffle.row, Need::All), 0, context)?;
+    let mut rows = Stream::new(
+        Node::read_as(context.lineage, shuffle.parent, context.partition, &shuffle.row, Need::All),
+        0,
+        context,
+    )?;
     let mut writer = Writer { shuffle, context, buckets: HashMap::default(), unchecked_rows: 0 };
     match &shuffle.combine {
         Some(fold) => {
@@ -26,8 +30,13 @@ pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t Context<'t>) -> Resul
         }
         None => rows.by_ref().try_for_each(|batch| writer.push(batch?))?,
     }
-    let buckets = writer.buckets.into_iter().map(|(reduce, bucket)| Ok((reduce as usize, bucket.finish()?))).collect::<Result<Vec<_>>>()?;
-    let (records, bytes) = buckets.iter().fold((0, 0), |(records, bytes), (_, bucket)| (records + bucket.rows, bytes + bucket.bytes()));
+    let buckets = writer
+        .buckets
+        .into_iter()
+        .map(|(reduce, bucket)| Ok((reduce as usize, bucket.finish()?)))
+        .collect::<Result<Vec<_>>>()?;
+    let (records, bytes) =
+        buckets.iter().fold((0, 0), |(records, bytes), (_, bucket)| (records + bucket.rows, bytes + bucket.bytes()));
     context.store.write_shuffle(shuffle.id, context.partition, buckets);
     Ok([rows.count_so_far(), records, bytes])
 }
@@ -46,12 +55,17 @@ impl Writer<'_> {
         let places = partitioner.place(&pairs.field(0), &self.shuffle.row.fields()[0]);
         let stored = if self.shuffle.key_in_value.is_some() { pairs.field(1) } else { pairs };
         by_bucket(&places, partitioner.partitions(), |reduce, rows| {
-            self.buckets.entry(reduce).or_insert_with(|| Buffer::new(space, Place::Scratch)).push_rows(&stored, &Rows::Picked(rows))
+            self.buckets
+                .entry(reduce)
+                .or_insert_with(|| Buffer::new(space, Place::Scratch))
+                .push_rows(&stored, &Rows::Picked(rows))
         })?;
         self.unchecked_rows += stored.len();
         if self.unchecked_rows >= self.buckets.len() {
             self.unchecked_rows = 0;
-            if self.buckets.values().map(Buffer::open_bytes).sum::<usize>() > MAX_OPEN_BYTES.min(space.largest_row() / 4) {
+            if self.buckets.values().map(Buffer::open_bytes).sum::<usize>()
+                > MAX_OPEN_BYTES.min(space.largest_row() / 4)
+            {
                 self.buckets.values_mut().try_for_each(Buffer::flush)?;
             }
         }

@@ -89,7 +89,10 @@ impl Store {
 
     /// A store with the same data and no planted failures, whose changes this one never sees.
     pub fn fork(&self) -> Store {
-        Store { contents: Mutex::new(Contents { failures: BTreeMap::new(), ..self.lock().clone() }), block_released: Condvar::new() }
+        Store {
+            contents: Mutex::new(Contents { failures: BTreeMap::new(), ..self.lock().clone() }),
+            block_released: Condvar::new(),
+        }
     }
 
     pub(super) fn write_shuffle(&self, shuffle: ShuffleId, map: usize, buckets: Vec<(usize, Stored)>) {
@@ -108,13 +111,21 @@ impl Store {
 
     pub fn missing_outputs(&self, shuffle: ShuffleId, maps: usize) -> Vec<usize> {
         let contents = self.lock();
-        (0..maps).filter(|map| !contents.shuffles.get(&shuffle).is_some_and(|outputs| outputs.written.contains(map))).collect()
+        (0..maps)
+            .filter(|map| !contents.shuffles.get(&shuffle).is_some_and(|outputs| outputs.written.contains(map)))
+            .collect()
     }
 
     /// How many records each map partition wrote for each reduce partition, where that is not none.
     pub fn shuffle_matrix(&self, shuffle: ShuffleId) -> Vec<(usize, usize, usize)> {
         let contents = self.lock();
-        contents.shuffles.get(&shuffle).into_iter().flat_map(|outputs| &outputs.buckets).map(|((reduce, map), rows)| (*map, *reduce, rows.rows)).collect()
+        contents
+            .shuffles
+            .get(&shuffle)
+            .into_iter()
+            .flat_map(|outputs| &outputs.buckets)
+            .map(|((reduce, map), rows)| (*map, *reduce, rows.rows))
+            .collect()
     }
 
     /// Drops the outputs of the chosen map partitions, and says which those were.
@@ -127,7 +138,8 @@ impl Store {
 
     /// A cached partition; or else the claim on computing it.
     pub(super) fn block(&self, rdd: RddId, partition: usize) -> Result<Stored, Claim<'_>> {
-        let waited = self.block_released.wait_while(self.lock(), |contents| contents.claimed.contains(&(rdd, partition)));
+        let waited =
+            self.block_released.wait_while(self.lock(), |contents| contents.claimed.contains(&(rdd, partition)));
         let mut contents = waited.unwrap_or_else(PoisonError::into_inner);
         let now = contents.tick();
         let blocks = contents.blocks.entry(rdd).or_default();
@@ -161,7 +173,8 @@ impl Store {
     pub(super) fn evict_for(&self, rdd: RddId, space: &Space) -> bool {
         let mut contents = self.lock();
         let others = contents.blocks.iter().filter(|(owner, _)| **owner != rdd);
-        let blocks = others.flat_map(|(owner, blocks)| blocks.iter().map(move |(partition, block)| (block, *owner, *partition)));
+        let blocks =
+            others.flat_map(|(owner, blocks)| blocks.iter().map(move |(partition, block)| (block, *owner, *partition)));
         let in_memory = blocks.filter(|(block, ..)| block.rows.as_ref().is_some_and(|rows| rows.memory_bytes > 0));
         let Some((block, owner, partition)) = in_memory.min_by_key(|(block, ..)| block.last_used) else { return false };
         let rows = block.rows.clone().filter(|_| block.may_spill);
@@ -206,7 +219,12 @@ impl Store {
     /// The caches and shuffles of which anything is stored, corrupt or not.
     pub fn kinds(&self) -> Vec<HoldingKind> {
         let contents = self.lock();
-        contents.blocks.keys().map(|rdd| HoldingKind::Cache(*rdd)).chain(contents.shuffles.keys().map(|shuffle| HoldingKind::Shuffle(*shuffle))).collect()
+        contents
+            .blocks
+            .keys()
+            .map(|rdd| HoldingKind::Cache(*rdd))
+            .chain(contents.shuffles.keys().map(|shuffle| HoldingKind::Shuffle(*shuffle)))
+            .collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -219,20 +237,31 @@ impl Store {
         let contents = self.lock();
         let mut all: BTreeMap<(HoldingKind, usize), Holding> = BTreeMap::new();
         let mut add = |kind, partition, stored: &Stored| {
-            let holding = all.entry((kind, partition)).or_insert(Holding { kind, partition, rows: 0, memory_bytes: 0, disk_bytes: 0 });
+            let holding = all.entry((kind, partition)).or_insert(Holding {
+                kind,
+                partition,
+                rows: 0,
+                memory_bytes: 0,
+                disk_bytes: 0,
+            });
             holding.rows += stored.rows;
             holding.memory_bytes += stored.memory_bytes;
             holding.disk_bytes += stored.disk_bytes;
         };
         for (rdd, blocks) in &contents.blocks {
-            blocks.iter().for_each(|(partition, block)| block.rows.iter().for_each(|rows| add(HoldingKind::Cache(*rdd), *partition, rows)));
+            blocks.iter().for_each(|(partition, block)| {
+                block.rows.iter().for_each(|rows| add(HoldingKind::Cache(*rdd), *partition, rows))
+            });
         }
         for (shuffle, outputs) in &contents.shuffles {
             outputs.written.iter().for_each(|map| add(HoldingKind::Shuffle(*shuffle), *map, &Stored::default()));
             outputs.buckets.iter().for_each(|((_, map), rows)| add(HoldingKind::Shuffle(*shuffle), *map, rows));
         }
         for (rdd, partitions) in &contents.checkpoints {
-            partitions.iter().enumerate().for_each(|(partition, rows)| add(HoldingKind::Checkpoint(*rdd), partition, rows));
+            partitions
+                .iter()
+                .enumerate()
+                .for_each(|(partition, rows)| add(HoldingKind::Checkpoint(*rdd), partition, rows));
         }
         all.into_values().collect()
     }

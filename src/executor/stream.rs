@@ -156,7 +156,8 @@ impl<'t> Stream<'t> {
                 }
                 _ => {
                     // These hold their right side, and then stream their left.
-                    if matches!(rdd.compute, Compute::Zip | Compute::Cartesian | Compute::Join(..) | Compute::Subtract) {
+                    if matches!(rdd.compute, Compute::Zip | Compute::Cartesian | Compute::Join(..) | Compute::Subtract)
+                    {
                         inputs.reverse();
                     }
                     return Ok(Frame::new(operators::of(rdd, partition, context), inputs));
@@ -183,7 +184,11 @@ impl<'t> Stream<'t> {
                 return Frame::of(rows.batches());
             }
         };
-        let place = if level == StorageLevel::DiskOnly { Place::Disk(&context.space.disk) } else { Place::Cache(context.store, id) };
+        let place = if level == StorageLevel::DiskOnly {
+            Place::Disk(&context.space.disk)
+        } else {
+            Place::Cache(context.store, id)
+        };
         let keep = move |rows: &Stored| {
             if level != StorageLevel::MemoryOnly || rows.disk_bytes == 0 {
                 claim.fulfil(rows.clone(), level != StorageLevel::MemoryOnly);
@@ -202,7 +207,12 @@ impl<'t> Stream<'t> {
             return Frame::of(rows.clone().batches());
         }
         let keep = move |rows: &Stored| {
-            let added = context.added.borrow().iter().map(|(id, n)| (*id, n.saturating_sub(before.get(id).copied().unwrap_or(0)))).collect();
+            let added = context
+                .added
+                .borrow()
+                .iter()
+                .map(|(id, n)| (*id, n.saturating_sub(before.get(id).copied().unwrap_or(0))))
+                .collect();
             context.shared.borrow_mut().0.insert((id, partition), Some((rows.clone(), added)));
         };
         Frame::new(operators::hold(Buffer::new(context.space, Place::Scratch), keep), inputs)
@@ -233,7 +243,9 @@ impl Shared {
         while let Some(((rdd, partition), (paths, readers))) = pending.pop_last() {
             (distinct, visits) = (distinct + 1, visits.saturating_add(paths));
             shared.extend((readers > 1).then_some(((rdd, partition), None)));
-            for (dependency, partition) in lineage.inputs(rdd, partition).into_iter().filter(|input| input.0.shuffle().is_none()) {
+            for (dependency, partition) in
+                lineage.inputs(rdd, partition).into_iter().filter(|input| input.0.shuffle().is_none())
+            {
                 let parent = pending.entry((dependency.parent(), partition)).or_default();
                 *parent = (parent.0.saturating_add(paths), parent.1 + 1);
             }

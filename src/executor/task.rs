@@ -103,17 +103,28 @@ impl Work<'_> {
             work: self,
         };
         // A bug in rddsh fails its job, and not the session with all its bindings.
-        let ran = catch_unwind(AssertUnwindSafe(|| self.compute(task, &context))).unwrap_or_else(|panic| Err(describe_panic(&*panic)));
+        let ran = catch_unwind(AssertUnwindSafe(|| self.compute(task, &context)))
+            .unwrap_or_else(|panic| Err(describe_panic(&*panic)));
         let printed = context.printed.replace(Buffer::new(self.space, Place::Scratch)).finish();
         let error = ran.clone().err().or(printed.clone().err());
         let ([rows, shuffle_records, shuffle_bytes], printed) = (ran.unwrap_or_default(), printed.unwrap_or_default());
         Report {
-            outcome: if error.is_none() { Outcome::Succeeded } else { context.failure.take().unwrap_or(Outcome::Fatal) },
+            outcome: if error.is_none() {
+                Outcome::Succeeded
+            } else {
+                context.failure.take().unwrap_or(Outcome::Fatal)
+            },
             added: context.added.take(),
             warnings: context.warnings.take(),
             visits: context.visits.take(),
             elapsed: started.elapsed(),
-            error, worker, started, rows, shuffle_records, shuffle_bytes, printed,
+            error,
+            worker,
+            started,
+            rows,
+            shuffle_records,
+            shuffle_bytes,
+            printed,
         }
     }
 
@@ -132,7 +143,8 @@ impl Work<'_> {
 
 pub fn describe_panic(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    Diagnostic::error(format!("internal error: {}", message.unwrap_or("a panic"))).help("this is a bug in rddsh; please report it with the script")
+    Diagnostic::error(format!("internal error: {}", message.unwrap_or("a panic")))
+        .help("this is a bug in rddsh; please report it with the script")
 }
 
 impl Context<'_> {
@@ -161,6 +173,7 @@ impl Context<'_> {
             return Ok(());
         }
         self.failure.set(Some(Outcome::Threw));
-        Err(Diagnostic::error(format!("partition {partition} of RDD {rdd} threw, as :fail asked")).at(self.lineage[rdd].site.span, "while computing this"))
+        Err(Diagnostic::error(format!("partition {partition} of RDD {rdd} threw, as :fail asked"))
+            .at(self.lineage[rdd].site.span, "while computing this"))
     }
 }

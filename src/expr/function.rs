@@ -86,7 +86,8 @@ impl Function {
         if let Some(results) = self.call_on_columns(rows, host) {
             return Ok(results);
         }
-        let results: Vec<Value> = (0..rows.len()).map(|row| self.call_on_row(rows, row, host)).collect::<Result<_>>()?;
+        let results: Vec<Value> =
+            (0..rows.len()).map(|row| self.call_on_row(rows, row, host)).collect::<Result<_>>()?;
         Ok(Column::from_values(self.result(), &results))
     }
 }

@@ -43,9 +43,10 @@ impl Need {
     pub(super) fn prune(&self, column: &Column) -> Column {
         match (self, column) {
             (Need::All, _) => column.clone(),
-            (_, Column::Struct(len, fields)) => {
-                Column::Struct(*len, fields.iter().enumerate().map(|(at, field)| self.of_field(at).prune(field)).collect())
-            }
+            (_, Column::Struct(len, fields)) => Column::Struct(
+                *len,
+                fields.iter().enumerate().map(|(at, field)| self.of_field(at).prune(field)).collect(),
+            ),
             (Need::Fields(fields), Column::Option(present, inner)) if !fields.is_empty() => {
                 Column::Option(present.clone(), Box::new(self.prune(inner)))
             }

@@ -58,7 +58,8 @@ impl Pattern {
 
     /// Fills `groups` from the first match at or after `from`, and says whether there is one.
     pub fn search(&self, text: &str, from: usize, groups: &mut Groups) -> bool {
-        if let Some(found) = self.straight.as_ref().and_then(|straight| straight.search(text, from, &mut groups.spans)) {
+        if let Some(found) = self.straight.as_ref().and_then(|straight| straight.search(text, from, &mut groups.spans))
+        {
             return found;
         }
         if let [whole] = &mut groups.spans[..] {
@@ -83,7 +84,8 @@ impl Pattern {
         let mut from = 0;
         while from <= text.len() && self.search(text, from, groups) {
             let Some(found) = groups.get(0) else { break };
-            from = found.end + if found.is_empty() { text[found.end..].chars().next().map_or(1, char::len_utf8) } else { 0 };
+            from = found.end
+                + if found.is_empty() { text[found.end..].chars().next().map_or(1, char::len_utf8) } else { 0 };
             if !visit(found, groups) {
                 break;
             }
@@ -122,7 +124,13 @@ impl Pattern {
         failure.map_or_else(|| Ok(out + &text[done..]), Err)
     }
 
-    fn expand(&self, replacement: &str, text: &str, groups: &Groups, out: &mut String) -> std::result::Result<(), String> {
+    fn expand(
+        &self,
+        replacement: &str,
+        text: &str,
+        groups: &Groups,
+        out: &mut String,
+    ) -> std::result::Result<(), String> {
         let mut rest = replacement.chars().peekable();
         while let Some(c) = rest.next() {
             match c {
@@ -130,12 +138,14 @@ impl Pattern {
                 '$' => {
                     let mut group = None;
                     let longer = |group: Option<usize>, digit: char| {
-                        Some(group.unwrap_or(0) * 10 + digit.to_digit(10)? as usize).filter(|n| *n <= self.group_count())
+                        Some(group.unwrap_or(0) * 10 + digit.to_digit(10)? as usize)
+                            .filter(|n| *n <= self.group_count())
                     };
                     while let Some(digit) = rest.next_if(|digit| longer(group, *digit).is_some()) {
                         group = longer(group, digit);
                     }
-                    let group = group.ok_or("a $ in the replacement names no group of the regex; write \\\\$ for a dollar sign")?;
+                    let group = group
+                        .ok_or("a $ in the replacement names no group of the regex; write \\\\$ for a dollar sign")?;
                     out.push_str(groups.get(group).map_or("", |span| &text[span]));
                 }
                 c => out.push(c),
@@ -147,8 +157,10 @@ impl Pattern {
 
 /// Java's classes are ASCII where the crate's are Unicode, and a few escapes differ.
 fn translate(source: &str) -> String {
-    const POSIX: [&str; 13] =
-        ["Alpha", "Alnum", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct", "Space", "Upper", "XDigit"];
+    const POSIX: [&str; 13] = [
+        "Alpha", "Alnum", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Lower", "Print", "Punct", "Space", "Upper",
+        "XDigit",
+    ];
     let mut out = String::new();
     let mut rest = source;
     while let Some((before, escaped)) = rest.split_once('\\') {
@@ -156,7 +168,8 @@ fn translate(source: &str) -> String {
         let Some(letter) = escaped.chars().next() else { return out + "\\" };
         rest = &escaped[letter.len_utf8()..];
         let not = if letter.is_uppercase() { "^" } else { "" };
-        let posix = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).filter(|(name, _)| POSIX.contains(name));
+        let posix =
+            rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).filter(|(name, _)| POSIX.contains(name));
         match (letter, posix) {
             ('d' | 'D', _) => out += &format!("[{not}0-9]"),
             ('w' | 'W', _) => out += &format!("[{not}0-9A-Za-z_]"),

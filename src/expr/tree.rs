@@ -31,7 +31,9 @@ pub enum Op {
     /// Each slot is set to its argument, in order; the argument left over is the result.
     Block(Vec<Slot>),
     /// Moves its argument to this expression's type. Most such moves change only a column's form.
-    Convert { changes_values: bool },
+    Convert {
+        changes_values: bool,
+    },
     Call(&'static Signature),
     /// An argument that is a function. Its one argument is its body.
     Lambda(Vec<Slot>),

@@ -63,7 +63,9 @@ pub fn list_files(path: &str) -> Result<Vec<InputFile>> {
             for entry in entries.into_iter().filter(|entry| !is_hidden(entry)) {
                 if entry.is_dir() {
                     let error = Diagnostic::error(format!("{} is a folder inside a folder", entry.display()));
-                    return Err(error.help(format!("name the files with a glob, such as \"{}/**/*.*\"", found.display())));
+                    return Err(
+                        error.help(format!("name the files with a glob, such as \"{}/**/*.*\"", found.display()))
+                    );
                 }
                 files.push(InputFile::open(entry)?);
             }
@@ -74,7 +76,10 @@ pub fn list_files(path: &str) -> Result<Vec<InputFile>> {
 
 /// A path as users write it, with `~` or `file:`, as the system knows it.
 pub fn local_path(path: &str) -> PathBuf {
-    let path = path.strip_prefix("file://").or(path.strip_prefix("file:").filter(|rest| rest.starts_with('/'))).unwrap_or(path);
+    let path = path
+        .strip_prefix("file://")
+        .or(path.strip_prefix("file:").filter(|rest| rest.starts_with('/')))
+        .unwrap_or(path);
     path.strip_prefix("~/").zip(dirs::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
 }
 
@@ -88,7 +93,8 @@ pub fn decode_script(bytes: &[u8], name: &str) -> Result<String> {
         (text, _, false) => Ok(text.into_owned()),
         (text, ..) => {
             let line = 1 + text.split('\u{fffd}').next().unwrap_or("").matches('\n').count();
-            Err(Diagnostic::error(format!("{name}, line {line}: this is not valid UTF-8")).help("save the script as UTF-8"))
+            Err(Diagnostic::error(format!("{name}, line {line}: this is not valid UTF-8"))
+                .help("save the script as UTF-8"))
         }
     }
 }
@@ -100,7 +106,9 @@ fn is_hidden(path: &Path) -> bool {
 fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
     let path = local_path(pattern);
     if path.to_string_lossy().contains("://") {
-        return Err(Diagnostic::error(format!("{pattern} is not a local path")).help("copy the data to this machine first"));
+        return Err(
+            Diagnostic::error(format!("{pattern} is not a local path")).help("copy the data to this machine first")
+        );
     }
     if path.exists() {
         return Ok(vec![path]);
@@ -113,9 +121,11 @@ fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
             .or_else(|| path.is_relative().then(|| "paths are relative to the working directory".into()));
         return Err(Diagnostic::error(format!("no such file or folder: {pattern}")).maybe_help(help));
     }
-    let found = glob::glob(&path.to_string_lossy()).map_err(|error| format!("{pattern} is not a valid glob: {}", error.msg))?;
+    let found =
+        glob::glob(&path.to_string_lossy()).map_err(|error| format!("{pattern} is not a valid glob: {}", error.msg))?;
     let found = found.map(|entry| entry.map_err(|error| cannot_read(error.path(), error.error())));
-    let found: Vec<PathBuf> = found.filter(|entry| !entry.as_ref().is_ok_and(|path| is_hidden(path))).collect::<Result<_>>()?;
+    let found: Vec<PathBuf> =
+        found.filter(|entry| !entry.as_ref().is_ok_and(|path| is_hidden(path))).collect::<Result<_>>()?;
     if found.is_empty() { Err(Diagnostic::error(format!("no file matches {pattern}"))) } else { Ok(found) }
 }
 
@@ -181,7 +191,8 @@ impl InputFile {
             Ok(_) => "changed",
             Err(_) => "vanished",
         };
-        Err(Diagnostic::error(format!("{} has {what} since this RDD was made", self.name())).help("run the line that reads it again, and those that build on it"))
+        Err(Diagnostic::error(format!("{} has {what} since this RDD was made", self.name()))
+            .help("run the line that reads it again, and those that build on it"))
     }
 
     pub fn handle(&self) -> Result<Arc<File>> {
@@ -209,7 +220,9 @@ impl InputFile {
             () => Box::new(raw),
         };
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        Ok(Box::new(decoder.encoding(self.encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(plain)))
+        Ok(Box::new(
+            decoder.encoding(self.encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(plain),
+        ))
     }
 
     /// Where in a splittable file its text starts.
@@ -246,9 +259,12 @@ impl InputFile {
 
     /// "file, line 3": where the byte at `offset` is. It reads the file again, so it is for errors.
     pub fn place(&self, offset: u64) -> String {
-        let before = self.text(0..self.len).map(|text| BufReader::new(text.take(offset.saturating_sub(self.text_start()))));
+        let before =
+            self.text(0..self.len).map(|text| BufReader::new(text.take(offset.saturating_sub(self.text_start()))));
         let bytes = before.into_iter().flat_map(|text| text.bytes().map_while(io::Result::ok));
-        let (ends, _) = bytes.fold((0u64, 0), |(ends, last), byte| (ends + u64::from(byte == b'\r' || byte == b'\n' && last != b'\r'), byte));
+        let (ends, _) = bytes.fold((0u64, 0), |(ends, last), byte| {
+            (ends + u64::from(byte == b'\r' || byte == b'\n' && last != b'\r'), byte)
+        });
         format!("{}, line {}", self.name(), ends + 1)
     }
 }

@@ -25,7 +25,8 @@ impl Output {
     pub fn prepare(path: &str, layout: Layout, overwrite: bool) -> Result<Output> {
         let given = local_path(path);
         if given.file_name().is_none() || path.contains("://") && !path.starts_with("file:") {
-            return Err(Diagnostic::error(format!("cannot save to \"{path}\"")).help("name a new file or folder on this machine"));
+            return Err(Diagnostic::error(format!("cannot save to \"{path}\""))
+                .help("name a new file or folder on this machine"));
         }
         let extension = given.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_one_file = extensions(layout).contains(&extension.as_str());
@@ -33,9 +34,16 @@ impl Output {
         let target = fs::canonicalize(&given).unwrap_or(given);
         check_target(&target, is_one_file, overwrite)?;
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let staging = fs::create_dir_all(folder).and_then(|()| tempfile::Builder::new().prefix(".rddsh-saving-").tempdir_in(folder));
+        let staging = fs::create_dir_all(folder)
+            .and_then(|()| tempfile::Builder::new().prefix(".rddsh-saving-").tempdir_in(folder));
         let staging = staging.and_then(|staging| fs::create_dir(staging.path().join("parts")).map(|()| staging));
-        Ok(Output { staging: staging.map_err(|error| cannot_write(&target, &error))?, target, layout, is_one_file, overwrite })
+        Ok(Output {
+            staging: staging.map_err(|error| cannot_write(&target, &error))?,
+            target,
+            layout,
+            is_one_file,
+            overwrite,
+        })
     }
 
     pub fn failure(&self, error: io::Error) -> Diagnostic {
@@ -43,7 +51,8 @@ impl Output {
     }
 
     fn part_path(&self, partition: usize) -> PathBuf {
-        let extension = if self.layout == Layout::Text { String::new() } else { format!(".{}", extensions(self.layout)[0]) };
+        let extension =
+            if self.layout == Layout::Text { String::new() } else { format!(".{}", extensions(self.layout)[0]) };
         self.staging.path().join(format!("parts/part-{partition:05}{extension}"))
     }
 
@@ -52,7 +61,11 @@ impl Output {
         let layout = match self.layout {
             Layout::Csv { guard_formulas, .. } if self.is_one_file => {
                 let is_tabbed = self.target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
-                Layout::Csv { separator: if is_tabbed { '\t' } else { ',' }, has_header: partition == 0, guard_formulas }
+                Layout::Csv {
+                    separator: if is_tabbed { '\t' } else { ',' },
+                    has_header: partition == 0,
+                    guard_formulas,
+                }
             }
             layout => layout,
         };
@@ -78,7 +91,8 @@ impl Output {
         }
         let Ok(old) = fs::metadata(&self.target) else { return fs::rename(staged, &self.target) };
         // The old output is about to go, so the new one must outlive a power cut.
-        (0..if self.is_one_file { 1 } else { parts }).try_for_each(|part| File::open(self.part_path(part))?.sync_all())?;
+        (0..if self.is_one_file { 1 } else { parts })
+            .try_for_each(|part| File::open(self.part_path(part))?.sync_all())?;
         fs::set_permissions(&staged, old.permissions())?;
         if self.is_one_file {
             return fs::rename(staged, &self.target);
@@ -107,7 +121,8 @@ fn extensions(layout: Layout) -> &'static [&'static str] {
 fn cannot_write(target: &Path, error: &io::Error) -> Diagnostic {
     let reason = error.to_string();
     let reason = reason.split(" at path ").next().unwrap_or("");
-    Diagnostic::error(format!("cannot write {}: {reason}", target.display())).note("nothing was saved, and nothing that was there has changed")
+    Diagnostic::error(format!("cannot write {}: {reason}", target.display()))
+        .note("nothing was saved, and nothing that was there has changed")
 }
 
 fn check_target(target: &Path, is_one_file: bool, overwrite: bool) -> Result<()> {
@@ -115,9 +130,10 @@ fn check_target(target: &Path, is_one_file: bool, overwrite: bool) -> Result<()>
     let (problem, help) = match () {
         () if !overwrite => ("already exists", "pass overwrite = true to replace it, or save somewhere else"),
         () if is_one_file && !existing.is_file() => ("is not a file, so one cannot replace it", "save somewhere else"),
-        () if !is_one_file && !is_job_output(target) => {
-            ("is not a folder that a job saved, so it will not be replaced", "remove it yourself, or save somewhere else")
-        }
+        () if !is_one_file && !is_job_output(target) => (
+            "is not a folder that a job saved, so it will not be replaced",
+            "remove it yourself, or save somewhere else",
+        ),
         () => return Ok(()),
     };
     Err(Diagnostic::error(format!("{} {problem}", target.display())).help(help))
@@ -125,11 +141,14 @@ fn check_target(target: &Path, is_one_file: bool, overwrite: bool) -> Result<()>
 
 /// Whether the folder is empty, or holds `_SUCCESS` and nothing but parts and Hadoop's checksums.
 fn is_job_output(folder: &Path) -> bool {
-    let Ok(entries) = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>()) else { return false };
+    let Ok(entries) = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>()) else {
+        return false;
+    };
     let is_ours = |entry: &fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();
         let name = name.strip_prefix('.').and_then(|name| name.strip_suffix(".crc")).unwrap_or(&name);
-        let is_part = name.strip_prefix("part-").is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= 5);
+        let is_part =
+            name.strip_prefix("part-").is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= 5);
         entry.path().is_file() && (is_part || name == "_SUCCESS")
     };
     entries.is_empty() || folder.join("_SUCCESS").is_file() && entries.iter().all(is_ours)

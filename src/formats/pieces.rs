@@ -29,7 +29,8 @@ impl<'a> Pieces<'a> {
         let mut piece = std::mem::take(&mut self.rest);
         loop {
             // Doubling keeps the search linear when one record is very long.
-            let (kept, wanted) = (piece.len(), piece.len().max(PIECE_BYTES).min(self.largest.saturating_sub(piece.len()) + PIECE_BYTES));
+            let (kept, wanted) =
+                (piece.len(), piece.len().max(PIECE_BYTES).min(self.largest.saturating_sub(piece.len()) + PIECE_BYTES));
             piece.resize(kept + wanted, 0);
             let read = fill(&mut self.text, &mut piece[kept..]).map_err(|error| self.file.failure(error))?;
             piece.truncate(kept + read);
@@ -42,8 +43,13 @@ impl<'a> Pieces<'a> {
                 return Ok((end > 0).then_some((piece, self.offset - end as u64)));
             }
             if piece.len() > self.largest {
-                let message = format!("{}: this line or record is longer than {}", self.file.place(self.offset), byte_size(self.largest));
-                return Err(Diagnostic::error(message).help("raise --memory; or, in a CSV file, look for a quote that is never closed"));
+                let message = format!(
+                    "{}: this line or record is longer than {}",
+                    self.file.place(self.offset),
+                    byte_size(self.largest)
+                );
+                return Err(Diagnostic::error(message)
+                    .help("raise --memory; or, in a CSV file, look for a quote that is never closed"));
             }
         }
     }

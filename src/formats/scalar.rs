@@ -12,7 +12,8 @@ pub fn named_type(name: &str) -> Result<Type> {
     let names = known.clone().map(|ty| ty.to_string());
     let found = known.into_iter().find(|ty| ty.to_string() == name || (ty, name) == (&Type::Int, "Long"));
     found.ok_or_else(|| {
-        Diagnostic::error(format!("no column can have the type `{name}`")).help(nearest(name, &names).unwrap_or(format!("use one of {}", names.join(", "))))
+        Diagnostic::error(format!("no column can have the type `{name}`"))
+            .help(nearest(name, &names).unwrap_or(format!("use one of {}", names.join(", "))))
     })
 }
 
@@ -26,7 +27,8 @@ pub fn int(text: &[u8]) -> Option<i64> {
     if digits.len() > 18 {
         return str::from_utf8(text).ok().filter(|text| !text.starts_with('+'))?.parse().ok();
     }
-    let magnitude = digits.iter().try_fold(0, |n, byte| byte.is_ascii_digit().then(|| n * 10 + i64::from(byte - b'0')))?;
+    let magnitude =
+        digits.iter().try_fold(0, |n, byte| byte.is_ascii_digit().then(|| n * 10 + i64::from(byte - b'0')))?;
     Some(if digits.len() < text.len() { -magnitude } else { magnitude })
 }
 
@@ -69,8 +71,13 @@ fn unusual_double(text: &str, point: u8) -> Option<f64> {
 
 fn without_thousands(text: &str) -> Option<String> {
     let whole = text.trim_start_matches('-').split(',').next()?;
-    let is_grouped = whole.split('.').enumerate().all(|(at, group)| if at == 0 { (1..=3).contains(&group.len()) && group != "0" } else { group.len() == 3 });
-    (!text.contains('.') || is_grouped && !text[text.len() - text.trim_start_matches('-').len() + whole.len()..].contains('.')).then(|| text.replace('.', ""))
+    let is_grouped = whole
+        .split('.')
+        .enumerate()
+        .all(|(at, group)| if at == 0 { (1..=3).contains(&group.len()) && group != "0" } else { group.len() == 3 });
+    (!text.contains('.')
+        || is_grouped && !text[text.len() - text.trim_start_matches('-').len() + whole.len()..].contains('.'))
+    .then(|| text.replace('.', ""))
 }
 
 pub fn boolean(text: &str) -> Option<bool> {

@@ -36,14 +36,19 @@ impl Input for Lines {
         let file = &self.files[split.file];
         let bytes = split.lines(file)?;
         let mut pieces = Pieces::new(file, file.text(bytes.clone())?, bytes.start, reading.largest);
-        Ok(batches(move || Ok(pieces.next(last_line_end)?.map(|(piece, _)| Column::Str(lines(decode(piece, file, &reading)))))))
+        Ok(batches(move || {
+            Ok(pieces.next(last_line_end)?.map(|(piece, _)| Column::Str(lines(decode(piece, file, &reading)))))
+        }))
     }
 }
 
 /// Bytes that are not UTF-8 are replaced, as Spark does.
 fn decode(bytes: Vec<u8>, file: &InputFile, reading: &Reading) -> String {
     into_text(bytes).unwrap_or_else(|(bytes, _)| {
-        reading.warnings.borrow_mut().insert(format!("{} is not all valid UTF-8; the bytes that are not were replaced by \u{fffd}", file.name()));
+        reading.warnings.borrow_mut().insert(format!(
+            "{} is not all valid UTF-8; the bytes that are not were replaced by \u{fffd}",
+            file.name()
+        ));
         String::from_utf8_lossy(&bytes).into_owned()
     })
 }
@@ -99,14 +104,23 @@ impl Input for WholeFiles {
         let largest = reading.largest.min(1 << 30);
         Ok(Box::new(self.0[partition].iter().map(move |file| {
             let mut bytes = Vec::new();
-            file.text(0..file.len)?.take(largest as u64 + 1).read_to_end(&mut bytes).map_err(|error| file.failure(error))?;
+            file.text(0..file.len)?
+                .take(largest as u64 + 1)
+                .read_to_end(&mut bytes)
+                .map_err(|error| file.failure(error))?;
             if bytes.len() > largest {
-                let error = Diagnostic::error(format!("{} is larger than the {} that one row may take", file.name(), byte_size(largest)));
+                let error = Diagnostic::error(format!(
+                    "{} is larger than the {} that one row may take",
+                    file.name(),
+                    byte_size(largest)
+                ));
                 return Err(error.help("read it by lines with textFile, or raise --memory"));
             }
             file.check_unchanged()?;
-            let path = format!("file:{}", std::path::absolute(&file.path).map_err(|error| file.failure(error))?.display());
-            let [path, text] = [path, decode(bytes, file, &reading)].map(|text| Strings::new(vec![View::cut(&text, 0, text.len())], Arc::new(text)));
+            let path =
+                format!("file:{}", std::path::absolute(&file.path).map_err(|error| file.failure(error))?.display());
+            let [path, text] = [path, decode(bytes, file, &reading)]
+                .map(|text| Strings::new(vec![View::cut(&text, 0, text.len())], Arc::new(text)));
             Ok(Column::pair(Column::Str(path), Column::Str(text)))
         })))
     }

@@ -18,7 +18,9 @@ pub enum Layout {
 /// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
 pub fn columns_of(row: &Type) -> Type {
     match row {
-        Type::Tuple(_) | Type::Record(..) => Type::record(row.field_names().into_iter().zip(row.fields().iter().cloned())),
+        Type::Tuple(_) | Type::Record(..) => {
+            Type::record(row.field_names().into_iter().zip(row.fields().iter().cloned()))
+        }
         other => Type::record([("value", other.clone())]),
     }
 }
@@ -43,13 +45,14 @@ impl RowWriter {
         let out = match layout {
             Layout::Parquet => Out::Parquet(Box::new(ParquetWriter::new(file, columns.clone())?)),
             Layout::Csv { separator, has_header: true, .. } => Out::Text(file, csv_header(&columns, separator) + "\n"),
-_ => Out::Text(file, String::new()),
+            _ => Out::Text(file, String::new()),
         };
         Ok(RowWriter { layout, row: row.clone(), columns, out, formula: None })
     }
 
     pub fn write(&mut self, rows: &Column) -> io::Result<()> {
-        let records = if self.row.fields().is_empty() { Column::Struct(rows.len(), vec![rows.clone()]) } else { rows.clone() };
+        let records =
+            if self.row.fields().is_empty() { Column::Struct(rows.len(), vec![rows.clone()]) } else { rows.clone() };
         let (file, lines) = match &mut self.out {
             Out::Parquet(writer) => return writer.write(&records),
             Out::Text(file, lines) => (file, lines),
@@ -59,7 +62,8 @@ _ => Out::Text(file, String::new()),
                 (Layout::Text, Column::Str(strings)) => lines.push_str(strings.get(row)),
                 (Layout::Text, _) => lines.push_str(&text::to_string(&rows.value(row), &self.row)),
                 (Layout::Csv { separator, guard_formulas, .. }, _) => {
-                    let formula = csv_line(records.value(row).items(), self.columns.fields(), separator, guard_formulas, lines);
+                    let formula =
+                        csv_line(records.value(row).items(), self.columns.fields(), separator, guard_formulas, lines);
                     self.formula = self.formula.take().or(formula);
                 }
                 _ => lines.push_str(&text::to_json(&records.value(row), &self.columns).to_string()),
@@ -86,7 +90,9 @@ _ => Out::Text(file, String::new()),
 /// A tuple is saved as an object of `_1`, `_2`…, as an array of mixed types would not read back.
 fn with_named_fields(ty: &Type) -> Type {
     match ty {
-        Type::Tuple(_) | Type::Record(..) => Type::record(ty.field_names().into_iter().zip(ty.fields().iter().map(with_named_fields))),
+        Type::Tuple(_) | Type::Record(..) => {
+            Type::record(ty.field_names().into_iter().zip(ty.fields().iter().map(with_named_fields)))
+        }
         Type::List(item) => with_named_fields(item).list(),
         Type::Option(inner) => with_named_fields(inner),
         other => other.clone(),
@@ -94,7 +100,9 @@ fn with_named_fields(ty: &Type) -> Type {
 }
 
 fn needs_quotes(cell: &str, separator: char) -> bool {
-    cell.contains([separator, ',', ';', '\t', '|', '"', '\n', '\r']) || cell.trim().len() < cell.len() || cell.starts_with('\u{feff}')
+    cell.contains([separator, ',', ';', '\t', '|', '"', '\n', '\r'])
+        || cell.trim().len() < cell.len()
+        || cell.starts_with('\u{feff}')
 }
 
 fn in_quotes(cell: &str) -> String {
@@ -102,30 +110,44 @@ fn in_quotes(cell: &str) -> String {
 }
 
 pub fn csv_header(columns: &Type, separator: char) -> String {
-    let names = columns.field_names().into_iter().map(|name| if needs_quotes(&name, separator) { in_quotes(&name) } else { name });
+    let names = columns
+        .field_names()
+        .into_iter()
+        .map(|name| if needs_quotes(&name, separator) { in_quotes(&name) } else { name });
     names.collect::<Vec<_>>().join(&separator.to_string())
 }
 
 /// Writes one row. Text that would read back as None or as another type goes in quotes.
-pub fn csv_line(cells: &[Value], types: &[Type], separator: char, guard_formulas: bool, out: &mut String) -> Option<String> {
+pub fn csv_line(
+    cells: &[Value],
+    types: &[Type],
+    separator: char,
+    guard_formulas: bool,
+    out: &mut String,
+) -> Option<String> {
     let mut formula = None;
     // A row of empty cells would be passed over, so one of them is written as `""`.
-    let marked = cells.iter().all(Value::is_none).then(|| types.iter().position(|ty| *ty.required() != Type::Str).unwrap_or(0));
+    let marked =
+        cells.iter().all(Value::is_none).then(|| types.iter().position(|ty| *ty.required() != Type::Str).unwrap_or(0));
     for (at, (cell, ty)) in cells.iter().zip(types).enumerate() {
         out.extend((at > 0).then_some(separator));
         match cell {
             Value::None => out.push_str(if marked == Some(at) { "\"\"" } else { "" }),
             Value::Str(cell) => {
-                let is_formula = cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err();
+                let is_formula = cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
+                    && cell.parse::<f64>().is_err();
                 if is_formula && guard_formulas {
                     out.push_str(&in_quotes(&format!("'{cell}")));
                     continue;
                 }
                 formula = formula.or_else(|| is_formula.then(|| cell.to_string()));
-                let is_plain = !cell.is_empty() && !needs_quotes(cell, separator) && scalar::type_of(cell, b'.') == Type::Str;
+                let is_plain =
+                    !cell.is_empty() && !needs_quotes(cell, separator) && scalar::type_of(cell, b'.') == Type::Str;
                 if is_plain { out.push_str(cell) } else { out.push_str(&in_quotes(cell)) }
             }
-            Value::Tuple(_) | Value::List(_) | Value::Map(_) => out.push_str(&in_quotes(&text::to_json(cell, ty).to_string())),
+            Value::Tuple(_) | Value::List(_) | Value::Map(_) => {
+                out.push_str(&in_quotes(&text::to_json(cell, ty).to_string()))
+            }
             _ => out.push_str(&text::to_string(cell, ty)),
         }
     }

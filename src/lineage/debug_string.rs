@@ -43,13 +43,22 @@ impl Lineage {
                 }
             };
             let name = rdd.name.as_ref().map_or(String::new(), |name| format!("{name} "));
-            out += &format!("{head}{name}{}[{id}] at {} at {} [{level}]\n", rdd.class, rdd.site.operator, sources.site(rdd.site.span));
+            out += &format!(
+                "{head}{name}{}[{id}] at {} at {} [{level}]\n",
+                rdd.class,
+                rdd.site.operator,
+                sources.site(rdd.site.span)
+            );
             if let Some(line) = cached(id) {
                 out += &format!("{below}{}    {line}\n", if matches!(entry, Entry::First) { " " } else { "" });
             }
             for (at, dependency) in rdd.dependencies.iter().enumerate().rev() {
                 let is_last = at + 1 == rdd.dependencies.len();
-                stack.push((dependency.parent(), dependency.shuffle().map_or(Entry::Narrow, |_| Entry::Shuffled { is_last }), below.clone()));
+                stack.push((
+                    dependency.parent(),
+                    dependency.shuffle().map_or(Entry::Narrow, |_| Entry::Shuffled { is_last }),
+                    below.clone(),
+                ));
             }
         }
         out.pop();

@@ -11,8 +11,8 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 pub use partitioner::Partitioner;
-pub use wide::Side;
 pub use rdd::{Checkpoint, Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why};
+pub use wide::Side;
 
 use crate::data::{Column, Range, Type};
 use crate::formats::Input;
@@ -52,8 +52,10 @@ impl IndexMut<RddId> for Lineage {
 pub fn partition_count(count: impl TryInto<i128>) -> Result<usize> {
     match count.try_into().unwrap_or(i128::MAX) {
         count @ ..=0 => Err(Diagnostic::error(format!("an RDD needs at least 1 partition, not {count}"))),
-        count if count > MAX_PARTITIONS as i128 => Err(Diagnostic::error(format!("this needs {count} partitions, and an RDD has at most {MAX_PARTITIONS}"))
-            .help("ask for fewer, or coalesce the inputs first; a few for each core is plenty")),
+        count if count > MAX_PARTITIONS as i128 => {
+            Err(Diagnostic::error(format!("this needs {count} partitions, and an RDD has at most {MAX_PARTITIONS}"))
+                .help("ask for fewer, or coalesce the inputs first; a few for each core is plenty"))
+        }
         count => Ok(count as usize),
     }
 }
@@ -91,13 +93,36 @@ impl Lineage {
         ids
     }
 
-    fn add(&mut self, site: Site, class: Class, compute: Compute, row: Type, partitions: usize, dependencies: Vec<Dependency>) -> RddId {
-        let narrow: Vec<RddId> = dependencies.iter().filter(|dependency| dependency.shuffle().is_none()).map(Dependency::parent).collect();
-        let forks = narrow.len() > 1 && !matches!(compute, Compute::Union) || matches!(compute, Compute::Coalesce) || narrow.iter().any(|parent| self[*parent].forks);
+    fn add(
+        &mut self,
+        site: Site,
+        class: Class,
+        compute: Compute,
+        row: Type,
+        partitions: usize,
+        dependencies: Vec<Dependency>,
+    ) -> RddId {
+        let narrow: Vec<RddId> =
+            dependencies.iter().filter(|dependency| dependency.shuffle().is_none()).map(Dependency::parent).collect();
+        let forks = narrow.len() > 1 && !matches!(compute, Compute::Union)
+            || matches!(compute, Compute::Coalesce)
+            || narrow.iter().any(|parent| self[*parent].forks);
         let id = self.rdds.len();
         self.rdds.push(Rdd {
-            id, site, class, compute, row, partitions, dependencies, forks,
-            partitioner: None, name: None, variable: None, storage: None, checkpoint: Checkpoint::NotAsked, is_covered: false,
+            id,
+            site,
+            class,
+            compute,
+            row,
+            partitions,
+            dependencies,
+            forks,
+            partitioner: None,
+            name: None,
+            variable: None,
+            storage: None,
+            checkpoint: Checkpoint::NotAsked,
+            is_covered: false,
         });
         id
     }
@@ -158,7 +183,8 @@ impl Lineage {
         let saved = self.add(site, Class::ReliableCheckpoint, Compute::Checkpoint, row.clone(), partitions, Vec::new());
         self[saved].is_covered = true;
         let rdd = &mut self[id];
-        (rdd.compute, rdd.dependencies, rdd.checkpoint) = (Compute::Pass, vec![Dependency::Narrow(saved, row)], Checkpoint::Written);
+        (rdd.compute, rdd.dependencies, rdd.checkpoint) =
+            (Compute::Pass, vec![Dependency::Narrow(saved, row)], Checkpoint::Written);
         saved
     }
 }

@@ -20,12 +20,19 @@ impl Lineage {
     /// Gives `id` its parent's partitioner, for an operator that leaves keys where they are.
     pub fn keep_partitioner(&mut self, id: RddId) -> RddId {
         let parent = &self[self[id].dependencies[0].parent()];
-        self[id].partitioner = parent.partitioner.clone().filter(|partitioner| partitioner.can_place(&self[id].part(0)));
+        self[id].partitioner =
+            parent.partitioner.clone().filter(|partitioner| partitioner.can_place(&self[id].part(0)));
         id
     }
 
     /// A function of `parent`'s rows, written in the language. It may call the user's as `f`.
-    pub(super) fn written(&self, site: Site, parent: RddId, text: &str, f: Option<&Arc<Function>>) -> Result<Arc<Function>> {
+    pub(super) fn written(
+        &self,
+        site: Site,
+        parent: RddId,
+        text: &str,
+        f: Option<&Arc<Function>>,
+    ) -> Result<Arc<Function>> {
         Function::written(text, std::slice::from_ref(&self[parent].row), f, &Scope::new(), site.span)
     }
 
@@ -76,10 +83,22 @@ impl Lineage {
     }
 
     /// `text` is a function of a partition's number and its rows.
-    pub fn whole_partitions(&mut self, site: Site, parent: RddId, text: &str, f: Option<&Arc<Function>>) -> Result<RddId> {
+    pub fn whole_partitions(
+        &mut self,
+        site: Site,
+        parent: RddId,
+        text: &str,
+        f: Option<&Arc<Function>>,
+    ) -> Result<RddId> {
         let partition = Type::pair(Type::Int, self[parent].row.clone().list());
         let f = Function::written(text, &[partition], f, &Scope::new(), site.span)?;
-        Ok(self.child(site, Class::MapPartitions, parent, Compute::WholePartition(f.clone()), f.result().element().clone()))
+        Ok(self.child(
+            site,
+            Class::MapPartitions,
+            parent,
+            Compute::WholePartition(f.clone()),
+            f.result().element().clone(),
+        ))
     }
 
     pub fn sample(&mut self, site: Site, class: Class, parent: RddId, sampler: Sampler, seed: u64) -> RddId {
@@ -89,19 +108,31 @@ impl Lineage {
 
     /// `starts` holds the first number of each partition. Without it, the numbers are only unique.
     pub fn numbered(&mut self, site: Site, parent: RddId, starts: Option<Vec<i64>>) -> RddId {
-        let (class, compute) = starts.map_or((Class::MapPartitions, Compute::NumberUniquely), |starts| (Class::ZippedWithIndex, Compute::NumberFrom(starts)));
+        let (class, compute) = starts.map_or((Class::MapPartitions, Compute::NumberUniquely), |starts| {
+            (Class::ZippedWithIndex, Compute::NumberFrom(starts))
+        });
         self.child(site, class, parent, compute, Type::pair(self[parent].row.clone(), Type::Int))
     }
 
     pub fn union(&mut self, site: Site, parents: &[RddId], row: &Type) -> Result<RddId> {
         let first = parents.first().ok_or_else(|| Diagnostic::error("union needs at least one RDD"))?;
         let dependencies = parents.iter().map(|parent| Dependency::Narrow(*parent, row.clone())).collect();
-        let shared = self[*first].partitioner.clone().filter(|_| parents.iter().all(|parent| self[*parent].partitioner == self[*first].partitioner));
+        let shared = self[*first]
+            .partitioner
+            .clone()
+            .filter(|_| parents.iter().all(|parent| self[*parent].partitioner == self[*first].partitioner));
         let Some(partitioner) = shared else {
             let partitions = partition_count(parents.iter().map(|parent| self[*parent].partitions).sum::<usize>())?;
             return Ok(self.add(site, Class::Union, Compute::Union, row.clone(), partitions, dependencies));
         };
-        let id = self.add(site, Class::PartitionerAwareUnion, Compute::Pass, row.clone(), partitioner.partitions(), dependencies);
+        let id = self.add(
+            site,
+            Class::PartitionerAwareUnion,
+            Compute::Pass,
+            row.clone(),
+            partitioner.partitions(),
+            dependencies,
+        );
         self[id].partitioner = Some(partitioner);
         Ok(id)
     }
@@ -109,7 +140,8 @@ impl Lineage {
     pub fn zip(&mut self, site: Site, left: RddId, right: RddId) -> Result<RddId> {
         let (ours, theirs) = (self[left].partitions, self[right].partitions);
         if ours != theirs {
-            let error = Diagnostic::error(format!("zip needs as many partitions on each side, not {ours} and {theirs}"));
+            let error =
+                Diagnostic::error(format!("zip needs as many partitions on each side, not {ours} and {theirs}"));
             return Err(error.help("to pair rows by position, give both sides zipWithIndex, swap, and join"));
         }
         Ok(self.paired(site, Class::ZippedPartitions, Compute::Zip, [left, right], ours))
@@ -120,7 +152,14 @@ impl Lineage {
         Ok(self.paired(site, Class::Cartesian, Compute::Cartesian, [left, right], partitions))
     }
 
-    fn paired(&mut self, site: Site, class: Class, compute: Compute, [left, right]: [RddId; 2], partitions: usize) -> RddId {
+    fn paired(
+        &mut self,
+        site: Site,
+        class: Class,
+        compute: Compute,
+        [left, right]: [RddId; 2],
+        partitions: usize,
+    ) -> RddId {
         let row = Type::pair(self[left].row.clone(), self[right].row.clone());
         self.add(site, class, compute, row, partitions, vec![self.narrow(left), self.narrow(right)])
     }
@@ -138,12 +177,14 @@ impl Lineage {
         match rdd.compute {
             Compute::Union => {
                 let mut rest = partition;
-                let holder = dependencies.iter().find(|dependency| rest.checked_sub(partitions_of(dependency)).map(|after| rest = after).is_none());
+                let holder = dependencies
+                    .iter()
+                    .find(|dependency| rest.checked_sub(partitions_of(dependency)).map(|after| rest = after).is_none());
                 holder.map(|dependency| (dependency, rest)).into_iter().collect()
             }
-            Compute::Coalesce => {
-                slice(partition, rdd.partitions, partitions_of(&dependencies[0]) as u64).map(|merged| (&dependencies[0], merged as usize)).collect()
-            }
+            Compute::Coalesce => slice(partition, rdd.partitions, partitions_of(&dependencies[0]) as u64)
+                .map(|merged| (&dependencies[0], merged as usize))
+                .collect(),
             Compute::Cartesian => {
                 let right = partitions_of(&dependencies[1]);
                 vec![(&dependencies[0], partition / right), (&dependencies[1], partition % right)]

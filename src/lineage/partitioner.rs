@@ -9,7 +9,11 @@ use crate::data::{Column, Type, Value, compare, jvm, sort_prefixes};
 pub enum Partitioner {
     Hash(usize),
     /// A key equal to a bound goes below it.
-    Range { bounds: Vec<Value>, key: Type, ascending: bool },
+    Range {
+        bounds: Vec<Value>,
+        key: Type,
+        ascending: bool,
+    },
     /// For `subtract`, whose keys are whole pairs: places each by its own key.
     ByKeyOf(Arc<Partitioner>),
 }
@@ -31,7 +35,8 @@ impl Partitioner {
         let (mut bounds, mut reached, mut target) = (Vec::<Value>::new(), 0.0, step);
         for (candidate, weight) in weighted {
             reached += weight;
-            if bounds.len() + 1 < partitions && reached >= target && bounds.last().is_none_or(|last| candidate > *last) {
+            if bounds.len() + 1 < partitions && reached >= target && bounds.last().is_none_or(|last| candidate > *last)
+            {
                 bounds.push(candidate);
                 target += step;
             }
@@ -41,7 +46,9 @@ impl Partitioner {
 
     pub fn can_place(&self, keys: &Type) -> bool {
         match self {
-            Partitioner::Range { key, .. } => key.join(keys).is_some_and(|both| !key.widens_to(&both) && !keys.widens_to(&both)),
+            Partitioner::Range { key, .. } => {
+                key.join(keys).is_some_and(|both| !key.widens_to(&both) && !keys.widens_to(&both))
+            }
             _ => true,
         }
     }
@@ -53,7 +60,9 @@ impl Partitioner {
             Partitioner::Hash(partitions) if partitions.is_power_of_two() => {
                 jvm::hash_codes(keys, ty).into_iter().map(|hash| hash as u32 & (*partitions as u32 - 1)).collect()
             }
-            Partitioner::Hash(partitions) => jvm::hash_codes(keys, ty).into_iter().map(|hash| hash.rem_euclid(*partitions as i32) as u32).collect(),
+            Partitioner::Hash(partitions) => {
+                jvm::hash_codes(keys, ty).into_iter().map(|hash| hash.rem_euclid(*partitions as i32) as u32).collect()
+            }
             Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0]),
             Partitioner::Range { bounds, key, ascending } => {
                 let both = key.join(ty).expect("`can_place` was checked");

@@ -142,7 +142,9 @@ pub enum Compute {
     Distinct(Fold),
     /// A list of values for each key; or, from several dependencies, a tuple of lists.
     Group,
-    Sort { ascending: bool },
+    Sort {
+        ascending: bool,
+    },
     /// Reads the dependencies of the CoGroupedRDD above it directly, as a join needs no lists.
     Join(Join, RddId),
     Subtract,
@@ -187,7 +189,11 @@ impl Rdd {
     /// The user's functions that it runs.
     pub fn functions(&self) -> Vec<&Arc<Function>> {
         match &self.compute {
-            Compute::Map(f) | Compute::Filter(f) | Compute::FlatMap(f) | Compute::FlatMapValues(f) | Compute::WholePartition(f) => vec![f],
+            Compute::Map(f)
+            | Compute::Filter(f)
+            | Compute::FlatMap(f)
+            | Compute::FlatMapValues(f)
+            | Compute::WholePartition(f) => vec![f],
             Compute::Combine(fold) | Compute::FoldPartition(fold) => vec![&fold.step],
             _ => Vec::new(),
         }

@@ -16,7 +16,11 @@ impl Lineage {
     /// tenfold; else a hash into as many partitions as the widest parent has.
     pub fn default_partitioner(&self, parents: &[RddId]) -> Arc<Partitioner> {
         let widest = parents.iter().map(|parent| self[*parent].partitions).max().unwrap_or(1);
-        let existing = parents.iter().rev().filter_map(|parent| self[*parent].partitioner.clone()).max_by_key(|found| found.partitions());
+        let existing = parents
+            .iter()
+            .rev()
+            .filter_map(|parent| self[*parent].partitioner.clone())
+            .max_by_key(|found| found.partitions());
         existing.filter(|found| widest < 10 * found.partitions()).unwrap_or_else(|| Arc::new(Partitioner::Hash(widest)))
     }
 
@@ -34,9 +38,19 @@ impl Lineage {
     }
 
     /// A shuffle for the next RDD to read.
-    fn new_shuffle(&mut self, site: Site, (parent, row): Side, partitioner: &Arc<Partitioner>, combine: Option<Fold>, why: Option<Why>) -> Result<Dependency> {
+    fn new_shuffle(
+        &mut self,
+        site: Site,
+        (parent, row): Side,
+        partitioner: &Arc<Partitioner>,
+        combine: Option<Fold>,
+        why: Option<Why>,
+    ) -> Result<Dependency> {
         if !partitioner.can_place(&row.fields()[0]) {
-            let error = Diagnostic::error(format!("this {partitioner} was made for keys of another type than {}", row.fields()[0]));
+            let error = Diagnostic::error(format!(
+                "this {partitioner} was made for keys of another type than {}",
+                row.fields()[0]
+            ));
             return Err(error.help("give a partition count, or make a RangePartitioner from this RDD"));
         }
         let why = why.unwrap_or(match &self[parent].partitioner {
@@ -48,13 +62,30 @@ impl Lineage {
             Compute::Map(f) if combine.is_none() && row == self[parent].row => f.key_in_value(),
             _ => None,
         };
-        let shuffle = Arc::new(Shuffle { id: self.shuffles.len(), parent, child: self.len(), row, partitioner: partitioner.clone(), combine, why, key_in_value });
+        let shuffle = Arc::new(Shuffle {
+            id: self.shuffles.len(),
+            parent,
+            child: self.len(),
+            row,
+            partitioner: partitioner.clone(),
+            combine,
+            why,
+            key_in_value,
+        });
         self.shuffles.push(shuffle.clone());
         Ok(Dependency::Shuffle(shuffle))
     }
 
     /// An RDD placed by `partitioner`. Each side is narrow if it has that partitioner, else shuffled.
-    fn gather(&mut self, site: Site, class: Class, sides: Vec<Side>, partitioner: Arc<Partitioner>, compute: Compute, row: Type) -> Result<RddId> {
+    fn gather(
+        &mut self,
+        site: Site,
+        class: Class,
+        sides: Vec<Side>,
+        partitioner: Arc<Partitioner>,
+        compute: Compute,
+        row: Type,
+    ) -> Result<RddId> {
         let depend = |(parent, row): Side| match self.is_placed_by(parent, &partitioner) {
             true => Ok(Dependency::Narrow(parent, row)),
             false => self.new_shuffle(site, (parent, row), &partitioner, None, None),
@@ -63,17 +94,39 @@ impl Lineage {
         Ok(self.placed(site, class, dependencies, partitioner, compute, row))
     }
 
-    fn placed(&mut self, site: Site, class: Class, dependencies: Vec<Dependency>, partitioner: Arc<Partitioner>, compute: Compute, row: Type) -> RddId {
+    fn placed(
+        &mut self,
+        site: Site,
+        class: Class,
+        dependencies: Vec<Dependency>,
+        partitioner: Arc<Partitioner>,
+        compute: Compute,
+        row: Type,
+    ) -> RddId {
         let id = self.add(site, class, compute, row, partitioner.partitions(), dependencies);
         self[id].partitioner = Some(partitioner);
         id
     }
 
     /// Every combiner. `fold` runs on the map side, and `merge` joins its states after the shuffle.
-    pub fn combine(&mut self, site: Site, parent: RddId, fold: Fold, merge: Arc<Function>, partitioner: Arc<Partitioner>) -> Result<RddId> {
+    pub fn combine(
+        &mut self,
+        site: Site,
+        parent: RddId,
+        fold: Fold,
+        merge: Arc<Function>,
+        partitioner: Arc<Partitioner>,
+    ) -> Result<RddId> {
         let row = Type::pair(self[parent].part(0), fold.state_type().clone());
         if self.is_placed_by(parent, &partitioner) {
-            return Ok(self.placed(site, Class::MapPartitions, vec![self.narrow(parent)], partitioner, Compute::Combine(fold), row));
+            return Ok(self.placed(
+                site,
+                Class::MapPartitions,
+                vec![self.narrow(parent)],
+                partitioner,
+                Compute::Combine(fold),
+                row,
+            ));
         }
         let shuffle = self.new_shuffle(site, self.side(parent), &partitioner, Some(fold), None)?;
         Ok(self.placed(site, Class::Shuffled, vec![shuffle], partitioner, Compute::Combine(Fold::reduce(merge)), row))
@@ -88,11 +141,18 @@ impl Lineage {
     pub fn distinct(&mut self, site: Site, parent: RddId, partitions: usize) -> Result<RddId> {
         let first = Function::written("(a, b) => a", &[Type::Unit, Type::Unit], None, &Scope::new(), site.span)?;
         if self[parent].partitioner.is_some() && self[parent].partitions == partitions {
-            let id = self.child(site, Class::MapPartitions, parent, Compute::Distinct(Fold::reduce(first)), self[parent].row.clone());
+            let id = self.child(
+                site,
+                Class::MapPartitions,
+                parent,
+                Compute::Distinct(Fold::reduce(first)),
+                self[parent].row.clone(),
+            );
             return Ok(self.keep_partitioner(id));
         }
         let keyed = self.as_keys(site, parent, &self[parent].row.clone())?.0;
-        let once = self.combine(site, keyed, Fold::reduce(first.clone()), first, Arc::new(Partitioner::Hash(partitions)))?;
+        let once =
+            self.combine(site, keyed, Fold::reduce(first.clone()), first, Arc::new(Partitioner::Hash(partitions)))?;
         self.keys(site, once)
     }
 
@@ -105,11 +165,19 @@ impl Lineage {
         if self.is_placed_by(parent, &partitioner) {
             return Ok(parent);
         }
-        self.gather(site, Class::Shuffled, vec![self.side(parent)], partitioner, Compute::Pass, self[parent].row.clone())
+        self.gather(
+            site,
+            Class::Shuffled,
+            vec![self.side(parent)],
+            partitioner,
+            Compute::Pass,
+            self[parent].row.clone(),
+        )
     }
 
     pub fn repartition(&mut self, site: Site, parent: RddId, partitions: usize) -> Result<RddId> {
-        let (row, partitioner) = (Type::pair(Type::Int, self[parent].row.clone()), Arc::new(Partitioner::Hash(partitions)));
+        let (row, partitioner) =
+            (Type::pair(Type::Int, self[parent].row.clone()), Arc::new(Partitioner::Hash(partitions)));
         let dealt = self.child(site, Class::MapPartitions, parent, Compute::Deal(partitions), row.clone());
         let shuffle = self.new_shuffle(site, self.side(dealt), &partitioner, None, Some(Why::Dealing))?;
         let shuffled = self.placed(site, Class::Shuffled, vec![shuffle], partitioner, Compute::Pass, row);
@@ -120,7 +188,14 @@ impl Lineage {
     /// A sort always shuffles, whatever partitioner the parent has.
     pub fn sort(&mut self, site: Site, parent: RddId, partitioner: Arc<Partitioner>, ascending: bool) -> Result<RddId> {
         let shuffle = self.new_shuffle(site, self.side(parent), &partitioner, None, Some(Why::Sorting))?;
-        Ok(self.placed(site, Class::Shuffled, vec![shuffle], partitioner, Compute::Sort { ascending }, self[parent].row.clone()))
+        Ok(self.placed(
+            site,
+            Class::Shuffled,
+            vec![shuffle],
+            partitioner,
+            Compute::Sort { ascending },
+            self[parent].row.clone(),
+        ))
     }
 
     pub fn cogroup(&mut self, site: Site, sides: Vec<Side>, partitioner: Arc<Partitioner>) -> Result<RddId> {
@@ -130,7 +205,14 @@ impl Lineage {
         Ok(self.pass(site, cogrouped))
     }
 
-    pub fn join(&mut self, site: Site, kind: Join, sides: Vec<Side>, partitioner: Arc<Partitioner>, row: Type) -> Result<RddId> {
+    pub fn join(
+        &mut self,
+        site: Site,
+        kind: Join,
+        sides: Vec<Side>,
+        partitioner: Arc<Partitioner>,
+        row: Type,
+    ) -> Result<RddId> {
         let groups = self.cogroup(site, sides, partitioner)?;
         let id = self.child(site, Class::MapPartitions, groups, Compute::Join(kind, groups - 1), row);
         Ok(self.keep_partitioner(id))
@@ -138,10 +220,17 @@ impl Lineage {
 
     /// Whether a join runs past this RDD without computing it, so that it cannot be stored.
     pub fn is_inside_a_join(&self, id: RddId) -> bool {
-        (id + 1..self.len().min(id + 3)).any(|later| matches!(self[later].compute, Compute::Join(_, cogrouped) if cogrouped <= id))
+        (id + 1..self.len().min(id + 3))
+            .any(|later| matches!(self[later].compute, Compute::Join(_, cogrouped) if cogrouped <= id))
     }
 
-    pub fn intersection(&mut self, site: Site, [left, right]: [RddId; 2], row: &Type, partitioner: Option<Arc<Partitioner>>) -> Result<RddId> {
+    pub fn intersection(
+        &mut self,
+        site: Site,
+        [left, right]: [RddId; 2],
+        row: &Type,
+        partitioner: Option<Arc<Partitioner>>,
+    ) -> Result<RddId> {
         let sides = vec![self.as_keys(site, left, row)?, self.as_keys(site, right, row)?];
         let partitioner = partitioner.unwrap_or_else(|| self.default_partitioner(&[sides[0].0, sides[1].0]));
         let groups = self.cogroup(site, sides, partitioner)?;
@@ -155,7 +244,13 @@ impl Lineage {
         self.gather(site, Class::Subtracted, sides, partitioner, Compute::Subtract, row)
     }
 
-    pub fn subtract(&mut self, site: Site, [left, right]: [RddId; 2], row: &Type, partitioner: Arc<Partitioner>) -> Result<RddId> {
+    pub fn subtract(
+        &mut self,
+        site: Site,
+        [left, right]: [RddId; 2],
+        row: &Type,
+        partitioner: Arc<Partitioner>,
+    ) -> Result<RddId> {
         // Spark keeps partitioned pairs where they are, though it still shuffles them.
         let stays = self.is_placed_by(left, &partitioner) && row.fields().len() == 2;
         let partitioner = if stays { Arc::new(Partitioner::ByKeyOf(partitioner)) } else { partitioner };
@@ -165,17 +260,35 @@ impl Lineage {
     }
 
     /// The RDDs of `treeReduce`, and how to merge the rows of the last: lists of at most one result.
-    pub fn reduction_tree(&mut self, site: Site, parent: RddId, f: &Arc<Function>, depth: u32) -> Result<(RddId, Arc<Function>)> {
+    pub fn reduction_tree(
+        &mut self,
+        site: Site,
+        parent: RddId,
+        f: &Arc<Function>,
+        depth: u32,
+    ) -> Result<(RddId, Arc<Function>)> {
         let partial = self[parent].row.clone().list();
         let text = "(a, b) => if (a.isEmpty) b else if (b.isEmpty) a else List(f(a.head, b.head))";
         let merge = Function::written(text, &[partial.clone(), partial.clone()], Some(f), &Scope::new(), site.span)?;
         let mut partitions = self[parent].partitions;
         let scale = ((partitions as f64).powf(1.0 / f64::from(depth)).ceil() as usize).max(2);
-        let mut last = self.child(site, Class::MapPartitions, parent, Compute::FoldPartition(Fold::reduce(f.clone())), partial);
+        let mut last =
+            self.child(site, Class::MapPartitions, parent, Compute::FoldPartition(Fold::reduce(f.clone())), partial);
         while partitions > scale + partitions.div_ceil(scale) {
             partitions /= scale;
-            let keyed = self.whole_partitions(site, last, &format!("(i, results) => results.map((i % {partitions}, _))"), None)?;
-            let merged = self.combine(site, keyed, Fold::reduce(merge.clone()), merge.clone(), Arc::new(Partitioner::Hash(partitions)))?;
+            let keyed = self.whole_partitions(
+                site,
+                last,
+                &format!("(i, results) => results.map((i % {partitions}, _))"),
+                None,
+            )?;
+            let merged = self.combine(
+                site,
+                keyed,
+                Fold::reduce(merge.clone()),
+                merge.clone(),
+                Arc::new(Partitioner::Hash(partitions)),
+            )?;
             last = self.values(site, merged)?;
         }
         Ok((last, merge))

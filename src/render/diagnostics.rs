@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 
-use crate::typeset::{self, UnicodeWidthStr};
 use crate::syntax::{Diagnostic, Severity, SourceId, Sources, Span};
+use crate::typeset::{self, UnicodeWidthStr};
 
 /// Of a longer line, only what is near a label is shown.
 const LONGEST_LINE: usize = 240;
@@ -21,7 +21,8 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, w
         Severity::Interrupted => return "Interrupted.\n".into(),
         Severity::Error | Severity::OutputClosed => ("Error", Color::Red, "31"),
     };
-    let fitted = |text: &str, margin: usize| typeset::wrap(&typeset::visible_lines(text), width.saturating_sub(margin).max(30));
+    let fitted =
+        |text: &str, margin: usize| typeset::wrap(&typeset::visible_lines(text), width.saturating_sub(margin).max(30));
     let message = fitted(&diagnostic.message, title.len() + 2).replace('\n', &format!("\n{:1$}", "", title.len() + 2));
     let labels: Vec<_> = diagnostic.labels.iter().filter(|(span, _)| span.source != SourceId::BUILT_IN).collect();
     let heading = typeset::painted(&format!("{title}:"), rendition, has_color);
@@ -47,7 +48,8 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, w
     let mut out = Vec::new();
     report.finish().write(excerpts, &mut out).expect("writing to memory cannot fail");
     // The first line is ariadne's heading, in whose place stands one that may wrap.
-    let body = String::from_utf8_lossy(&out).lines().skip(1).map(|line| format!("{}\n", line.trim_end())).collect::<String>();
+    let body =
+        String::from_utf8_lossy(&out).lines().skip(1).map(|line| format!("{}\n", line.trim_end())).collect::<String>();
     format!("{heading} {message}\n{body}")
 }
 
@@ -64,7 +66,9 @@ impl Excerpts {
         let source = sources.get(span.source);
         let text = &source.text;
         let (start, end) = (text.floor_char_boundary(span.start), text.floor_char_boundary(span.end));
-        let is_long = text[sources.lines_around(Span { start, end, ..span }).range()].lines().any(|line| line.width() > LONGEST_LINE);
+        let is_long = text[sources.lines_around(Span { start, end, ..span }).range()]
+            .lines()
+            .any(|line| line.width() > LONGEST_LINE);
         let (mut shown, mut first_line) = (0..text.len(), source.first_line);
         if is_long {
             let line = sources.lines_around(Span { start, end: start, ..span });
@@ -75,7 +79,8 @@ impl Excerpts {
         let id = (span.source, is_long.then_some(shown.start));
         self.0.entry(id).or_insert_with(|| {
             // One character for one, so that the labels stay in place.
-            let inert = |c: char| if typeset::is_obeyed(c) && !matches!(c, '\n' | '\t' | '\r') { '\u{fffd}' } else { c };
+            let inert =
+                |c: char| if typeset::is_obeyed(c) && !matches!(c, '\n' | '\t' | '\r') { '\u{fffd}' } else { c };
             let excerpt: String = text[shown.clone()].chars().map(inert).chain([' ']).collect();
             let name = typeset::visible(&source.name).into_owned();
             (name, ariadne::Source::from(excerpt).with_display_line_offset(first_line - 1))

@@ -13,8 +13,8 @@ pub use diagnostics::diagnostic;
 
 use crate::data::text::{counted, to_json, to_string};
 use crate::session::{Output, Part, Report, ResultRows};
-use crate::typeset;
 use crate::syntax::{Diagnostic, Result, Severity, Sources};
+use crate::typeset;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {

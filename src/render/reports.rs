@@ -4,12 +4,12 @@ use serde_json::Value as Json;
 
 use super::tables::{Grid, markdown_row};
 use super::{Format, Printer};
-use crate::typeset;
 use crate::data::text::{byte_size, counted, id_runs};
 use crate::data::{Type, Value};
 use crate::formats::csv_line;
 use crate::session::{self, Col, Table};
 use crate::syntax::Result;
+use crate::typeset;
 
 const BAR_WIDTH: usize = 20;
 /// A report is read whole more often than data is, so a terminal shows this many times the rows.
@@ -59,9 +59,10 @@ impl Printer<'_> {
         let on_one_line = |cell: &String| cell.replace('\n', "; ").replace('\u{a0}', " ");
         match self.style.format {
             _ if grid.titles.is_empty() => Ok(()),
-            Format::Plain => {
-                grid.rows.iter().try_for_each(|row| self.line(&row.iter().map(on_one_line).collect::<Vec<_>>().join("\t")))
-            }
+            Format::Plain => grid
+                .rows
+                .iter()
+                .try_for_each(|row| self.line(&row.iter().map(on_one_line).collect::<Vec<_>>().join("\t"))),
             Format::Csv => [&grid.titles].into_iter().chain(&grid.rows).try_for_each(|row| {
                 let value = |cell: &String| match cell.parse::<i64>() {
                     Ok(number) => Value::Int(number),

@@ -2,12 +2,12 @@
 
 use super::tables::{Grid, markdown_row};
 use super::{Format, Printer, Style};
-use crate::typeset;
 use crate::data::text::{counted, to_source, to_string};
 use crate::data::{Type, Value};
 use crate::formats::{columns_of, csv_header, csv_line};
 use crate::session::ResultRows;
 use crate::syntax::Result;
+use crate::typeset;
 
 /// Redirected rows are boxed so many at a time, so that they need not all be in memory.
 const ROWS_IN_A_BOX: usize = 10_000;

@@ -106,6 +106,7 @@ fn outer_width(widths: &[usize]) -> usize {
 
 /// Caps the widest columns, but not below their floors, so that all fit in `total` if they can.
 fn narrowed(widths: &[usize], floors: &[usize], total: usize) -> Vec<usize> {
-    let capped = |cap: usize| -> Vec<usize> { widths.iter().zip(floors).map(|(w, floor)| cap.max(*floor).min(*w)).collect() };
+    let capped =
+        |cap: usize| -> Vec<usize> { widths.iter().zip(floors).map(|(w, floor)| cap.max(*floor).min(*w)).collect() };
     (1..=total).rev().map(capped).find(|widths| outer_width(widths) <= total).unwrap_or_else(|| capped(1))
 }

@@ -117,7 +117,9 @@ impl Scheduler {
         match input {
             Input::JobSubmitted { rdd, partitions } => turn.handle_job_submitted(rdd, partitions),
             Input::TaskEnded(task, outcome) => turn.handle_task_completion(task, outcome),
-            Input::OutputsLost(lost) => lost.into_iter().for_each(|(shuffle, partition)| turn.state.outputs.remove(shuffle, partition)),
+            Input::OutputsLost(lost) => {
+                lost.into_iter().for_each(|(shuffle, partition)| turn.state.outputs.remove(shuffle, partition))
+            }
             Input::JobCancelled(job) => turn.end_job(job, Some(Failure::Cancelled)),
         }
         turn.resubmit_failed_stages();
@@ -131,7 +133,12 @@ impl Scheduler {
 
     /// Whether no job, and nothing of any job, is left.
     pub fn is_idle(&self) -> bool {
-        self.jobs.is_empty() && self.stages.is_empty() && self.shuffle_to_stage.is_empty() && self.waiting.is_empty() && self.running.is_empty() && self.failed.is_empty()
+        self.jobs.is_empty()
+            && self.stages.is_empty()
+            && self.shuffle_to_stage.is_empty()
+            && self.waiting.is_empty()
+            && self.running.is_empty()
+            && self.failed.is_empty()
     }
 }
 

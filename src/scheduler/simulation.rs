@@ -27,7 +27,9 @@ impl World {
     fn new(random: &mut Random) -> World {
         let mut world = World::default();
         for id in 0..2 + random.below(12) {
-            let mut parents = |most: usize| (0..if id == 0 { 0 } else { random.below(most + 1) }).map(|_| random.below(id)).collect::<Vec<_>>();
+            let mut parents = |most: usize| {
+                (0..if id == 0 { 0 } else { random.below(most + 1) }).map(|_| random.below(id)).collect::<Vec<_>>()
+            };
             let (narrow, shuffled) = (parents(2), parents(2));
             world.graph.add(1 + random.below(3), &narrow, &shuffled);
             if random.below(8) == 0 {
@@ -41,14 +43,18 @@ impl World {
     fn inputs(&self, rdd: RddId) -> BTreeSet<(ShuffleId, usize)> {
         let reads = |edge: &Edge| match *edge {
             Edge::Narrow(parent) => self.inputs(parent),
-            Edge::Shuffle(shuffle, parent) => (0..self.graph.partitions(parent)).map(|partition| (shuffle, partition)).collect(),
+            Edge::Shuffle(shuffle, parent) => {
+                (0..self.graph.partitions(parent)).map(|partition| (shuffle, partition)).collect()
+            }
         };
         self.graph.rdds[rdd].1.iter().filter(|_| !self.graph.is_cached(rdd)).flat_map(reads).collect()
     }
 
     fn send(&mut self, input: Input) {
         let launched = self.scheduler.handle(input, &self.graph, &mut |event| match event {
-            Event::JobStarted { job, stages } => stages.iter().for_each(|stage| drop(self.live_stages.entry(stage.id).or_default().insert(job))),
+            Event::JobStarted { job, stages } => {
+                stages.iter().for_each(|stage| drop(self.live_stages.entry(stage.id).or_default().insert(job)))
+            }
             Event::JobEnded(job, failure) => {
                 let left = self.wanted.remove(&job).expect("a job ends once");
                 assert!(failure.is_some() || left.is_empty(), "a job succeeded without all its results");
@@ -58,20 +64,27 @@ impl World {
             _ => {}
         });
         for task in launched {
-            assert!(task.attempt > 0 || self.inputs(task.rdd).is_subset(&self.told), "a stage ran before its inputs existed");
+            assert!(
+                task.attempt > 0 || self.inputs(task.rdd).is_subset(&self.told),
+                "a stage ran before its inputs existed"
+            );
             let exists = match task.kind {
                 StageKind::ShuffleMap(shuffle) => self.told.contains(&(shuffle, task.partition)),
                 StageKind::Result(job) => !self.wanted[&job].contains(&task.partition),
             };
             assert!(!exists, "what exists was computed again");
-            assert!(!self.in_flight.iter().any(|other| (other.stage, other.partition) == (task.stage, task.partition)), "a task runs twice at once");
+            assert!(
+                !self.in_flight.iter().any(|other| (other.stage, other.partition) == (task.stage, task.partition)),
+                "a task runs twice at once"
+            );
             self.in_flight.push(task);
         }
     }
 
     fn submit(&mut self, random: &mut Random) {
         let rdd = self.graph.rdds.len() - 1 - random.below(2);
-        let partitions: Vec<usize> = (random.below(2).min(self.graph.partitions(rdd) - 1)..self.graph.partitions(rdd)).collect();
+        let partitions: Vec<usize> =
+            (random.below(2).min(self.graph.partitions(rdd) - 1)..self.graph.partitions(rdd)).collect();
         self.wanted.insert(self.scheduler.next_job(), partitions.iter().copied().collect());
         self.send(Input::JobSubmitted { rdd, partitions });
     }
@@ -91,7 +104,9 @@ impl World {
                 self.disk.insert((shuffle, task.partition));
                 self.told.insert((shuffle, task.partition));
             }
-            (Outcome::Succeeded, StageKind::Result(job)) => drop(self.wanted.get_mut(&job).map(|left| left.remove(&task.partition))),
+            (Outcome::Succeeded, StageKind::Result(job)) => {
+                drop(self.wanted.get_mut(&job).map(|left| left.remove(&task.partition)))
+            }
             (Outcome::FetchFailed(missing), _) => {
                 self.fetch_failures += 1;
                 self.told.retain(|output| !missing.contains(output));
@@ -136,7 +151,8 @@ fn every_job_ends_and_none_runs_too_early_or_twice() {
         }
         assert!(world.wanted.is_empty(), "seed {seed}: a job is stuck");
         assert!(world.scheduler.is_idle(), "seed {seed}: job state is left");
-        (succeeded, failed, fetch_failures) = (succeeded + world.succeeded, failed + world.failed, fetch_failures + world.fetch_failures);
+        (succeeded, failed, fetch_failures) =
+            (succeeded + world.succeeded, failed + world.failed, fetch_failures + world.fetch_failures);
     }
     assert!(succeeded > 10_000 && failed > 1000 && fetch_failures > 1000, "the simulation misses a kind of event");
 }

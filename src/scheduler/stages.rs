@@ -128,7 +128,19 @@ impl Turn<'_> {
             self.state.shuffle_to_stage.insert(shuffle, id);
         }
         let (children, jobs) = (Vec::new(), BTreeSet::new());
-        let stage = Stage { id, kind, rdd, rdds, parents, partitions, children, jobs, attempts: 0, fetch_failures_in_a_row: 0, running_tasks: 0 };
+        let stage = Stage {
+            id,
+            kind,
+            rdd,
+            rdds,
+            parents,
+            partitions,
+            children,
+            jobs,
+            attempts: 0,
+            fetch_failures_in_a_row: 0,
+            running_tasks: 0,
+        };
         self.tell(Event::StageCreated(&stage));
         self.state.stages.insert(id, stage);
         id

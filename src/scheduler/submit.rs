@@ -25,7 +25,10 @@ impl Turn<'_> {
             }
         }
         stages.sort_unstable();
-        (self.listener)(Event::JobStarted { job, stages: &stages.iter().map(|id| &self.state.stages[id]).collect::<Vec<_>>() });
+        (self.listener)(Event::JobStarted {
+            job,
+            stages: &stages.iter().map(|id| &self.state.stages[id]).collect::<Vec<_>>(),
+        });
         self.state.jobs.insert(job, ActiveJob { stages, unfinished: partitions.into_iter().collect() });
         self.submit_stage(final_stage);
     }
@@ -60,14 +63,20 @@ impl Turn<'_> {
 
     pub(super) fn set_of(&self, stage: StageId) -> Option<StageSet> {
         let state = &self.state;
-        let sets = [(StageSet::Waiting, &state.waiting), (StageSet::Running, &state.running), (StageSet::Failed, &state.failed)];
+        let sets = [
+            (StageSet::Waiting, &state.waiting),
+            (StageSet::Running, &state.running),
+            (StageSet::Failed, &state.failed),
+        ];
         sets.into_iter().find(|(_, members)| members.contains(&stage)).map(|(set, _)| set)
     }
 
     pub(super) fn missing_partitions(&self, stage: StageId) -> Vec<usize> {
         let stage = &self.state.stages[&stage];
         match stage.kind {
-            StageKind::ShuffleMap(shuffle) => (0..stage.partitions).filter(|partition| !self.state.outputs.has(shuffle, *partition)).collect(),
+            StageKind::ShuffleMap(shuffle) => {
+                (0..stage.partitions).filter(|partition| !self.state.outputs.has(shuffle, *partition)).collect()
+            }
             StageKind::Result(job) => self.state.jobs[&job].unfinished.iter().copied().collect(),
         }
     }

@@ -52,7 +52,11 @@ impl Session {
             Err(_) => return call.refuse("num", format!("{} cannot give a negative number of rows", site.operator)),
         };
         let name = mention(&self.lineage, rdd);
-        let empty = || Diagnostic::error(format!("{} of an empty RDD", site.operator)).at(site.span, format!("{name} has no rows")).help("check isEmpty() first");
+        let empty = || {
+            Diagnostic::error(format!("{} of an empty RDD", site.operator))
+                .at(site.span, format!("{name} has no rows"))
+                .help("check isEmpty() first")
+        };
         Ok(match action {
             Action::Collect => Value::list(self.collect(Job::new(rdd, site))?),
             Action::CollectAsMap => Value::map(&self.collect(Job::new(rdd, site))?),
@@ -63,23 +67,43 @@ impl Session {
             Action::Top | Action::TakeOrdered => Value::list(self.best(call, num, action == Action::TakeOrdered)?),
             Action::Min | Action::Max => self.best(call, 1, action == Action::Min)?.pop().ok_or_else(empty)?,
             Action::TakeSample => Value::list(self.take_sample(call, num)?),
-            Action::Reduce => self.fold(rdd, site, Fold::reduce(call.function("f")), &call.function("f"))?.ok_or_else(empty)?,
+            Action::Reduce => {
+                self.fold(rdd, site, Fold::reduce(call.function("f")), &call.function("f"))?.ok_or_else(empty)?
+            }
             Action::Fold | Action::Aggregate => {
-                let [step, merge] = if action == Action::Fold { ["op", "op"] } else { ["seqOp", "combOp"] }.map(|name| call.function(name));
-                self.fold(rdd, site, Fold { start: Start::Zero(call.value("zeroValue").clone()), step }, &merge)?.ok_or_else(empty)?
+                let [step, merge] = if action == Action::Fold { ["op", "op"] } else { ["seqOp", "combOp"] }
+                    .map(|name| call.function(name));
+                self.fold(rdd, site, Fold { start: Start::Zero(call.value("zeroValue").clone()), step }, &merge)?
+                    .ok_or_else(empty)?
             }
             Action::TreeReduce => {
-                let Ok(depth @ 1..) = u32::try_from(call.value("depth").int()) else { return call.refuse("depth", "the depth must be at least 1") };
+                let Ok(depth @ 1..) = u32::try_from(call.value("depth").int()) else {
+                    return call.refuse("depth", "the depth must be at least 1");
+                };
                 let (last, merge) = self.lineage.reduction_tree(site, rdd, &call.function("f"), depth)?;
-                self.fold(last, site, Fold::reduce(merge.clone()), &merge)?.and_then(|list| list.items().first().cloned()).ok_or_else(empty)?
+                self.fold(last, site, Fold::reduce(merge.clone()), &merge)?
+                    .and_then(|list| list.items().first().cloned())
+                    .ok_or_else(empty)?
             }
             Action::CountByKey | Action::CountByValue => {
-                let ones = self.lineage.map_as(site, rdd, if action == Action::CountByKey { "p => (p._1, 1)" } else { "x => (x, 1)" }, None)?;
+                let ones = self.lineage.map_as(
+                    site,
+                    rdd,
+                    if action == Action::CountByKey { "p => (p._1, 1)" } else { "x => (x, 1)" },
+                    None,
+                )?;
                 if action == Action::CountByKey {
                     self.lineage.keep_partitioner(ones);
                 }
-                let add = Function::written("(a, b) => a + b", &[Type::Int, Type::Int], None, &Scope::new(), site.span)?;
-                let counts = self.lineage.combine(site, ones, Fold::reduce(add.clone()), add, self.lineage.default_partitioner(&[ones]))?;
+                let add =
+                    Function::written("(a, b) => a + b", &[Type::Int, Type::Int], None, &Scope::new(), site.span)?;
+                let counts = self.lineage.combine(
+                    site,
+                    ones,
+                    Fold::reduce(add.clone()),
+                    add,
+                    self.lineage.default_partitioner(&[ones]),
+                )?;
                 Value::map(&self.collect(Job::new(counts, site))?)
             }
             Action::Lookup => Value::list(self.lookup(call)?),
@@ -92,12 +116,19 @@ impl Session {
                 Value::Unit
             }
             Action::Save(format) => self.save(format, call).map(|()| Value::Unit)?,
-            Action::Sum | Action::Mean | Action::Stdev | Action::Variance | Action::Stats | Action::Histogram => self.numeric_action(action, call)?,
+            Action::Sum | Action::Mean | Action::Stdev | Action::Variance | Action::Stats | Action::Histogram => {
+                self.numeric_action(action, call)?
+            }
         })
     }
 
     fn intake(&self, site: Site) -> Intake {
-        Intake { rows: AtomicUsize::new(0), bytes: AtomicUsize::new(0), most_bytes: (self.space.budget / 2).max(LEAST_DRIVER_BYTES), site }
+        Intake {
+            rows: AtomicUsize::new(0),
+            bytes: AtomicUsize::new(0),
+            most_bytes: (self.space.budget / 2).max(LEAST_DRIVER_BYTES),
+            site,
+        }
     }
 
     /// The rows of each partition.
@@ -136,7 +167,13 @@ impl Session {
             let estimate = (1.5 * wanted as f64 * scanned as f64 / found.len() as f64).ceil() as usize;
             let more = if found.is_empty() { 4 * scanned } else { estimate.min(4 * scanned) }.clamp(1, total - scanned);
             let reason = (scanned > 0).then_some("reads more partitions, as the first had too few rows");
-            let job = Job { partitions: Some((scanned..scanned + more).collect()), reason, need: need.clone(), is_lazy: true, ..Job::new(rdd, site) };
+            let job = Job {
+                partitions: Some((scanned..scanned + more).collect()),
+                reason,
+                need: need.clone(),
+                is_lazy: true,
+                ..Job::new(rdd, site)
+            };
             found.extend(self.collect_first(job, wanted)?.into_iter().take(wanted));
             scanned += more;
         }
@@ -158,7 +195,8 @@ impl Session {
             for batch in rows {
                 let batch = read_as(batch?, call)?;
                 let keys = by.as_ref().map_or_else(|| Ok(batch.clone()), |by| by.call_on_all(&batch, &mut host))?;
-                let beats = |row: &u32| bar.as_ref().is_none_or(|bar| compare(&keys, *row as usize, bar, num - 1) == better);
+                let beats =
+                    |row: &u32| bar.as_ref().is_none_or(|bar| compare(&keys, *row as usize, bar, num - 1) == better);
                 let entrants: Vec<u32> = (0..keys.len() as u32).filter(beats).collect();
                 let keyed = Column::pair(keys, if by.is_some() { batch } else { Column::units(batch.len()) });
                 let held = kept.get_or_insert_with(|| keyed.emptied());
@@ -184,27 +222,35 @@ impl Session {
     pub(super) fn fold(&mut self, rdd: RddId, site: Site, fold: Fold, merge: &Function) -> Result<Option<Value>> {
         let zero = if let Start::Zero(zero) = &fold.start { Some(zero.clone()) } else { None };
         let results = self.run_job(Job { need: fold.need(), ..Job::new(rdd, site) }, |rows, context| {
-            let (mut states, mut host, mut firsts) = (States::new(&fold), TaskHost::new(context, usize::MAX, context.partition), &[0][..]);
+            let (mut states, mut host, mut firsts) =
+                (States::new(&fold), TaskHost::new(context, usize::MAX, context.partition), &[0][..]);
             for batch in rows {
                 let batch = batch?;
                 states.add(vec![0; batch.len()], std::mem::take(&mut firsts), &batch, &mut host)?;
                 if states.bytes() > context.space.largest_row().max(LEAST_DRIVER_BYTES) {
-                    return Err(Diagnostic::error("the state of this fold has outgrown a task's memory").at(site.span, "here").help("keep less in it, or raise --memory"));
+                    return Err(Diagnostic::error("the state of this fold has outgrown a task's memory")
+                        .at(site.span, "here")
+                        .help("keep less in it, or raise --memory"));
                 }
             }
             Ok(if firsts.is_empty() { Some(states.take(0..1).value(0)) } else { zero.clone() })
         })?;
         let mut results = zero.into_iter().chain(results.into_iter().flatten());
-        results.next().map(|first| results.try_fold(first, |merged, result| merge.call(&mut [merged, result], self))).transpose()
+        results
+            .next()
+            .map(|first| results.try_fold(first, |merged, result| merge.call(&mut [merged, result], self)))
+            .transpose()
     }
 
     fn lookup(&mut self, call: &OperatorCall) -> Result<Vec<Value>> {
         let (rdd, site, key) = (call.rdd("self"), call.site(), call.value("key"));
         let key_type = self.lineage[rdd].part(0);
         let partitioner = self.lineage[rdd].partitioner.clone();
-        let partitions = partitioner.map(|by| vec![by.place(&Column::from_values(&key_type, [key]), &key_type)[0] as usize]);
+        let partitions =
+            partitioner.map(|by| vec![by.place(&Column::from_values(&key_type, [key]), &key_type)[0] as usize]);
         let names = Scope::from([("key".into(), Binding::of(key.clone(), key_type))]);
-        let has_key: Arc<Function> = Function::written("p => p._1 == key", &[self.lineage[rdd].row.clone()], None, &names, site.span)?;
+        let has_key: Arc<Function> =
+            Function::written("p => p._1 == key", &[self.lineage[rdd].row.clone()], None, &names, site.span)?;
         let pairs = self.lineage.filter(site, rdd, has_key);
         let values = self.lineage.values(site, pairs)?;
         self.collect(Job { partitions, ..Job::new(values, site) })
@@ -218,16 +264,23 @@ impl Session {
         let (total, replaces) = (counts.iter().sum::<usize>(), call.value("withReplacement").is_true());
         let num = if replaces && total > 0 { num } else { num.min(total) };
         if num > MAX_LIST_ITEMS {
-            return call.refuse("num", format!("a list holds at most {MAX_LIST_ITEMS} items; use sample to keep an RDD"));
+            return call
+                .refuse("num", format!("a list holds at most {MAX_LIST_ITEMS} items; use sample to keep an RDD"));
         }
-        let mut positions: Vec<usize> = if replaces { (0..num).map(|_| random.below(total)).collect() } else { distinct_below(total, num, &mut random) };
+        let mut positions: Vec<usize> = if replaces {
+            (0..num).map(|_| random.below(total)).collect()
+        } else {
+            distinct_below(total, num, &mut random)
+        };
         if positions.is_empty() {
             return Ok(Vec::new());
         }
         positions.sort_unstable();
-        let starts: Vec<usize> = counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
+        let starts: Vec<usize> =
+            counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
         let intake = self.intake(site);
-        let picked = self.run_job(Job::new(rdd, site), |rows, context| pick(rows, starts[context.partition], &positions, &intake))?;
+        let picked = self
+            .run_job(Job::new(rdd, site), |rows, context| pick(rows, starts[context.partition], &positions, &intake))?;
         let mut sample = picked.concat();
         (1..sample.len()).for_each(|at| sample.swap(at, random.below(at + 1)));
         Ok(sample)
@@ -249,7 +302,8 @@ fn pick(rows: &mut Stream, mut start: usize, positions: &[usize], intake: &Intak
     let mut picked = Vec::new();
     for batch in rows {
         let batch = batch?;
-        let [from, to] = [start, start + batch.len()].map(|edge| positions.partition_point(|position| *position < edge));
+        let [from, to] =
+            [start, start + batch.len()].map(|edge| positions.partition_point(|position| *position < edge));
         let rows: Vec<u32> = positions[from..to].iter().map(|position| (position - start) as u32).collect();
         picked.extend(intake.admit(batch.take(&rows))?.values());
         start += batch.len();

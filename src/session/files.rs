@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::Session;
 use super::jobs::Job;
-use crate::data::text::{quoted, to_source};
 use crate::data::Type;
+use crate::data::text::{quoted, to_source};
 use crate::executor::{Buffer, Place};
 use crate::expr::table::{FileFormat, Source};
 use crate::expr::{Argument, Catalog, OperatorCall};
@@ -37,7 +37,11 @@ pub(super) struct Reader<'a> {
 
 impl Catalog for Reader<'_> {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
-        let found = if source == Source::ById { row_by_id(self.lineage, call) } else { self.files.open(source, call, self.cores).map(|input| input.row_type()) };
+        let found = if source == Source::ById {
+            row_by_id(self.lineage, call)
+        } else {
+            self.files.open(source, call, self.cores).map(|input| input.row_type())
+        };
         found.map_err(|error| match self.files.is_lenient || source == Source::ById && self.lineage.len() == 0 {
             true => Diagnostic::warning(error.message.clone()).at(call.span, "its type is not known yet"),
             false => error,
@@ -48,7 +52,9 @@ impl Catalog for Reader<'_> {
 pub(super) fn row_by_id(lineage: &Lineage, call: &OperatorCall) -> Result<Type> {
     match usize::try_from(call.value("id").int()) {
         Ok(id) if id < lineage.len() => Ok(lineage[id].row.clone()),
-        _ => call.refuse("id", format!("no RDD has the id {}", call.value("id").int())).map_err(|error| error.help(":lineage shows the ids")),
+        _ => call
+            .refuse("id", format!("no RDD has the id {}", call.value("id").int()))
+            .map_err(|error| error.help(":lineage shows the ids")),
     }
 }
 
@@ -58,7 +64,9 @@ impl Files {
     }
 
     fn open(&mut self, source: Source, call: &OperatorCall, cores: usize) -> Result<Arc<dyn Input>> {
-        let spelt = |argument: &Argument| if let Argument::Value(value, ty, _) = argument { to_source(value, ty, usize::MAX) } else { String::new() };
+        let spelt = |argument: &Argument| {
+            if let Argument::Value(value, ty, _) = argument { to_source(value, ty, usize::MAX) } else { String::new() }
+        };
         let key = format!("{}{:?}", call.signature.name, call.args.iter().map(spelt).collect::<Vec<_>>());
         if let Some(input) = self.opened.get(&key) {
             return Ok(input.clone());
@@ -94,10 +102,16 @@ fn csv_options(call: &OperatorCall) -> Result<Options> {
     let nulls = match call.given("nulls") {
         None => Vec::new(),
         Some((one, Type::Str, _)) => vec![one.str().into()],
-        Some((several, ty, _)) if ty.fits(&Type::Str.list()) => several.items().iter().map(|null| null.str().into()).collect(),
-        Some(_) => return call.refuse("nulls", "nulls must be a String or a list of them, such as List(\"NA\", \"-\")"),
+        Some((several, ty, _)) if ty.fits(&Type::Str.list()) => {
+            several.items().iter().map(|null| null.str().into()).collect()
+        }
+        Some(_) => {
+            return call.refuse("nulls", "nulls must be a String or a list of them, such as List(\"NA\", \"-\")");
+        }
     };
-    let skip = call.given("skip").map(|(lines, ..)| usize::try_from(lines.int()).or_else(|_| call.refuse("skip", "skip cannot be negative")));
+    let skip = call
+        .given("skip")
+        .map(|(lines, ..)| usize::try_from(lines.int()).or_else(|_| call.refuse("skip", "skip cannot be negative")));
     Ok(Options {
         separator: text("sep"),
         header: call.given("header").map(|(flag, ..)| flag.is_true()),
@@ -117,16 +131,25 @@ impl Session {
             return self.lineage.files(call.site(), Class::Hadoop, "stdin", Arc::new(lines));
         }
         let path = call.value("path").str();
-        let input = self.files.open(source, call, self.config.cores).map_err(|error| error.or_at(call.span_of("path"), "while reading this"))?;
+        let input = self
+            .files
+            .open(source, call, self.config.cores)
+            .map_err(|error| error.or_at(call.span_of("path"), "while reading this"))?;
         if let Some(inferred) = input.inferred() {
             self.remark(format!("{path}: {inferred}; {}", input.row_type().to_string().replace('?', "")));
         }
-        self.lineage.files(call.site(), if source == Source::WholeTextFiles { Class::WholeTextFile } else { Class::Hadoop }, path, input)
+        self.lineage.files(
+            call.site(),
+            if source == Source::WholeTextFiles { Class::WholeTextFile } else { Class::Hadoop },
+            path,
+            input,
+        )
     }
 
     fn piped_input(&mut self) -> Result<InputFile> {
         if self.config.stdin_is_taken || std::io::stdin().is_terminal() {
-            return Err(Diagnostic::error("no data is piped to standard input").help("pipe it to rddsh -e '…' or to rddsh FILE.rddsh"));
+            return Err(Diagnostic::error("no data is piped to standard input")
+                .help("pipe it to rddsh -e '…' or to rddsh FILE.rddsh"));
         }
         if self.files.stdin.is_none() {
             let spooled = InputFile::spool("stdin".as_ref(), std::io::stdin().lock());
@@ -138,12 +161,15 @@ impl Session {
     pub(super) fn save(&mut self, format: FileFormat, call: &OperatorCall) -> Result<()> {
         let layout = match format {
             FileFormat::Text => Layout::Text,
-            FileFormat::Csv => Layout::Csv { separator: ',', has_header: true, guard_formulas: call.value("guardFormulas").is_true() },
+            FileFormat::Csv => {
+                Layout::Csv { separator: ',', has_header: true, guard_formulas: call.value("guardFormulas").is_true() }
+            }
             FileFormat::Json => Layout::Json,
             FileFormat::Parquet => Layout::Parquet,
         };
         let at_path = |error: Diagnostic| error.or_at(call.span_of("path"), "saving here");
-        let output = Output::prepare(call.value("path").str(), layout, call.value("overwrite").is_true()).map_err(at_path)?;
+        let output =
+            Output::prepare(call.value("path").str(), layout, call.value("overwrite").is_true()).map_err(at_path)?;
         let (job, row) = (Job::new(call.rdd("self"), call.site()), call.rows("self"));
         let write = |part: usize, rows: Batches| {
             let (file, layout) = output.part(part)?;
@@ -156,7 +182,15 @@ impl Session {
         let formulas = if layout == Layout::Parquet && output.is_one_file {
             // Parquet files cannot be joined end to end, so the driver writes the one.
             let partitions = self.run_job(job, |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
-            vec![write(0, Box::new(partitions.into_iter().flat_map(|rows| rows.batches()).map(|batch| self.check_interrupted().and(batch))))?]
+            vec![write(
+                0,
+                Box::new(
+                    partitions
+                        .into_iter()
+                        .flat_map(|rows| rows.batches())
+                        .map(|batch| self.check_interrupted().and(batch)),
+                ),
+            )?]
         } else {
             self.run_job(job, |rows, context| write(context.partition, Box::new(rows))).map_err(at_path)?
         };
@@ -164,8 +198,13 @@ impl Session {
         output.commit(formulas.len()).map_err(at_path)?;
         self.files.forget_inputs();
         if let Some(formula) = formulas.into_iter().flatten().next() {
-            let warning = Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
-            self.warn_once(warning.at(call.span, "it was saved as it is").help("pass guardFormulas = true to put ' before such text"));
+            let warning =
+                Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
+            self.warn_once(
+                warning
+                    .at(call.span, "it was saved as it is")
+                    .help("pass guardFormulas = true to put ' before such text"),
+            );
         }
         Ok(())
     }

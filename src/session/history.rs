@@ -18,9 +18,16 @@ const MAX_RECORDS: usize = 300_000;
 pub(super) struct History {
     pub jobs: VecDeque<JobRecord>,
     records: usize,
-    /// The job that last wrote each shuffle.
-    writers: BTreeMap<ShuffleId, JobId>,
+    shuffles: BTreeMap<ShuffleId, Written>,
     pub usage: BTreeMap<RddId, Usage>,
+}
+
+/// The job that last wrote to a shuffle, and the most that one job has written to it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Written {
+    job: JobId,
+    pub records: usize,
+    pub bytes: usize,
 }
 
 /// How many partitions of an RDD tasks have computed, and how many they have read from its cache.
@@ -84,7 +91,10 @@ impl History {
     pub fn add(&mut self, job: JobRecord) {
         for stage in job.stages.iter().filter(|stage| stage.successes().next().is_some()) {
             if let StageKind::ShuffleMap(shuffle) = stage.kind {
-                self.writers.insert(shuffle, job.id);
+                let written = self.shuffles.entry(shuffle).or_default();
+                let records = written.records.max(stage.total(|task| task.shuffle_records));
+                *written =
+                    Written { job: job.id, records, bytes: written.bytes.max(stage.total(|task| task.shuffle_bytes)) };
             }
         }
         self.records += job.size();
@@ -92,6 +102,10 @@ impl History {
         while self.records > MAX_RECORDS && self.jobs.len() > 1 {
             self.records -= self.jobs.pop_front().map_or(0, |job| job.size());
         }
+    }
+
+    pub fn written(&self, shuffle: ShuffleId) -> Option<Written> {
+        self.shuffles.get(&shuffle).copied()
     }
 
     pub fn stage(&self, id: StageId) -> Option<(&JobRecord, &StageRecord)> {
@@ -109,7 +123,18 @@ impl History {
 impl JobRecord {
     pub fn new(id: JobId, rdd: RddId, site: Site, reason: Option<&'static str>) -> JobRecord {
         let (stages, caches, started) = (Vec::new(), Vec::new(), Instant::now());
-        JobRecord { id, rdd, site, reason, stages, failure: None, has_ended: false, started, elapsed: Duration::ZERO, caches }
+        JobRecord {
+            id,
+            rdd,
+            site,
+            reason,
+            stages,
+            failure: None,
+            has_ended: false,
+            started,
+            elapsed: Duration::ZERO,
+            caches,
+        }
     }
 
     fn size(&self) -> usize {
@@ -140,7 +165,9 @@ impl JobRecord {
             Event::StageSubmitted { stage, .. } => self.stage_mut(stage).attempts += 1,
             Event::TaskLaunched(task) => self.stage_mut(task.stage).launched += 1,
             Event::TaskEnded(task, _) => self.stage_mut(task.stage).ended += 1,
-            Event::JobEnded(_, failure) => (self.has_ended, self.failure, self.elapsed) = (true, failure, self.started.elapsed()),
+            Event::JobEnded(_, failure) => {
+                (self.has_ended, self.failure, self.elapsed) = (true, failure, self.started.elapsed())
+            }
             _ => {}
         }
     }
@@ -149,7 +176,7 @@ impl JobRecord {
     pub fn note_existing(&mut self, outputs: &MapOutputs, history: &History) {
         for stage in &mut self.stages {
             if let StageKind::ShuffleMap(shuffle) = stage.kind {
-                stage.existing = (outputs.count(shuffle), history.writers.get(&shuffle).copied());
+                stage.existing = (outputs.count(shuffle), history.written(shuffle).map(|written| written.job));
             }
         }
     }
@@ -157,7 +184,16 @@ impl JobRecord {
     pub fn add_task(&mut self, task: Task, report: &Report) {
         let Report { worker, elapsed, rows, shuffle_records, shuffle_bytes, .. } = *report;
         let (outcome, start) = (report.outcome.clone(), report.started.saturating_duration_since(self.started));
-        self.stage_mut(task.stage).tasks.push(TaskRecord { task, outcome, worker, start, elapsed, rows, shuffle_records, shuffle_bytes });
+        self.stage_mut(task.stage).tasks.push(TaskRecord {
+            task,
+            outcome,
+            worker,
+            start,
+            elapsed,
+            rows,
+            shuffle_records,
+            shuffle_bytes,
+        });
     }
 
     /// The stages as the JSON contract has them. A plan has no measures.
@@ -182,7 +218,9 @@ impl JobRecord {
 
     /// Why the stage ends where it does.
     pub fn boundary(&self, stage: &StageRecord, lineage: &Lineage) -> String {
-        let StageKind::ShuffleMap(shuffle) = stage.kind else { return format!("the job's result, {}", mention(lineage, stage.rdd)) };
+        let StageKind::ShuffleMap(shuffle) = stage.kind else {
+            return format!("the job's result, {}", mention(lineage, stage.rdd));
+        };
         format!("{}: {}", lineage[lineage.shuffle(shuffle).child].site.operator, why_shuffled(lineage, shuffle))
     }
 
@@ -195,14 +233,19 @@ impl JobRecord {
             return match existing {
                 0 => None,
                 _ if existing == stage.partitions => Some("runs again: a fetch of its output failed".into()),
-                _ => Some(format!("partly skipped: {existing} of its {} are left from {writer}", counted(stage.partitions, "output"))),
+                _ => Some(format!(
+                    "partly skipped: {existing} of its {} are left from {writer}",
+                    counted(stage.partitions, "output")
+                )),
             };
         }
         if existing == stage.partitions {
             return Some(format!("skipped: {writer} wrote its output"));
         }
         let readers = || self.stages.iter().filter(|reader| reader.parents.contains(&stage.id));
-        let hides_it = |cached: &&RddId| **cached >= lineage.shuffle(shuffle).child && readers().any(|reader| reader.rdds.contains(cached));
+        let hides_it = |cached: &&RddId| {
+            **cached >= lineage.shuffle(shuffle).child && readers().any(|reader| reader.rdds.contains(cached))
+        };
         Some(match self.caches.iter().filter(hides_it).min() {
             Some(cached) => format!("skipped: {} is cached", mention(lineage, *cached)),
             None if self.failure.is_some() => "not reached: the job ended first".into(),
@@ -216,7 +259,9 @@ pub(super) fn why_shuffled(lineage: &Lineage, shuffle: ShuffleId) -> String {
     let parent = mention(lineage, shuffle.parent);
     match &shuffle.why {
         Why::NoPartitioner => format!("{parent} has no partitioner"),
-        Why::OtherPartitioner(other) if other.to_string() == shuffle.partitioner.to_string() => format!("{parent} has a {other} with other bounds"),
+        Why::OtherPartitioner(other) if other.to_string() == shuffle.partitioner.to_string() => {
+            format!("{parent} has a {other} with other bounds")
+        }
         Why::OtherPartitioner(other) => format!("{parent} has {other}, not {}", shuffle.partitioner),
         Why::NewKeys => "it makes new keys, and equal ones must meet".into(),
         Why::Sorting => "a sort always shuffles".into(),
@@ -235,6 +280,9 @@ impl StageRecord {
 
     /// From the start of its first task to the end of its last.
     pub fn elapsed(&self) -> Option<Duration> {
-        Some(self.tasks.iter().map(|task| task.start + task.elapsed).max()? - self.tasks.iter().map(|task| task.start).min()?)
+        Some(
+            self.tasks.iter().map(|task| task.start + task.elapsed).max()?
+                - self.tasks.iter().map(|task| task.start).min()?,
+        )
     }
 }

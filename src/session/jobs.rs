@@ -44,7 +44,11 @@ impl Graph for View<'_> {
 
     fn dependencies(&self, rdd: RddId) -> Vec<Edge> {
         let edges = self.0[rdd].dependencies.iter();
-        edges.map(|edge| edge.shuffle().map_or(Edge::Narrow(edge.parent()), |shuffle| Edge::Shuffle(shuffle.id, shuffle.parent))).collect()
+        edges
+            .map(|edge| {
+                edge.shuffle().map_or(Edge::Narrow(edge.parent()), |shuffle| Edge::Shuffle(shuffle.id, shuffle.parent))
+            })
+            .collect()
     }
 
     fn is_cached(&self, rdd: RddId) -> bool {
@@ -54,7 +58,11 @@ impl Graph for View<'_> {
 
 impl Session {
     /// Spark's `runJob`: runs `task` on the rows of each partition, and gives the results in order.
-    pub(super) fn run_job<T: Send>(&mut self, job: Job, task: impl for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<T> + Sync) -> Result<Vec<T>> {
+    pub(super) fn run_job<T: Send>(
+        &mut self,
+        job: Job,
+        task: impl for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let results = Mutex::new(std::collections::BTreeMap::new());
         let (rdd, site) = (job.rdd, job.site);
         self.drive(job, &|rows, context| {
@@ -72,7 +80,9 @@ impl Session {
         for rdd in self.lineage.due_checkpoints(covered) {
             let disk = self.checkpoint_disk.take();
             let job = Job { reason: Some("writes a checkpoint"), ..Job::new(rdd, site) };
-            let written = self.run_job(job, |rows, context| Buffer::all(context.space, Place::Disk(disk.as_ref().unwrap_or(&context.space.disk)), rows));
+            let written = self.run_job(job, |rows, context| {
+                Buffer::all(context.space, Place::Disk(disk.as_ref().unwrap_or(&context.space.disk)), rows)
+            });
             self.checkpoint_disk = disk;
             let written = written?;
             self.state.store.put_checkpoint(self.lineage.cut_at_checkpoint(site, rdd), written);
@@ -84,7 +94,10 @@ impl Session {
     pub(super) fn plan(&self, rdd: RddId, site: Site) -> JobRecord {
         let (mut scheduler, view) = (self.state.scheduler.clone(), View(&self.lineage, &self.state.store));
         let mut record = JobRecord::new(scheduler.next_job(), rdd, site, None);
-        let mut inputs = std::collections::VecDeque::from([Input::JobSubmitted { rdd, partitions: (0..self.lineage[rdd].partitions).collect() }]);
+        let mut inputs = std::collections::VecDeque::from([Input::JobSubmitted {
+            rdd,
+            partitions: (0..self.lineage[rdd].partitions).collect(),
+        }]);
         while let Some(input) = inputs.pop_front() {
             let tasks = scheduler.handle(input, &view, &mut |event| record.hear(&event));
             inputs.extend(tasks.into_iter().map(|task| Input::TaskEnded(task, Outcome::Succeeded)));
@@ -97,7 +110,12 @@ impl Session {
     /// If `from_scratch`, the copy starts with no caches and no shuffle outputs.
     pub(super) fn look<T>(&mut self, from_scratch: bool, run: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         let JobState { scheduler, store, accumulators, .. } = &self.state;
-        let mut copy = JobState { scheduler: scheduler.clone(), store: store.fork(), accumulators: accumulators.clone(), ..Default::default() };
+        let mut copy = JobState {
+            scheduler: scheduler.clone(),
+            store: store.fork(),
+            accumulators: accumulators.clone(),
+            ..Default::default()
+        };
         if from_scratch {
             copy.scheduler.outputs.retain(|_| false);
             copy.store.retain(|kind| matches!(kind, HoldingKind::Checkpoint(_)));
@@ -109,12 +127,24 @@ impl Session {
         seen
     }
 
-    fn drive(&mut self, job: Job, run: &(dyn for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<()> + Sync)) -> Result<()> {
+    fn drive(
+        &mut self,
+        job: Job,
+        run: &(dyn for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<()> + Sync),
+    ) -> Result<()> {
         self.has_new_outputs = true;
         let Job { rdd, site, partitions, reason, need, is_lazy, narrator } = job;
         let JobState { scheduler, store, history, accumulators } = &mut self.state;
         let (lineage, cores, interrupted) = (&self.lineage, self.config.cores, &*self.config.interrupted);
-        let work = Work { lineage, store, space: &self.space, result: ResultTask { need, is_lazy, run }, executors: cores, interrupted, stopped: AtomicBool::new(false) };
+        let work = Work {
+            lineage,
+            store,
+            space: &self.space,
+            result: ResultTask { need, is_lazy, run },
+            executors: cores,
+            interrupted,
+            stopped: AtomicBool::new(false),
+        };
         let mut warnings = Vec::new();
         self.front.begin_job();
         let (record, error) = std::thread::scope(|threads| {
@@ -123,7 +153,10 @@ impl Session {
             let record = JobRecord::new(scheduler.next_job(), rdd, site, reason);
             let (front, sources, scope) = (&mut *self.front, &mut self.sources, &self.scope);
             let mut run = Run { scheduler, work: &work, pool, record, narrator, front, sources, scope, error: None };
-            run.send(Input::JobSubmitted { rdd, partitions: partitions.unwrap_or_else(|| (0..lineage[rdd].partitions).collect()) });
+            run.send(Input::JobSubmitted {
+                rdd,
+                partitions: partitions.unwrap_or_else(|| (0..lineage[rdd].partitions).collect()),
+            });
             run.record.note_existing(&run.scheduler.outputs, history);
             while let Some((task, report)) = run.next_report() {
                 if report.outcome == Outcome::Succeeded {
@@ -133,7 +166,7 @@ impl Session {
                 }
                 run.end_task(task, report, !self.is_looking);
             }
-            
+
             (run.record, run.error)
         });
         let failure = record.failure.map(|failure| explain(failure, error, &record, lineage));
@@ -196,7 +229,14 @@ impl Run<'_, '_, '_> {
         let (record, lineage) = (&self.record, self.work.lineage);
         self.front.progress(&|| {
             let begun = record.stages.iter().filter(|stage| stage.launched > 0);
-            begun.map(|stage| Progress { stage: stage.id, label: lineage[stage.rdd].site.operator, done: stage.ended, tasks: stage.launched }).collect()
+            begun
+                .map(|stage| Progress {
+                    stage: stage.id,
+                    label: lineage[stage.rdd].site.operator,
+                    done: stage.ended,
+                    tasks: stage.launched,
+                })
+                .collect()
         });
     }
 
@@ -215,7 +255,9 @@ impl Run<'_, '_, '_> {
             missing.dedup();
         }
         if prints && matches!(report.outcome, Outcome::Succeeded | Outcome::Fatal) {
-            let print = |lines: Result<crate::data::Column>| lines?.values().try_for_each(|line| self.front.show(Output::Line(line.str().into()), self.sources));
+            let print = |lines: Result<crate::data::Column>| {
+                lines?.values().try_for_each(|line| self.front.show(Output::Line(line.str().into()), self.sources))
+            };
             if let Err(error) = report.printed.batches().try_for_each(print) {
                 return self.cancel(error);
             }
@@ -229,7 +271,10 @@ impl Run<'_, '_, '_> {
         while let Some(line) = self.narrator.as_mut().and_then(|narrator| narrator.next_step()) {
             let mut line = Some(line);
             while self.narrator.as_ref().is_some_and(|narrator| narrator.pauses) || line.is_some() {
-                match self.front.step(line.take().as_deref(), self.narrator.as_ref().is_some_and(|narrator| narrator.pauses)) {
+                match self
+                    .front
+                    .step(line.take().as_deref(), self.narrator.as_ref().is_some_and(|narrator| narrator.pauses))
+                {
                     Reply::Next => break,
                     Reply::Command(text) => self.run_fault(&text),
                     reply => {
@@ -260,14 +305,23 @@ fn explain(failure: Failure, error: Option<Diagnostic>, job: &JobRecord, lineage
     match failure {
         Failure::Cancelled => error,
         Failure::Task(task) => {
-            let error = error.note(format!("in partition {} of stage {}, job {} ({})", task.partition, task.stage, job.id, job.site.operator));
+            let error = error.note(format!(
+                "in partition {} of stage {}, job {} ({})",
+                task.partition, task.stage, job.id, job.site.operator
+            ));
             if task.attempt + 1 < MAX_ATTEMPTS {
                 return error;
             }
-            error.note(format!("the task failed {MAX_ATTEMPTS} times, so the job was aborted")).help("run it again; what the other tasks wrote is kept")
+            error
+                .note(format!("the task failed {MAX_ATTEMPTS} times, so the job was aborted"))
+                .help("run it again; what the other tasks wrote is kept")
         }
         Failure::TooManyFetchFailures(stage) => error
-            .note(format!("stage {stage} met a fetch failure in {MAX_ATTEMPTS} attempts in a row, so job {} on {} was aborted", job.id, mention(lineage, job.rdd)))
+            .note(format!(
+                "stage {stage} met a fetch failure in {MAX_ATTEMPTS} attempts in a row, so job {} on {} was aborted",
+                job.id,
+                mention(lineage, job.rdd)
+            ))
             .help("run it again"),
     }
 }

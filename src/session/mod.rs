@@ -27,7 +27,7 @@ use crate::expr::{Binding, Scope};
 use crate::lineage::{Lineage, RddId};
 use crate::scheduler::Scheduler;
 use crate::syntax::ast::{Statement, StatementKind};
-use crate::syntax::{self, Diagnostic, Result, Sources};
+use crate::syntax::{self, Diagnostic, Result, Sources, Span};
 use history::History;
 use statements::Blocks;
 
@@ -62,6 +62,8 @@ pub struct Session {
     files: files::Files,
     checkpoint_disk: Option<Disk>,
     random: Random,
+    /// The innermost statement being run.
+    statement: Span,
     /// What a command with no argument takes.
     latest: Option<RddId>,
     /// The name that a line starting with `|>` goes on from.
@@ -110,6 +112,7 @@ impl Session {
             state: JobState::default(),
             files: files::Files::default(),
             checkpoint_disk: None,
+            statement: Span::default(),
             latest: None,
             replay: Vec::new(),
             warned: BTreeSet::new(),
@@ -139,9 +142,14 @@ impl Session {
         let source = self.sources.add("prompt", text, first_line);
         let goes_on = text.trim_start().starts_with("|>") || text.trim_start().starts_with('.');
         if goes_on && !self.scope.contains_key(&self.subject) {
-            return Err(Diagnostic::error("there is no value yet for this line to go on from").help("start with one, such as parallelize(1 to 10)"));
+            return Err(Diagnostic::error("there is no value yet for this line to go on from")
+                .help("start with one, such as parallelize(1 to 10)"));
         }
-        let statements = if goes_on { syntax::parse_continuation(&self.subject, text, source)? } else { syntax::parse(text, source)? };
+        let statements = if goes_on {
+            syntax::parse_continuation(&self.subject, text, source)?
+        } else {
+            syntax::parse(text, source)?
+        };
         for (at, statement) in statements.iter().enumerate() {
             let before = (self.scope.clone(), self.latest, self.state.accumulators.clone(), self.lineage.marks());
             let ran = self.guarded(|session| session.run_typed(statement, goes_on && at == 0));
@@ -168,8 +176,13 @@ impl Session {
         if !goes_on {
             return self.run(statement).inspect(|_| self.replay.push(text));
         }
+        self.statement = statement.span;
         let is_rebound = self.run_continuation(expr, &subject)?;
-        self.replay.push(if is_rebound { format!("{subject} = {subject} {text}") } else { format!("{subject} {text}") });
+        self.replay.push(if is_rebound {
+            format!("{subject} = {subject} {text}")
+        } else {
+            format!("{subject} {text}")
+        });
         Ok(Flow::Continue)
     }
 
@@ -214,7 +227,10 @@ impl Session {
 
 /// An RDD for a sentence: by the user's name for it, or else by id and operator.
 fn mention(lineage: &Lineage, id: RddId) -> String {
-    lineage[id].variable.as_ref().map_or_else(|| format!("RDD {id} ({})", lineage[id].site.operator), |name| format!("`{name}`"))
+    lineage[id]
+        .variable
+        .as_ref()
+        .map_or_else(|| format!("RDD {id} ({})", lineage[id].site.operator), |name| format!("`{name}`"))
 }
 
 fn rdd_id(value: &Value) -> RddId {

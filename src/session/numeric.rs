@@ -23,7 +23,8 @@ struct Stats {
 }
 
 impl Stats {
-    const NONE: Stats = Stats { count: 0.0, mean: 0.0, squares: 0.0, sum: 0.0, min: f64::INFINITY, max: f64::NEG_INFINITY };
+    const NONE: Stats =
+        Stats { count: 0.0, mean: 0.0, squares: 0.0, sum: 0.0, min: f64::INFINITY, max: f64::NEG_INFINITY };
 
     fn of(x: f64) -> Stats {
         Stats { count: 1.0, mean: x, squares: 0.0, sum: x, min: x, max: x }
@@ -52,12 +53,17 @@ impl Session {
     pub(super) fn numeric_action(&mut self, action: Action, call: &OperatorCall) -> Result<Value> {
         match action {
             Action::Sum if *call.rows("self") == Type::Int => {
-                let add = |sum: i128, batch: &Column| sum + batch.as_ints().iter().map(|n| i128::from(*n)).sum::<i128>();
-                let overflow = Diagnostic::error("integer overflow: the sum does not fit an Int's 64 bits").help("use map(_.toDouble) if it may be approximate");
-                Ok(i64::try_from(self.fold_numbers(call, 0, add)?.into_iter().sum::<i128>()).map_err(|_| overflow)?.into())
+                let add =
+                    |sum: i128, batch: &Column| sum + batch.as_ints().iter().map(|n| i128::from(*n)).sum::<i128>();
+                let overflow = Diagnostic::error("integer overflow: the sum does not fit an Int's 64 bits")
+                    .help("use map(_.toDouble) if it may be approximate");
+                Ok(i64::try_from(self.fold_numbers(call, 0, add)?.into_iter().sum::<i128>())
+                    .map_err(|_| overflow)?
+                    .into())
             }
             Action::Sum => {
-                let sums = self.fold_numbers(call, 0.0, |sum, batch| doubles(batch).iter().fold(sum, |sum, x| sum + x))?;
+                let sums =
+                    self.fold_numbers(call, 0.0, |sum, batch| doubles(batch).iter().fold(sum, |sum, x| sum + x))?;
                 Ok(sums.into_iter().fold(0.0, |sum, x| sum + x).into())
             }
             Action::Histogram => self.histogram(call),
@@ -69,19 +75,32 @@ impl Session {
                     Action::Mean => mean.into(),
                     Action::Variance => variance.into(),
                     Action::Stdev => variance.sqrt().into(),
-                    _ => Value::tuple([Value::Int(count as i64)].into_iter().chain([mean, variance.sqrt(), max, min, sum, variance].map(Value::Double))),
+                    _ => Value::tuple(
+                        [Value::Int(count as i64)]
+                            .into_iter()
+                            .chain([mean, variance.sqrt(), max, min, sum, variance].map(Value::Double)),
+                    ),
                 })
             }
         }
     }
 
     /// Each partition's state after `step` has seen all its batches.
-    fn fold_numbers<T: Clone + Send + Sync>(&mut self, call: &OperatorCall, zero: T, step: impl Fn(T, &Column) -> T + Sync) -> Result<Vec<T>> {
-        self.run_job(Job::new(call.rdd("self"), call.site()), |rows, _| rows.try_fold(zero.clone(), |state, batch| Ok(step(state, &read_as(batch?, call)?))))
+    fn fold_numbers<T: Clone + Send + Sync>(
+        &mut self,
+        call: &OperatorCall,
+        zero: T,
+        step: impl Fn(T, &Column) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.run_job(Job::new(call.rdd("self"), call.site()), |rows, _| {
+            rows.try_fold(zero.clone(), |state, batch| Ok(step(state, &read_as(batch?, call)?)))
+        })
     }
 
     fn stats(&mut self, call: &OperatorCall) -> Result<Stats> {
-        let partitions = self.fold_numbers(call, Stats::NONE, |stats, batch| doubles(batch).iter().map(|x| Stats::of(*x)).fold(stats, Stats::merge))?;
+        let partitions = self.fold_numbers(call, Stats::NONE, |stats, batch| {
+            doubles(batch).iter().map(|x| Stats::of(*x)).fold(stats, Stats::merge)
+        })?;
         Ok(partitions.into_iter().fold(Stats::NONE, Stats::merge))
     }
 
@@ -93,10 +112,13 @@ impl Session {
             }
             return self.bucket_counts(call, &edges);
         };
-        let count @ 1..=MAX_BUCKETS = count.int() else { return call.refuse("bucketCount", format!("a histogram has from 1 to {MAX_BUCKETS} buckets")) };
+        let count @ 1..=MAX_BUCKETS = count.int() else {
+            return call.refuse("bucketCount", format!("a histogram has from 1 to {MAX_BUCKETS} buckets"));
+        };
         let Stats { min, max, sum, .. } = self.stats(call)?;
         if !min.is_finite() || !max.is_finite() || sum.is_nan() {
-            return Err(Diagnostic::error("even buckets need an RDD that has rows, and no NaN or infinity").help("give the edges: histogram(List(0, 10, 100))"));
+            return Err(Diagnostic::error("even buckets need an RDD that has rows, and no NaN or infinity")
+                .help("give the edges: histogram(List(0, 10, 100))"));
         }
         let count = if min == max { 1 } else { count };
         let edges: Vec<f64> = (0..count).map(|at| min + at as f64 * (max - min) / count as f64).chain([max]).collect();
@@ -111,6 +133,8 @@ impl Session {
             }
             counts
         })?;
-        Ok(Value::list((0..lower_edges.len()).map(|bucket| partitions.iter().map(|counts| counts[bucket]).sum::<usize>())))
+        Ok(Value::list(
+            (0..lower_edges.len()).map(|bucket| partitions.iter().map(|counts| counts[bucket]).sum::<usize>()),
+        ))
     }
 }

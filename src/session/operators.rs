@@ -47,7 +47,7 @@ impl Host for Session {
         if let Value::Rdd(id) = value {
             self.latest = Some(id);
         }
-        self.calls.note(call, &value, first_new);
+        self.calls.note(call, &value, first_new..self.lineage.len(), self.statement);
         Ok(value)
     }
 }
@@ -77,7 +77,11 @@ impl OperatorCall {
     }
 
     pub(super) fn count(&self, name: &str) -> Result<Option<usize>> {
-        self.given(name).map(|(count, _, span)| partition_count(count.int()).map_err(|error| error.at(span, "this many partitions"))).transpose()
+        self.given(name)
+            .map(|(count, _, span)| {
+                partition_count(count.int()).map_err(|error| error.at(span, "this many partitions"))
+            })
+            .transpose()
     }
 
     fn partitioner(&self) -> Result<Option<Arc<Partitioner>>> {
@@ -103,7 +107,8 @@ impl Session {
                 self.lineage.collection(site, Column::from_values(row, list.items()), row.clone(), slices)
             }
             (Source::Range, _) => {
-                let range = Range::new(call.value("start").int(), call.value("end").int(), call.value("step").int(), false)?;
+                let range =
+                    Range::new(call.value("start").int(), call.value("end").int(), call.value("step").int(), false)?;
                 let numbers = self.lineage.range(site, range, slices);
                 self.lineage.pass(site, numbers)
             }
@@ -136,7 +141,8 @@ impl Session {
             Narrow::Values => lineage.values(site, parent)?,
             Narrow::Glom => lineage.whole_partitions(site, parent, "(_, rows) => List(rows)", None)?,
             Narrow::MapPartitions | Narrow::MapPartitionsWithIndex => {
-                let text = if narrow == Narrow::MapPartitions { "(_, rows) => f(rows)" } else { "(i, rows) => f(i, rows)" };
+                let text =
+                    if narrow == Narrow::MapPartitions { "(_, rows) => f(rows)" } else { "(i, rows) => f(i, rows)" };
                 let id = lineage.whole_partitions(site, parent, text, Some(&f()))?;
                 if call.value("preservesPartitioning").is_true() { lineage.keep_partitioner(id) } else { id }
             }
@@ -146,7 +152,10 @@ impl Session {
                 if !(0.0..=most).contains(&fraction) {
                     return call.refuse("fraction", format!("the fraction must be from 0 to {most}, not {fraction}"));
                 }
-                let (sampler, seed) = (if replaces { Sampler::Poisson(fraction) } else { Sampler::Between(0.0, fraction) }, self.seed(call));
+                let (sampler, seed) = (
+                    if replaces { Sampler::Poisson(fraction) } else { Sampler::Between(0.0, fraction) },
+                    self.seed(call),
+                );
                 self.lineage.sample(site, Class::PartitionwiseSampled, parent, sampler, seed)
             }
             Narrow::Zip => lineage.zip(site, parent, call.rdd("other"))?,
@@ -156,7 +165,9 @@ impl Session {
                 let starts = self.partition_starts(parent, site)?;
                 self.lineage.numbered(site, parent, Some(starts))
             }
-            Narrow::Coalesce if call.value("shuffle").is_true() => lineage.repartition(site, parent, call.count("numPartitions")?.unwrap_or(1))?,
+            Narrow::Coalesce if call.value("shuffle").is_true() => {
+                lineage.repartition(site, parent, call.count("numPartitions")?.unwrap_or(1))?
+            }
             // More partitions than the parent has are no error here, as they change nothing.
             Narrow::Coalesce => {
                 let count = partition_count(call.value("numPartitions").int().min(lineage[parent].partitions as i64))?;
@@ -176,7 +187,13 @@ impl Session {
         Ok(Value::list(weights.into_iter().map(|weight| {
             let low = reached / total;
             reached += weight;
-            Value::Rdd(self.lineage.sample(call.site(), Class::MapPartitions, call.rdd("self"), Sampler::Between(low, reached / total), seed))
+            Value::Rdd(self.lineage.sample(
+                call.site(),
+                Class::MapPartitions,
+                call.rdd("self"),
+                Sampler::Between(low, reached / total),
+                seed,
+            ))
         })))
     }
 
@@ -190,12 +207,22 @@ impl Session {
         let count = given.as_ref().map_or(self.lineage[parent].partitions, |given| given.partitions());
         let zero = || Start::Zero(call.value("zeroValue").clone());
         let lineage = &mut self.lineage;
-        let mut combine = |start, step, merge| lineage.combine(site, parent, Fold { start, step: call.function(step) }, call.function(merge), partitioner.clone());
+        let mut combine = |start, step, merge| {
+            lineage.combine(
+                site,
+                parent,
+                Fold { start, step: call.function(step) },
+                call.function(merge),
+                partitioner.clone(),
+            )
+        };
         match wide {
             Wide::ReduceByKey => combine(Start::First, "func", "func"),
             Wide::FoldByKey => combine(zero(), "func", "func"),
             Wide::AggregateByKey => combine(zero(), "seqOp", "combOp"),
-            Wide::CombineByKey => combine(Start::Create(call.function("createCombiner")), "mergeValue", "mergeCombiners"),
+            Wide::CombineByKey => {
+                combine(Start::Create(call.function("createCombiner")), "mergeValue", "mergeCombiners")
+            }
             Wide::GroupByKey => lineage.group_by_key(site, parent, partitioner),
             Wide::GroupBy => {
                 let keyed = lineage.key_by(site, parent, &call.function("f"))?;
@@ -223,21 +250,29 @@ impl Session {
     fn storage(&mut self, storage: Storage, call: &OperatorCall) -> Result<Value> {
         if storage == Storage::SetCheckpointDir {
             let folder = crate::formats::local_path(call.value("path").str());
-            std::fs::create_dir_all(&folder).or_else(|error| call.refuse("path", format!("cannot make {}: {error}", folder.display())))?;
+            std::fs::create_dir_all(&folder)
+                .or_else(|error| call.refuse("path", format!("cannot make {}: {error}", folder.display())))?;
             self.checkpoint_disk = Some(Disk::new(folder));
             return Ok(Value::Unit);
         }
         let id = call.rdd("self");
         let name = mention(&self.lineage, id);
         if self.lineage.is_inside_a_join(id) && matches!(storage, Storage::Persist | Storage::Checkpoint) {
-            return Err(Diagnostic::error(format!("{name} is a step inside a join, which runs as one")).help("store the join's result instead"));
+            return Err(Diagnostic::error(format!("{name} is a step inside a join, which runs as one"))
+                .help("store the join's result instead"));
         }
         let rdd = &mut self.lineage[id];
         match storage {
             Storage::Persist => {
-                let level = StorageLevel::ALL.into_iter().find(|level| level.name() == call.value("level").str()).unwrap_or(StorageLevel::MemoryOnly);
+                let level = StorageLevel::ALL
+                    .into_iter()
+                    .find(|level| level.name() == call.value("level").str())
+                    .unwrap_or(StorageLevel::MemoryOnly);
                 if let Some((old, _)) = rdd.storage.filter(|(old, _)| *old != level) {
-                    let error = Diagnostic::error(format!("{name} is persisted as {} already, and a level cannot be changed", old.name()));
+                    let error = Diagnostic::error(format!(
+                        "{name} is persisted as {} already, and a level cannot be changed",
+                        old.name()
+                    ));
                     return Err(error.help("call unpersist() first"));
                 }
                 rdd.storage.get_or_insert((level, call.span));
@@ -249,7 +284,8 @@ impl Session {
             Storage::SetName => rdd.name = Some(call.value("name").str().into()),
             _ if rdd.checkpoint != Checkpoint::NotAsked => return Ok(Value::Unit),
             _ if rdd.is_covered => {
-                let warning = Diagnostic::warning("this checkpoint will never be written").at(call.span, "a job has already run on this RDD");
+                let warning = Diagnostic::warning("this checkpoint will never be written")
+                    .at(call.span, "a job has already run on this RDD");
                 self.warn_once(warning.help("as in Spark, call checkpoint() before the first action; or checkpoint a new RDD, such as x.map(identity)"));
                 return Ok(Value::Unit);
             }
@@ -274,7 +310,8 @@ impl Session {
             Fact::HashPartitioner => Arc::new(Partitioner::Hash(call.count("partitions")?.unwrap_or(1))).to_value(),
             Fact::RangePartitioner => {
                 let count = call.count("partitions")?.unwrap_or(1);
-                self.range_partitioner(call.site(), call.rdd("rdd"), count, call.value("ascending").is_true())?.to_value()
+                self.range_partitioner(call.site(), call.rdd("rdd"), count, call.value("ascending").is_true())?
+                    .to_value()
             }
             Fact::NewAccumulator => {
                 self.state.accumulators.push(0);
@@ -293,10 +330,17 @@ impl Session {
         for holding in self.state.store.holdings() {
             if let HoldingKind::Cache(rdd) = holding.kind {
                 let [partitions, memory, disk] = cached.entry(rdd).or_default();
-                (*partitions, *memory, *disk) = (*partitions + 1, *memory + holding.memory_bytes, *disk + holding.disk_bytes);
+                (*partitions, *memory, *disk) =
+                    (*partitions + 1, *memory + holding.memory_bytes, *disk + holding.disk_bytes);
             }
         }
-        let line = |[partitions, memory, disk]: &[usize; 3]| format!("CachedPartitions: {partitions}; MemorySize: {}; DiskSize: {}", byte_size(*memory), byte_size(*disk));
+        let line = |[partitions, memory, disk]: &[usize; 3]| {
+            format!(
+                "CachedPartitions: {partitions}; MemorySize: {}; DiskSize: {}",
+                byte_size(*memory),
+                byte_size(*disk)
+            )
+        };
         self.lineage.debug_string(id, &self.sources, |rdd| cached.get(&rdd).map(line))
     }
 }

@@ -54,7 +54,11 @@ pub struct Progress {
 
 pub enum Output {
     Value(Value, Type),
-    Rdd { id: usize, ty: Type, partitions: usize },
+    Rdd {
+        id: usize,
+        ty: Type,
+        partitions: usize,
+    },
     /// From `println`.
     Line(String),
     Report(Report),

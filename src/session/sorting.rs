@@ -10,13 +10,25 @@ use crate::lineage::{Partitioner, RddId, Site};
 use crate::syntax::Result;
 
 impl Session {
-    pub(super) fn sort_by_key(&mut self, site: Site, pairs: RddId, partitions: usize, ascending: bool) -> Result<RddId> {
+    pub(super) fn sort_by_key(
+        &mut self,
+        site: Site,
+        pairs: RddId,
+        partitions: usize,
+        ascending: bool,
+    ) -> Result<RddId> {
         let partitioner = self.range_partitioner(site, pairs, partitions, ascending)?;
         self.lineage.sort(site, pairs, partitioner, ascending)
     }
 
     /// Spark's RangePartitioner: bounds from a weighted sample of the keys.
-    pub(super) fn range_partitioner(&mut self, site: Site, pairs: RddId, partitions: usize, ascending: bool) -> Result<Arc<Partitioner>> {
+    pub(super) fn range_partitioner(
+        &mut self,
+        site: Site,
+        pairs: RddId,
+        partitions: usize,
+        ascending: bool,
+    ) -> Result<Arc<Partitioner>> {
         let mut weighted = Vec::new();
         if partitions > 1 {
             let keys = self.lineage.keys(site, pairs)?;
@@ -24,7 +36,8 @@ impl Session {
             let wanted = (20.0 * partitions as f64).min(1e6);
             let each = (3.0 * wanted / self.lineage[pairs].partitions as f64).ceil() as usize;
             let job = Job { reason: Some("samples keys for the sort's ranges"), ..Job::new(sketch, site) };
-            let samples = self.run_job(job, |keys, context| reservoir(keys, each, Random::new(0, context.partition as u64)))?;
+            let samples =
+                self.run_job(job, |keys, context| reservoir(keys, each, Random::new(0, context.partition as u64)))?;
 
             let fraction = (wanted / samples.iter().map(|sample| sample.0).sum::<usize>().max(1) as f64).min(1.0);
             let mut heavy = Vec::new();
@@ -38,12 +51,21 @@ impl Session {
             }
             if !heavy.is_empty() {
                 let partitions = Some(heavy.iter().map(|heavy| heavy.0).collect());
-                let job = Job { partitions, reason: Some("samples the sort's largest partitions again"), ..Job::new(sketch, site) };
+                let job = Job {
+                    partitions,
+                    reason: Some("samples the sort's largest partitions again"),
+                    ..Job::new(sketch, site)
+                };
                 let samples = self.run_job(job, |keys, context| {
                     let rows = heavy.iter().find(|heavy| heavy.0 == context.partition).map_or(0, |heavy| heavy.1);
                     reservoir(keys, (fraction * rows as f64).round() as usize, Random::new(1, context.partition as u64))
                 })?;
-                weighted.extend(samples.into_iter().flat_map(|sample| sample.1).map(|key| (key, f64::from((1.0 / fraction) as f32))));
+                weighted.extend(
+                    samples
+                        .into_iter()
+                        .flat_map(|sample| sample.1)
+                        .map(|key| (key, f64::from((1.0 / fraction) as f32))),
+                );
             }
         }
         Ok(Arc::new(Partitioner::from_sample(weighted, partitions, self.lineage[pairs].part(0), ascending)))
@@ -54,7 +76,11 @@ impl Session {
         let mut starts = vec![0];
         let before_last: Vec<usize> = (0..self.lineage[rdd].partitions - 1).collect();
         if !before_last.is_empty() {
-            let job = Job { partitions: Some(before_last), reason: Some("counts rows, to know where each partition starts"), ..Job::new(rdd, site) };
+            let job = Job {
+                partitions: Some(before_last),
+                reason: Some("counts rows, to know where each partition starts"),
+                ..Job::new(rdd, site)
+            };
             for rows in self.count_rows(job)? {
                 starts.push(starts[starts.len() - 1] + rows as i64);
             }
@@ -71,7 +97,11 @@ fn reservoir(rows: &mut Stream, size: usize, mut random: Random) -> Result<(usiz
         let batch = batch?;
         while size > 0 && next < seen + batch.len() {
             let row = batch.value(next - seen);
-            if kept.len() < size { kept.push(row) } else { kept[random.below(size)] = row }
+            if kept.len() < size {
+                kept.push(row)
+            } else {
+                kept[random.below(size)] = row
+            }
             next += 1;
             if kept.len() == size {
                 chance *= ((1.0 - random.fraction()).ln() / size as f64).exp();

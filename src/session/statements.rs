@@ -74,6 +74,7 @@ impl Session {
             self.check_all(std::slice::from_ref(statement), false)?;
         }
         self.files.forget_inputs();
+        self.statement = statement.span;
         let ran = self.run_kind(statement);
         if self.has_new_outputs {
             self.free_unreachable();
@@ -81,7 +82,8 @@ impl Session {
         match (ran, &mut self.blocks.unchecked) {
             (Err(reason), Some(unchecked)) if reason.severity == Severity::Warning => {
                 unchecked.push(reason);
-                let names = if let StatementKind::Bind(pattern, _) = &statement.kind { pattern.names() } else { Vec::new() };
+                let names =
+                    if let StatementKind::Bind(pattern, _) = &statement.kind { pattern.names() } else { Vec::new() };
                 names.into_iter().for_each(|name| self.define(&name.text, Binding::Unchecked));
                 Ok(Flow::Continue)
             }
@@ -112,7 +114,13 @@ impl Session {
     /// The names that a lambda's text mentions, as they are now.
     fn freeze(&self, lambda: Span) -> Arc<Scope> {
         let text = self.sources.text(lambda);
-        Arc::new(self.scope.iter().filter(|(name, _)| text.contains(*name)).map(|(name, binding)| (name.clone(), binding.clone())).collect())
+        Arc::new(
+            self.scope
+                .iter()
+                .filter(|(name, _)| text.contains(*name))
+                .map(|(name, binding)| (name.clone(), binding.clone()))
+                .collect(),
+        )
     }
 
     pub(super) fn check<T>(&mut self, check: impl FnOnce(&mut Checker) -> Result<T>) -> Result<T> {
@@ -125,7 +133,8 @@ impl Session {
         if !self.blocks.is_checking() {
             return expr::evaluate(expr, self).map(Some);
         }
-        self.files.is_lenient |= expr.any(&|part| matches!(&part.op, Op::Call(function) if function.name.starts_with("saveAs")));
+        self.files.is_lenient |=
+            expr.any(&|part| matches!(&part.op, Op::Call(function) if function.name.starts_with("saveAs")));
         let is_cheap = !expr.has_effects() && !expr.any(&|part| matches!(part.op, Op::Lambda(_)));
         Ok(is_cheap.then(|| expr::evaluate(expr, &mut Pure(None)).ok()).flatten())
     }
@@ -147,7 +156,8 @@ impl Session {
                 self.show(Output::Rdd { id, ty, partitions: self.lineage[id].partitions })
             }
             Some(value) => {
-                let value = value.written_out().map_err(|message| Diagnostic::error(message).at(span, "too long to show"))?;
+                let value =
+                    value.written_out().map_err(|message| Diagnostic::error(message).at(span, "too long to show"))?;
                 self.show(Output::Value(value, ty))
             }
             None => Ok(()),
@@ -172,7 +182,9 @@ impl Session {
         let (checked, first_new) = (self.check(|checker| checker.expr(expr))?, self.lineage.len());
         Checker::check_pattern(pattern, &checked.ty)?;
         let value = self.evaluate(&checked)?;
-        unpack(pattern, value, checked.ty)?.into_iter().try_for_each(|(name, value, ty)| self.assign(name, value, ty, first_new))
+        unpack(pattern, value, checked.ty)?
+            .into_iter()
+            .try_for_each(|(name, value, ty)| self.assign(name, value, ty, first_new))
     }
 
     /// Binds a name. RDDs from `first_new` on were made by this statement.
@@ -182,7 +194,11 @@ impl Session {
             let kept = rebound_type(old, &ty).ok_or_else(|| {
                 Diagnostic::error(format!("`{}` is {old}, and inside a loop or branch it must stay so", name.text))
                     .at(name.span, format!("this would make it {ty}"))
-                    .help(if old.widens_to(&ty) { "start it as a Double, such as 0.0" } else { "use a new name, or start it with a value of the later type" })
+                    .help(if old.widens_to(&ty) {
+                        "start it as a Double, such as 0.0"
+                    } else {
+                        "use a new name, or start it with a value of the later type"
+                    })
             })?;
             if ty.widens_to(&kept) {
                 value = value.map(Value::written_out).transpose()?.and_then(|value| value.convert(&kept));
@@ -191,12 +207,18 @@ impl Session {
         }
         if let Some(Value::Rdd(id)) = value.as_ref().filter(|_| !self.blocks.is_checking()) {
             (self.latest, self.lineage[*id].variable) = (Some(*id), Some(name.text.clone()));
-            let shuffles = (first_new..self.lineage.len()).flat_map(|new| &self.lineage[new].dependencies).filter(|edge| edge.shuffle().is_some());
+            let shuffles = (first_new..self.lineage.len())
+                .flat_map(|new| &self.lineage[new].dependencies)
+                .filter(|edge| edge.shuffle().is_some());
             let added = match shuffles.count() {
                 0 => "no shuffle".into(),
                 count => format!("adds {}", counted(count, "shuffle")),
             };
-            self.remark(format!("{}: {ty} · id {id} · {} · {added}", name.text, counted(self.lineage[*id].partitions, "partition")));
+            self.remark(format!(
+                "{}: {ty} · id {id} · {} · {added}",
+                name.text,
+                counted(self.lineage[*id].partitions, "partition")
+            ));
         } else if let Some(value) = value.as_ref().filter(|_| self.is_at_prompt && !self.blocks.is_checking()) {
             self.remark(format!("{}: {ty} = {}", name.text, crate::data::text::to_source(value, &ty, 50)));
         }
@@ -215,8 +237,14 @@ impl Session {
     }
 
     /// Runs a block, with `names` bound in it over any outer ones.
-    fn run_block(&mut self, names: Vec<(&Name, Option<Value>, Type)>, run: impl FnOnce(&mut Session) -> Result<Flow>) -> Result<Flow> {
-        let hidden = names.into_iter().map(|(name, value, ty)| (name.text.clone(), self.scope.insert(name.text.clone(), Binding::Value(ty, value))));
+    fn run_block(
+        &mut self,
+        names: Vec<(&Name, Option<Value>, Type)>,
+        run: impl FnOnce(&mut Session) -> Result<Flow>,
+    ) -> Result<Flow> {
+        let hidden = names.into_iter().map(|(name, value, ty)| {
+            (name.text.clone(), self.scope.insert(name.text.clone(), Binding::Value(ty, value)))
+        });
         self.blocks.locals.push(hidden.collect());
         let ran = run(self);
         for (name, hidden) in self.blocks.locals.pop().into_iter().flatten().rev() {
@@ -273,7 +301,9 @@ impl Session {
         self.blocks.held.push(if holds_rdds(item) { items.clone() } else { Value::Unit });
         for value in values {
             self.check_interrupted()?;
-            if self.run_block(unpack(pattern, Some(value), item.clone())?, |session| session.run_all(body))? == Flow::Quit {
+            if self.run_block(unpack(pattern, Some(value), item.clone())?, |session| session.run_all(body))?
+                == Flow::Quit
+            {
                 return Ok(Flow::Quit);
             }
         }
@@ -288,12 +318,15 @@ impl Session {
             return;
         }
         let mut values: Vec<&Value> = self.blocks.held.iter().collect();
-        let mut bindings: Vec<&Binding> = self.scope.values().chain(self.blocks.locals.iter().flatten().flat_map(|local| &local.1)).collect();
+        let mut bindings: Vec<&Binding> =
+            self.scope.values().chain(self.blocks.locals.iter().flatten().flat_map(|local| &local.1)).collect();
         let mut frozen = HashSet::new();
         while let Some(binding) = bindings.pop() {
             match binding {
                 Binding::Value(ty, Some(value)) if holds_rdds(ty) => values.push(value),
-                Binding::Function(_, Some(scope)) if frozen.insert(Arc::as_ptr(scope)) => bindings.extend(scope.values()),
+                Binding::Function(_, Some(scope)) if frozen.insert(Arc::as_ptr(scope)) => {
+                    bindings.extend(scope.values())
+                }
                 _ => {}
             }
         }
@@ -306,7 +339,11 @@ impl Session {
             }
         }
         let reachable = self.lineage.ancestry(roots);
-        let shuffles: HashSet<_> = reachable.iter().flat_map(|id| &self.lineage[*id].dependencies).filter_map(|edge| Some(edge.shuffle()?.id)).collect();
+        let shuffles: HashSet<_> = reachable
+            .iter()
+            .flat_map(|id| &self.lineage[*id].dependencies)
+            .filter_map(|edge| Some(edge.shuffle()?.id))
+            .collect();
         self.state.scheduler.outputs.retain(|shuffle| shuffles.contains(&shuffle));
         self.state.store.retain(|kind| match kind {
             HoldingKind::Shuffle(shuffle) => shuffles.contains(&shuffle),
@@ -334,10 +371,17 @@ fn unpack(pattern: &Pattern, value: Option<Value>, ty: Type) -> Result<Vec<(&Nam
         Pattern::Name(name) => vec![(name, value, ty)],
         Pattern::Ignore(_) => Vec::new(),
         Pattern::Tuple(_, span) if value.as_ref().is_some_and(Value::is_none) => {
-            return Err(Diagnostic::error(format!("a None arrived where {} is needed", ty.required())).at(*span, "this takes it apart"));
+            return Err(Diagnostic::error(format!("a None arrived where {} is needed", ty.required()))
+                .at(*span, "this takes it apart"));
         }
         Pattern::Tuple(parts, _) => {
-            let part = |(at, part)| unpack(part, value.as_ref().map(|value| value.field(at).clone()), ty.required().fields().get(at).cloned().unwrap_or(Type::Nothing));
+            let part = |(at, part)| {
+                unpack(
+                    part,
+                    value.as_ref().map(|value| value.field(at).clone()),
+                    ty.required().fields().get(at).cloned().unwrap_or(Type::Nothing),
+                )
+            };
             parts.iter().enumerate().map(part).collect::<Result<Vec<_>>>()?.concat()
         }
     })

@@ -47,7 +47,11 @@ fn list<'a>(ids: impl IntoIterator<Item = &'a usize>) -> String {
 
 fn named(lineage: &Lineage, id: RddId) -> String {
     let rdd = &lineage[id];
-    format!("RDD {id} ({}{})", rdd.variable.as_ref().map_or(String::new(), |name| format!("{name}, ")), rdd.site.operator)
+    format!(
+        "RDD {id} ({}{})",
+        rdd.variable.as_ref().map_or(String::new(), |name| format!("{name}, ")),
+        rdd.site.operator
+    )
 }
 
 impl Narrator {
@@ -72,7 +76,11 @@ impl Narrator {
 
     pub fn hear(&mut self, event: &Event, lineage: &Lineage) {
         if self.lines.len() == MAX_LINES {
-            self.lines.push(Line { depth: 0, event: "cut", text: format!("… the trace is cut short after {MAX_LINES} lines") });
+            self.lines.push(Line {
+                depth: 0,
+                event: "cut",
+                text: format!("… the trace is cut short after {MAX_LINES} lines"),
+            });
         }
         if self.lines.len() < MAX_LINES || matches!(event, Event::JobEnded(..)) {
             let line = self.describe(event, lineage);
@@ -85,34 +93,66 @@ impl Narrator {
         Some(match *event {
             Event::JobSubmitted { job, rdd, partitions } => {
                 self.depth = 1;
-                (0, "handleJobSubmitted", format!("handleJobSubmitted: job {job} wants {} of {}", counted(partitions, "partition"), mention(lineage, rdd)))
+                (
+                    0,
+                    "handleJobSubmitted",
+                    format!(
+                        "handleJobSubmitted: job {job} wants {} of {}",
+                        counted(partitions, "partition"),
+                        mention(lineage, rdd)
+                    ),
+                )
             }
-            Event::CreatingResultStage(rdd) => (depth, "createResultStage", format!("createResultStage(RDD {rdd}): getOrCreateParentStages comes first")),
-            Event::CreatingMapStage { shuffle } => {
-                (depth, "getOrCreateShuffleMapStage", format!("getOrCreateShuffleMapStage(shuffle {shuffle}): none yet; its parents first"))
+            Event::CreatingResultStage(rdd) => (
+                depth,
+                "createResultStage",
+                format!("createResultStage(RDD {rdd}): getOrCreateParentStages comes first"),
+            ),
+            Event::CreatingMapStage { shuffle } => (
+                depth,
+                "getOrCreateShuffleMapStage",
+                format!("getOrCreateShuffleMapStage(shuffle {shuffle}): none yet; its parents first"),
+            ),
+            Event::StageFound { shuffle, stage } => (
+                depth,
+                "getOrCreateShuffleMapStage",
+                format!("getOrCreateShuffleMapStage(shuffle {shuffle}): found stage {stage}"),
+            ),
+            Event::WalkStarted(Walk::ShuffleDependencies, rdd) => {
+                (depth, "getShuffleDependencies", format!("getShuffleDependencies(RDD {rdd})"))
             }
-            Event::StageFound { shuffle, stage } => {
-                (depth, "getOrCreateShuffleMapStage", format!("getOrCreateShuffleMapStage(shuffle {shuffle}): found stage {stage}"))
+            Event::WalkStarted(Walk::MissingParents, rdd) => {
+                (depth, "getMissingParentStages", format!("getMissingParentStages: from RDD {rdd}"))
             }
-            Event::WalkStarted(Walk::ShuffleDependencies, rdd) => (depth, "getShuffleDependencies", format!("getShuffleDependencies(RDD {rdd})")),
-            Event::WalkStarted(Walk::MissingParents, rdd) => (depth, "getMissingParentStages", format!("getMissingParentStages: from RDD {rdd}")),
             Event::Popped { rdd, was_visited, stack } => {
                 let what = if was_visited { "visited already" } else { "visit" };
                 (depth + 1, "pop", format!("pop {}: {what}; stack [{}]", named(lineage, rdd), list(stack)))
             }
             Event::NarrowPushed(parent) => (depth + 2, "push", format!("narrow dependency: push RDD {parent}")),
-            Event::ShuffleFound { shuffle, .. } => (depth + 2, "shuffle", format!("shuffle {shuffle} ends this path: {}", why_shuffled(lineage, shuffle))),
+            Event::ShuffleFound { shuffle, .. } => {
+                (depth + 2, "shuffle", format!("shuffle {shuffle} ends this path: {}", why_shuffled(lineage, shuffle)))
+            }
             Event::CacheEndsWalk(_) => (depth + 2, "cached", "every partition is cached: the walk ends here".into()),
-            Event::ParentChecked { stage, missing: 0 } => (depth + 1, "available", format!("stage {stage} has all its outputs")),
-            Event::ParentChecked { stage, missing } => (depth + 1, "missing", format!("stage {stage} lacks {}", counted(missing, "output"))),
+            Event::ParentChecked { stage, missing: 0 } => {
+                (depth + 1, "available", format!("stage {stage} has all its outputs"))
+            }
+            Event::ParentChecked { stage, missing } => {
+                (depth + 1, "missing", format!("stage {stage} lacks {}", counted(missing, "output")))
+            }
             Event::StageCreated(stage) => {
                 let (method, kind) = match stage.kind {
-                    StageKind::ShuffleMap(shuffle) => ("createShuffleMapStage", format!("ShuffleMapStage {} for shuffle {shuffle}", stage.id)),
+                    StageKind::ShuffleMap(shuffle) => {
+                        ("createShuffleMapStage", format!("ShuffleMapStage {} for shuffle {shuffle}", stage.id))
+                    }
                     StageKind::Result(_) => ("finalStage", format!("ResultStage {}", stage.id)),
                 };
                 (depth, method, format!("new {kind}: RDDs [{}], parents [{}]", list(&stage.rdds), list(&stage.parents)))
             }
-            Event::JobStarted { job, stages } => (depth, "jobStarted", format!("new ActiveJob {job}: stages [{}]", list(stages.iter().map(|stage| &stage.id)))),
+            Event::JobStarted { job, stages } => (
+                depth,
+                "jobStarted",
+                format!("new ActiveJob {job}: stages [{}]", list(stages.iter().map(|stage| &stage.id))),
+            ),
             Event::SubmitStage { stage, depth } => {
                 self.depth = depth + 2;
                 (depth + 1, "submitStage", format!("submitStage({stage})"))
@@ -121,18 +161,38 @@ impl Narrator {
                 self.depth = depth + 2;
                 return None;
             }
-            Event::AlreadyIn(set, stage) => (depth, "nothingToDo", format!("stage {stage} is {} already: nothing to do", format!("{set:?}").to_lowercase())),
-            Event::MissingParents { parents, .. } => (depth, "missingParents", format!("missing parents: [{}]", list(parents))),
+            Event::AlreadyIn(set, stage) => (
+                depth,
+                "nothingToDo",
+                format!("stage {stage} is {} already: nothing to do", format!("{set:?}").to_lowercase()),
+            ),
+            Event::MissingParents { parents, .. } => {
+                (depth, "missingParents", format!("missing parents: [{}]", list(parents)))
+            }
             Event::SetChanged { set, stage, is_member, members } => {
                 let name = format!("{set:?}").to_lowercase();
-                (depth, "setChanged", format!("{name}Stages {}= {stage}, now {{{}}}", if is_member { '+' } else { '-' }, list(members)))
+                (
+                    depth,
+                    "setChanged",
+                    format!("{name}Stages {}= {stage}, now {{{}}}", if is_member { '+' } else { '-' }, list(members)),
+                )
             }
-            Event::StageSubmitted { stage, attempt, partitions } => {
-                (depth, "submitMissingTasks", format!("submitMissingTasks({stage}): attempt {attempt}, partitions [{}]", list(partitions)))
-            }
+            Event::StageSubmitted { stage, attempt, partitions } => (
+                depth,
+                "submitMissingTasks",
+                format!("submitMissingTasks({stage}): attempt {attempt}, partitions [{}]", list(partitions)),
+            ),
             Event::TaskLaunched(task) => {
-                let again = if task.attempt > 0 { format!(", attempt {} of {MAX_ATTEMPTS}", task.attempt + 1) } else { String::new() };
-                (depth + usize::from(task.attempt == 0), "taskLaunched", format!("launch task: stage {}, partition {}{again}", task.stage, task.partition))
+                let again = if task.attempt > 0 {
+                    format!(", attempt {} of {MAX_ATTEMPTS}", task.attempt + 1)
+                } else {
+                    String::new()
+                };
+                (
+                    depth + usize::from(task.attempt == 0),
+                    "taskLaunched",
+                    format!("launch task: stage {}, partition {}{again}", task.stage, task.partition),
+                )
             }
             Event::TaskEnded(task, outcome) => {
                 self.depth = 1;
@@ -146,13 +206,21 @@ impl Narrator {
                         format!("FetchFailed: shuffle {shuffle}, map [{}]", list(maps))
                     }
                 };
-                (0, "handleTaskCompletion", format!("handleTaskCompletion: stage {}, partition {} {how}", task.stage, task.partition))
+                (
+                    0,
+                    "handleTaskCompletion",
+                    format!("handleTaskCompletion: stage {}, partition {} {how}", task.stage, task.partition),
+                )
             }
             Event::StageCompleted(stage) => (depth, "markStageAsFinished", format!("markStageAsFinished({stage})")),
-            Event::StageIncomplete(stage) => (depth, "stageIncomplete", format!("stage {stage} lost outputs while it ran: submit it again")),
-            Event::ChildrenWoken { parent, children } => {
-                (depth, "submitWaitingChildStages", format!("submitWaitingChildStages({parent}): wakes [{}]", list(children)))
+            Event::StageIncomplete(stage) => {
+                (depth, "stageIncomplete", format!("stage {stage} lost outputs while it ran: submit it again"))
             }
+            Event::ChildrenWoken { parent, children } => (
+                depth,
+                "submitWaitingChildStages",
+                format!("submitWaitingChildStages({parent}): wakes [{}]", list(children)),
+            ),
             Event::Resubmitting(stages) => {
                 self.depth = 1;
                 (0, "resubmitFailedStages", format!("resubmitFailedStages: [{}]", list(stages)))

@@ -8,9 +8,9 @@ use super::progress::Bars;
 use super::terminal;
 use crate::data::text::quoted;
 use crate::render::{self, Format, Printer, Style};
-use crate::typeset;
 use crate::session::{Front, Output, Progress, Reply};
 use crate::syntax::{Diagnostic, Result, Severity, Sources};
+use crate::typeset;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Color {
@@ -42,7 +42,16 @@ impl Console {
     pub fn new(format: Format, color: Color) -> Console {
         let (out, rows) = (BufWriter::with_capacity(1 << 16, std::io::stdout()), 20);
         let style = style(format, color, rows);
-        Console { format, color, rows, out, style, bars: Bars::default(), is_in_job: false, has_warned_of_formulas: false }
+        Console {
+            format,
+            color,
+            rows,
+            out,
+            style,
+            bars: Bars::default(),
+            is_in_job: false,
+            has_warned_of_formulas: false,
+        }
     }
 
     fn tell(&mut self, text: &str) {
@@ -75,7 +84,8 @@ impl Front for Console {
         let printed = printer.print(output);
         if let Some(formula) = printer.formula.filter(|_| !self.has_warned_of_formulas) {
             self.has_warned_of_formulas = true;
-            let warning = Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
+            let warning =
+                Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
             self.diagnose(&warning.help("saveAsCsv(path, guardFormulas = true) puts ' before such text"), sources);
         }
         if self.is_in_job && self.style.terminal.is_none() {
@@ -127,7 +137,10 @@ impl Front for Console {
             Some(b'q' | 3 | 4) | None => Reply::Cancel,
             Some(b':') => {
                 self.tell(":");
-                Reply::Command(format!(":{}", std::io::stdin().lines().next().and_then(|line| line.ok()).unwrap_or_default()))
+                Reply::Command(format!(
+                    ":{}",
+                    std::io::stdin().lines().next().and_then(|line| line.ok()).unwrap_or_default()
+                ))
             }
             Some(_) => Reply::Next,
         }

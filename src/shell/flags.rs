@@ -12,7 +12,10 @@ use crate::render::Format;
 ///
 /// With no FILE it gives a prompt, or runs the script that is piped to it.
 #[derive(Parser)]
-#[command(version, override_usage = "rddsh [OPTIONS] [FILE.rddsh [ARG]...]\n       rddsh [OPTIONS] -e STATEMENTS [ARG]...")]
+#[command(
+    version,
+    override_usage = "rddsh [OPTIONS] [FILE.rddsh [ARG]...]\n       rddsh [OPTIONS] -e STATEMENTS [ARG]..."
+)]
 pub struct Flags {
     /// A script, and the arguments that it sees as `args`. Put `--` before any that start with `-`
     #[arg(value_name = "FILE", allow_negative_numbers = true)]

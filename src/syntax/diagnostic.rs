@@ -41,7 +41,13 @@ impl Deref for Diagnostic {
 
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
-        Diagnostic(Box::new(Details { severity, message: message.into(), labels: Vec::new(), notes: Vec::new(), help: None }))
+        Diagnostic(Box::new(Details {
+            severity,
+            message: message.into(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }))
     }
 
     pub fn error(message: impl Into<String>) -> Diagnostic {
@@ -100,8 +106,11 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
     let plain = |text: &str| text.to_lowercase().replace(['_', ' '], "");
     let wanted = plain(name);
     let slips = (wanted.chars().count() / 3).min(3);
-    let close = candidates.into_iter().filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= 8 && name.len() < 200);
-    let scored = close.map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate.as_ref())), candidate.as_ref().to_string()));
+    let close = candidates
+        .into_iter()
+        .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= 8 && name.len() < 200);
+    let scored = close
+        .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate.as_ref())), candidate.as_ref().to_string()));
     let (_, best) = scored.filter(|(distance, candidate)| *distance <= slips && candidate != name).min()?;
     Some(format!("did you mean `{best}`?"))
 }

@@ -7,11 +7,14 @@ use nom::combinator::{cut, opt};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{Err, Parser};
 
-use super::ast::{Argument, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Literal, Operator, Pattern, StatementKind};
+use super::ast::{
+    Argument, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Literal, Operator, Pattern, StatementKind,
+};
 use super::lexer::{Piece, Token, TokenKind};
 use super::statement::{statement, statements};
 use super::tokens::{
-    Failure, Parsed, Spacing, Tokens, annotation, expected, in_parentheses, member_name, name, nested, refuse, token, type_arguments,
+    Failure, Parsed, Spacing, Tokens, annotation, expected, in_parentheses, member_name, name, nested, refuse, token,
+    type_arguments,
 };
 use super::{Diagnostic, holes};
 
@@ -29,7 +32,8 @@ pub fn links<'a>(start: Tokens<'a>, mut input: Tokens<'a>, head: Expr, weakest: 
     let mut links = Vec::new();
     loop {
         let from = input;
-        let operator = Operator::spelt(input.peek().text).filter(|op| op.precedence() >= weakest && !input.at_line_end());
+        let operator =
+            Operator::spelt(input.peek().text).filter(|op| op.precedence() >= weakest && !input.at_line_end());
         if let Some(operator) = operator {
             let (rest, right) = cut(|input| binary(input, operator.precedence() + 1)).parse(input.advance())?;
             links.push(Link { kind: LinkKind::Binary(operator, right), span: rest.since(from) });
@@ -52,12 +56,15 @@ pub fn chain(head: Expr, links: Vec<Link>, span: super::Span) -> Expr {
 pub fn postfix<'a>(mut input: Tokens<'a>, links: &mut Vec<Link>) -> Parsed<'a, ()> {
     loop {
         let next = input.peek();
-        let starts_anew = input.at_line_end() || input.spacing == Spacing::Arguments && next.follows_space && next.text == "(";
+        let starts_anew =
+            input.at_line_end() || input.spacing == Spacing::Arguments && next.follows_space && next.text == "(";
         let (rest, kind) = match next.text {
             "." => cut(member_name).map(LinkKind::Member).parse(input.advance())?,
             _ if starts_anew => return Ok((input, ())),
             "(" => cut(in_parentheses(argument)).map(LinkKind::Call).parse(input)?,
-            "{" => block.map(|value| LinkKind::Call(vec![Argument { name: None, value: holes::close(value) }])).parse(input)?,
+            "{" => block
+                .map(|value| LinkKind::Call(vec![Argument { name: None, value: holes::close(value) }]))
+                .parse(input)?,
             "[" if input.advance().is("(") || input.advance().peek().text.starts_with(char::is_uppercase) => {
                 input = cut(type_arguments).parse(input)?.0;
                 continue;
@@ -170,7 +177,11 @@ fn primary(start: Tokens) -> Parsed<Expr> {
         (_, "(") => cut(parenthesised).parse(start)?,
         (_, "lambda" | "not") if is_operand(start.advance().peek()) => {
             let help = if next.text == "not" { "write !condition" } else { "write x => x + 1, or just _ + 1" };
-            return refuse(Diagnostic::error(format!("`{}` is Python", next.text)).at(next.span, "not in this language").help(help));
+            return refuse(
+                Diagnostic::error(format!("`{}` is Python", next.text))
+                    .at(next.span, "not in this language")
+                    .help(help),
+            );
         }
         _ => match name(start) {
             Ok((rest, name)) => (rest, ExprKind::Name(name.text)),
@@ -181,7 +192,10 @@ fn primary(start: Tokens) -> Parsed<Expr> {
 }
 
 fn is_operand(token: &Token) -> bool {
-    matches!(token.kind, TokenKind::Word) && !token.starts_line && token.text != "else" && Operator::spelt(token.text).is_none()
+    matches!(token.kind, TokenKind::Word)
+        && !token.starts_line
+        && token.text != "else"
+        && Operator::spelt(token.text).is_none()
 }
 
 /// A tuple, a record, or one expression in parentheses.

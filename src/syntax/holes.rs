@@ -28,7 +28,9 @@ fn fill(expr: &mut Expr, parameters: &mut Vec<Pattern>) {
             parameters.push(Pattern::Name(Name { text: text.clone(), span: expr.span }));
             expr.kind = ExprKind::Name(text);
         }
-        ExprKind::Interpolation(parts) | ExprKind::Tuple(parts) => parts.iter_mut().for_each(|part| fill(part, parameters)),
+        ExprKind::Interpolation(parts) | ExprKind::Tuple(parts) => {
+            parts.iter_mut().for_each(|part| fill(part, parameters))
+        }
         ExprKind::Record(fields) => fields.iter_mut().for_each(|(_, value)| fill(value, parameters)),
         ExprKind::Not(operand) | ExprKind::Negate(operand) => fill(operand, parameters),
         ExprKind::If(condition, then, otherwise) => {
@@ -46,7 +48,9 @@ fn fill(expr: &mut Expr, parameters: &mut Vec<Pattern>) {
             for link in links {
                 match &mut link.kind {
                     LinkKind::Binary(_, right) => fill(right, parameters),
-                    LinkKind::Call(arguments) => arguments.iter_mut().for_each(|argument| fill(&mut argument.value, parameters)),
+                    LinkKind::Call(arguments) => {
+                        arguments.iter_mut().for_each(|argument| fill(&mut argument.value, parameters))
+                    }
                     LinkKind::Member(_) | LinkKind::Pipe(_) => {}
                 }
             }

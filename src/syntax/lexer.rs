@@ -43,8 +43,9 @@ pub enum Piece<'a> {
 
 /// Longest first, so that `|>` is not read as `|`.
 const SYMBOLS: [&str; 44] = [
-    "++=", ":+=", "|>", "=>", "->", "<-", "++", ":+", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "**", "::",
-    "(", ")", "{", "}", "[", "]", ",", ";", ".", ":", "=", "+", "-", "*", "/", "%", "<", ">", "!", "?", "|", "&", "^", "@",
+    "++=", ":+=", "|>", "=>", "->", "<-", "++", ":+", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "**",
+    "::", "(", ")", "{", "}", "[", "]", ",", ";", ".", ":", "=", "+", "-", "*", "/", "%", "<", ">", "!", "?", "|", "&",
+    "^", "@",
 ];
 
 /// The tokens of `text`, ending in [`TokenKind::End`].
@@ -139,7 +140,8 @@ impl<'a> Lexer<'a> {
 
     fn next(&self, input: &'a str, depth: usize) -> (&'a str, TokenKind<'a>) {
         if input.starts_with("/*") {
-            let error = Diagnostic::error("this comment never ends").at(self.span(input, &input[2..]), "it starts here");
+            let error =
+                Diagnostic::error("this comment never ends").at(self.span(input, &input[2..]), "it starts here");
             ("", TokenKind::Unclosed(error.help("close it with */")))
         } else if input.starts_with(['"', '\'']) || input.starts_with("s\"") {
             self.string(input, depth)

@@ -11,8 +11,8 @@ mod tokens;
 
 pub use diagnostic::{Diagnostic, Result, Severity, nearest};
 pub use source::{SourceId, Sources, Span};
-pub use tokens::{KEYWORDS, NO_MUTATION};
 pub use statement::{is_unfinished, parse, parse_continuation};
+pub use tokens::{KEYWORDS, NO_MUTATION};
 
 /// How deep brackets, lambdas and blocks may nest. A chain of calls or operators is not nesting.
 pub const MAX_NESTING: usize = 100;

@@ -7,7 +7,9 @@ use nom::combinator::{cut, opt};
 use nom::sequence::{delimited, separated_pair, terminated};
 use nom::{Err, Parser};
 
-use super::ast::{Command, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Name, Operator, Pattern, Statement, StatementKind};
+use super::ast::{
+    Command, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Name, Operator, Pattern, Statement, StatementKind,
+};
 use super::expression::{block, chain, condition, expression, links, pattern, postfix};
 use super::lexer::{Token, TokenKind, tokenize};
 use super::tokens::{Failure, Parsed, Spacing, Tokens, annotation, expected, member_name, name, nested, token};
@@ -17,7 +19,8 @@ use super::{Result, SourceId, Span, holes};
 const WORD_COMMANDS: [&str; 5] = ["help", "set", "load", "save", "export"];
 
 /// Commands whose one argument is the rest of the statement.
-const ONE_ARGUMENT_COMMANDS: [&str; 9] = ["lineage", "stages", "submit", "partitions", "describe", "trace", "step", "advise", "type"];
+const ONE_ARGUMENT_COMMANDS: [&str; 9] =
+    ["lineage", "stages", "submit", "partitions", "describe", "trace", "step", "advise", "type"];
 
 pub fn parse(text: &str, source: SourceId) -> Result<Vec<Statement>> {
     finish(script(start(&tokenize(text, source))))
@@ -95,7 +98,9 @@ pub fn statement(start: Tokens) -> Parsed<Statement> {
     let (rest, kind) = match start.peek().text {
         "def" => cut(definition).parse(start.advance())?,
         "for" => cut(for_loop).parse(start.advance())?,
-        "while" => (condition, cut(body)).map(|(condition, body)| StatementKind::While(condition, body)).parse(start.advance())?,
+        "while" => (condition, cut(body))
+            .map(|(condition, body)| StatementKind::While(condition, body))
+            .parse(start.advance())?,
         "val" | "var" => cut(binding).parse(start.advance())?,
         ":" => cut(command).parse(start.advance())?,
         _ => alt((binding, update, expression.map(StatementKind::Expr))).parse(start)?,
@@ -121,14 +126,16 @@ fn update(start: Tokens) -> Parsed<StatementKind> {
 
 fn definition(input: Tokens) -> Parsed<StatementKind> {
     let (input, name) = name(input)?;
-    let (input, parameters) = if input.is("(") { pattern(input)? } else { (input, Pattern::Tuple(Vec::new(), name.span)) };
+    let (input, parameters) =
+        if input.is("(") { pattern(input)? } else { (input, Pattern::Tuple(Vec::new(), name.span)) };
     let (input, _) = (annotation, token("`=`")).parse(input)?;
     let (rest, body) = nested(input, input.spacing, expression)?;
     Ok((rest, StatementKind::Def(name, Arc::new(Lambda { pattern: parameters, body, form: LambdaForm::Arrow }))))
 }
 
 fn for_loop(input: Tokens) -> Parsed<StatementKind> {
-    let generator = |input| nested(input, Spacing::Free, |input| separated_pair(pattern, token("`<-`"), expression).parse(input));
+    let generator =
+        |input| nested(input, Spacing::Free, |input| separated_pair(pattern, token("`<-`"), expression).parse(input));
     let (rest, ((pattern, list), body)) = (delimited(token("`(`"), generator, token("`)`")), body).parse(input)?;
     Ok((rest, StatementKind::For(pattern, list, body)))
 }

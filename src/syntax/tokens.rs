@@ -97,7 +97,8 @@ impl Failure<'_> {
         let token = input.peek();
         let error = match &token.kind {
             TokenKind::Invalid(error) | TokenKind::Unclosed(error) => return error.clone(),
-            TokenKind::End => Diagnostic::error(format!("expected {what}, but the text ends")).at(input.previous, "it ends after this"),
+            TokenKind::End => Diagnostic::error(format!("expected {what}, but the text ends"))
+                .at(input.previous, "it ends after this"),
             _ => Diagnostic::error(format!("expected {what}, found `{}`", crate::data::text::shorten(token.text, 30)))
                 .at(token.span, "unexpected")
                 .maybe_help(habit(input)),
@@ -133,15 +134,19 @@ fn habit(input: Tokens) -> Option<&'static str> {
         _ if matches!(token.kind, TokenKind::Str(_)) && !token.follows_space => {
             "write s\"… $name\" to interpolate, and \"\"\"…\"\"\" for a raw string"
         }
-        _ if matches!(token.kind, TokenKind::Word) && !token.starts_line => "a comma, dot, operator or |> may be missing before it",
+        _ if matches!(token.kind, TokenKind::Word) && !token.starts_line => {
+            "a comma, dot, operator or |> may be missing before it"
+        }
         _ => return None,
     })
 }
 
-pub const NO_MUTATION: &str = "a lambda cannot change a variable; use reduce or fold, or count with longAccumulator(\"name\") and .add(n)";
+pub const NO_MUTATION: &str =
+    "a lambda cannot change a variable; use reduce or fold, or count with longAccumulator(\"name\") and .add(n)";
 
 pub fn too_deep() -> Diagnostic {
-    Diagnostic::error(format!("this nests more than {MAX_NESTING} deep")).help("give the inner parts names of their own")
+    Diagnostic::error(format!("this nests more than {MAX_NESTING} deep"))
+        .help("give the inner parts names of their own")
 }
 
 pub fn expected<'a, T>(what: &'static str, input: Tokens<'a>) -> Parsed<'a, T> {
@@ -154,7 +159,13 @@ pub fn refuse<'a, T>(error: Diagnostic) -> Parsed<'a, T> {
 
 /// A symbol or keyword, given in backticks so that it can stand in a message.
 pub fn token<'a>(quoted: &'static str) -> impl Fn(Tokens<'a>) -> Parsed<'a, Span> {
-    move |input| if input.is(quoted.trim_matches('`')) { Ok((input.advance(), input.peek().span)) } else { expected(quoted, input) }
+    move |input| {
+        if input.is(quoted.trim_matches('`')) {
+            Ok((input.advance(), input.peek().span))
+        } else {
+            expected(quoted, input)
+        }
+    }
 }
 
 /// A name after a dot, where keywords are names like any other.
@@ -173,7 +184,11 @@ pub fn name(input: Tokens) -> Parsed<Name> {
 }
 
 /// Runs `parser` one level deeper, with white space meaning `spacing`.
-pub fn nested<'a, T>(input: Tokens<'a>, spacing: Spacing, parser: impl FnOnce(Tokens<'a>) -> Parsed<'a, T>) -> Parsed<'a, T> {
+pub fn nested<'a, T>(
+    input: Tokens<'a>,
+    spacing: Spacing,
+    parser: impl FnOnce(Tokens<'a>) -> Parsed<'a, T>,
+) -> Parsed<'a, T> {
     if input.depth >= MAX_NESTING {
         return refuse(too_deep().at(input.peek().span, "too deep here"));
     }
@@ -202,7 +217,11 @@ pub fn in_parentheses<'a, T>(item: impl Fn(Tokens<'a>) -> Parsed<'a, T>) -> impl
 
 /// `: Type`, if it is there. Written types are a Scala habit and mean nothing.
 pub fn annotation(input: Tokens) -> Parsed<()> {
-    if input.at_line_end() { Ok((input, ())) } else { opt(preceded(token("`:`"), written_type)).map(|_| ()).parse(input) }
+    if input.at_line_end() {
+        Ok((input, ()))
+    } else {
+        opt(preceded(token("`:`"), written_type)).map(|_| ()).parse(input)
+    }
 }
 
 fn written_type(input: Tokens) -> Parsed<()> {

@@ -60,7 +60,11 @@ pub fn each_row<'t>(f: &'t Function, host: TaskHost<'t>, emit: fn(Column, Column
 
 /// The rows before one that fails are handed on first: `take` may have enough by then, and an
 /// earlier row may fail further down.
-fn by_rows<'t>(f: &'t Function, rows: Column, host: Rc<RefCell<TaskHost<'t>>>) -> impl Iterator<Item = Result<(Column, Column)>> + 't {
+fn by_rows<'t>(
+    f: &'t Function,
+    rows: Column,
+    host: Rc<RefCell<TaskHost<'t>>>,
+) -> impl Iterator<Item = Result<(Column, Column)>> + 't {
     let (mut next, mut failure) = (0, None);
     std::iter::from_fn(move || {
         if failure.is_some() || next == rows.len() {
@@ -97,7 +101,9 @@ pub fn flatten<'t>(lists: Column, keys: Option<Column>) -> Batches<'t> {
     // Long lists are cut into pieces, and pieces are gathered into batches.
     let mut pieces = (0..extents.len()).flat_map(move |row| {
         let [start, end] = extents[row];
-        (start..end).step_by(BATCH_ROWS).map(move |from| (row as u32, [from, end.min(from.saturating_add(BATCH_ROWS as u32))]))
+        (start..end)
+            .step_by(BATCH_ROWS)
+            .map(move |from| (row as u32, [from, end.min(from.saturating_add(BATCH_ROWS as u32))]))
     });
     Box::new(std::iter::from_fn(move || {
         let (mut rows, mut extents, mut count) = (Vec::new(), Vec::new(), 0);
@@ -106,7 +112,9 @@ pub fn flatten<'t>(lists: Column, keys: Option<Column>) -> Batches<'t> {
             rows.push(row);
             extents.push(extent);
         }
-        (count > 0).then(|| Ok(items_of(&Column::lists(extents, (*items).clone()), keys.as_ref().map(|keys| keys.take(&rows)))))
+        (count > 0).then(|| {
+            Ok(items_of(&Column::lists(extents, (*items).clone()), keys.as_ref().map(|keys| keys.take(&rows))))
+        })
     }))
 }
 
@@ -132,7 +140,10 @@ impl<'t> Operator<'t> for WholePartition<'t> {
     }
 
     fn finish(mut self: Box<Self>) -> Result<Batches<'t>> {
-        let argument = Column::pair(Column::ints([self.partition as i64]), Column::lists(vec![[0, self.rows.len() as u32]], self.rows));
+        let argument = Column::pair(
+            Column::ints([self.partition as i64]),
+            Column::lists(vec![[0, self.rows.len() as u32]], self.rows),
+        );
         Ok(flatten(self.f.call_on_all(&argument, &mut self.host)?, None))
     }
 }

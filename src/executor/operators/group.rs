@@ -56,7 +56,8 @@ impl Held {
         match kind {
             Kind::Combine(fold) | Kind::Distinct(fold) => Held::States(States::new(fold)),
             Kind::Lists => {
-                let lists = if rdd.class == Class::CoGrouped { rdd.part(1).fields().to_vec() } else { vec![rdd.part(1)] };
+                let lists =
+                    if rdd.class == Class::CoGrouped { rdd.part(1).fields().to_vec() } else { vec![rdd.part(1)] };
                 Held::Lists(lists.iter().map(|list| (Column::new(list.element()), Vec::new())).collect())
             }
         }
@@ -65,8 +66,21 @@ impl Held {
 
 impl<'t> Grouper<'t> {
     fn new(kind: Kind<'t>, rdd: &'t Rdd, depth: usize, context: &'t Context<'t>) -> Grouper<'t> {
-        let (host, held, reservation) = (TaskHost::new(context, rdd.id, context.partition), Held::new(kind, rdd), context.reservation());
-        Grouper { kind, rdd, context, host, table: KeyTable::default(), held, depth, orders: Vec::new(), scatter: None, next_order: 0, reservation }
+        let (host, held, reservation) =
+            (TaskHost::new(context, rdd.id, context.partition), Held::new(kind, rdd), context.reservation());
+        Grouper {
+            kind,
+            rdd,
+            context,
+            host,
+            table: KeyTable::default(),
+            held,
+            depth,
+            orders: Vec::new(),
+            scatter: None,
+            next_order: 0,
+            reservation,
+        }
     }
 
     fn add(&mut self, side: usize, keys: Column, values: Column, order: Option<Column>) -> Result<()> {
@@ -79,7 +93,11 @@ impl<'t> Grouper<'t> {
         self.orders.extend(order.iter().flat_map(|order| firsts.iter().map(|row| order.as_ints()[*row as usize])));
         let held_bytes = match &mut self.held {
             Held::States(states) => {
-                if side == STATES { states.adopt(&values) } else { states.add(ids, &firsts, &values, &mut self.host)? }
+                if side == STATES {
+                    states.adopt(&values)
+                } else {
+                    states.add(ids, &firsts, &values, &mut self.host)?
+                }
                 states.bytes()
             }
             Held::Lists(sides) => {
@@ -94,20 +112,31 @@ impl<'t> Grouper<'t> {
             Verdict::Split => self.split(),
             Verdict::TooLarge => {
                 let help = "combine its values into something small, with reduceByKey or aggregateByKey";
-                Err(too_large(&format!("the group of the key {}", self.first_key()), help, self.rdd.site.span, self.context))
+                Err(too_large(
+                    &format!("the group of the key {}", self.first_key()),
+                    help,
+                    self.rdd.site.span,
+                    self.context,
+                ))
             }
         }
     }
 
     fn first_key(&mut self) -> String {
         let ty = if matches!(self.kind, Kind::Distinct(_)) { self.rdd.row.clone() } else { self.rdd.part(0) };
-        std::mem::take(&mut self.table).into_keys().map_or(String::new(), |keys| crate::data::text::to_source(&keys.value(0), &ty, 60))
+        std::mem::take(&mut self.table)
+            .into_keys()
+            .map_or(String::new(), |keys| crate::data::text::to_source(&keys.value(0), &ty, 60))
     }
 
     /// Sends all that is held, and from now on all that comes, to parts that are worked on later.
     fn split(&mut self) -> Result<()> {
         let keys = std::mem::take(&mut self.table).into_keys().expect("there are keys");
-        let orders = if self.depth == 0 { Column::ints(0..keys.len() as i64) } else { Column::ints(std::mem::take(&mut self.orders)) };
+        let orders = if self.depth == 0 {
+            Column::ints(0..keys.len() as i64)
+        } else {
+            Column::ints(std::mem::take(&mut self.orders))
+        };
         self.next_order = keys.len() as i64;
         let in_batches = |len: usize| (0..len).step_by(BATCH_ROWS).map(move |start| start..len.min(start + BATCH_ROWS));
         let mut scatter;
@@ -122,7 +151,12 @@ impl<'t> Grouper<'t> {
                 scatter = Scatter::new(sides.len(), self.depth, self.context);
                 for (side, (values, ids)) in sides.into_iter().enumerate() {
                     for rows in in_batches(ids.len()) {
-                        scatter.push(side, keys.take(&ids[rows.clone()]), values.slice(rows.clone()), orders.take(&ids[rows]))?;
+                        scatter.push(
+                            side,
+                            keys.take(&ids[rows.clone()]),
+                            values.slice(rows.clone()),
+                            orders.take(&ids[rows]),
+                        )?;
                     }
                 }
             }
@@ -139,7 +173,9 @@ impl<'t> Grouper<'t> {
             return scatter.finish(|sides: Vec<Stored>| {
                 let mut part = Grouper::new(kind, rdd, depth + 1, context);
                 for (side, stored) in sides.into_iter().enumerate() {
-                    stored.batches().try_for_each(|rows| rows.and_then(|rows| part.add(side, rows.field(0), rows.field(1), Some(rows.field(2)))))?;
+                    stored.batches().try_for_each(|rows| {
+                        rows.and_then(|rows| part.add(side, rows.field(0), rows.field(1), Some(rows.field(2))))
+                    })?;
                 }
                 part.results()
             });
@@ -164,9 +200,11 @@ fn values_from(held: Held, keys: usize, as_tuple: bool) -> Box<dyn FnMut(usize) 
         Held::States(mut states) => return Box::new(move |first| states.take(first..keys.min(first + BATCH_ROWS))),
         Held::Lists(sides) => sides,
     };
-    let sides: Vec<_> = sides.into_iter().map(|(values, ids)| (counting_sort(&ids, keys), values.batch_rows() * 2, values)).collect();
+    let sides: Vec<_> =
+        sides.into_iter().map(|(values, ids)| (counting_sort(&ids, keys), values.batch_rows() * 2, values)).collect();
     Box::new(move |first| {
-        let is_full = |end: &usize| sides.iter().any(|((starts, _), most, _)| (starts[*end] - starts[first]) as usize >= *most);
+        let is_full =
+            |end: &usize| sides.iter().any(|((starts, _), most, _)| (starts[*end] - starts[first]) as usize >= *most);
         let end = (first + 1..keys).find(is_full).unwrap_or(keys);
         let lists = sides.iter().map(|((starts, rows), _, values)| {
             let mut extents = Vec::new();

@@ -55,7 +55,21 @@ impl<'t> Joiner<'t> {
     fn new(kind: Option<Join>, rdd: &'t Rdd, depth: usize, context: &'t Context<'t>) -> Joiner<'t> {
         let (table, values, ids, orders, index, is_matched, scatter) = Default::default();
         let (next_orders, reservation) = ([FIRST_RIGHT_ORDER, 0], context.reservation());
-        Joiner { kind, rdd, context, table, values, ids, orders, index, is_matched, depth, scatter, next_orders, reservation }
+        Joiner {
+            kind,
+            rdd,
+            context,
+            table,
+            values,
+            ids,
+            orders,
+            index,
+            is_matched,
+            depth,
+            scatter,
+            next_orders,
+            reservation,
+        }
     }
 
     /// Gives rows of `(key, value, order)`. At depth 0 the order may be left as Units.
@@ -66,7 +80,10 @@ impl<'t> Joiner<'t> {
         if let Some(scatter) = &mut self.scatter {
             scatter.push(side, keys, values, order.unwrap_or_else(|| Column::ints(first..self.next_orders[side])))?;
         } else if side == LEFT {
-            return Ok(self.probe(Column::Struct(keys.len(), vec![keys.clone(), values, order.unwrap_or(Column::units(keys.len()))])));
+            return Ok(self.probe(Column::Struct(
+                keys.len(),
+                vec![keys.clone(), values, order.unwrap_or(Column::units(keys.len()))],
+            )));
         } else {
             self.build(&keys, &values, order)?;
         }
@@ -76,7 +93,11 @@ impl<'t> Joiner<'t> {
     fn build(&mut self, keys: &Column, values: &Column, order: Option<Column>) -> Result<()> {
         let (ids, firsts) = self.table.insert(keys);
         // A subtraction needs each key only once.
-        let (ids, values) = if self.kind.is_none() { (firsts.iter().map(|row| ids[*row as usize]).collect(), &Column::units(firsts.len())) } else { (ids, values) };
+        let (ids, values) = if self.kind.is_none() {
+            (firsts.iter().map(|row| ids[*row as usize]).collect(), &Column::units(firsts.len()))
+        } else {
+            (ids, values)
+        };
         self.orders.extend(order.iter().flat_map(|order| &order.as_ints()[..ids.len()]));
         self.ids.extend(ids);
         let held = self.values.get_or_insert_with(|| values.emptied());
@@ -92,17 +113,23 @@ impl<'t> Joiner<'t> {
                 self.reservation.resize(0, 0);
                 Ok(())
             }
-            Verdict::TooLarge => {
-                Err(too_large("the group of one key on the right side of this join", "put the side with the heavy key on the left", self.rdd.site.span, self.context))
-            }
+            Verdict::TooLarge => Err(too_large(
+                "the group of one key on the right side of this join",
+                "put the side with the heavy key on the left",
+                self.rdd.site.span,
+                self.context,
+            )),
         }
     }
 
     /// All of the right side, as `(key, value, order)`.
     fn take_right_rows(&mut self) -> Column {
         let (ids, orders) = (std::mem::take(&mut self.ids), std::mem::take(&mut self.orders));
-        let (Some(keys), Some(values)) = (std::mem::take(&mut self.table).into_keys(), self.values.take()) else { return Column::units(0) };
-        let orders = if self.depth == 0 { Column::ints((FIRST_RIGHT_ORDER..).take(ids.len())) } else { Column::ints(orders) };
+        let (Some(keys), Some(values)) = (std::mem::take(&mut self.table).into_keys(), self.values.take()) else {
+            return Column::units(0);
+        };
+        let orders =
+            if self.depth == 0 { Column::ints((FIRST_RIGHT_ORDER..).take(ids.len())) } else { Column::ints(orders) };
         Column::Struct(ids.len(), vec![keys.take(&ids), values.slice(0..ids.len()), orders])
     }
 
@@ -124,7 +151,9 @@ impl<'t> Joiner<'t> {
 
     fn probe(&mut self, left: Column) -> Batches<'t> {
         let ids = self.table.find(&left.field(0));
-        let Some(kind) = self.kind else { return just(left.filter(&ids.iter().map(|id| *id == NO_KEY).collect::<Vec<_>>())) };
+        let Some(kind) = self.kind else {
+            return just(left.filter(&ids.iter().map(|id| *id == NO_KEY).collect::<Vec<_>>()));
+        };
         let (index, keeps_left) = (self.index(), matches!(kind, Join::Left | Join::Full));
         if self.keeps_right() {
             ids.iter().filter(|id| **id != NO_KEY).for_each(|id| self.is_matched[*id as usize] = true);
@@ -166,11 +195,13 @@ impl<'t> Joiner<'t> {
         let Joiner { kind, rdd, context, depth, .. } = self;
         if let Some(scatter) = self.scatter {
             return scatter.finish(|sides: Vec<Stored>| {
-                let (mut part, mut joined) = (Joiner::new(kind, rdd, depth + 1, context), Buffer::new(context.space, Place::Scratch));
+                let (mut part, mut joined) =
+                    (Joiner::new(kind, rdd, depth + 1, context), Buffer::new(context.space, Place::Scratch));
                 for (side, stored) in sides.into_iter().enumerate() {
                     for rows in stored.batches() {
                         let rows = context.check_stopped().and(rows)?;
-                        part.add(side, rows.field(0), rows.field(1), Some(rows.field(2)))?.try_for_each(|rows| joined.push(context.check_stopped().and(rows)?))?;
+                        part.add(side, rows.field(0), rows.field(1), Some(rows.field(2)))?
+                            .try_for_each(|rows| joined.push(context.check_stopped().and(rows)?))?;
                     }
                 }
                 Ok(Box::new(joined.finish()?.batches().chain(part.rest()?)))
@@ -179,11 +210,19 @@ impl<'t> Joiner<'t> {
         if !self.keeps_right() {
             return Ok(nothing());
         }
-        let is_left_over: Vec<bool> = self.ids.iter().map(|id| self.is_matched.get(*id as usize) != Some(&true)).collect();
+        let is_left_over: Vec<bool> =
+            self.ids.iter().map(|id| self.is_matched.get(*id as usize) != Some(&true)).collect();
         let none = Column::from_values(&rdd.part(1).fields()[0], [&Value::None]);
         Ok(Box::new(self.take_right_rows().filter(&is_left_over).batches().map(move |rows| {
-            let theirs = if kind == Some(Join::Full) { Column::optional(Arc::new(vec![true; rows.len()]), rows.field(1)) } else { rows.field(1) };
-            Ok(Column::Struct(rows.len(), vec![rows.field(0), Column::pair(none.repeat(0, rows.len()), theirs), rows.field(2)]))
+            let theirs = if kind == Some(Join::Full) {
+                Column::optional(Arc::new(vec![true; rows.len()]), rows.field(1))
+            } else {
+                rows.field(1)
+            };
+            Ok(Column::Struct(
+                rows.len(),
+                vec![rows.field(0), Column::pair(none.repeat(0, rows.len()), theirs), rows.field(2)],
+            ))
         })))
     }
 }

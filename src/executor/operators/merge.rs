@@ -18,11 +18,18 @@ struct Run {
     next: usize,
 }
 
-pub fn merge<'t>(mut runs: Vec<Stored>, key_of: KeyOf<'t>, ascending: bool, context: &'t Context<'t>) -> Result<Batches<'t>> {
+pub fn merge<'t>(
+    mut runs: Vec<Stored>,
+    key_of: KeyOf<'t>,
+    ascending: bool,
+    context: &'t Context<'t>,
+) -> Result<Batches<'t>> {
     // Each run being merged has a batch in memory, so very many take more than one round.
     let at_once = (context.space.per_task() / (2 * BATCH_BYTES)).clamp(32, 256);
     while runs.len() > at_once {
-        let merged = |some: &[Stored]| Buffer::all(context.space, Place::Scratch, merge(some.to_vec(), key_of.clone(), ascending, context)?);
+        let merged = |some: &[Stored]| {
+            Buffer::all(context.space, Place::Scratch, merge(some.to_vec(), key_of.clone(), ascending, context)?)
+        };
         runs = runs.chunks(at_once).map(merged).collect::<Result<_>>()?;
     }
     let open = |run: Stored| Run { rest: run.batches(), rows: Column::units(0), keys: Column::units(0), next: 0 };
@@ -48,16 +55,21 @@ pub fn merge<'t>(mut runs: Vec<Stored>, key_of: KeyOf<'t>, ascending: bool, cont
 /// `rows` sorted by `keys`, in batches.
 pub fn in_order<'t>(keys: Column, rows: Column, ascending: bool) -> Batches<'t> {
     let (order, step) = (sort_order(&keys, ascending), rows.batch_rows());
-    Box::new((0..order.len()).step_by(step).map(move |start| Ok(rows.copy_of(&order[start..order.len().min(start + step)]))))
+    Box::new(
+        (0..order.len()).step_by(step).map(move |start| Ok(rows.copy_of(&order[start..order.len().min(start + step)]))),
+    )
 }
 
 /// Takes the rows that nothing unread can come before: up to the end of the batch that ends first.
 fn take_settled(runs: &mut [Run], ascending: bool) -> Option<Column> {
-    let order = |a: &Column, i: usize, b: &Column, j: usize| if ascending { compare(a, i, b, j) } else { compare(b, j, a, i) };
-    let (first, run) = runs.iter().enumerate().min_by(|(_, a), (_, b)| order(&a.keys, a.keys.len() - 1, &b.keys, b.keys.len() - 1))?;
+    let order =
+        |a: &Column, i: usize, b: &Column, j: usize| if ascending { compare(a, i, b, j) } else { compare(b, j, a, i) };
+    let (first, run) =
+        runs.iter().enumerate().min_by(|(_, a), (_, b)| order(&a.keys, a.keys.len() - 1, &b.keys, b.keys.len() - 1))?;
     let (bound, mut settled) = (run.keys.clone(), run.rows.emptied());
     for (at, run) in runs.iter_mut().enumerate() {
-        let is_settled = |row: usize| order(&run.keys, row, &bound, bound.len() - 1).then(at.cmp(&first)) != Ordering::Greater;
+        let is_settled =
+            |row: usize| order(&run.keys, row, &bound, bound.len() - 1).then(at.cmp(&first)) != Ordering::Greater;
         let (mut low, mut high) = (run.next, run.rows.len());
         while low < high {
             let middle = (low + high) / 2;

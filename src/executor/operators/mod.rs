@@ -73,7 +73,9 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -
         Compute::Join(kind, _) => join::new(Some(*kind), rdd, context),
         Compute::Subtract => join::new(None, rdd, context),
         Compute::Pass | Compute::Union | Compute::Coalesce => each_batch(|batch| Ok(just(batch))),
-        Compute::Collection(_) | Compute::Range(_) | Compute::Read(_) | Compute::Checkpoint => unreachable!("a source has no inputs"),
+        Compute::Collection(_) | Compute::Range(_) | Compute::Read(_) | Compute::Checkpoint => {
+            unreachable!("a source has no inputs")
+        }
     }
 }
 
@@ -103,8 +105,12 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &
         all.clone().step_by(BATCH_ROWS).map(move |start| start..all.end.min(start + BATCH_ROWS as u64))
     };
     Ok(match &rdd.compute {
-        Compute::Collection(rows) => Box::new(in_batches(rows.len() as u64).map(|part| Ok(rows.slice(part.start as usize..part.end as usize)))),
-        Compute::Range(range) => Box::new(in_batches(range.len).map(|part| Ok(Column::ints(part.map(|index| range.at(index)))))),
+        Compute::Collection(rows) => {
+            Box::new(in_batches(rows.len() as u64).map(|part| Ok(rows.slice(part.start as usize..part.end as usize))))
+        }
+        Compute::Range(range) => {
+            Box::new(in_batches(range.len).map(|part| Ok(Column::ints(part.map(|index| range.at(index))))))
+        }
         Compute::Read(input) => {
             let fields = (0..rdd.row.fields().len()).map(|field| need.reads(field)).collect();
             let reading = Reading { fields, largest: context.space.largest_row(), warnings: &context.warnings };
@@ -112,7 +118,10 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &
             Box::new(input.read(partition, reading).map_err(located)?.map(move |batch| batch.map_err(located)))
         }
         _ => {
-            let freed = || Diagnostic::error("this checkpoint was freed when no name reached it any more").at(rdd.site.span, "written here");
+            let freed = || {
+                Diagnostic::error("this checkpoint was freed when no name reached it any more")
+                    .at(rdd.site.span, "written here")
+            };
             context.store.checkpoint(rdd.id, partition).ok_or_else(freed)?.batches()
         }
     })
@@ -121,5 +130,7 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &
 /// The error for something that must be in memory whole, and is too large for that.
 fn too_large(what: &str, help: &str, span: crate::syntax::Span, context: &Context) -> Diagnostic {
     let limit = crate::data::text::byte_size(context.space.largest_row());
-    Diagnostic::error(format!("{what} is larger than the {limit} that a task may hold")).at(span, "this needs it in memory").help(format!("{help}, or raise --memory"))
+    Diagnostic::error(format!("{what} is larger than the {limit} that a task may hold"))
+        .at(span, "this needs it in memory")
+        .help(format!("{help}, or raise --memory"))
 }

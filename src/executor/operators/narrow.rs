@@ -39,7 +39,9 @@ pub fn sample<'t>(sampler: Sampler, seed: u64, partition: usize) -> Boxed<'t> {
         };
         let counts: Vec<usize> = (0..batch.len()).map(|_| times()).collect();
         let mut rows = counts.into_iter().zip(0..).flat_map(|(times, row)| std::iter::repeat_n(row, times));
-        Ok(batches(move || Ok(Some(batch.take(&rows.by_ref().take(BATCH_ROWS).collect::<Vec<u32>>())).filter(|some| !some.is_empty()))))
+        Ok(batches(move || {
+            Ok(Some(batch.take(&rows.by_ref().take(BATCH_ROWS).collect::<Vec<u32>>())).filter(|some| !some.is_empty()))
+        }))
     })
 }
 
@@ -73,7 +75,15 @@ struct Zip<'t> {
 /// Reads its right side from `open`; or without that, as its first input.
 pub fn zip<'t>(rdd: &'t Rdd, open: Option<Opener<'t>>, context: &'t Context<'t>) -> Boxed<'t> {
     let stored = open.is_none().then(|| Buffer::new(context.space, Place::Scratch));
-    Box::new(Zip { rdd, context, left_side: usize::from(stored.is_some()), stored, open, right: nothing(), spare: Column::new(&rdd.part(1)) })
+    Box::new(Zip {
+        rdd,
+        context,
+        left_side: usize::from(stored.is_some()),
+        stored,
+        open,
+        right: nothing(),
+        spare: Column::new(&rdd.part(1)),
+    })
 }
 
 impl Zip<'_> {
@@ -98,9 +108,12 @@ impl Zip<'_> {
     }
 
     fn uneven(&self, shorter: &str) -> Diagnostic {
-        Diagnostic::error(format!("zip needs as many rows on each side in every partition, and in partition {} the {shorter} side has fewer", self.context.partition))
-            .at(self.rdd.site.span, "in this zip")
-            .help("to pair rows by position, give both sides zipWithIndex, swap, and join")
+        Diagnostic::error(format!(
+            "zip needs as many rows on each side in every partition, and in partition {} the {shorter} side has fewer",
+            self.context.partition
+        ))
+        .at(self.rdd.site.span, "in this zip")
+        .help("to pair rows by position, give both sides zipWithIndex, swap, and join")
     }
 }
 
@@ -146,7 +159,9 @@ impl<'t> Operator<'t> for Cartesian<'t> {
             let some = left.slice(first..left.len().min(first + step));
             right.clone().batches().map(move |others| {
                 let others = others?;
-                let (ours, theirs): (Vec<u32>, Vec<u32>) = (0..some.len() as u32).flat_map(|row| (0..others.len() as u32).map(move |other| (row, other))).unzip();
+                let (ours, theirs): (Vec<u32>, Vec<u32>) = (0..some.len() as u32)
+                    .flat_map(|row| (0..others.len() as u32).map(move |other| (row, other)))
+                    .unzip();
                 Ok(Column::pair(some.take(&ours), others.take(&theirs)))
             })
         })))

@@ -54,7 +54,8 @@ pub fn by_bucket(buckets: &[u32], count: usize, mut visit: impl FnMut(u32, &[u32
             rows
         }
     };
-    rows.chunk_by(|a, b| buckets[*a as usize] == buckets[*b as usize]).try_for_each(|same| visit(buckets[same[0] as usize], same))
+    rows.chunk_by(|a, b| buckets[*a as usize] == buckets[*b as usize])
+        .try_for_each(|same| visit(buckets[same[0] as usize], same))
 }
 
 /// What keyed work should do, now that it holds so many bytes.
@@ -92,17 +93,22 @@ impl<'t> Scatter<'t> {
 
     pub fn push(&mut self, side: usize, keys: Column, values: Column, order: Column) -> Result<()> {
         self.context.check_stopped()?;
-        let parts: Vec<u32> = key_hashes(&keys, self.depth as u64).into_iter().map(|hash| (hash % PARTS as u64) as u32).collect();
+        let parts: Vec<u32> =
+            key_hashes(&keys, self.depth as u64).into_iter().map(|hash| (hash % PARTS as u64) as u32).collect();
         let rows = Column::Struct(keys.len(), vec![keys, values, order]);
         by_bucket(&parts, PARTS, |part, picked| self.parts[part as usize][side].push_rows(&rows, &Rows::Picked(picked)))
     }
 
     /// Runs `work` on the sides of each part. It gives rows of `(key, value, order)` in rising order.
     pub fn finish(self, work: impl Fn(Vec<Stored>) -> Result<Batches<'t>>) -> Result<Batches<'t>> {
-        let parts = self.parts.into_iter().map(|sides| sides.into_iter().map(Buffer::finish).collect::<Result<Vec<_>>>());
-        let parts = parts.collect::<Result<Vec<_>>>()?.into_iter().filter(|sides| sides.iter().any(|side| side.rows > 0));
+        let parts =
+            self.parts.into_iter().map(|sides| sides.into_iter().map(Buffer::finish).collect::<Result<Vec<_>>>());
+        let parts =
+            parts.collect::<Result<Vec<_>>>()?.into_iter().filter(|sides| sides.iter().any(|side| side.rows > 0));
         let context = self.context;
-        let results = parts.map(|sides| Buffer::all(context.space, Place::Scratch, work(sides)?.map(|batch| context.check_stopped().and(batch))));
+        let results = parts.map(|sides| {
+            Buffer::all(context.space, Place::Scratch, work(sides)?.map(|batch| context.check_stopped().and(batch)))
+        });
         merge(results.collect::<Result<_>>()?, std::rc::Rc::new(|rows| rows.field(2)), true, context)
     }
 }

@@ -35,12 +35,15 @@ pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t Context<'t>) -> Boxed
 
 impl<'t> Sort<'t> {
     fn sorted(&mut self) -> Batches<'t> {
-        self.rows.take().map_or(nothing(), |rows| in_order(with_keys(self.shuffle, rows.clone()).field(0), rows, self.ascending))
+        self.rows
+            .take()
+            .map_or(nothing(), |rows| in_order(with_keys(self.shuffle, rows.clone()).field(0), rows, self.ascending))
     }
 
     fn end_run(&mut self) -> Result<()> {
         let context = self.context;
-        let run = Buffer::all(context.space, Place::Scratch, self.sorted().map(|batch| context.check_stopped().and(batch)))?;
+        let run =
+            Buffer::all(context.space, Place::Scratch, self.sorted().map(|batch| context.check_stopped().and(batch)))?;
         self.runs.push(run);
         Ok(())
     }

@@ -37,7 +37,9 @@ impl Arg {
     pub fn into_value(self) -> Result<Expr> {
         match self.given {
             Given::Value(value) => Ok(value),
-            Given::Function(_, span) => Err(Diagnostic::error("a function is not a value").at(span, "a value is needed here")),
+            Given::Function(_, span) => {
+                Err(Diagnostic::error("a function is not a value").at(span, "a value is needed here"))
+            }
         }
     }
 }
@@ -80,7 +82,11 @@ impl Checker<'_> {
     pub(super) fn accepts(&self, symbol: &str, operands: &[Expr]) -> bool {
         table::named(symbol).any(|signature| {
             let mut variables = Variables::default();
-            signature.parameters.iter().zip(operands).all(|(parameter, operand)| variables.bind(&parameter.shape, &operand.ty))
+            signature
+                .parameters
+                .iter()
+                .zip(operands)
+                .all(|(parameter, operand)| variables.bind(&parameter.shape, &operand.ty))
         })
     }
 
@@ -91,7 +97,13 @@ impl Checker<'_> {
     }
 
     /// `args` start with the receiver. Also says whether the second list was taken.
-    pub(super) fn call_method(&mut self, name: &Name, args: Vec<Arg>, second: SecondList, span: Span) -> Result<(Expr, bool)> {
+    pub(super) fn call_method(
+        &mut self,
+        name: &Name,
+        args: Vec<Arg>,
+        second: SecondList,
+        span: Span,
+    ) -> Result<(Expr, bool)> {
         let Given::Value(receiver) = &args[0].given else { unreachable!("a receiver is a value") };
         let mut forms: Vec<_> = self.methods(&name.text, &receiver.ty).collect();
         if forms.is_empty() {
@@ -100,12 +112,25 @@ impl Checker<'_> {
         self.call(forms, args, second, span)
     }
 
-    pub(super) fn call_function(&mut self, name: &Name, args: Vec<Arg>, second: SecondList, span: Span) -> Result<(Expr, bool)> {
+    pub(super) fn call_function(
+        &mut self,
+        name: &Name,
+        args: Vec<Arg>,
+        second: SecondList,
+        span: Span,
+    ) -> Result<(Expr, bool)> {
         self.call(table::named(&name.text).filter(|signature| signature.is_function()).collect(), args, second, span)
     }
 
-    fn call(&mut self, forms: Vec<&'static Signature>, mut args: Vec<Arg>, second: SecondList, mut span: Span) -> Result<(Expr, bool)> {
-        let second = second.filter(|_| forms.iter().any(|form| form.parameters.iter().any(|parameter| parameter.in_second_list)));
+    fn call(
+        &mut self,
+        forms: Vec<&'static Signature>,
+        mut args: Vec<Arg>,
+        second: SecondList,
+        mut span: Span,
+    ) -> Result<(Expr, bool)> {
+        let second = second
+            .filter(|_| forms.iter().any(|form| form.parameters.iter().any(|parameter| parameter.in_second_list)));
         let first_list = args.len();
         if let Some((arguments, end)) = second {
             args.extend(self.arguments(arguments)?);
@@ -122,7 +147,12 @@ impl Checker<'_> {
         Err(best.expect("a function has at least one form").1)
     }
 
-    fn finish(&mut self, Match { signature, parameters, mut variables }: Match, args: Vec<Arg>, span: Span) -> Result<Expr> {
+    fn finish(
+        &mut self,
+        Match { signature, parameters, mut variables }: Match,
+        args: Vec<Arg>,
+        span: Span,
+    ) -> Result<Expr> {
         let is_operator = matches!(signature.body, Body::Operator(_));
         if let (true, Some(task)) = (is_operator, self.task) {
             return Err(hints::operator_in_task(signature, span, task));
@@ -144,7 +174,9 @@ impl Checker<'_> {
                     lambda.args.push(body.converted(&ty));
                     lambda
                 }
-                (Given::Value(value), Shape::Function(_, result)) => Checker::deferred(value.converted(&variables.resolve(result, &Type::Nothing))),
+                (Given::Value(value), Shape::Function(_, result)) => {
+                    Checker::deferred(value.converted(&variables.resolve(result, &Type::Nothing)))
+                }
                 (Given::Value(value), _) => self.convert_argument(value, signature, shape, &variables)?,
                 (Given::Function(..), _) => unreachable!("a function only fits a function's parameter"),
             });
@@ -154,37 +186,57 @@ impl Checker<'_> {
         }
         let args: Vec<Expr> = slots.into_iter().flatten().collect();
         if let Some(variable) = ['K', 'R'].map(|variable| variables.get(variable)).iter().find(|ty| !ty.is_ordered()) {
-            let error = Diagnostic::error(format!("{} needs to compare values, and {variable} does not compare", signature.name));
+            let error = Diagnostic::error(format!(
+                "{} needs to compare values, and {variable} does not compare",
+                signature.name
+            ));
             return Err(error.at(span, "here").help("turn a map into a list with toList.sorted"));
         }
         let ty = match signature.body {
-            Body::Operator(Operator::Source(source @ (Source::Csv | Source::Json | Source::Parquet | Source::ById))) => {
-                self.row_type(source, signature, &args, span)?.rdd()
-            }
+            Body::Operator(Operator::Source(
+                source @ (Source::Csv | Source::Json | Source::Parquet | Source::ById),
+            )) => self.row_type(source, signature, &args, span)?.rdd(),
             _ => variables.resolve(&signature.result, &Type::Nothing),
         };
         hints::check_rows(&ty, span)?;
         // A method's span starts at its name, but what it stands for starts at its receiver.
-        let start = args.first().map(|receiver| receiver.span).filter(|start| !is_operator && start.source == span.source && start.start < span.start);
+        let start = args
+            .first()
+            .map(|receiver| receiver.span)
+            .filter(|start| !is_operator && start.source == span.source && start.start < span.start);
         Ok(Expr::new(Op::Call(signature), args, ty, start.map_or(span, |start| start.to(span))))
     }
 
     /// Checks the function arguments, again and again while their results widen a zero.
-    fn lambdas(&mut self, signature: &Signature, parameters: &[usize], args: &[Arg], variables: &mut Variables) -> Result<Vec<Expr>> {
+    fn lambdas(
+        &mut self,
+        signature: &Signature,
+        parameters: &[usize],
+        args: &[Arg],
+        variables: &mut Variables,
+    ) -> Result<Vec<Expr>> {
         let functions: Vec<_> = (args.iter().zip(parameters))
             .filter_map(|(arg, at)| match (&arg.given, &signature.parameters[*at].shape) {
-                (Given::Function(callee, span), Shape::Function(inputs, result)) => Some((callee, *span, inputs, result)),
+                (Given::Function(callee, span), Shape::Function(inputs, result)) => {
+                    Some((callee, *span, inputs, result))
+                }
                 _ => None,
             })
             .collect();
-        let resolve = |variables: &Variables, inputs: &[Shape]| inputs.iter().map(|input| variables.resolve(input, &Type::Nothing)).collect::<Vec<_>>();
+        let resolve = |variables: &Variables, inputs: &[Shape]| {
+            inputs.iter().map(|input| variables.resolve(input, &Type::Nothing)).collect::<Vec<_>>()
+        };
         for _ in 0..MAX_WIDENINGS {
             let mut lambdas = Vec::new();
             for (callee, span, inputs, result) in &functions {
                 let mut lambda = self.lambda(callee, &resolve(variables, inputs), *span)?;
                 let mut body = lambda.args.remove(0);
                 if matches!(***result, Shape::Many(_)) {
-                    body = if body.ty.is_optional() { self.builtin("as list", vec![body], *span)? } else { self.as_list(body)? };
+                    body = if body.ty.is_optional() {
+                        self.builtin("as list", vec![body], *span)?
+                    } else {
+                        self.as_list(body)?
+                    };
                 }
                 if !variables.bind(result, &body.ty) {
                     return Err(hints::wrong_result(signature, &body, result, variables));
@@ -192,30 +244,53 @@ impl Checker<'_> {
                 lambda.args.push(body);
                 lambdas.push(lambda);
             }
-            if lambdas.iter().zip(&functions).all(|(lambda, function)| lambda.ty.fields() == resolve(variables, function.2)) {
+            if lambdas
+                .iter()
+                .zip(&functions)
+                .all(|(lambda, function)| lambda.ty.fields() == resolve(variables, function.2))
+            {
                 return Ok(lambdas);
             }
         }
-        let error = Diagnostic::error(format!("the state of this {} has a deeper type after every step", signature.name));
-        Err(error.at(functions[0].1, "this must give the type that it takes").help("append with :+ or ++ in place of nesting"))
+        let error =
+            Diagnostic::error(format!("the state of this {} has a deeper type after every step", signature.name));
+        Err(error
+            .at(functions[0].1, "this must give the type that it takes")
+            .help("append with :+ or ++ in place of nesting"))
     }
 
-    fn convert_argument(&mut self, value: Expr, signature: &Signature, shape: &Shape, variables: &Variables) -> Result<Expr> {
+    fn convert_argument(
+        &mut self,
+        value: Expr,
+        signature: &Signature,
+        shape: &Shape,
+        variables: &Variables,
+    ) -> Result<Expr> {
         let value = if matches!(shape, Shape::List(_)) { self.as_list(value)? } else { value };
         let ty = variables.resolve(shape, &value.ty);
         if let (Type::Rdd(have), Type::Rdd(want)) = (value.ty.required(), &ty) {
             let is_union = matches!(signature.body, Body::Operator(Operator::Narrow(Narrow::Union)));
-            let keys = |rows: &Type| if is_union || matches!(shape, Shape::Rdd(rows) if matches!(**rows, Shape::Tuple(_))) { rows.fields().first().cloned() } else { Some(rows.clone()) };
+            let keys = |rows: &Type| {
+                if is_union || matches!(shape, Shape::Rdd(rows) if matches!(**rows, Shape::Tuple(_))) {
+                    rows.fields().first().cloned()
+                } else {
+                    Some(rows.clone())
+                }
+            };
             let is_numeric_action = matches!(shape, Shape::Rdd(rows) if matches!(**rows, Shape::Exact(_)));
             if !is_numeric_action && keys(have).zip(keys(want)).is_some_and(|(have, want)| have.widens_to(&want)) {
                 let error = Diagnostic::error("an RDD's keys never widen from Int to Double, as that would move them");
-                return Err(error.at(value.span, format!("this is {}, where {ty} is needed", value.ty)).help("convert the keys of one side with map first"));
+                return Err(error
+                    .at(value.span, format!("this is {}, where {ty} is needed", value.ty))
+                    .help("convert the keys of one side with map first"));
             }
             return Ok(super::required(value).converted(&ty));
         }
         let converted = value.converted(&ty);
         // A regex that is written out is compiled now, so that a mistake in it stops no job halfway.
-        if ty == Type::Regex && converted.args.first().is_some_and(|text| text.as_constant().is_some_and(|text| !text.is_none())) {
+        if ty == Type::Regex
+            && converted.args.first().is_some_and(|text| text.as_constant().is_some_and(|text| !text.is_none()))
+        {
             return Ok(Expr::constant(evaluate(&converted, &mut Pure(None))?, ty, converted.span));
         }
         Ok(converted)
@@ -225,9 +300,12 @@ impl Checker<'_> {
     fn row_type(&mut self, source: Source, signature: &'static Signature, args: &[Expr], span: Span) -> Result<Type> {
         let known = |arg: &Expr| match self.known_value(arg) {
             Some(value) => Ok(expr::Argument::Value(value?, arg.ty.clone(), arg.span)),
-            None => Err(Diagnostic::warning(format!("the type of this {} depends on a value that is not known yet", signature.name))
-                .at(arg.span, "this is only known once it has run")
-                .help("bind it to a name in a statement of its own, or use a for loop")),
+            None => Err(Diagnostic::warning(format!(
+                "the type of this {} depends on a value that is not known yet",
+                signature.name
+            ))
+            .at(arg.span, "this is only known once it has run")
+            .help("bind it to a name in a statement of its own, or use a for loop")),
         };
         let args = args.iter().map(known).collect::<Result<_>>()?;
         let call = OperatorCall { operator: Operator::Source(source), signature, args, result: Type::Nothing, span };
@@ -244,33 +322,53 @@ impl Signature {
 }
 
 /// Gives each argument its parameter. Those from `second_list` on belong to Scala's second list.
-fn fit(signature: &'static Signature, args: &[Arg], second_list: usize, span: Span) -> std::result::Result<Match, Mismatch> {
+fn fit(
+    signature: &'static Signature,
+    args: &[Arg],
+    second_list: usize,
+    span: Span,
+) -> std::result::Result<Match, Mismatch> {
     let all = &signature.parameters;
     let mut found = Match { signature, parameters: Vec::new(), variables: Variables::default() };
     let mut next = 0;
     for (index, arg) in args.iter().enumerate() {
         let fail = |error: Diagnostic| Mismatch(2 * index, hints::with_signature(error, signature));
         let is_function = matches!(arg.given, Given::Function(..));
-        let starts_second = index == second_list || is_function && second_list == usize::MAX && all.get(next).is_some_and(|p| p.default.is_some());
+        let starts_second = index == second_list
+            || is_function && second_list == usize::MAX && all.get(next).is_some_and(|p| p.default.is_some());
         if starts_second && let Some(second) = all.iter().position(|parameter| parameter.in_second_list) {
             next = second;
         }
         let at = match &arg.name {
-            Some(name) => all.iter().position(|parameter| parameter.is_called(&name.text)).ok_or_else(|| fail(hints::unknown_parameter(name, signature)))?,
+            Some(name) => all
+                .iter()
+                .position(|parameter| parameter.is_called(&name.text))
+                .ok_or_else(|| fail(hints::unknown_parameter(name, signature)))?,
             None if next < all.len() => next,
-            None => return Err(fail(Diagnostic::error(format!("too many arguments for {}", signature.name)).at(arg.span(), "one too many"))),
+            None => {
+                return Err(fail(
+                    Diagnostic::error(format!("too many arguments for {}", signature.name))
+                        .at(arg.span(), "one too many"),
+                ));
+            }
         };
         let parameter = &all[at];
         if !parameter.repeats && found.parameters.contains(&at) {
-            return Err(fail(Diagnostic::error(format!("`{}` is given twice", parameter.name)).at(arg.span(), "again here")));
+            return Err(fail(
+                Diagnostic::error(format!("`{}` is given twice", parameter.name)).at(arg.span(), "again here"),
+            ));
         }
         next = at + usize::from(!parameter.repeats);
         found.parameters.push(at);
         let before = found.variables.clone();
         let fits = match (&arg.given, &parameter.shape) {
             (Given::Function(..), shape) => matches!(shape, Shape::Function(inputs, _) if !inputs.is_empty()),
-            (Given::Value(value), Shape::Function(inputs, result)) => inputs.is_empty() && found.variables.bind(result, &value.ty),
-            (Given::Value(Expr { ty: Type::Map(key, value), .. }), shape @ Shape::List(_)) if index > 0 || !signature.is_method => {
+            (Given::Value(value), Shape::Function(inputs, result)) => {
+                inputs.is_empty() && found.variables.bind(result, &value.ty)
+            }
+            (Given::Value(Expr { ty: Type::Map(key, value), .. }), shape @ Shape::List(_))
+                if index > 0 || !signature.is_method =>
+            {
                 found.variables.bind(shape, &Type::pair((**key).clone(), (**value).clone()).list())
             }
             (Given::Value(value), shape) => found.variables.bind(shape, &value.ty),
@@ -282,11 +380,16 @@ fn fit(signature: &'static Signature, args: &[Arg], second_list: usize, span: Sp
             found.variables.fix();
         }
     }
-    let is_missing = |(at, parameter): &(usize, &Parameter)| parameter.default.is_none() && !parameter.repeats && !found.parameters.contains(at);
+    let is_missing = |(at, parameter): &(usize, &Parameter)| {
+        parameter.default.is_none() && !parameter.repeats && !found.parameters.contains(at)
+    };
     match all.iter().enumerate().find(is_missing) {
         Some((_, parameter)) => {
             let error = Diagnostic::error(format!("{} needs its argument `{}`", signature.name, parameter.name));
-            Err(Mismatch(2 * args.len(), hints::with_signature(error.at(span, format!("`{}` is missing", parameter.name)), signature)))
+            Err(Mismatch(
+                2 * args.len(),
+                hints::with_signature(error.at(span, format!("`{}` is missing", parameter.name)), signature),
+            ))
         }
         None => Ok(found),
     }

@@ -72,7 +72,9 @@ impl Checker<'_> {
                 let (args, span) = self.next_arguments(name.span, links)?;
                 return self.apply(&callee, args, span);
             }
-            Some(Meaning::Unchecked) => return Err(Diagnostic::warning(format!("it uses `{}`", name.text)).at(name.span, "not checked")),
+            Some(Meaning::Unchecked) => {
+                return Err(Diagnostic::warning(format!("it uses `{}`", name.text)).at(name.span, "not checked"));
+            }
             None => {}
         }
         while self.is_prefix(&name.text)
@@ -115,7 +117,9 @@ impl Checker<'_> {
     fn member(&mut self, value: Expr, name: &Name, is_piped: bool, links: &mut Links) -> Result<Expr> {
         let whole = value.ty.required();
         let field = whole.field_names().iter().position(|field| *field == name.text);
-        if let Some(index) = field.or((*whole == Type::Nothing && table::named(&name.text).next().is_none()).then_some(0)) {
+        if let Some(index) =
+            field.or((*whole == Type::Nothing && table::named(&name.text).next().is_none()).then_some(0))
+        {
             let span = if value.span.source == name.span.source { value.span.to(name.span) } else { name.span };
             return Ok(value.field(index, span));
         }
@@ -138,7 +142,8 @@ impl Checker<'_> {
             }
         }
         let as_pairs = matches!(whole, Type::Map(..)) && self.has_method(&name.text, &Type::Nothing.list());
-        let as_characters = *whole == Type::Str && ["count", "exists", "forall", "foreach"].contains(&name.text.as_str());
+        let as_characters =
+            *whole == Type::Str && ["count", "exists", "forall", "foreach"].contains(&name.text.as_str());
         let is_function = table::named(&name.text).any(|f| !f.is_method && !f.parameters.is_empty());
         if has_method || is_function && is_piped {
             self.call_with_links(name, Some(value), links)
@@ -153,10 +158,12 @@ impl Checker<'_> {
     /// Calls a function of the table with as many of the argument lists that follow as it takes.
     fn call_with_links(&mut self, name: &Name, receiver: Option<Expr>, links: &mut Links) -> Result<Expr> {
         let has_no_parameters = receiver.as_ref().is_some_and(|receiver| {
-            self.methods(&name.text, &receiver.ty).next().is_some() && self.methods(&name.text, &receiver.ty).all(|f| f.parameters.len() == 1)
+            self.methods(&name.text, &receiver.ty).next().is_some()
+                && self.methods(&name.text, &receiver.ty).all(|f| f.parameters.len() == 1)
         });
         // `line.words(0)`: the arguments index the result.
-        let indexes = has_no_parameters && matches!(links.first(), Some(Link { kind: LinkKind::Call(arguments), .. }) if !arguments.is_empty());
+        let indexes = has_no_parameters
+            && matches!(links.first(), Some(Link { kind: LinkKind::Call(arguments), .. }) if !arguments.is_empty());
         let (mut args, span) = if indexes { (Vec::new(), name.span) } else { self.next_arguments(name.span, links)? };
         let second = take_call(&mut &**links).filter(|_| !indexes);
         let (call, took_second) = match receiver {
@@ -188,10 +195,13 @@ impl Checker<'_> {
     fn copy(&mut self, value: Expr, (arguments, end): (&[Argument], Span), start: Span) -> Result<Expr> {
         let (slot, ty, span) = (self.new_slot(), value.ty.clone(), start.to(end));
         let old = |index| Expr::local(slot, ty.clone(), span).field(index, span);
-        let mut fields: Vec<_> = ty.field_names().into_iter().enumerate().map(|(index, name)| (name, old(index))).collect();
+        let mut fields: Vec<_> =
+            ty.field_names().into_iter().enumerate().map(|(index, name)| (name, old(index))).collect();
         for argument in arguments {
             let Some(name) = &argument.name else {
-                return Err(Diagnostic::error("copy needs the name of each field").at(argument.value.span, "which field is this?").help("write copy(total = …)"));
+                return Err(Diagnostic::error("copy needs the name of each field")
+                    .at(argument.value.span, "which field is this?")
+                    .help("write copy(total = …)"));
             };
             let new = self.expr(&argument.value)?;
             match fields.iter_mut().find(|field| field.0 == name.text) {
@@ -202,19 +212,29 @@ impl Checker<'_> {
         Ok(Expr::block(vec![(slot, value)], record(fields, span)))
     }
 
-    fn binary(&mut self, left: Expr, operator: Operator, right: &ast::Expr, link: Span, links: &mut Links) -> Result<Expr> {
+    fn binary(
+        &mut self,
+        left: Expr,
+        operator: Operator,
+        right: &ast::Expr,
+        link: Span,
+        links: &mut Links,
+    ) -> Result<Expr> {
         let mut span = if left.span.source == link.source { left.span.to(link) } else { link };
         let mut operands = vec![left, self.expr(right)?];
         match operator {
             Operator::Arrow => return Ok(tuple(operands, span)),
             Operator::And | Operator::Or => {
                 let what = format!("each side of {}", operator.symbol());
-                let mut args = operands.into_iter().map(|side| expect(side, &Type::Bool, &what)).collect::<Result<Vec<_>>>()?;
+                let mut args =
+                    operands.into_iter().map(|side| expect(side, &Type::Bool, &what)).collect::<Result<Vec<_>>>()?;
                 let is_or = operator == Operator::Or;
                 args.insert(if is_or { 1 } else { 2 }, Expr::constant(Value::Bool(is_or), Type::Bool, span));
                 return Ok(Expr::new(Op::If, args, Type::Bool, span));
             }
-            Operator::By => return Err(Diagnostic::error("`by` only follows a range").at(link, "here").help("write 1 to 10 by 2")),
+            Operator::By => {
+                return Err(Diagnostic::error("`by` only follows a range").at(link, "here").help("write 1 to 10 by 2"));
+            }
             Operator::To | Operator::Until => {
                 if let Some(Link { kind: LinkKind::Binary(Operator::By, step), span: by }) = links.first() {
                     operands.push(self.expr(step)?);
@@ -222,9 +242,13 @@ impl Checker<'_> {
                     *links = &links[1..];
                 }
             }
-            Operator::Add if *operands[0].ty.required() == Type::Str || *operands[1].ty.required() == Type::Str && operands[0].ty.is_number() => {
+            Operator::Add
+                if *operands[0].ty.required() == Type::Str
+                    || *operands[1].ty.required() == Type::Str && operands[0].ty.is_number() =>
+            {
                 // A None would otherwise slip into the text unseen.
-                let text = |side: Expr| self.as_text(if *side.ty.required() == Type::Nothing { side } else { required(side) });
+                let text =
+                    |side: Expr| self.as_text(if *side.ty.required() == Type::Nothing { side } else { required(side) });
                 operands = operands.into_iter().map(text).collect::<Result<_>>()?;
             }
             _ => {}

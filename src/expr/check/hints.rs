@@ -1,7 +1,7 @@
 //! The checker's longer errors: what probably happened, and the way out.
 
-use super::{Binding, Scope};
 use super::call::{Arg, Given};
+use super::{Binding, Scope};
 use crate::data::{Type, quoted_field};
 use crate::expr::Expr;
 use crate::expr::table::{self, Body, Parameter, Shape, Signature, Variables};
@@ -42,13 +42,18 @@ fn other_name(name: &str) -> Option<String> {
 }
 
 pub fn unknown_name(name: &Name, in_scope: Vec<String>) -> Diagnostic {
-    let functions = table::all().iter().filter(|f| f.is_function() && f.is_word()).flat_map(Signature::names).map(String::from);
+    let functions =
+        table::all().iter().filter(|f| f.is_function() && f.is_word()).flat_map(Signature::names).map(String::from);
     let is_method = table::named(&name.text).next().is_some();
     let help = other_name(&name.text)
         .or_else(|| is_method.then(|| format!("`{0}` is a method: write x.{0} or x |> {0}", name.text)))
         .or_else(|| nearest(&name.text, in_scope.into_iter().chain(functions)))
         .or_else(|| (name.text == "it").then(|| "`it` is the last value shown, and none has been".into()))
-        .or_else(|| name.text.starts_with("StorageLevel").then(|| "the levels are MEMORY_ONLY, MEMORY_AND_DISK and DISK_ONLY".into()))
+        .or_else(|| {
+            name.text
+                .starts_with("StorageLevel")
+                .then(|| "the levels are MEMORY_ONLY, MEMORY_AND_DISK and DISK_ONLY".into())
+        })
         .unwrap_or_else(|| format!("bind it first: {} = …", name.text));
     Diagnostic::error(format!("unknown name `{}`", name.text)).at(name.span, "not defined").help(help)
 }
@@ -66,33 +71,50 @@ pub fn unknown_member(name: &Name, value: &Expr, globals: &Scope) -> Diagnostic 
         let error = Diagnostic::error(format!("{text} needs an RDD of {needs}, but this is {ty}"));
         return error.at(name.span, format!("its rows are {rows}")).help(help);
     }
-    let methods = table::all().iter().filter(|f| f.is_word() && f.takes_receiver(ty)).flat_map(Signature::names).map(String::from);
-    let defs = globals.iter().filter(|(_, binding)| matches!(binding, Binding::Function(..))).map(|(name, _)| name.clone());
+    let methods = table::all()
+        .iter()
+        .filter(|f| f.is_word() && f.takes_receiver(ty))
+        .flat_map(Signature::names)
+        .map(String::from);
+    let defs =
+        globals.iter().filter(|(_, binding)| matches!(binding, Binding::Function(..))).map(|(name, _)| name.clone());
     let has = |ty: Type| table::named(text).any(|f| f.takes_receiver(&ty));
     let help = match ty.required() {
-        _ if ["getOrElse", "isDefined", "get"].contains(&text) => Some(format!("{ty} is never None, so leave out .{text}")),
+        _ if ["getOrElse", "isDefined", "get"].contains(&text) => {
+            Some(format!("{ty} is never None, so leave out .{text}"))
+        }
         Type::Rdd(_) if text == "size" || text == "length" => Some("write count()".into()),
-        Type::Rdd(rows) if rows.field_names().iter().any(|field| field == text) => Some(format!("that is a field of its rows: map(_.{})", quoted_field(text))),
-        Type::List(_) if on_rdds.is_some() && !has(Type::Int.list()) => Some("this is a list on the driver; parallelize(…) makes an RDD of it".into()),
+        Type::Rdd(rows) if rows.field_names().iter().any(|field| field == text) => {
+            Some(format!("that is a field of its rows: map(_.{})", quoted_field(text)))
+        }
+        Type::List(_) if on_rdds.is_some() && !has(Type::Int.list()) => {
+            Some("this is a list on the driver; parallelize(…) makes an RDD of it".into())
+        }
         Type::List(_) if text.starts_with('_') => Some("a list is read by index, from 0: xs(0)".into()),
         _ => other_name(text).or_else(|| nearest(text, fields.iter().cloned().chain(methods).chain(defs))),
     };
     let help = help.or_else(|| match ty.required() {
         Type::Rdd(_) if has(Type::Int.list()) => Some("that works on a list; collect() or take(n) gives one".into()),
         Type::Rdd(rows) if has((**rows).clone()) => Some(format!("to apply it to each row, write map(_.{text})")),
-        _ if !fields.is_empty() => Some(format!("its fields are {}", fields.iter().map(|field| quoted_field(field)).collect::<Vec<_>>().join(", "))),
+        _ if !fields.is_empty() => Some(format!(
+            "its fields are {}",
+            fields.iter().map(|field| quoted_field(field)).collect::<Vec<_>>().join(", ")
+        )),
         _ => table::named(text).next().map(|f| format!("there is {}", f.text.trim())),
     });
     let kind = if fields.is_empty() { "method" } else { "field" };
     let whole = if matches!(ty.required(), Type::Record(..)) { "this record".into() } else { ty.to_string() };
-    Diagnostic::error(format!("{whole} has no {kind} `{text}`")).at(name.span, format!("not a {kind} of {whole}")).maybe_help(help)
+    Diagnostic::error(format!("{whole} has no {kind} `{text}`"))
+        .at(name.span, format!("not a {kind} of {whole}"))
+        .maybe_help(help)
 }
 
 pub fn check_dataframe_habit(prefix: &Name, member: &Name) -> Result<()> {
     if prefix.text != "spark" || member.text == "sparkContext" {
         return Ok(());
     }
-    let error = Diagnostic::error("there is no SparkSession here, only RDDs").at(prefix.span.to(member.span), "this is the DataFrame API");
+    let error = Diagnostic::error("there is no SparkSession here, only RDDs")
+        .at(prefix.span.to(member.span), "this is the DataFrame API");
     Err(error.help("write csv(path), json(path), parquet(path) or textFile(path)"))
 }
 
@@ -103,7 +125,9 @@ pub fn not_indexable(value: &Expr, span: Span) -> Diagnostic {
         Type::Rdd(_) => "write first(), take(n) or lookup(key)",
         _ => "only a list, a map, a string or a function takes arguments",
     };
-    Diagnostic::error(format!("{} takes no arguments", value.ty)).at(span, format!("this is applied to {}", value.ty)).help(help)
+    Diagnostic::error(format!("{} takes no arguments", value.ty))
+        .at(span, format!("this is applied to {}", value.ty))
+        .help(help)
 }
 
 pub fn conversion(have: &Type, want: &Type) -> Option<&'static str> {
@@ -127,7 +151,9 @@ pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
         (Type::Rdd(_), Operator::Add) => Some("join RDDs with ++"),
         (Type::Rdd(_), Operator::Concat) => Some("map one side so that both have the same rows"),
         (Type::Tuple(_), Operator::Add) => Some("add field by field: (a._1 + b._1, a._2 + b._2)"),
-        (Type::Date | Type::Timestamp, Operator::Add | Operator::Subtract) => Some("use daysBetween(a, b), plusDays(n) or epochSeconds"),
+        (Type::Date | Type::Timestamp, Operator::Add | Operator::Subtract) => {
+            Some("use daysBetween(a, b), plusDays(n) or epochSeconds")
+        }
         (_, Operator::To | Operator::Until) => Some("a range's ends and step are Ints"),
         (Type::Str, _) => conversion(left, right),
         _ => conversion(right, left),
@@ -155,13 +181,23 @@ pub fn wrong_argument(signature: &Signature, parameter: &Parameter, arg: &Arg, v
         other => other,
     };
     let (found, help) = match (&arg.given, shape) {
-        (Given::Function(..), _) => ("a function".into(), Some("an _ makes a lambda of the nearest argument around it; write x => … to reach further")),
-        (Given::Value(value), Shape::Function(..)) => (value.ty.to_string(), Some("write a lambda, such as x => x + 1 or _ + 1")),
-        (Given::Value(value), _) => (value.ty.to_string(), conversion(&value.ty, &variables.resolve(shape, &Type::Nothing))),
+        (Given::Function(..), _) => (
+            "a function".into(),
+            Some("an _ makes a lambda of the nearest argument around it; write x => … to reach further"),
+        ),
+        (Given::Value(value), Shape::Function(..)) => {
+            (value.ty.to_string(), Some("write a lambda, such as x => x + 1 or _ + 1"))
+        }
+        (Given::Value(value), _) => {
+            (value.ty.to_string(), conversion(&value.ty, &variables.resolve(shape, &Type::Nothing)))
+        }
     };
     let wanted = variables.describe(shape);
     let message = match (parameter.name, signature.name) {
-        _ if parameter.repeats => format!("the {} of a {} must have one type, and {found} does not go with {wanted}", parameter.name, signature.name),
+        _ if parameter.repeats => format!(
+            "the {} of a {} must have one type, and {found} does not go with {wanted}",
+            parameter.name, signature.name
+        ),
         (name, "apply") => format!("the {name} must be {wanted}, not {found}"),
         ("self", function) => format!("{function} needs {wanted}, not {found}"),
         (name, function) => format!("{function}'s `{name}` must be {wanted}, not {found}"),
@@ -175,11 +211,16 @@ pub fn wrong_result(signature: &Signature, body: &Expr, result: &Shape, variable
     let help = match result {
         Shape::Many(_) if body.ty == Type::Str => Some("use map; or split the text, with split(\" \") or toList"),
         Shape::Many(_) => Some("use map for one result a row, or wrap it in List(…)"),
-        _ if wanted.widens_to(&body.ty) => Some("convert the rows with toDouble first, or use aggregate for a state of another type"),
-        Shape::Variable(_) if matches!(signature.body, Body::Operator(_)) => Some("aggregate and aggregateByKey keep a state of another type"),
+        _ if wanted.widens_to(&body.ty) => {
+            Some("convert the rows with toDouble first, or use aggregate for a state of another type")
+        }
+        Shape::Variable(_) if matches!(signature.body, Body::Operator(_)) => {
+            Some("aggregate and aggregateByKey keep a state of another type")
+        }
         _ => conversion(&body.ty, &wanted),
     };
-    let message = format!("the function given to {} must give {}, not {}", signature.name, variables.describe(result), body.ty);
+    let message =
+        format!("the function given to {} must give {}, not {}", signature.name, variables.describe(result), body.ty);
     Diagnostic::error(message).at(body.span, format!("this is {}", body.ty)).maybe_help(help)
 }
 
@@ -191,7 +232,11 @@ pub fn rdd_in_task(name: &Name, (operator, span): (&str, Span)) -> Diagnostic {
 }
 
 pub fn operator_in_task(signature: &Signature, span: Span, (operator, _): (&str, Span)) -> Diagnostic {
-    let help = if signature.name == "value" { "tasks can only add; read it after the action" } else { "do this first, and bind the result to a name" };
+    let help = if signature.name == "value" {
+        "tasks can only add; read it after the action"
+    } else {
+        "do this first, and bind the result to a name"
+    };
     Diagnostic::error(format!("{} cannot be used inside the lambda of {operator}, which runs in tasks", signature.name))
         .at(span, "only the driver can do this")
         .help(help)
@@ -199,30 +244,43 @@ pub fn operator_in_task(signature: &Signature, span: Span, (operator, _): (&str,
 
 /// An RDD's rows go to tasks and to disk, so they cannot be what only the driver has.
 pub fn check_rows(ty: &Type, span: Span) -> Result<()> {
-    let is_drivers = |ty: &Type| matches!(ty, Type::Rdd(_) | Type::Partitioner | Type::Accumulator | Type::StorageLevel | Type::Broadcast(_));
+    let is_drivers = |ty: &Type| {
+        matches!(ty, Type::Rdd(_) | Type::Partitioner | Type::Accumulator | Type::StorageLevel | Type::Broadcast(_))
+    };
     match ty {
-        Type::Rdd(rows) if rows.contains(&is_drivers) => Err(Diagnostic::error(format!("an RDD's rows cannot be {rows}"))
-            .at(span, "only the driver can hold these")
-            .maybe_help(rows.contains(&|ty| matches!(ty, Type::Broadcast(_))).then_some("read a broadcast with .value"))),
+        Type::Rdd(rows) if rows.contains(&is_drivers) => {
+            Err(Diagnostic::error(format!("an RDD's rows cannot be {rows}"))
+                .at(span, "only the driver can hold these")
+                .maybe_help(
+                    rows.contains(&|ty| matches!(ty, Type::Broadcast(_))).then_some("read a broadcast with .value"),
+                ))
+        }
         _ => Ok(()),
     }
 }
 
 pub fn stray_underscore(span: Span) -> Diagnostic {
-    Diagnostic::error("this _ belongs to no lambda").at(span, "a bare _ is not a function").help("write identity or x => x; inside x => …, use x")
+    Diagnostic::error("this _ belongs to no lambda")
+        .at(span, "a bare _ is not a function")
+        .help("write identity or x => x; inside x => …, use x")
 }
 
 pub fn stray_lambda(lambda: &Lambda, span: Span) -> Diagnostic {
     let help = match lambda.form {
         LambdaForm::Arrow => "pass it to a function such as map, or name it: def f(x) = …",
-        LambdaForm::Underscores => "an _ makes a lambda of the nearest argument around it; write x => … to reach further",
+        LambdaForm::Underscores => {
+            "an _ makes a lambda of the nearest argument around it; write x => … to reach further"
+        }
     };
     Diagnostic::error("a lambda is not a value").at(span, "a value is needed here").help(help)
 }
 
 pub fn two_underscores(pattern: &Pattern, ty: &Type) -> Diagnostic {
-    let help = if ty.fields().is_empty() { "name it to use it twice: x => x * x" } else { "name its parts: (a, b) => …" };
-    Diagnostic::error("each _ is a parameter of its own, but this function gets one value").at(pattern.span(), format!("it gets one {ty}")).help(help)
+    let help =
+        if ty.fields().is_empty() { "name it to use it twice: x => x * x" } else { "name its parts: (a, b) => …" };
+    Diagnostic::error("each _ is a parameter of its own, but this function gets one value")
+        .at(pattern.span(), format!("it gets one {ty}"))
+        .help(help)
 }
 
 pub fn recursion(name: &Name) -> Diagnostic {
@@ -234,7 +292,9 @@ pub fn recursion(name: &Name) -> Diagnostic {
 pub fn check_repeated_names(pattern: &Pattern) -> Result<()> {
     let mut seen = std::collections::HashSet::new();
     match pattern.names().into_iter().find(|name| !seen.insert(&name.text)) {
-        Some(name) => Err(Diagnostic::error(format!("`{}` is in this pattern twice", name.text)).at(name.span, "again here").help("rename one, or write _")),
+        Some(name) => Err(Diagnostic::error(format!("`{}` is in this pattern twice", name.text))
+            .at(name.span, "again here")
+            .help("rename one, or write _")),
         None => Ok(()),
     }
 }
@@ -242,7 +302,9 @@ pub fn check_repeated_names(pattern: &Pattern) -> Result<()> {
 pub fn not_in_a_block(statement: &Statement) -> Diagnostic {
     let (message, help) = match statement.kind {
         StatementKind::Update(..) => ("a variable cannot be changed inside an expression", NO_MUTATION),
-        StatementKind::For(..) | StatementKind::While(..) => ("a loop is a statement, and cannot be inside an expression", "use map, foldLeft or foreach on a list"),
+        StatementKind::For(..) | StatementKind::While(..) => {
+            ("a loop is a statement, and cannot be inside an expression", "use map, foldLeft or foreach on a list")
+        }
         StatementKind::Command(_) => ("a command cannot be inside an expression", "put it on a line of its own"),
         _ => ("a block must end with its result, not a binding", NO_MUTATION),
     };

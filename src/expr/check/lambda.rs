@@ -36,7 +36,9 @@ impl Checker<'_> {
         if let Some((_, local)) = self.env.locals().find(|(known, _)| *known == name.text) {
             return Some(match local {
                 Local::Value(slot, ty) => Meaning::Value(Expr::local(*slot, ty.clone(), name.span)),
-                Local::Function(lambda, env) => Meaning::Function(Callee::Lambda(lambda.clone(), env.clone(), Some(name.clone()))),
+                Local::Function(lambda, env) => {
+                    Meaning::Function(Callee::Lambda(lambda.clone(), env.clone(), Some(name.clone())))
+                }
                 Local::Compiled(function) => Meaning::Function(Callee::Compiled(function.clone())),
             });
         }
@@ -53,7 +55,8 @@ impl Checker<'_> {
     /// The function that an argument is or names, if it is one.
     pub(super) fn callee(&self, expr: &ast::Expr) -> Option<Callee> {
         let builtin = |name: Name| {
-            let takes_arguments = table::named(&name.text).any(|f| f.is_function() && f.parameters.first().is_some_and(|p| !p.repeats));
+            let takes_arguments =
+                table::named(&name.text).any(|f| f.is_function() && f.parameters.first().is_some_and(|p| !p.repeats));
             takes_arguments.then_some(Callee::Builtin(name))
         };
         match &expr.kind {
@@ -61,14 +64,20 @@ impl Checker<'_> {
             ExprKind::Name(text) => {
                 let name = Name { text: text.clone(), span: expr.span };
                 match self.look_up(&name) {
-                    Some(Meaning::Function(Callee::Lambda(lambda, ..))) if parameters(&lambda.pattern).is_empty() => None,
+                    Some(Meaning::Function(Callee::Lambda(lambda, ..))) if parameters(&lambda.pattern).is_empty() => {
+                        None
+                    }
                     Some(Meaning::Function(callee)) => Some(callee),
                     Some(_) => None,
                     None => builtin(name),
                 }
             }
             ExprKind::Chain(head, links) => match (&head.kind, &links[..]) {
-                (ExprKind::Name(prefix), [ast::Link { kind: LinkKind::Member(name), .. }]) if self.is_prefix(prefix) => builtin(name.clone()),
+                (ExprKind::Name(prefix), [ast::Link { kind: LinkKind::Member(name), .. }])
+                    if self.is_prefix(prefix) =>
+                {
+                    builtin(name.clone())
+                }
                 _ => None,
             },
             ExprKind::Block(statements) => match &statements[..] {
@@ -82,7 +91,8 @@ impl Checker<'_> {
     /// `callee` as a lambda whose parameters have these types.
     pub(super) fn lambda(&mut self, callee: &Callee, types: &[Type], span: Span) -> Result<Expr> {
         let slots: Vec<_> = types.iter().map(|_| self.new_slot()).collect();
-        let args = slots.iter().zip(types).map(|(slot, ty)| Arg::checked(Expr::local(*slot, ty.clone(), span))).collect();
+        let args =
+            slots.iter().zip(types).map(|(slot, ty)| Arg::checked(Expr::local(*slot, ty.clone(), span))).collect();
         let body = self.apply(callee, args, span)?;
         Ok(Expr::new(Op::Lambda(slots), vec![body], Type::Tuple(types.into()), span))
     }
@@ -132,16 +142,22 @@ impl Checker<'_> {
             patterns = std::slice::from_ref(&lambda.pattern);
         }
         if patterns.len() != args.len() {
-            let message = format!("this function takes {}, but gets {}", counted(patterns.len(), "argument"), args.len());
+            let message =
+                format!("this function takes {}, but gets {}", counted(patterns.len(), "argument"), args.len());
             let error = Diagnostic::error(message).at(span, format!("it gets {} here", args.len()));
-            return Err(error.maybe_help((args.len() == 2 && patterns.len() == 1).then_some("write (a, b) => …, or use two underscores: _ + _")));
+            return Err(error.maybe_help(
+                (args.len() == 2 && patterns.len() == 1).then_some("write (a, b) => …, or use two underscores: _ + _"),
+            ));
         }
         let mut steps = Vec::new();
         for pattern in patterns {
             let is_named = |arg: &Arg| matches!((&arg.name, pattern), (Some(given), Pattern::Name(name)) if given.text == name.text);
-            let Some(at) = args.iter().position(is_named).or_else(|| args.iter().position(|arg| arg.name.is_none())) else {
+            let Some(at) = args.iter().position(is_named).or_else(|| args.iter().position(|arg| arg.name.is_none()))
+            else {
                 let name = args[0].name.as_ref().map_or("", |name| &name.text);
-                return Err(Diagnostic::error(format!("this function has no parameter `{name}`")).at(span, "in this call"));
+                return Err(
+                    Diagnostic::error(format!("this function has no parameter `{name}`")).at(span, "in this call")
+                );
             };
             match (args.remove(at), pattern) {
                 (Arg { given: Given::Function(Callee::Lambda(inner, env, _), _), .. }, Pattern::Name(name)) => {

@@ -59,7 +59,8 @@ impl<'a> Checker<'a> {
     pub fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
         self.steps += 1;
         if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
-            let error = Diagnostic::error("this statement is too large once its defs are expanded").at(expr.span, "it grew past the limit here");
+            let error = Diagnostic::error("this statement is too large once its defs are expanded")
+                .at(expr.span, "it grew past the limit here");
             return Err(error.help("split it, and bind its parts to names"));
         }
         self.depth += 1;
@@ -79,8 +80,11 @@ impl<'a> Checker<'a> {
         match list.ty.required() {
             Type::List(_) => Ok(required(list)),
             other => {
-                let help = matches!(other, Type::Rdd(_)).then_some("bring its rows to the driver with collect() or take(n)");
-                Err(Diagnostic::error(format!("for goes through a list, not {other}")).at(expr.span, format!("this is {other}")).maybe_help(help))
+                let help =
+                    matches!(other, Type::Rdd(_)).then_some("bring its rows to the driver with collect() or take(n)");
+                Err(Diagnostic::error(format!("for goes through a list, not {other}"))
+                    .at(expr.span, format!("this is {other}"))
+                    .maybe_help(help))
             }
         }
     }
@@ -96,7 +100,10 @@ impl<'a> Checker<'a> {
                 Literal::None => Expr::constant(Value::None, Type::Nothing.optional(), span),
             },
             ExprKind::Interpolation(parts) => {
-                let parts = parts.iter().map(|part| self.expr(part).and_then(|part| self.as_text(part))).collect::<Result<_>>()?;
+                let parts = parts
+                    .iter()
+                    .map(|part| self.expr(part).and_then(|part| self.as_text(part)))
+                    .collect::<Result<_>>()?;
                 self.builtin("s\"\"", parts, span)?
             }
             ExprKind::Name(_) => self.chain(expr, &[])?,
@@ -106,7 +113,8 @@ impl<'a> Checker<'a> {
                 let mut checked = Vec::new();
                 for (name, value) in fields {
                     if checked.iter().any(|(known, _)| *known == name.text) {
-                        return Err(Diagnostic::error(format!("the field `{}` is given twice", name.text)).at(name.span, "again here"));
+                        return Err(Diagnostic::error(format!("the field `{}` is given twice", name.text))
+                            .at(name.span, "again here"));
                     }
                     checked.push((name.text.clone(), self.expr(value)?));
                 }
@@ -120,24 +128,35 @@ impl<'a> Checker<'a> {
                 operand if operand.ty.fits(&Type::Double) => self.builtin("unary -", vec![operand], span)?,
                 operand => {
                     let error = Diagnostic::error(format!("only a number can be negated, not {}", operand.ty));
-                    return Err(error.at(operand.span, format!("this is {}", operand.ty)).help("to sort downwards, pass ascending = false"));
+                    return Err(error
+                        .at(operand.span, format!("this is {}", operand.ty))
+                        .help("to sort downwards, pass ascending = false"));
                 }
             },
-            ExprKind::If(condition, then, otherwise) => self.conditional(condition, then, otherwise.as_deref(), span)?,
+            ExprKind::If(condition, then, otherwise) => {
+                self.conditional(condition, then, otherwise.as_deref(), span)?
+            }
             ExprKind::Block(statements) => self.scoped(|checker| checker.block(statements, span))?,
             ExprKind::Hole => return Err(hints::stray_underscore(span)),
             ExprKind::Lambda(lambda) => return Err(hints::stray_lambda(lambda, span)),
         })
     }
 
-    fn conditional(&mut self, condition: &ast::Expr, then: &ast::Expr, otherwise: Option<&ast::Expr>, span: Span) -> Result<Expr> {
+    fn conditional(
+        &mut self,
+        condition: &ast::Expr,
+        then: &ast::Expr,
+        otherwise: Option<&ast::Expr>,
+        span: Span,
+    ) -> Result<Expr> {
         let condition = self.expr_of(condition, &Type::Bool, "the condition")?;
         let then = self.expr(then)?;
         let otherwise = match otherwise {
             Some(otherwise) => self.expr(otherwise)?,
             None if then.ty == Type::Unit => tuple(Vec::new(), span),
             None => {
-                let error = Diagnostic::error("this if gives a value, so it needs an else").at(span, "what should it give otherwise?");
+                let error = Diagnostic::error("this if gives a value, so it needs an else")
+                    .at(span, "what should it give otherwise?");
                 return Err(error.help("add `else None`, or use filter to drop rows"));
             }
         };
@@ -156,7 +175,8 @@ impl<'a> Checker<'a> {
             match &statement.kind {
                 StatementKind::Expr(result) if is_last => return Ok(Expr::block(steps, self.expr(result)?)),
                 StatementKind::Expr(effect) => steps.push((self.new_slot(), self.expr(effect)?)),
-                StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), .. }) | StatementKind::Def(name, lambda)
+                StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), .. })
+                | StatementKind::Def(name, lambda)
                     if !is_last =>
                 {
                     self.env = self.env.with(&name.text, Local::Function(lambda.clone(), self.env.clone()));
@@ -234,15 +254,25 @@ impl<'a> Checker<'a> {
 impl Function {
     /// A function that rddsh writes for an operator, in its own language. It may use `values`, and
     /// call the user's function as `f`. Errors in it point at `span`.
-    pub fn written(text: &str, parameters: &[Type], f: Option<&Arc<Function>>, values: &Scope, span: Span) -> Result<Arc<Function>> {
+    pub fn written(
+        text: &str,
+        parameters: &[Type],
+        f: Option<&Arc<Function>>,
+        values: &Scope,
+        span: Span,
+    ) -> Result<Arc<Function>> {
         let parsed = crate::syntax::parse(text, crate::syntax::SourceId::BUILT_IN)?;
-        let [Statement { kind: StatementKind::Expr(written), .. }] = &parsed[..] else { unreachable!("{text} is one lambda") };
+        let [Statement { kind: StatementKind::Expr(written), .. }] = &parsed[..] else {
+            unreachable!("{text} is one lambda")
+        };
         let mut checker = Checker::new(values, None);
         if let Some(f) = f {
             checker.env = checker.env.with("f", Local::Compiled(f.clone()));
         }
         let callee = checker.callee(written).expect("it is a lambda");
-        let mut lambda = checker.lambda(&callee, parameters, span).map_err(|error| Diagnostic::error(error.message.clone()).at(span, "here"))?;
+        let mut lambda = checker
+            .lambda(&callee, parameters, span)
+            .map_err(|error| Diagnostic::error(error.message.clone()).at(span, "here"))?;
         lambda.rewrite(&mut |part| {
             if part.span.source == crate::syntax::SourceId::BUILT_IN {
                 part.span = span;
@@ -268,7 +298,9 @@ fn within_limits(expr: Expr) -> Result<Expr> {
         return Ok(expr);
     }
     let message = format!("this value's type has more than {MAX_TYPE_PARTS} parts or {MAX_TYPE_DEPTH} levels");
-    Err(Diagnostic::error(message).at(expr.span, "too large a type").help("use a list where tuples nest again and again"))
+    Err(Diagnostic::error(message)
+        .at(expr.span, "too large a type")
+        .help("use a list where tuples nest again and again"))
 }
 
 fn expect(expr: Expr, ty: &Type, what: &str) -> Result<Expr> {
@@ -286,7 +318,8 @@ fn required(expr: Expr) -> Expr {
 }
 
 fn tuple(items: Vec<Expr>, span: Span) -> Expr {
-    let ty = if items.is_empty() { Type::Unit } else { Type::Tuple(items.iter().map(|item| item.ty.clone()).collect()) };
+    let ty =
+        if items.is_empty() { Type::Unit } else { Type::Tuple(items.iter().map(|item| item.ty.clone()).collect()) };
     Expr::new(Op::Tuple, items, ty, span)
 }
 

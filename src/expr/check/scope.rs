@@ -55,10 +55,14 @@ impl Env {
     }
 
     pub fn with(&self, name: &str, local: Local) -> Env {
-        Env { innermost: Some(Rc::new(Link { name: name.into(), local, outer: self.innermost.clone() })), frozen: self.frozen.clone() }
+        Env {
+            innermost: Some(Rc::new(Link { name: name.into(), local, outer: self.innermost.clone() })),
+            frozen: self.frozen.clone(),
+        }
     }
 
     pub fn locals(&self) -> impl Iterator<Item = (&str, &Local)> {
-        std::iter::successors(self.innermost.as_deref(), |link| link.outer.as_deref()).map(|link| (link.name.as_str(), &link.local))
+        std::iter::successors(self.innermost.as_deref(), |link| link.outer.as_deref())
+            .map(|link| (link.name.as_str(), &link.local))
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Host, Pure, Rows};
 use crate::data::{BATCH_ROWS, Column, Type, Value, all_present, lay_out, positions};
+use crate::expr::Function;
 use crate::expr::need::{self, Need};
 use crate::expr::table::{MAX_BATCH_ITEMS, Signature, Sweep};
 use crate::expr::tree::{Expr, Op, Slot};
-use crate::expr::Function;
 
 pub fn on_columns(function: &Function, rows: &Column, host: &dyn Host) -> Option<Column> {
     let mut frame = Frame { slots: vec![None; function.slots], len: rows.len(), host };
@@ -27,7 +27,9 @@ impl Frame<'_> {
     fn eval(&mut self, expr: &Expr) -> Option<Column> {
         let args = &expr.args;
         match &expr.op {
-            Op::Const(constant) if !matches!(constant.value, Value::Range(_)) => Some(constant.column(&expr.ty).repeat(0, self.len)),
+            Op::Const(constant) if !matches!(constant.value, Value::Range(_)) => {
+                Some(constant.column(&expr.ty).repeat(0, self.len))
+            }
             Op::Local(slot, _) => self.slots[*slot].clone(),
             Op::Tuple => Some(Column::Struct(self.len, args.iter().map(|arg| self.eval(arg)).collect::<Option<_>>()?)),
             Op::Field(index) => Some(self.eval(&args[0])?.field(*index)),
@@ -95,7 +97,8 @@ impl Frame<'_> {
 
     /// For functions with no columnar form: this one call runs on values, the rest stays on columns.
     fn call_by_rows(&self, signature: &Signature, call: &Expr, columns: Vec<Option<Column>>) -> Option<Column> {
-        let mut readers: Vec<_> = columns.into_iter().zip(&call.args).map(|(column, arg)| Reader::new(column, arg)).collect();
+        let mut readers: Vec<_> =
+            columns.into_iter().zip(&call.args).map(|(column, arg)| Reader::new(column, arg)).collect();
         let lambda = call.args.last().filter(|arg| matches!(arg.op, Op::Lambda(_)));
         let captured = lambda.into_iter().flat_map(|lambda| need::of_slots(lambda, &Need::All));
         let captured = captured.map(|(slot, need)| Some((slot, Reader::of(need.prune(self.slots[slot].as_ref()?)))));
@@ -164,10 +167,13 @@ impl Frame<'_> {
                 Column::optional(present.clone(), interleave([(results, owners), (blanks, absent)])?)
             }
             (Sweep::Filter, ..) => lists(passed(true), items.filter(results.as_bools())),
-            (Sweep::Map, Column::List(extents, _), _) => {
-                lists(extents.iter().map(|[start, end]| (end - start) as usize).collect::<Vec<_>>().into_iter(), results)
-            }
-            (Sweep::FlatMap, _, Column::List(extents, _)) if results.item_count() <= MAX_BATCH_ITEMS || self.len == 1 => {
+            (Sweep::Map, Column::List(extents, _), _) => lists(
+                extents.iter().map(|[start, end]| (end - start) as usize).collect::<Vec<_>>().into_iter(),
+                results,
+            ),
+            (Sweep::FlatMap, _, Column::List(extents, _))
+                if results.item_count() <= MAX_BATCH_ITEMS || self.len == 1 =>
+            {
                 lists(per_row(&mut extents.iter().map(|[start, end]| (end - start) as usize)), results.flatten())
             }
             _ => return None,

@@ -108,12 +108,20 @@ impl<'h> Rows<'h> {
             let args = call.args.iter().enumerate().map(|(at, arg)| {
                 Ok(match arg.op {
                     Op::Lambda(_) => Argument::Function(Function::close(arg, &self.frame)),
-                    _ if at == 0 && signature.takes_range => Argument::Value(self.eval_lazily(arg)?, arg.ty.clone(), arg.span),
+                    _ if at == 0 && signature.takes_range => {
+                        Argument::Value(self.eval_lazily(arg)?, arg.ty.clone(), arg.span)
+                    }
                     _ => Argument::Value(self.eval(arg)?, arg.ty.clone(), arg.span),
                 })
             });
             let args = args.collect::<Result<_>>()?;
-            let done = self.host.operator(OperatorCall { operator, signature, args, result: call.ty.clone(), span: call.span });
+            let done = self.host.operator(OperatorCall {
+                operator,
+                signature,
+                args,
+                result: call.ty.clone(),
+                span: call.span,
+            });
             return done.map_err(|error| error.or_at(call.span, format!("in this {}", signature.name)));
         }
         let base = self.stack.len();
@@ -132,7 +140,9 @@ impl<'h> Rows<'h> {
     pub fn call_with(&mut self, signature: &Signature, call: &Expr, args: &mut [Value]) -> Result<Value> {
         match (&signature.body, call.args.last()) {
             (Body::Plain(function), _) => function(args, call).map_err(|message| failure(message, call)),
-            (Body::Effect(effect), _) => self.host.effect(effect(args, call)).map_err(|error| error.or_at(call.span, "here")),
+            (Body::Effect(effect), _) => {
+                self.host.effect(effect(args, call)).map_err(|error| error.or_at(call.span, "here"))
+            }
             (Body::Higher(function), Some(Expr { op: Op::Lambda(slots), args: body, .. })) => {
                 function(args, &mut |values| self.apply(slots.iter().copied(), &body[0], values))
                     .map_err(|error| error.or_at(call.span, "this failed"))

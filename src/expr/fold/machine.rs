@@ -68,7 +68,12 @@ impl Machine {
         let start = self.words.len();
         self.words.resize(start + states.len() * self.width, 1);
         for (at, leaf) in columns.iter().enumerate() {
-            self.words[start..].iter_mut().skip(at).step_by(self.width).zip(leaf.iter()).for_each(|(to, from)| *to = *from);
+            self.words[start..]
+                .iter_mut()
+                .skip(at)
+                .step_by(self.width)
+                .zip(leaf.iter())
+                .for_each(|(to, from)| *to = *from);
         }
     }
 
@@ -78,7 +83,10 @@ impl Machine {
 
     fn column(&self, ids: Range<usize>, ty: &Type, next_leaf: &mut usize) -> Column {
         if let Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) = ty {
-            return Column::Struct(ids.len(), ty.fields().iter().map(|ty| self.column(ids.clone(), ty, next_leaf)).collect());
+            return Column::Struct(
+                ids.len(),
+                ty.fields().iter().map(|ty| self.column(ids.clone(), ty, next_leaf)).collect(),
+            );
         }
         let leaf = *next_leaf;
         *next_leaf += 1;
@@ -86,7 +94,9 @@ impl Machine {
         match ty {
             Type::Double => Column::Double(Arc::new(words.map(f64::from_bits).collect())),
             Type::Bool => Column::bools(words.map(|word| word != 0)),
-            Type::Option(inner) => Column::optional(Arc::new(words.map(|word| word != 0).collect()), self.column(ids, inner, next_leaf)),
+            Type::Option(inner) => {
+                Column::optional(Arc::new(words.map(|word| word != 0).collect()), self.column(ids, inner, next_leaf))
+            }
             _ => Column::ints(words.map(|word| word as i64)),
         }
     }
@@ -95,20 +105,30 @@ impl Machine {
     pub fn run(&mut self, ids: &[u32], values: &Column) -> Result<(), usize> {
         let mut columns = Vec::new();
         leaves(values, &mut columns, &mut self.has_none);
-        let inputs: Vec<(Register, &[u64])> =
-            self.program.inputs.iter().zip(&columns).filter_map(|(register, leaf)| Some(((*register)?, &leaf[..]))).collect();
+        let inputs: Vec<(Register, &[u64])> = self
+            .program
+            .inputs
+            .iter()
+            .zip(&columns)
+            .filter_map(|(register, leaf)| Some(((*register)?, &leaf[..])))
+            .collect();
         let mut registers = [0; 256];
         self.program.constants.iter().for_each(|(register, bits)| registers[*register as usize] = *bits);
         let input = |register| inputs.iter().find(|input| input.0 == register).map(|input| input.1);
         let (words, width) = (&mut self.words[..], self.width);
         match self.shortcut.as_ref().filter(|_| !self.has_none) {
             Some(Shortcut::Leafwise(steps)) => steps.iter().try_for_each(|&(leaf, op, other)| {
-                let operands = input(other).map_or_else(|| vec![registers[other as usize]; ids.len()].into(), Cow::from);
+                let operands =
+                    input(other).map_or_else(|| vec![registers[other as usize]; ids.len()].into(), Cow::from);
                 let words = &mut words[leaf..];
                 // Naming the two sums lets the compiler lift the choice of operation out of their loops.
                 match op {
-                    Arithmetic::AddInts => combine(words, width, ids, &operands, |a, b| Arithmetic::AddInts.apply(a, b)),
-                    Arithmetic::AddDoubles => combine(words, width, ids, &operands, |a, b| Arithmetic::AddDoubles.apply(a, b)),
+                    Arithmetic::AddInts => {
+                        combine(words, width, ids, &operands, |a, b| Arithmetic::AddInts.apply(a, b))
+                    }
+                    Arithmetic::AddDoubles => {
+                        combine(words, width, ids, &operands, |a, b| Arithmetic::AddDoubles.apply(a, b))
+                    }
                     _ => combine(words, width, ids, &operands, |a, b| op.apply(a, b)),
                 }
             }),
@@ -126,7 +146,10 @@ impl Machine {
                 state.iter().enumerate().for_each(|(at, held)| registers[at as Register as usize] = *held);
                 inputs.iter().for_each(|(register, leaf)| registers[*register as usize] = word(leaf, row));
                 execute(&self.program.instructions, &mut registers)?;
-                state.iter_mut().zip(&self.program.outputs).for_each(|(held, output)| *held = registers[*output as usize]);
+                state
+                    .iter_mut()
+                    .zip(&self.program.outputs)
+                    .for_each(|(held, output)| *held = registers[*output as usize]);
                 Some(())
             }),
         }
@@ -134,7 +157,12 @@ impl Machine {
 }
 
 #[inline(always)]
-fn each_state(words: &mut [u64], width: usize, ids: &[u32], mut step: impl FnMut(&mut [u64], usize) -> Option<()>) -> Result<(), usize> {
+fn each_state(
+    words: &mut [u64],
+    width: usize,
+    ids: &[u32],
+    mut step: impl FnMut(&mut [u64], usize) -> Option<()>,
+) -> Result<(), usize> {
     for (row, id) in ids.iter().enumerate() {
         if let Some(coming) = ids.get(row + 8).and_then(|id| words.get(*id as usize * width)) {
             prefetch(coming);
@@ -147,7 +175,13 @@ fn each_state(words: &mut [u64], width: usize, ids: &[u32], mut step: impl FnMut
 }
 
 #[inline(always)]
-fn combine(words: &mut [u64], width: usize, ids: &[u32], operands: &[u64], op: impl Fn(u64, u64) -> Option<u64>) -> Result<(), usize> {
+fn combine(
+    words: &mut [u64],
+    width: usize,
+    ids: &[u32],
+    operands: &[u64],
+    op: impl Fn(u64, u64) -> Option<u64>,
+) -> Result<(), usize> {
     for (row, (id, operand)) in ids.iter().zip(operands).enumerate() {
         // `NO_KEY` lies past the end.
         if let Some(held) = words.get_mut(*id as usize * width) {
@@ -163,7 +197,9 @@ fn execute(instructions: &[Instruction], registers: &mut [u64; 256]) -> Option<(
     while let Some(instruction) = instructions.get(next) {
         next += 1;
         match *instruction {
-            Instruction::Compute { op, to, a, b } => registers[to as usize] = op.apply(registers[a as usize], registers[b as usize])?,
+            Instruction::Compute { op, to, a, b } => {
+                registers[to as usize] = op.apply(registers[a as usize], registers[b as usize])?
+            }
             Instruction::Select { when, to, a, b } => {
                 registers[to as usize] = registers[if registers[when as usize] != 0 { a } else { b } as usize];
             }
@@ -176,8 +212,10 @@ fn execute(instructions: &[Instruction], registers: &mut [u64; 256]) -> Option<(
 }
 
 fn leafwise(program: &Program) -> Option<Shortcut> {
-    let is_given = |register| program.inputs.contains(&Some(register)) || program.constants.iter().any(|c| c.0 == register);
-    let is_required = |leaf| program.instructions.iter().any(|i| matches!(i, Instruction::Require(flag) if *flag as usize == leaf));
+    let is_given =
+        |register| program.inputs.contains(&Some(register)) || program.constants.iter().any(|c| c.0 == register);
+    let is_required =
+        |leaf| program.instructions.iter().any(|i| matches!(i, Instruction::Require(flag) if *flag as usize == leaf));
     let mut steps = Vec::new();
     for instruction in &program.instructions {
         match *instruction {
@@ -188,8 +226,14 @@ fn leafwise(program: &Program) -> Option<Shortcut> {
             _ => return None,
         }
     }
-    let stays = |leaf: usize, output: Register| output as usize == leaf || is_required(leaf) && program.constants.contains(&(output, 1));
-    let all_covered = program.outputs.iter().enumerate().all(|(leaf, output)| stays(leaf, *output) || steps.iter().any(|s| s.0 == leaf));
+    let stays = |leaf: usize, output: Register| {
+        output as usize == leaf || is_required(leaf) && program.constants.contains(&(output, 1))
+    };
+    let all_covered = program
+        .outputs
+        .iter()
+        .enumerate()
+        .all(|(leaf, output)| stays(leaf, *output) || steps.iter().any(|s| s.0 == leaf));
     (all_covered && !requires_constant(program)).then_some(Shortcut::Leafwise(steps))
 }
 
@@ -212,5 +256,8 @@ fn choice(program: &Program) -> Option<Shortcut> {
 
 /// A constant None fails for every row, which only the instruction loop would notice.
 fn requires_constant(program: &Program) -> bool {
-    program.instructions.iter().any(|i| matches!(i, Instruction::Require(flag) if program.constants.iter().any(|c| c.0 == *flag)))
+    program
+        .instructions
+        .iter()
+        .any(|i| matches!(i, Instruction::Require(flag) if program.constants.iter().any(|c| c.0 == *flag)))
 }

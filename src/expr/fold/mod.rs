@@ -39,7 +39,9 @@ impl Fold {
     /// What it reads of the values. Only a step on boxed states can do without some fields.
     pub fn need(&self) -> Need {
         match self.start {
-            Start::Zero(_) if Machine::compile(&self.step).is_none() => super::need::of_slots(&self.step.body, &Need::All).remove(&1).unwrap_or_default(),
+            Start::Zero(_) if Machine::compile(&self.step).is_none() => {
+                super::need::of_slots(&self.step.body, &Need::All).remove(&1).unwrap_or_default()
+            }
             _ => Need::All,
         }
     }
@@ -87,7 +89,9 @@ impl States {
         if !firsts.is_empty() {
             match (&self.fold.start, &mut self.held) {
                 (Start::Zero(zero), Held::Boxed(held)) => held.resize(held.len() + firsts.len(), zero.clone()),
-                (Start::Zero(zero), _) => self.adopt(&Column::from_values(self.fold.state_type(), [zero]).repeat(0, firsts.len())),
+                (Start::Zero(zero), _) => {
+                    self.adopt(&Column::from_values(self.fold.state_type(), [zero]).repeat(0, firsts.len()))
+                }
                 (Start::First, _) => self.adopt(&values.take(firsts)),
                 (Start::Create(create), _) => self.adopt(&create.call_on_all(&values.take(firsts), host)?),
             }

@@ -41,7 +41,9 @@ fn leaf_kinds(ty: &Type) -> Vec<bool> {
     match ty {
         Type::Int | Type::Double | Type::Bool | Type::Date | Type::Timestamp => vec![true],
         Type::Option(inner) => [vec![true], leaf_kinds(inner)].concat(),
-        Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) => ty.fields().iter().flat_map(leaf_kinds).collect(),
+        Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) => {
+            ty.fields().iter().flat_map(leaf_kinds).collect()
+        }
         _ => vec![false],
     }
 }
@@ -55,7 +57,9 @@ impl Program {
                 slot.push(if is_number { Some(program.register()?) } else { None });
             }
         }
-        if slots[0].contains(&None) || step.parameters.iter().any(|ty| ty.contains(&|ty| matches!(ty, Type::Broadcast(_)))) {
+        if slots[0].contains(&None)
+            || step.parameters.iter().any(|ty| ty.contains(&|ty| matches!(ty, Type::Broadcast(_))))
+        {
             return None;
         }
         program.inputs = slots[1].clone();
@@ -103,7 +107,8 @@ impl Program {
             Op::If => self.branch(args, slots)?,
             Op::Call(signature) => {
                 let op = Arithmetic::of(signature, &args.first()?.ty)?;
-                let operands: Leaves = args.iter().map(|arg| self.expr(arg, slots)).collect::<Option<Vec<_>>>()?.concat();
+                let operands: Leaves =
+                    args.iter().map(|arg| self.expr(arg, slots)).collect::<Option<Vec<_>>>()?.concat();
                 vec![Some(self.compute(op, (*operands.first()?)?, (*operands.last()?)?)?)]
             }
             _ => return None,
@@ -115,7 +120,9 @@ impl Program {
             Type::Int | Type::Date | Type::Timestamp => vec![Some(self.constant(value.int() as u64)?)],
             Type::Double => vec![Some(self.constant(value.double().to_bits())?)],
             Type::Bool => vec![Some(self.constant(value.is_true().into())?)],
-            Type::Option(inner) => [vec![Some(self.constant((!value.is_none()).into())?)], self.value(value, inner)?].concat(),
+            Type::Option(inner) => {
+                [vec![Some(self.constant((!value.is_none()).into())?)], self.value(value, inner)?].concat()
+            }
             Type::Unit | Type::Tuple(_) | Type::Record(..) => {
                 let fields = ty.fields().iter().enumerate().map(|(at, ty)| self.value(value.field(at), ty));
                 fields.collect::<Option<Vec<_>>>()?.concat()

@@ -165,7 +165,8 @@ mod tests {
     fn regex() -> impl Strategy<Value = String> {
         let atom = prop::sample::select(vec!["a", "b", " ", "é", "[ab]", "[^a]", "[^ ]", "[0-9]", "^", "$"]);
         let part = (atom, prop::sample::select(vec!["", "", "+", "*", "?", "{2}"]), any::<bool>());
-        let part = part.prop_map(|(atom, count, group)| if group { format!("({atom}{count})") } else { format!("{atom}{count}") });
+        let part = part
+            .prop_map(|(atom, count, group)| if group { format!("({atom}{count})") } else { format!("{atom}{count}") });
         prop::collection::vec(part, 1..5).prop_map(|parts| parts.concat())
     }
 

@@ -73,7 +73,9 @@ impl Arithmetic {
             (Type::Double, "max") => Arithmetic::GreatestDouble,
             (Type::Double, "abs") => Arithmetic::AbsoluteDouble,
             (Type::Bool, "!") => Arithmetic::Not,
-            (Type::Int | Type::Date | Type::Timestamp | Type::Bool, name) => Arithmetic::CompareInts(Outcomes::of(name)?),
+            (Type::Int | Type::Date | Type::Timestamp | Type::Bool, name) => {
+                Arithmetic::CompareInts(Outcomes::of(name)?)
+            }
             (Type::Double, name) => Arithmetic::CompareDoubles(Outcomes::of(name)?),
             _ => return None,
         })

@@ -7,16 +7,33 @@ use crate::data::time::{self, MICROS_PER_DAY, MICROS_PER_SECOND, date, date_time
 
 pub fn add(t: &mut Table) {
     t.section = "Dates and times";
-    t.add("String.toDate(format: String = \"\"): Date", lift!(|s: &str, format: &str| required(read_date(s, format), s, format, "Date")))
-        .doc("The date that it spells, by default as `yyyy-MM-dd`.", r#""4/3/2026".toDate("d/M/yyyy")"#, "2026-03-04");
+    t.add(
+        "String.toDate(format: String = \"\"): Date",
+        lift!(|s: &str, format: &str| required(read_date(s, format), s, format, "Date")),
+    )
+    .doc("The date that it spells, by default as `yyyy-MM-dd`.", r#""4/3/2026".toDate("d/M/yyyy")"#, "2026-03-04");
     t.add("String.toDateOption(format: String = \"\"): Date?", lift!(|s: &str, format: &str| read_date(s, format)))
         .doc("The date that it spells, or None.", r#""2026-02-30".toDateOption"#, "None");
-    t.add("String.toTimestamp(format: String = \"\"): Timestamp", lift!(|s: &str, format: &str| required(read_time(s, format), s, format, "Timestamp")))
-        .doc("The moment that it spells, by default in ISO form.", r#""2026-03-04 10:30:00+01:00".toTimestamp"#, "2026-03-04T09:30:00Z");
-    t.add("String.toTimestampOption(format: String = \"\"): Timestamp?", lift!(|s: &str, format: &str| read_time(s, format)))
-        .doc("The moment that it spells, or None.", r#""noon".toTimestampOption"#, "None");
+    t.add(
+        "String.toTimestamp(format: String = \"\"): Timestamp",
+        lift!(|s: &str, format: &str| required(read_time(s, format), s, format, "Timestamp")),
+    )
+    .doc(
+        "The moment that it spells, by default in ISO form.",
+        r#""2026-03-04 10:30:00+01:00".toTimestamp"#,
+        "2026-03-04T09:30:00Z",
+    );
+    t.add(
+        "String.toTimestampOption(format: String = \"\"): Timestamp?",
+        lift!(|s: &str, format: &str| read_time(s, format)),
+    )
+    .doc("The moment that it spells, or None.", r#""noon".toTimestampOption"#, "None");
     t.add("Int.toTimestamp: Timestamp", lift!(|seconds: i64| moment(seconds.saturating_mul(MICROS_PER_SECOND))))
-        .doc("The moment so many seconds after 1970 began, or a date's midnight.", "86400.toTimestamp", "1970-01-02T00:00:00Z")
+        .doc(
+            "The moment so many seconds after 1970 began, or a date's midnight.",
+            "86400.toTimestamp",
+            "1970-01-02T00:00:00Z",
+        )
         .add("Date.toTimestamp: Timestamp", lift!(|days: i64| days * MICROS_PER_DAY))
         .add("Timestamp.toTimestamp: Timestamp", lift!(|micros: i64| micros));
     t.add("Timestamp.toDate: Date", lift!(|micros: i64| micros.div_euclid(MICROS_PER_DAY)))
@@ -37,22 +54,38 @@ pub fn add(t: &mut Table) {
     t.add("Timestamp.minute: Int", lift!(|micros: i64| i64::from(date_time(micros).minute())))
         .doc("The minute.", r#""2026-03-04T10:30:00Z".toTimestamp.minute"#, "30")
         .add("Date.minute: Int", lift!(|_days: i64| 0i64));
-    t.add("Timestamp.second: Int", lift!(|micros: i64| i64::from(date_time(micros).second())))
-        .doc("The second.", r#""2026-03-04T10:30:15Z".toTimestamp.second"#, "15");
+    t.add("Timestamp.second: Int", lift!(|micros: i64| i64::from(date_time(micros).second()))).doc(
+        "The second.",
+        r#""2026-03-04T10:30:15Z".toTimestamp.second"#,
+        "15",
+    );
     t.add("Date.dayOfWeek: Int", lift!(|days: i64| weekday(days)))
         .doc("1 for Monday to 7 for Sunday.", r#""2026-03-04".toDate.dayOfWeek"#, "3")
         .add("Timestamp.dayOfWeek: Int", lift!(|micros: i64| weekday(micros.div_euclid(MICROS_PER_DAY))));
     t.add("Timestamp.epochSeconds: Int", lift!(|micros: i64| micros.div_euclid(MICROS_PER_SECOND)))
         .doc("Whole seconds since 1970 began.", r#""1970-01-02".toDate.epochSeconds"#, "86400")
         .add("Date.epochSeconds: Int", lift!(|days: i64| days * 86_400));
-    t.add("Date.format(format: String): String", lift!(|days: i64, format: &str| time::format(days * MICROS_PER_DAY, format)))
-        .doc("As text.", r#""2026-03-04".toDate.format("EEE d MMM yyyy")"#, r#""Wed 4 Mar 2026""#)
-        .add("Timestamp.format(format: String): String", lift!(|micros: i64, format: &str| time::format(micros, format)));
-    t.add("Date.plusDays(n: Int): Date", lift!(|days: i64, n: i64| moment(days.saturating_add(n).saturating_mul(MICROS_PER_DAY)).map(|_| days + n)))
-        .doc("So many days later.", r#""2026-02-28".toDate.plusDays(1)"#, "2026-03-01");
+    t.add(
+        "Date.format(format: String): String",
+        lift!(|days: i64, format: &str| time::format(days * MICROS_PER_DAY, format)),
+    )
+    .doc("As text.", r#""2026-03-04".toDate.format("EEE d MMM yyyy")"#, r#""Wed 4 Mar 2026""#)
+    .add("Timestamp.format(format: String): String", lift!(|micros: i64, format: &str| time::format(micros, format)));
+    t.add(
+        "Date.plusDays(n: Int): Date",
+        lift!(|days: i64, n: i64| moment(days.saturating_add(n).saturating_mul(MICROS_PER_DAY)).map(|_| days + n)),
+    )
+    .doc("So many days later.", r#""2026-02-28".toDate.plusDays(1)"#, "2026-03-01");
     t.add("daysBetween(from: Date, to: Date): Int", lift!(|from: i64, to: i64| to - from))
-        .doc("Whole days from the first to the second.", r#"daysBetween("2026-02-28".toDate, "2026-03-04".toDate)"#, "4")
-        .add("daysBetween(from: Timestamp, to: Timestamp): Int", lift!(|from: i64, to: i64| (to - from) / MICROS_PER_DAY));
+        .doc(
+            "Whole days from the first to the second.",
+            r#"daysBetween("2026-02-28".toDate, "2026-03-04".toDate)"#,
+            "4",
+        )
+        .add(
+            "daysBetween(from: Timestamp, to: Timestamp): Int",
+            lift!(|from: i64, to: i64| (to - from) / MICROS_PER_DAY),
+        );
 }
 
 fn weekday(days: i64) -> i64 {
@@ -61,11 +94,19 @@ fn weekday(days: i64) -> i64 {
 }
 
 fn moment(micros: i64) -> Result<i64, &'static str> {
-    if time::in_range(micros) { Ok(micros) } else { Err("this is after the year 9999 or as long before; divide by 1000 if these are milliseconds") }
+    if time::in_range(micros) {
+        Ok(micros)
+    } else {
+        Err("this is after the year 9999 or as long before; divide by 1000 if these are milliseconds")
+    }
 }
 
 fn read_date(text: &str, format: &str) -> Result<Option<i64>, String> {
-    if format.is_empty() { Ok(time::parse_iso_date(text)) } else { Ok(time::parse(text, format)?.map(|micros| micros.div_euclid(MICROS_PER_DAY))) }
+    if format.is_empty() {
+        Ok(time::parse_iso_date(text))
+    } else {
+        Ok(time::parse(text, format)?.map(|micros| micros.div_euclid(MICROS_PER_DAY)))
+    }
 }
 
 fn read_time(text: &str, format: &str) -> Result<Option<i64>, String> {

@@ -18,33 +18,66 @@ macro_rules! comparison {
 pub fn add(t: &mut Table) {
     use Ordering::{Equal, Greater, Less};
     t.section = "Any value";
-    t.add("T.==(other: T): Boolean", plain(|a, _| Ok(equal(a).into())).with_kernel(|a, _| compare_all(&a[0], &a[1], |o| o == Some(Equal))))
-        .doc("Whether two values are equal, element by element. Either may be None.", r#"(1, "a") == (1.0, "a")"#, "true")
-        .add("T.!=(other: T): Boolean", plain(|a, _| Ok((!equal(a)).into())).with_kernel(|a, _| compare_all(&a[0], &a[1], |o| o != Some(Equal))));
+    t.add(
+        "T.==(other: T): Boolean",
+        plain(|a, _| Ok(equal(a).into())).with_kernel(|a, _| compare_all(&a[0], &a[1], |o| o == Some(Equal))),
+    )
+    .doc("Whether two values are equal, element by element. Either may be None.", r#"(1, "a") == (1.0, "a")"#, "true")
+    .add(
+        "T.!=(other: T): Boolean",
+        plain(|a, _| Ok((!equal(a)).into())).with_kernel(|a, _| compare_all(&a[0], &a[1], |o| o != Some(Equal))),
+    );
     t.add("R.<(other: R): Boolean", comparison!(Some(Less)))
         .doc("Compares, element by element. Strings go by code point.", r#"(1, "b") < (2, "a")"#, "true")
         .add("R.<=(other: R): Boolean", comparison!(Some(Less | Equal)))
         .add("R.>(other: R): Boolean", comparison!(Some(Greater)))
         .add("R.>=(other: R): Boolean", comparison!(Some(Greater | Equal)));
-    t.add("Any.toString: String", plain(|a, call| Ok(text::to_string(&a[0], &call.args[0].ty).into())))
-        .doc("As text, as Scala writes it.", r#"("a", List(1.5)).toString"#, r#""(a,List(1.5))""#);
-    t.add("K.hashCode: Int", plain(hash_code)).doc("The JVM's hash code, which decides a key's partition.", r#""hello".hashCode"#, "99162322");
-    t.add("(A, B).swap: (B, A)", plain(|a, _| Ok(Value::pair(a[0].field(1), a[0].field(0)))).with_kernel(|a, _| Some(Column::pair(a[0].field(1), a[0].field(0)))))
-        .doc("A pair the other way round.", r#"("a" -> 1).swap"#, r#"(1, "a")"#);
+    t.add("Any.toString: String", plain(|a, call| Ok(text::to_string(&a[0], &call.args[0].ty).into()))).doc(
+        "As text, as Scala writes it.",
+        r#"("a", List(1.5)).toString"#,
+        r#""(a,List(1.5))""#,
+    );
+    t.add("K.hashCode: Int", plain(hash_code)).doc(
+        "The JVM's hash code, which decides a key's partition.",
+        r#""hello".hashCode"#,
+        "99162322",
+    );
+    t.add(
+        "(A, B).swap: (B, A)",
+        plain(|a, _| Ok(Value::pair(a[0].field(1), a[0].field(0))))
+            .with_kernel(|a, _| Some(Column::pair(a[0].field(1), a[0].field(0)))),
+    )
+    .doc("A pair the other way round.", r#"("a" -> 1).swap"#, r#"(1, "a")"#);
     t.add("identity(value: T): T", plain(|a, _| Ok(std::mem::take(&mut a[0]))).with_kernel(|a, _| a.first().cloned()))
         .doc("The value itself.", "List(2, 1).sortBy(identity)", "List(1, 2)");
-    t.add("println(value: Any = \"\"): Unit", Code(Body::Effect(|a, call| Effect::Print(text::to_string(&a[0], &call.args[0].ty))), None))
-        .doc("Prints a line of plain text. Lines from tasks come in partition order.", r#"println("ready")"#, "ready");
-    t.add("assert(condition: Boolean, message: Any = \"\"): Unit", plain(assert))
-        .doc("Stops with an error unless the condition holds.", r#"assert(1 < 2, "order"); "went on""#, r#""went on""#);
+    t.add(
+        "println(value: Any = \"\"): Unit",
+        Code(Body::Effect(|a, call| Effect::Print(text::to_string(&a[0], &call.args[0].ty))), None),
+    )
+    .doc("Prints a line of plain text. Lines from tasks come in partition order.", r#"println("ready")"#, "ready");
+    t.add("assert(condition: Boolean, message: Any = \"\"): Unit", plain(assert)).doc(
+        "Stops with an error unless the condition holds.",
+        r#"assert(1 < 2, "order"); "went on""#,
+        r#""went on""#,
+    );
 
     t.section = "Shared variables";
     t.add("broadcast(value: T): Broadcast[T]", plain(|a, _| Ok(std::mem::take(&mut a[0]))))
-        .doc("A read-only value for tasks, which read its `.value`.", "k = broadcast(10); parallelize(1 to 2).map(_ * k.value).collect", "List(10, 20)")
-        .add("Broadcast[T].value: T", plain(|a, _| Ok(std::mem::take(&mut a[0]))).with_kernel(|a, _| a.first().cloned()))
+        .doc(
+            "A read-only value for tasks, which read its `.value`.",
+            "k = broadcast(10); parallelize(1 to 2).map(_ * k.value).collect",
+            "List(10, 20)",
+        )
+        .add(
+            "Broadcast[T].value: T",
+            plain(|a, _| Ok(std::mem::take(&mut a[0]))).with_kernel(|a, _| a.first().cloned()),
+        )
         .add("Broadcast[T].unpersist|destroy(blocking: Boolean = false): Unit", plain(|_, _| Ok(Value::Unit)));
     super::rdds::add_accumulators(t);
-    t.add("Accumulator.add(n: Int): Unit", Code(Body::Effect(|a, _| Effect::Add(a[0].field(0).int() as usize, a[1].int())), None));
+    t.add(
+        "Accumulator.add(n: Int): Unit",
+        Code(Body::Effect(|a, _| Effect::Add(a[0].field(0).int() as usize, a[1].int())), None),
+    );
 }
 
 fn order(a: &Value, b: &Value) -> Option<Ordering> {
@@ -58,8 +91,12 @@ fn equal(args: &[Value]) -> bool {
 #[inline(always)]
 fn compare_all(a: &Column, b: &Column, holds: impl Fn(Option<Ordering>) -> bool) -> Option<Column> {
     match (a, b) {
-        (Column::Int(x), Column::Int(y)) => bool::column(x.iter().zip(y.iter()).map(|(x, y)| holds(x.partial_cmp(y))), a),
-        (Column::Double(x), Column::Double(y)) => bool::column(x.iter().zip(y.iter()).map(|(x, y)| holds(x.partial_cmp(y))), a),
+        (Column::Int(x), Column::Int(y)) => {
+            bool::column(x.iter().zip(y.iter()).map(|(x, y)| holds(x.partial_cmp(y))), a)
+        }
+        (Column::Double(x), Column::Double(y)) => {
+            bool::column(x.iter().zip(y.iter()).map(|(x, y)| holds(x.partial_cmp(y))), a)
+        }
         (Column::Option(_, inner), _) if matches!(**inner, Column::Double(_)) => None,
         _ if holds_maps(a) => None,
         _ => bool::column((0..a.len()).map(|row| holds(Some(compare(a, row, b, row)))), a),

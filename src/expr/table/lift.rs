@@ -159,7 +159,8 @@ impl<T: Output + Default> Output for Option<T> {
 
     fn column(results: impl Iterator<Item = Self>, first: &Column) -> Option<Column> {
         let mut present = Vec::new();
-        let values = T::column(results.inspect(|result| present.push(result.is_some())).map(Option::unwrap_or_default), first)?;
+        let values =
+            T::column(results.inspect(|result| present.push(result.is_some())).map(Option::unwrap_or_default), first)?;
         Some(Column::optional(Arc::new(present), values))
     }
 }

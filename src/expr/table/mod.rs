@@ -104,7 +104,19 @@ impl Table {
         let (name, section) = (names.remove(0), self.section);
         let (about, example, sweep, takes_range) = ("", ("", ""), None, false);
         self.signatures.push(Signature {
-            name, aliases: names, text, is_method, parameters, result, section, about, example, body, kernel, sweep, takes_range,
+            name,
+            aliases: names,
+            text,
+            is_method,
+            parameters,
+            result,
+            section,
+            about,
+            example,
+            body,
+            kernel,
+            sweep,
+            takes_range,
         });
         self
     }
@@ -138,7 +150,9 @@ pub const INTERNAL: &str = "";
 static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     let mut table = Table::default();
     // An option's own methods come before those of what it holds, and Int forms before Double ones.
-    for add in [rdds::add, maps::add_options, numbers::add, strings::add, maps::add, lists::add, dates::add, general::add] {
+    for add in
+        [rdds::add, maps::add_options, numbers::add, strings::add, maps::add, lists::add, dates::add, general::add]
+    {
         add(&mut table);
     }
     table.signatures

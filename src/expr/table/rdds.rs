@@ -21,106 +21,263 @@ fn sources(t: &mut Table) {
     t.section = "RDD sources";
     t.add("parallelize(items: List[T], numSlices?: Int): RDD[T]", op(Source::Parallelize))
         .takes_range()
-        .doc("An RDD of a list's items, by default in a slice for each core. A range is never written out.", "parallelize(1 to 5, 2).glom.collect", "List(List(1, 2), List(3, 4, 5))")
+        .doc(
+            "An RDD of a list's items, by default in a slice for each core. A range is never written out.",
+            "parallelize(1 to 5, 2).glom.collect",
+            "List(List(1, 2), List(3, 4, 5))",
+        )
         .add("makeRDD(items: List[T], numSlices?: Int): RDD[T]", op(Source::Parallelize))
         .takes_range();
-    t.add("range(start: Int, end: Int, step: Int = 1, numSlices?: Int): RDD[Int]", op(Source::Range))
-        .doc("The Ints from `start` up to but not including `end`.", "range(0, 10, 4).collect", "List(0, 4, 8)");
-    t.add("textFile(path: String, minPartitions?: Int): RDD[String]", op(Source::TextFile))
-        .doc("The lines of a file, folder, glob or comma-separated list of them.", r#"textFile("examples/data/harbour.txt").first"#, r#""The tide came in before the boats did.""#);
-    t.add("wholeTextFiles(path: String, minPartitions?: Int): RDD[(String, String)]", op(Source::WholeTextFiles))
-        .doc("Each file's path and whole text.", r#"wholeTextFiles("examples/data/harbour.txt").values.first.take(8)"#, r#""The tide""#);
+    t.add("range(start: Int, end: Int, step: Int = 1, numSlices?: Int): RDD[Int]", op(Source::Range)).doc(
+        "The Ints from `start` up to but not including `end`.",
+        "range(0, 10, 4).collect",
+        "List(0, 4, 8)",
+    );
+    t.add("textFile(path: String, minPartitions?: Int): RDD[String]", op(Source::TextFile)).doc(
+        "The lines of a file, folder, glob or comma-separated list of them.",
+        r#"textFile("examples/data/harbour.txt").first"#,
+        r#""The tide came in before the boats did.""#,
+    );
+    t.add("wholeTextFiles(path: String, minPartitions?: Int): RDD[(String, String)]", op(Source::WholeTextFiles)).doc(
+        "Each file's path and whole text.",
+        r#"wholeTextFiles("examples/data/harbour.txt").values.first.take(8)"#,
+        r#""The tide""#,
+    );
     t.add(
         "csv(path: String, sep?: String, header?: Boolean, skip?: Int, decimal?: String, nulls?: Any, encoding?: String, types?: Record, ragged: Boolean = false, minPartitions?: Int): RDD[Record]",
         op(Source::Csv),
     )
     .doc("The rows of CSV files, as records whose fields may be None.", r#"csv("examples/data/orders.csv").first.product"#, r#""rope""#);
-    t.add("json(path: String, types?: Record, minPartitions?: Int): RDD[Record]", op(Source::Json))
-        .doc("The objects of JSON Lines files, or of one JSON array.", r#"json("examples/data/boats.jsonl").first.name"#, r#""Petrel""#);
-    t.add("parquet(path: String): RDD[Record]", op(Source::Parquet))
-        .doc("The rows of Parquet files.", r#"parallelize(List((n = 1))).saveAsParquet("out.parquet"); parquet("out.parquet").collect"#, "List((n = 1))");
-    t.add("stdin(): RDD[String]", op(Source::Stdin)).doc("The lines piped to `rddsh -e` or to a script file.", "stdin().count", "0");
-    t.add("rdd(id: Int): RDD[Any]", op(Source::ById))
-        .doc("The RDD with this id, as `:lineage` shows it.", "parallelize(1 to 3).map(_ * 2); rdd(0).collect", "List(1, 2, 3)");
+    t.add("json(path: String, types?: Record, minPartitions?: Int): RDD[Record]", op(Source::Json)).doc(
+        "The objects of JSON Lines files, or of one JSON array.",
+        r#"json("examples/data/boats.jsonl").first.name"#,
+        r#""Petrel""#,
+    );
+    t.add("parquet(path: String): RDD[Record]", op(Source::Parquet)).doc(
+        "The rows of Parquet files.",
+        r#"parallelize(List((n = 1))).saveAsParquet("out.parquet"); parquet("out.parquet").collect"#,
+        "List((n = 1))",
+    );
+    t.add("stdin(): RDD[String]", op(Source::Stdin)).doc(
+        "The lines piped to `rddsh -e` or to a script file.",
+        "stdin().count",
+        "0",
+    );
+    t.add("rdd(id: Int): RDD[Any]", op(Source::ById)).doc(
+        "The RDD with this id, as `:lineage` shows it.",
+        "parallelize(1 to 3).map(_ * 2); rdd(0).collect",
+        "List(1, 2, 3)",
+    );
 }
 
 fn narrow(t: &mut Table) {
     let op = |narrow| operator(Operator::Narrow(narrow));
     t.section = "Narrow transformations";
-    t.add("RDD[T].map(f: T => U): RDD[U]", op(Narrow::Map))
-        .doc("`f` of each row. It drops the partitioner, as `f` may change keys.", "parallelize(1 to 3).map(_ * 2).collect", "List(2, 4, 6)");
-    t.add("RDD[T].flatMap(f: T => Many[U]): RDD[U]", op(Narrow::FlatMap))
-        .doc("The items of the lists that `f` gives; or its options, without the Nones.", r#"parallelize(List("a b")).flatMap(_.split(" ")).collect"#, r#"List("a", "b")"#);
-    t.add("RDD[T].filter(f: T => Boolean): RDD[T]", op(Narrow::Filter))
-        .doc("The rows for which `f` holds. It keeps the partitioner.", "parallelize(1 to 4).filter(_ > 2).collect", "List(3, 4)");
-    t.add("RDD[(A, V)].mapValues(f: V => U): RDD[(A, U)]", op(Narrow::MapValues))
-        .doc("`f` of each value. It keeps the partitioner.", r#"parallelize(List(("a", 1))).mapValues(_ + 1).collect"#, r#"List(("a", 2))"#);
-    t.add("RDD[(A, V)].flatMapValues(f: V => Many[U]): RDD[(A, U)]", op(Narrow::FlatMapValues))
-        .doc("The key with each item that `f` gives. It keeps the partitioner.", r#"parallelize(List(("a", 2))).flatMapValues(1 to _).collect"#, r#"List(("a", 1), ("a", 2))"#);
-    t.add("RDD[T].keyBy(f: T => A): RDD[(A, T)]", op(Narrow::KeyBy))
-        .doc("Each row with `f` of it as its key.", "parallelize(1 to 2).keyBy(_ % 2).collect", "List((1, 1), (0, 2))");
-    t.add("RDD[(A, V)].keys: RDD[A]", op(Narrow::Keys)).doc("The keys.", r#"parallelize(List(("a", 1))).keys.collect"#, r#"List("a")"#);
-    t.add("RDD[(A, V)].values: RDD[V]", op(Narrow::Values)).doc("The values.", r#"parallelize(List(("a", 1))).values.collect"#, "List(1)");
-    t.add("RDD[T].mapPartitions(f: List[T] => Many[U], preservesPartitioning: Boolean = false): RDD[U]", op(Narrow::MapPartitions))
-        .doc("`f` of each whole partition, which must fit in memory.", "parallelize(1 to 4, 2).mapPartitions(rows => List(rows.sum)).collect", "List(3, 7)");
-    t.add("RDD[T].mapPartitionsWithIndex(f: (Int, List[T]) => Many[U], preservesPartitioning: Boolean = false): RDD[U]", op(Narrow::MapPartitionsWithIndex))
-        .doc("`f` of each partition's number and rows.", "parallelize(1 to 3, 2).mapPartitionsWithIndex((i, rows) => List((i, rows.size))).collect", "List((0, 1), (1, 2))");
-    t.add("RDD[T].glom: RDD[List[T]]", op(Narrow::Glom)).doc("Each partition as one list.", "parallelize(1 to 3, 2).glom.collect", "List(List(1), List(2, 3))");
-    t.add("RDD[T].sample(withReplacement: Boolean, fraction: Double, seed?: Int): RDD[T]", op(Narrow::Sample))
-        .doc("Each row with this probability, or this many times on average.", "parallelize(1 to 5).sample(false, 1.0, 7).count", "5");
-    t.add("RDD[T].randomSplit(weights: List[Double], seed?: Int): List[RDD[T]]", op(Narrow::RandomSplit))
-        .doc("Deals the rows at random into one RDD for each weight.", "parallelize(1 to 50).randomSplit(List(0.8, 0.2)).map(_.count).sum", "50");
+    t.add("RDD[T].map(f: T => U): RDD[U]", op(Narrow::Map)).doc(
+        "`f` of each row. It drops the partitioner, as `f` may change keys.",
+        "parallelize(1 to 3).map(_ * 2).collect",
+        "List(2, 4, 6)",
+    );
+    t.add("RDD[T].flatMap(f: T => Many[U]): RDD[U]", op(Narrow::FlatMap)).doc(
+        "The items of the lists that `f` gives; or its options, without the Nones.",
+        r#"parallelize(List("a b")).flatMap(_.split(" ")).collect"#,
+        r#"List("a", "b")"#,
+    );
+    t.add("RDD[T].filter(f: T => Boolean): RDD[T]", op(Narrow::Filter)).doc(
+        "The rows for which `f` holds. It keeps the partitioner.",
+        "parallelize(1 to 4).filter(_ > 2).collect",
+        "List(3, 4)",
+    );
+    t.add("RDD[(A, V)].mapValues(f: V => U): RDD[(A, U)]", op(Narrow::MapValues)).doc(
+        "`f` of each value. It keeps the partitioner.",
+        r#"parallelize(List(("a", 1))).mapValues(_ + 1).collect"#,
+        r#"List(("a", 2))"#,
+    );
+    t.add("RDD[(A, V)].flatMapValues(f: V => Many[U]): RDD[(A, U)]", op(Narrow::FlatMapValues)).doc(
+        "The key with each item that `f` gives. It keeps the partitioner.",
+        r#"parallelize(List(("a", 2))).flatMapValues(1 to _).collect"#,
+        r#"List(("a", 1), ("a", 2))"#,
+    );
+    t.add("RDD[T].keyBy(f: T => A): RDD[(A, T)]", op(Narrow::KeyBy)).doc(
+        "Each row with `f` of it as its key.",
+        "parallelize(1 to 2).keyBy(_ % 2).collect",
+        "List((1, 1), (0, 2))",
+    );
+    t.add("RDD[(A, V)].keys: RDD[A]", op(Narrow::Keys)).doc(
+        "The keys.",
+        r#"parallelize(List(("a", 1))).keys.collect"#,
+        r#"List("a")"#,
+    );
+    t.add("RDD[(A, V)].values: RDD[V]", op(Narrow::Values)).doc(
+        "The values.",
+        r#"parallelize(List(("a", 1))).values.collect"#,
+        "List(1)",
+    );
+    t.add(
+        "RDD[T].mapPartitions(f: List[T] => Many[U], preservesPartitioning: Boolean = false): RDD[U]",
+        op(Narrow::MapPartitions),
+    )
+    .doc(
+        "`f` of each whole partition, which must fit in memory.",
+        "parallelize(1 to 4, 2).mapPartitions(rows => List(rows.sum)).collect",
+        "List(3, 7)",
+    );
+    t.add(
+        "RDD[T].mapPartitionsWithIndex(f: (Int, List[T]) => Many[U], preservesPartitioning: Boolean = false): RDD[U]",
+        op(Narrow::MapPartitionsWithIndex),
+    )
+    .doc(
+        "`f` of each partition's number and rows.",
+        "parallelize(1 to 3, 2).mapPartitionsWithIndex((i, rows) => List((i, rows.size))).collect",
+        "List((0, 1), (1, 2))",
+    );
+    t.add("RDD[T].glom: RDD[List[T]]", op(Narrow::Glom)).doc(
+        "Each partition as one list.",
+        "parallelize(1 to 3, 2).glom.collect",
+        "List(List(1), List(2, 3))",
+    );
+    t.add("RDD[T].sample(withReplacement: Boolean, fraction: Double, seed?: Int): RDD[T]", op(Narrow::Sample)).doc(
+        "Each row with this probability, or this many times on average.",
+        "parallelize(1 to 5).sample(false, 1.0, 7).count",
+        "5",
+    );
+    t.add("RDD[T].randomSplit(weights: List[Double], seed?: Int): List[RDD[T]]", op(Narrow::RandomSplit)).doc(
+        "Deals the rows at random into one RDD for each weight.",
+        "parallelize(1 to 50).randomSplit(List(0.8, 0.2)).map(_.count).sum",
+        "50",
+    );
     t.add("RDD[T].union(other: RDD[T]): RDD[T]", op(Narrow::Union))
-        .doc("The partitions of both. If they share a partitioner, it is kept.", "(parallelize(1 to 2) ++ parallelize(2 to 3)).collect", "List(1, 2, 2, 3)")
+        .doc(
+            "The partitions of both. If they share a partitioner, it is kept.",
+            "(parallelize(1 to 2) ++ parallelize(2 to 3)).collect",
+            "List(1, 2, 2, 3)",
+        )
         .add("RDD[T].++(other: RDD[T]): RDD[T]", op(Narrow::Union))
         .add("union(rdds: List[RDD[T]]): RDD[T]", op(Narrow::Union));
-    t.add("RDD[T].zip(other: RDD[U]): RDD[(T, U)]", op(Narrow::Zip))
-        .doc("Pairs rows by position. Both need as many partitions, and as many rows in each.", "parallelize(1 to 2).zip(parallelize(3 to 4)).collect", "List((1, 3), (2, 4))");
-    t.add("RDD[T].zipWithIndex: RDD[(T, Int)]", op(Narrow::ZipWithIndex))
-        .doc("Each row with its position. A job counts all partitions but the last, at once.", "parallelize(7 to 8).zipWithIndex.collect", "List((7, 0), (8, 1))");
-    t.add("RDD[T].zipWithUniqueId: RDD[(T, Int)]", op(Narrow::ZipWithUniqueId))
-        .doc("Each row with a number of its own, without a job.", "parallelize(7 to 9, 2).zipWithUniqueId.values.collect", "List(0, 1, 3)");
-    t.add("RDD[T].cartesian(other: RDD[U]): RDD[(T, U)]", op(Narrow::Cartesian))
-        .doc("Every pair of a row from each.", "parallelize(1 to 3).cartesian(parallelize(1 to 2)).count", "6");
-    t.add("RDD[T].coalesce(numPartitions: Int, shuffle: Boolean = false): RDD[T]", op(Narrow::Coalesce))
-        .doc("Merges neighbouring partitions. With `shuffle`, it is `repartition`.", "parallelize(1 to 4, 4).coalesce(2).glom.collect", "List(List(1, 2), List(3, 4))");
+    t.add("RDD[T].zip(other: RDD[U]): RDD[(T, U)]", op(Narrow::Zip)).doc(
+        "Pairs rows by position. Both need as many partitions, and as many rows in each.",
+        "parallelize(1 to 2).zip(parallelize(3 to 4)).collect",
+        "List((1, 3), (2, 4))",
+    );
+    t.add("RDD[T].zipWithIndex: RDD[(T, Int)]", op(Narrow::ZipWithIndex)).doc(
+        "Each row with its position. A job counts all partitions but the last, at once.",
+        "parallelize(7 to 8).zipWithIndex.collect",
+        "List((7, 0), (8, 1))",
+    );
+    t.add("RDD[T].zipWithUniqueId: RDD[(T, Int)]", op(Narrow::ZipWithUniqueId)).doc(
+        "Each row with a number of its own, without a job.",
+        "parallelize(7 to 9, 2).zipWithUniqueId.values.collect",
+        "List(0, 1, 3)",
+    );
+    t.add("RDD[T].cartesian(other: RDD[U]): RDD[(T, U)]", op(Narrow::Cartesian)).doc(
+        "Every pair of a row from each.",
+        "parallelize(1 to 3).cartesian(parallelize(1 to 2)).count",
+        "6",
+    );
+    t.add("RDD[T].coalesce(numPartitions: Int, shuffle: Boolean = false): RDD[T]", op(Narrow::Coalesce)).doc(
+        "Merges neighbouring partitions. With `shuffle`, it is `repartition`.",
+        "parallelize(1 to 4, 4).coalesce(2).glom.collect",
+        "List(List(1, 2), List(3, 4))",
+    );
 }
 
 fn wide(t: &mut Table) {
     let op = |wide| operator(Operator::Wide(wide));
     t.section = "Wide transformations";
     t.add("RDD[(K, V)].reduceByKey(func: (V, V) => V, numPartitions?: Split): RDD[(K, V)]", op(Wide::ReduceByKey))
-        .doc("Combines each key's values, first in each partition and then across them.", r#"parallelize(List(("a", 1), ("a", 2))).reduceByKey(_ + _).collect"#, r#"List(("a", 3))"#)
-        .add("RDD[(K, V)].reduceByKey(partitioner: Partitioner, func: (V, V) => V): RDD[(K, V)]", op(Wide::ReduceByKey));
-    t.add("RDD[(K, V)].foldByKey(zeroValue: V, numPartitions?: Split)(func: (V, V) => V): RDD[(K, V)]", op(Wide::FoldByKey))
-        .doc("As `reduceByKey`, from a zero that is used once for each key and partition.", r#"parallelize(List(("a", 1), ("a", 2)), 2).foldByKey(10)(_ + _).collect"#, r#"List(("a", 23))"#);
+        .doc(
+            "Combines each key's values, first in each partition and then across them.",
+            r#"parallelize(List(("a", 1), ("a", 2))).reduceByKey(_ + _).collect"#,
+            r#"List(("a", 3))"#,
+        )
+        .add(
+            "RDD[(K, V)].reduceByKey(partitioner: Partitioner, func: (V, V) => V): RDD[(K, V)]",
+            op(Wide::ReduceByKey),
+        );
+    t.add(
+        "RDD[(K, V)].foldByKey(zeroValue: V, numPartitions?: Split)(func: (V, V) => V): RDD[(K, V)]",
+        op(Wide::FoldByKey),
+    )
+    .doc(
+        "As `reduceByKey`, from a zero that is used once for each key and partition.",
+        r#"parallelize(List(("a", 1), ("a", 2)), 2).foldByKey(10)(_ + _).collect"#,
+        r#"List(("a", 23))"#,
+    );
     t.add("RDD[(K, V)].aggregateByKey(zeroValue: U, numPartitions?: Split)(seqOp: (U, V) => U, combOp: (U, U) => U): RDD[(K, U)]", op(Wide::AggregateByKey))
         .doc("Folds each key's values into a state of another type.", r#"parallelize(List(("a", 1), ("a", 2))).aggregateByKey(List())(_ :+ _, _ ++ _).collect"#, r#"List(("a", List(1, 2)))"#);
     t.add("RDD[(K, V)].combineByKey(createCombiner: V => C, mergeValue: (C, V) => C, mergeCombiners: (C, C) => C, numPartitions?: Split): RDD[(K, C)]", op(Wide::CombineByKey))
         .doc("The general combiner: a state is made from a key's first value.", r#"parallelize(List(("a", 1), ("a", 2)), 1).combineByKey(_.toString, _ + _, _ + _).collect"#, r#"List(("a", "12"))"#);
-    t.add("RDD[(K, V)].groupByKey(numPartitions?: Split): RDD[(K, List[V])]", op(Wide::GroupByKey))
-        .doc("Each key's values. Every row crosses the shuffle.", r#"parallelize(List(("a", 1), ("a", 2))).groupByKey().collect"#, r#"List(("a", List(1, 2)))"#);
-    t.add("RDD[T].groupBy(f: T => K, numPartitions?: Split): RDD[(K, List[T])]", op(Wide::GroupBy))
-        .doc("The rows for each result of `f`.", "parallelize(1 to 3).groupBy(_ % 2, 2).collect", "List((0, List(2)), (1, List(1, 3)))");
-    t.add("RDD[K].distinct(numPartitions?: Int): RDD[K]", op(Wide::Distinct)).doc("Each row once.", "parallelize(List(1, 1, 2)).distinct().count", "2");
-    t.add("RDD[(K, V)].partitionBy(partitioner: Split): RDD[(K, V)]", op(Wide::PartitionBy))
-        .doc("Moves each row to its key's partition.", "parallelize(1 to 3).keyBy(identity).partitionBy(HashPartitioner(2)).keys.glom.collect", "List(List(2), List(1, 3))");
-    t.add("RDD[T].repartition(numPartitions: Int): RDD[T]", op(Wide::Repartition))
-        .doc("Deals the rows out evenly.", "parallelize(1 to 6, 1).repartition(3).glom.map(_.size).collect", "List(2, 2, 2)");
+    t.add("RDD[(K, V)].groupByKey(numPartitions?: Split): RDD[(K, List[V])]", op(Wide::GroupByKey)).doc(
+        "Each key's values. Every row crosses the shuffle.",
+        r#"parallelize(List(("a", 1), ("a", 2))).groupByKey().collect"#,
+        r#"List(("a", List(1, 2)))"#,
+    );
+    t.add("RDD[T].groupBy(f: T => K, numPartitions?: Split): RDD[(K, List[T])]", op(Wide::GroupBy)).doc(
+        "The rows for each result of `f`.",
+        "parallelize(1 to 3).groupBy(_ % 2, 2).collect",
+        "List((0, List(2)), (1, List(1, 3)))",
+    );
+    t.add("RDD[K].distinct(numPartitions?: Int): RDD[K]", op(Wide::Distinct)).doc(
+        "Each row once.",
+        "parallelize(List(1, 1, 2)).distinct().count",
+        "2",
+    );
+    t.add("RDD[(K, V)].partitionBy(partitioner: Split): RDD[(K, V)]", op(Wide::PartitionBy)).doc(
+        "Moves each row to its key's partition.",
+        "parallelize(1 to 3).keyBy(identity).partitionBy(HashPartitioner(2)).keys.glom.collect",
+        "List(List(2), List(1, 3))",
+    );
+    t.add("RDD[T].repartition(numPartitions: Int): RDD[T]", op(Wide::Repartition)).doc(
+        "Deals the rows out evenly.",
+        "parallelize(1 to 6, 1).repartition(3).glom.map(_.size).collect",
+        "List(2, 2, 2)",
+    );
     t.add("RDD[(K, V)].repartitionAndSortWithinPartitions(partitioner: Split): RDD[(K, V)]", op(Wide::RepartitionAndSort))
         .doc("As `partitionBy`, with each partition sorted by key.", "parallelize(List(3, 2, 1)).keyBy(identity).repartitionAndSortWithinPartitions(HashPartitioner(2)).keys.collect", "List(2, 1, 3)");
     t.add("RDD[(K, V)].sortByKey(ascending: Boolean = true, numPartitions?: Int): RDD[(K, V)]", op(Wide::SortByKey))
-        .doc("Sorts by key. A job samples the keys at once.", r#"parallelize(List((2, "b"), (1, "a"))).sortByKey().values.collect"#, r#"List("a", "b")"#);
-    t.add("RDD[T].sortBy(f: T => K, ascending: Boolean = true, numPartitions?: Int): RDD[T]", op(Wide::SortBy))
-        .doc("Sorts by `f`. A job samples the keys at once.", "parallelize(List(1, 3, 2)).sortBy(identity, false).collect", "List(3, 2, 1)");
+        .doc(
+            "Sorts by key. A job samples the keys at once.",
+            r#"parallelize(List((2, "b"), (1, "a"))).sortByKey().values.collect"#,
+            r#"List("a", "b")"#,
+        );
+    t.add("RDD[T].sortBy(f: T => K, ascending: Boolean = true, numPartitions?: Int): RDD[T]", op(Wide::SortBy)).doc(
+        "Sorts by `f`. A job samples the keys at once.",
+        "parallelize(List(1, 3, 2)).sortBy(identity, false).collect",
+        "List(3, 2, 1)",
+    );
     t.add("RDD[(K, V)].join(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V, W))]", op(Wide::Join(Join::Inner)))
-        .doc("Every pair of values with the same key.", r#"parallelize(List((1, "a"))).join(parallelize(List((1, "b")))).collect"#, r#"List((1, ("a", "b")))"#);
-    t.add("RDD[(K, V)].leftOuterJoin(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V, W?))]", op(Wide::Join(Join::Left)))
-        .doc("A join that keeps every left row.", r#"parallelize(List((1, "a"))).leftOuterJoin(parallelize(List((2, "b")))).collect"#, r#"List((1, ("a", None)))"#);
-    t.add("RDD[(K, V)].rightOuterJoin(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V?, W))]", op(Wide::Join(Join::Right)))
-        .doc("A join that keeps every right row.", r#"parallelize(List((1, "a"))).rightOuterJoin(parallelize(List((2, "b")))).collect"#, r#"List((2, (None, "b")))"#);
-    t.add("RDD[(K, V)].fullOuterJoin(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V?, W?))]", op(Wide::Join(Join::Full)))
-        .doc("A join that keeps every row.", r#"parallelize(List((1, "a"))).fullOuterJoin(parallelize(List((2, "b")))).count"#, "2");
+        .doc(
+            "Every pair of values with the same key.",
+            r#"parallelize(List((1, "a"))).join(parallelize(List((1, "b")))).collect"#,
+            r#"List((1, ("a", "b")))"#,
+        );
+    t.add(
+        "RDD[(K, V)].leftOuterJoin(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V, W?))]",
+        op(Wide::Join(Join::Left)),
+    )
+    .doc(
+        "A join that keeps every left row.",
+        r#"parallelize(List((1, "a"))).leftOuterJoin(parallelize(List((2, "b")))).collect"#,
+        r#"List((1, ("a", None)))"#,
+    );
+    t.add(
+        "RDD[(K, V)].rightOuterJoin(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V?, W))]",
+        op(Wide::Join(Join::Right)),
+    )
+    .doc(
+        "A join that keeps every right row.",
+        r#"parallelize(List((1, "a"))).rightOuterJoin(parallelize(List((2, "b")))).collect"#,
+        r#"List((2, (None, "b")))"#,
+    );
+    t.add(
+        "RDD[(K, V)].fullOuterJoin(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (V?, W?))]",
+        op(Wide::Join(Join::Full)),
+    )
+    .doc(
+        "A join that keeps every row.",
+        r#"parallelize(List((1, "a"))).fullOuterJoin(parallelize(List((2, "b")))).count"#,
+        "2",
+    );
     t.add("RDD[(K, V)].cogroup|groupWith(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, (List[V], List[W]))]", op(Wide::Cogroup))
         .doc("Each key's values from two to four RDDs.", r#"parallelize(List((1, "a"))).cogroup(parallelize(List((1, 2), (1, 3)))).collect"#, r#"List((1, (List("a"), List(2, 3))))"#)
         .add("RDD[(K, V)].cogroup|groupWith(other: RDD[(K, W)], other2: RDD[(K, X)], numPartitions?: Split): RDD[(K, (List[V], List[W], List[X]))]", op(Wide::Cogroup))
@@ -128,80 +285,171 @@ fn wide(t: &mut Table) {
             "RDD[(K, V)].cogroup|groupWith(other: RDD[(K, W)], other2: RDD[(K, X)], other3: RDD[(K, Y)], numPartitions?: Split): RDD[(K, (List[V], List[W], List[X], List[Y]))]",
             op(Wide::Cogroup),
         );
-    t.add("RDD[K].intersection(other: RDD[K], numPartitions?: Split): RDD[K]", op(Wide::Intersection))
-        .doc("The rows that are in both, each once.", "parallelize(List(1, 2, 2)).intersection(parallelize(2 to 3)).collect", "List(2)");
-    t.add("RDD[K].subtract(other: RDD[K], numPartitions?: Split): RDD[K]", op(Wide::Subtract))
-        .doc("The rows that are not in `other`.", "parallelize(List(1, 1, 2)).subtract(parallelize(2 to 3)).collect", "List(1, 1)");
+    t.add("RDD[K].intersection(other: RDD[K], numPartitions?: Split): RDD[K]", op(Wide::Intersection)).doc(
+        "The rows that are in both, each once.",
+        "parallelize(List(1, 2, 2)).intersection(parallelize(2 to 3)).collect",
+        "List(2)",
+    );
+    t.add("RDD[K].subtract(other: RDD[K], numPartitions?: Split): RDD[K]", op(Wide::Subtract)).doc(
+        "The rows that are not in `other`.",
+        "parallelize(List(1, 1, 2)).subtract(parallelize(2 to 3)).collect",
+        "List(1, 1)",
+    );
     t.add("RDD[(K, V)].subtractByKey(other: RDD[(K, W)], numPartitions?: Split): RDD[(K, V)]", op(Wide::SubtractByKey))
-        .doc("The rows whose key is not in `other`.", r#"parallelize(List((1, "a"), (2, "b"))).subtractByKey(parallelize(List((2, 0)))).collect"#, r#"List((1, "a"))"#);
+        .doc(
+            "The rows whose key is not in `other`.",
+            r#"parallelize(List((1, "a"), (2, "b"))).subtractByKey(parallelize(List((2, 0)))).collect"#,
+            r#"List((1, "a"))"#,
+        );
 }
 
 fn storage(t: &mut Table) {
     let op = |storage| operator(Operator::Storage(storage));
     t.section = "Storage";
-    t.add("RDD[T].cache(): RDD[T]", op(Storage::Persist))
-        .doc("Keeps each partition in memory once it is computed. One that does not fit is computed again.", "parallelize(1 to 3).cache().count", "3");
+    t.add("RDD[T].cache(): RDD[T]", op(Storage::Persist)).doc(
+        "Keeps each partition in memory once it is computed. One that does not fit is computed again.",
+        "parallelize(1 to 3).cache().count",
+        "3",
+    );
     t.add("RDD[T].persist(level?: StorageLevel): RDD[T]", op(Storage::Persist))
         .doc("As `cache`, at a storage level.", "parallelize(1 to 3).persist(StorageLevel.DISK_ONLY).count", "3")
         .add(" StorageLevel.MEMORY_ONLY: StorageLevel", plain(|_, _| Ok("MEMORY_ONLY".into())))
         .add(" StorageLevel.MEMORY_AND_DISK: StorageLevel", plain(|_, _| Ok("MEMORY_AND_DISK".into())))
         .add(" StorageLevel.DISK_ONLY: StorageLevel", plain(|_, _| Ok("DISK_ONLY".into())));
-    t.add("RDD[T].unpersist(blocking: Boolean = false): RDD[T]", op(Storage::Unpersist))
-        .doc("Forgets the cached partitions, and caches no more.", "parallelize(1 to 3).cache().unpersist().count", "3");
-    t.add("RDD[T].checkpoint(): Unit", op(Storage::Checkpoint))
-        .doc("After the first job that covers it, writes the RDD to disk and cuts its lineage.", "a = parallelize(1 to 3); a.checkpoint(); a.count; a.isCheckpointed", "true");
-    t.add("setCheckpointDir(path: String): Unit", op(Storage::SetCheckpointDir))
-        .doc("Where checkpoints go, in place of a temporary folder. They last as long as the shell.", r#"setCheckpointDir("checkpoints"); "set""#, r#""set""#);
-    t.add("RDD[T].setName(name: String): RDD[T]", op(Storage::SetName))
-        .doc("Names it in `toDebugString`.", r#"parallelize(1 to 3, 2).setName("few").toDebugString.take(7)"#, r#""(2) few""#);
+    t.add("RDD[T].unpersist(blocking: Boolean = false): RDD[T]", op(Storage::Unpersist)).doc(
+        "Forgets the cached partitions, and caches no more.",
+        "parallelize(1 to 3).cache().unpersist().count",
+        "3",
+    );
+    t.add("RDD[T].checkpoint(): Unit", op(Storage::Checkpoint)).doc(
+        "After the first job that covers it, writes the RDD to disk and cuts its lineage.",
+        "a = parallelize(1 to 3); a.checkpoint(); a.count; a.isCheckpointed",
+        "true",
+    );
+    t.add("setCheckpointDir(path: String): Unit", op(Storage::SetCheckpointDir)).doc(
+        "Where checkpoints go, in place of a temporary folder. They last as long as the shell.",
+        r#"setCheckpointDir("checkpoints"); "set""#,
+        r#""set""#,
+    );
+    t.add("RDD[T].setName(name: String): RDD[T]", op(Storage::SetName)).doc(
+        "Names it in `toDebugString`.",
+        r#"parallelize(1 to 3, 2).setName("few").toDebugString.take(7)"#,
+        r#""(2) few""#,
+    );
 }
 
 fn actions(t: &mut Table) {
     let op = |action| operator(Operator::Action(action));
     t.section = "Actions";
-    t.add("RDD[T].collect(): List[T]", op(Action::Collect)).doc("All the rows, on the driver.", "parallelize(1 to 3).collect()", "List(1, 2, 3)");
+    t.add("RDD[T].collect(): List[T]", op(Action::Collect)).doc(
+        "All the rows, on the driver.",
+        "parallelize(1 to 3).collect()",
+        "List(1, 2, 3)",
+    );
     t.add("RDD[T].count(): Int", op(Action::Count)).doc("How many rows there are.", "parallelize(1 to 3).count()", "3");
     t.add("RDD[T].first(): T", op(Action::First)).doc("The first row.", "parallelize(1 to 3).first()", "1");
-    t.add("RDD[T].take(num: Int): List[T]", op(Action::Take))
-        .doc("The first rows. It reads one partition, then more in further jobs.", "parallelize(1 to 1000000000000).take(2)", "List(1, 2)");
+    t.add("RDD[T].take(num: Int): List[T]", op(Action::Take)).doc(
+        "The first rows. It reads one partition, then more in further jobs.",
+        "parallelize(1 to 1000000000000).take(2)",
+        "List(1, 2)",
+    );
     t.add("RDD[K].top(num: Int): List[K]", op(Action::Top))
-        .doc("The greatest rows, greatest first, without a shuffle.", r#"parallelize(List("a", "ccc", "bb")).top(2, by = _.length)"#, r#"List("ccc", "bb")"#)
+        .doc(
+            "The greatest rows, greatest first, without a shuffle.",
+            r#"parallelize(List("a", "ccc", "bb")).top(2, by = _.length)"#,
+            r#"List("ccc", "bb")"#,
+        )
         .add("RDD[T].top(num: Int, by: T => K): List[T]", op(Action::Top));
     t.add("RDD[K].takeOrdered(num: Int): List[K]", op(Action::TakeOrdered))
-        .doc("The least rows, least first, without a shuffle.", "parallelize(List(3, 1, 2)).takeOrdered(2)", "List(1, 2)")
+        .doc(
+            "The least rows, least first, without a shuffle.",
+            "parallelize(List(3, 1, 2)).takeOrdered(2)",
+            "List(1, 2)",
+        )
         .add("RDD[T].takeOrdered(num: Int, by: T => K): List[T]", op(Action::TakeOrdered));
-    t.add("RDD[T].takeSample(withReplacement: Boolean, num: Int, seed?: Int): List[T]", op(Action::TakeSample))
-        .doc("So many rows, chosen at random.", "parallelize(1 to 100).takeSample(false, 3).distinct.size", "3");
-    t.add("RDD[T].isEmpty(): Boolean", op(Action::IsEmpty)).doc("Whether it has no rows.", "parallelize(1 to 3).isEmpty()", "false");
-    t.add("RDD[T].reduce(f: (T, T) => T): T", op(Action::Reduce))
-        .doc("Combines each partition's rows, then the partitions in order.", "parallelize(1 to 4).reduce(_ * _)", "24");
-    t.add("RDD[T].fold(zeroValue: T)(op: (T, T) => T): T", op(Action::Fold))
-        .doc("As `reduce`, from a zero that is used in each partition and once more.", "parallelize(1 to 4, 2).fold(10)(_ + _)", "40");
-    t.add("RDD[T].aggregate(zeroValue: U)(seqOp: (U, T) => U, combOp: (U, U) => U): U", op(Action::Aggregate))
-        .doc("As `fold`, into a state of another type.", r#"parallelize(List("a", "bb")).aggregate(0)(_ + _.length, _ + _)"#, "3");
-    t.add("RDD[T].treeReduce(f: (T, T) => T, depth: Int = 2): T", op(Action::TreeReduce))
-        .doc("As `reduce`, with shuffles that merge partitions before the driver does.", "parallelize(1 to 100, 16).treeReduce(_ + _)", "5050");
-    t.add("RDD[Int].sum(): Int", op(Action::Sum)).doc("The total.", "parallelize(1 to 4).sum()", "10").add("RDD[Double].sum(): Double", op(Action::Sum));
+    t.add("RDD[T].takeSample(withReplacement: Boolean, num: Int, seed?: Int): List[T]", op(Action::TakeSample)).doc(
+        "So many rows, chosen at random.",
+        "parallelize(1 to 100).takeSample(false, 3).distinct.size",
+        "3",
+    );
+    t.add("RDD[T].isEmpty(): Boolean", op(Action::IsEmpty)).doc(
+        "Whether it has no rows.",
+        "parallelize(1 to 3).isEmpty()",
+        "false",
+    );
+    t.add("RDD[T].reduce(f: (T, T) => T): T", op(Action::Reduce)).doc(
+        "Combines each partition's rows, then the partitions in order.",
+        "parallelize(1 to 4).reduce(_ * _)",
+        "24",
+    );
+    t.add("RDD[T].fold(zeroValue: T)(op: (T, T) => T): T", op(Action::Fold)).doc(
+        "As `reduce`, from a zero that is used in each partition and once more.",
+        "parallelize(1 to 4, 2).fold(10)(_ + _)",
+        "40",
+    );
+    t.add("RDD[T].aggregate(zeroValue: U)(seqOp: (U, T) => U, combOp: (U, U) => U): U", op(Action::Aggregate)).doc(
+        "As `fold`, into a state of another type.",
+        r#"parallelize(List("a", "bb")).aggregate(0)(_ + _.length, _ + _)"#,
+        "3",
+    );
+    t.add("RDD[T].treeReduce(f: (T, T) => T, depth: Int = 2): T", op(Action::TreeReduce)).doc(
+        "As `reduce`, with shuffles that merge partitions before the driver does.",
+        "parallelize(1 to 100, 16).treeReduce(_ + _)",
+        "5050",
+    );
+    t.add("RDD[Int].sum(): Int", op(Action::Sum))
+        .doc("The total.", "parallelize(1 to 4).sum()", "10")
+        .add("RDD[Double].sum(): Double", op(Action::Sum));
     t.add("RDD[Double].mean(): Double", op(Action::Mean)).doc("The average.", "parallelize(1 to 4).mean()", "2.5");
-    t.add("RDD[Double].stdev(): Double", op(Action::Stdev)).doc("The population's standard deviation.", "parallelize(List(1, 5)).stdev()", "2.0");
-    t.add("RDD[Double].variance(): Double", op(Action::Variance)).doc("The population's variance.", "parallelize(List(1, 5)).variance()", "4.0");
-    t.add("RDD[Double].stats(): Stats", op(Action::Stats))
-        .doc("A record of count, mean, stdev, max, min, sum and variance, from one job.", "parallelize(List(1, 5)).stats().max", "5.0");
+    t.add("RDD[Double].stdev(): Double", op(Action::Stdev)).doc(
+        "The population's standard deviation.",
+        "parallelize(List(1, 5)).stdev()",
+        "2.0",
+    );
+    t.add("RDD[Double].variance(): Double", op(Action::Variance)).doc(
+        "The population's variance.",
+        "parallelize(List(1, 5)).variance()",
+        "4.0",
+    );
+    t.add("RDD[Double].stats(): Stats", op(Action::Stats)).doc(
+        "A record of count, mean, stdev, max, min, sum and variance, from one job.",
+        "parallelize(List(1, 5)).stats().max",
+        "5.0",
+    );
     t.add("RDD[Double].histogram(bucketCount: Int): (List[Double], List[Int])", op(Action::Histogram))
-        .doc("Counts in even buckets, with their edges; or between given edges. The last includes its upper edge.", "parallelize(0 to 4).histogram(2)", "(List(0.0, 2.0, 4.0), List(2, 3))")
+        .doc(
+            "Counts in even buckets, with their edges; or between given edges. The last includes its upper edge.",
+            "parallelize(0 to 4).histogram(2)",
+            "(List(0.0, 2.0, 4.0), List(2, 3))",
+        )
         .add("RDD[Double].histogram(buckets: List[Double]): List[Int]", op(Action::Histogram));
     t.add("RDD[R].min(): R", op(Action::Min)).doc("The least row.", "parallelize(List(3, 1, 2)).min()", "1");
     t.add("RDD[R].max(): R", op(Action::Max)).doc("The greatest row.", "parallelize(List(3, 1, 2)).max()", "3");
-    t.add("RDD[(K, V)].countByKey(): Map[K, Int]", op(Action::CountByKey))
-        .doc("How many rows each key has.", r#"parallelize(List(("a", 7), ("a", 8))).countByKey()"#, r#"Map("a" -> 2)"#);
-    t.add("RDD[K].countByValue(): Map[K, Int]", op(Action::CountByValue))
-        .doc("How often each row occurs.", r#"parallelize(List("a", "a")).countByValue()"#, r#"Map("a" -> 2)"#);
-    t.add("RDD[(K, V)].collectAsMap(): Map[K, V]", op(Action::CollectAsMap))
-        .doc("The pairs as a map on the driver.", r#"parallelize(List(("a", 1))).collectAsMap()"#, r#"Map("a" -> 1)"#);
-    t.add("RDD[(K, V)].lookup(key: K): List[V]", op(Action::Lookup))
-        .doc("One key's values. With a partitioner, it reads one partition.", r#"parallelize(List(("a", 1), ("b", 2))).lookup("b")"#, "List(2)");
-    t.add("RDD[T].foreach(f: T => Any): Unit", op(Action::Foreach))
-        .doc("Runs `f` on each row, for `println` or an accumulator.", "parallelize(List(1)).foreach(println)", "1");
+    t.add("RDD[(K, V)].countByKey(): Map[K, Int]", op(Action::CountByKey)).doc(
+        "How many rows each key has.",
+        r#"parallelize(List(("a", 7), ("a", 8))).countByKey()"#,
+        r#"Map("a" -> 2)"#,
+    );
+    t.add("RDD[K].countByValue(): Map[K, Int]", op(Action::CountByValue)).doc(
+        "How often each row occurs.",
+        r#"parallelize(List("a", "a")).countByValue()"#,
+        r#"Map("a" -> 2)"#,
+    );
+    t.add("RDD[(K, V)].collectAsMap(): Map[K, V]", op(Action::CollectAsMap)).doc(
+        "The pairs as a map on the driver.",
+        r#"parallelize(List(("a", 1))).collectAsMap()"#,
+        r#"Map("a" -> 1)"#,
+    );
+    t.add("RDD[(K, V)].lookup(key: K): List[V]", op(Action::Lookup)).doc(
+        "One key's values. With a partitioner, it reads one partition.",
+        r#"parallelize(List(("a", 1), ("b", 2))).lookup("b")"#,
+        "List(2)",
+    );
+    t.add("RDD[T].foreach(f: T => Any): Unit", op(Action::Foreach)).doc(
+        "Runs `f` on each row, for `println` or an accumulator.",
+        "parallelize(List(1)).foreach(println)",
+        "1",
+    );
 }
 
 fn saves(t: &mut Table) {
@@ -212,7 +460,11 @@ fn saves(t: &mut Table) {
         r#"parallelize(1 to 2).saveAsTextFile("out"); textFile("out").collect"#,
         r#"List("1", "2")"#,
     );
-    t.add("RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas: Boolean = false): Unit", op(FileFormat::Csv)).doc(
+    t.add(
+        "RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas: Boolean = false): Unit",
+        op(FileFormat::Csv),
+    )
+    .doc(
         "CSV with a header. `guardFormulas` puts `'` before text that a spreadsheet would run.",
         r#"parallelize(List((a = 1, b = "x,y"))).saveAsCsv("out.csv"); csv("out.csv").collect"#,
         r#"List((a = 1, b = "x,y"))"#,
@@ -233,19 +485,50 @@ fn facts(t: &mut Table) {
     let op = |fact| operator(Operator::Fact(fact));
     t.section = "Facts and partitioners";
     t.add("RDD[T].id: Int", op(Fact::Id)).doc("Its number in the lineage.", "parallelize(1 to 3).id", "0");
-    t.add("RDD[T].getNumPartitions: Int", op(Fact::Partitions)).doc("How many partitions it has.", "parallelize(1 to 3, 5).getNumPartitions", "5");
-    t.add("RDD[T].partitioner: Partitioner?", op(Fact::Partitioner))
-        .doc("How its keys are placed, if that is known.", "parallelize(1 to 3).groupBy(_ % 2, 2).partitioner", "HashPartitioner(2)");
-    t.add("RDD[T].isCheckpointed: Boolean", op(Fact::IsCheckpointed)).doc("Whether its checkpoint is written.", "parallelize(1 to 3).isCheckpointed", "false");
-    t.add("RDD[T].toDebugString: String", op(Fact::DebugString))
-        .doc("Its lineage, as Spark prints it.", "parallelize(1 to 3, 2).toDebugString.take(28)", r#""(2) ParallelCollectionRDD[0]""#);
-    t.add("defaultParallelism: Int", op(Fact::DefaultParallelism)).doc("The number of cores.", "sc.defaultParallelism > 0", "true");
-    t.add("HashPartitioner(partitions: Int): Partitioner", op(Fact::HashPartitioner))
-        .doc("Places a key by its hash code.", "HashPartitioner(2) == HashPartitioner(2)", "true");
-    t.add("RangePartitioner(partitions: Int, rdd: RDD[(K, V)], ascending: Boolean = true): Partitioner", op(Fact::RangePartitioner))
-        .doc("Places keys in ranges, from a sample that a job takes at once.", "RangePartitioner(2, parallelize(1 to 9).keyBy(identity)).numPartitions", "2");
-    t.add("Partitioner.numPartitions: Int", plain(|a, _| Ok(a[0].field(2).clone())))
-        .doc("How many partitions it makes.", "HashPartitioner(3).numPartitions", "3");
+    t.add("RDD[T].getNumPartitions: Int", op(Fact::Partitions)).doc(
+        "How many partitions it has.",
+        "parallelize(1 to 3, 5).getNumPartitions",
+        "5",
+    );
+    t.add("RDD[T].partitioner: Partitioner?", op(Fact::Partitioner)).doc(
+        "How its keys are placed, if that is known.",
+        "parallelize(1 to 3).groupBy(_ % 2, 2).partitioner",
+        "HashPartitioner(2)",
+    );
+    t.add("RDD[T].isCheckpointed: Boolean", op(Fact::IsCheckpointed)).doc(
+        "Whether its checkpoint is written.",
+        "parallelize(1 to 3).isCheckpointed",
+        "false",
+    );
+    t.add("RDD[T].toDebugString: String", op(Fact::DebugString)).doc(
+        "Its lineage, as Spark prints it.",
+        "parallelize(1 to 3, 2).toDebugString.take(28)",
+        r#""(2) ParallelCollectionRDD[0]""#,
+    );
+    t.add("defaultParallelism: Int", op(Fact::DefaultParallelism)).doc(
+        "The number of cores.",
+        "sc.defaultParallelism > 0",
+        "true",
+    );
+    t.add("HashPartitioner(partitions: Int): Partitioner", op(Fact::HashPartitioner)).doc(
+        "Places a key by its hash code.",
+        "HashPartitioner(2) == HashPartitioner(2)",
+        "true",
+    );
+    t.add(
+        "RangePartitioner(partitions: Int, rdd: RDD[(K, V)], ascending: Boolean = true): Partitioner",
+        op(Fact::RangePartitioner),
+    )
+    .doc(
+        "Places keys in ranges, from a sample that a job takes at once.",
+        "RangePartitioner(2, parallelize(1 to 9).keyBy(identity)).numPartitions",
+        "2",
+    );
+    t.add("Partitioner.numPartitions: Int", plain(|a, _| Ok(a[0].field(2).clone()))).doc(
+        "How many partitions it makes.",
+        "HashPartitioner(3).numPartitions",
+        "3",
+    );
 }
 
 pub fn add_accumulators(t: &mut Table) {

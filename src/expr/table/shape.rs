@@ -63,9 +63,8 @@ impl Variables {
             (Shape::Option(inner), held) if ty.is_optional() => self.bind(inner, held),
             (Shape::Rdd(_), Type::Nothing) => false,
             (_, Type::Nothing) | (Shape::Split, Type::Int | Type::Partitioner) => true,
-            (Shape::List(inner) | Shape::Many(inner), Type::List(held)) | (Shape::Broadcast(inner), Type::Broadcast(held)) => {
-                self.bind(inner, held)
-            }
+            (Shape::List(inner) | Shape::Many(inner), Type::List(held))
+            | (Shape::Broadcast(inner), Type::Broadcast(held)) => self.bind(inner, held),
             (Shape::Rdd(inner), Type::Rdd(rows)) if !(rows.is_optional() && matches!(**inner, Shape::Tuple(_))) => {
                 // A second RDD may have optional keys where the first has plain ones.
                 let fixed = std::mem::take(&mut self.fixed);
@@ -198,7 +197,9 @@ impl Cursor {
         if self.eat(" = ") {
             default = Some(match self.take(self.0.find([',', ')']).unwrap_or(0)) {
                 flag @ ("true" | "false") => (Value::Bool(flag == "true"), Type::Bool),
-                other => other.parse().map_or((other.trim_matches('"').into(), Type::Str), |n| (Value::Int(n), Type::Int)),
+                other => {
+                    other.parse().map_or((other.trim_matches('"').into(), Type::Str), |n| (Value::Int(n), Type::Int))
+                }
             });
         }
         Parameter { name, shape, default, repeats: self.eat("*"), in_second_list }

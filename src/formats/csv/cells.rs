@@ -29,9 +29,14 @@ pub struct Cells<'a> {
 /// `piece` as text, or an error that says how to name its encoding.
 pub fn decode(piece: Vec<u8>, separator: u8, file: &InputFile, offset: u64) -> Result<String> {
     into_text(piece).map_err(|(bytes, at)| {
-        let column = 1 + bytes[..at].iter().rev().take_while(|byte| **byte != b'\n').filter(|byte| **byte == separator).count();
-        Diagnostic::error(format!("{}, column {column}: the byte 0x{:02X} is not valid UTF-8", file.place(offset + at as u64), bytes[at]))
-            .help("name the file's encoding, such as encoding = \"windows-1252\"")
+        let column =
+            1 + bytes[..at].iter().rev().take_while(|byte| **byte != b'\n').filter(|byte| **byte == separator).count();
+        Diagnostic::error(format!(
+            "{}, column {column}: the byte 0x{:02X} is not valid UTF-8",
+            file.place(offset + at as u64),
+            bytes[at]
+        ))
+        .help("name the file's encoding, such as encoding = \"windows-1252\"")
     })
 }
 
@@ -40,7 +45,17 @@ impl<'a> Cells<'a> {
         let text = decode(piece, dialect.separator, file, offset)?;
         let width = dialect.columns.len();
         let (quoted, row_starts) = Default::default();
-        let mut cells = Cells { text: Arc::default(), rows: 0, width, marks: Vec::new(), has_returns: false, quoted, row_starts, file, offset };
+        let mut cells = Cells {
+            text: Arc::default(),
+            rows: 0,
+            width,
+            marks: Vec::new(),
+            has_returns: false,
+            quoted,
+            row_starts,
+            file,
+            offset,
+        };
         match regular_marks(text.as_bytes(), dialect.separator, width) {
             Some(found) => ((cells.marks, cells.has_returns), cells.text) = (found, Arc::new(text)),
             None => cells.parse(&text, dialect)?,
@@ -58,7 +73,9 @@ impl<'a> Cells<'a> {
         }
         let mut records = Records::new(text, dialect.separator);
         while let Some((start, cells)) = records.next() {
-            let is_blank = |cell: usize| records.cell(cell).trim_ascii().is_empty() && !(dialect.quotes_mark_text && records.quoted[cell]);
+            let is_blank = |cell: usize| {
+                records.cell(cell).trim_ascii().is_empty() && !(dialect.quotes_mark_text && records.quoted[cell])
+            };
             let used = cells.clone().rposition(|cell| !is_blank(cell)).map_or(0, |last| last + 1);
             if used == 0 {
                 records.resize(cells.start);

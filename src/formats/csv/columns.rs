@@ -36,11 +36,15 @@ impl CsvColumn {
         let ints = |(present, values)| Column::optional(present, Column::Int(values));
         let lenient = |cell: &str| self.is_declared.then(|| cell.replace(char::from(self.point), "."));
         Ok(match self.ty {
-            Type::Int => ints(self.parse(cells, at, dialect, |cell| scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok()))?),
+            Type::Int => ints(self.parse(cells, at, dialect, |cell| {
+                scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok())
+            })?),
             Type::Date => ints(self.parse(cells, at, dialect, time::parse_iso_date)?),
             Type::Timestamp => ints(self.parse(cells, at, dialect, time::parse_iso_timestamp)?),
             Type::Double => {
-                let (present, values) = self.parse(cells, at, dialect, |cell| scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok()))?;
+                let (present, values) = self.parse(cells, at, dialect, |cell| {
+                    scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok())
+                })?;
                 Column::optional(present, Column::Double(values))
             }
             Type::Bool => {
@@ -52,7 +56,13 @@ impl CsvColumn {
     }
 
     #[inline(always)]
-    fn parse<T: Default + Clone>(&self, cells: &Cells, at: usize, dialect: &Dialect, parse: impl Fn(&str) -> Option<T>) -> Result<(Arc<Vec<bool>>, Arc<Vec<T>>)> {
+    fn parse<T: Default + Clone>(
+        &self,
+        cells: &Cells,
+        at: usize,
+        dialect: &Dialect,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<(Arc<Vec<bool>>, Arc<Vec<T>>)> {
         let (mut present, mut values) = (vec![true; cells.rows], vec![T::default(); cells.rows]);
         let text: &str = &cells.text;
         for (row, (cell, value)) in cells.column(at).zip(&mut values).enumerate() {
@@ -68,11 +78,24 @@ impl CsvColumn {
 
     #[cold]
     fn misfit(&self, cell: &str, place: &str, at: usize) -> Diagnostic {
-        let wider = if self.ty == Type::Int && scalar::double(cell.trim(), self.point).is_some() { "Double" } else { "String" };
+        let wider =
+            if self.ty == Type::Int && scalar::double(cell.trim(), self.point).is_some() { "Double" } else { "String" };
         let name = quoted_field(&self.name);
-        let error = Diagnostic::error(format!("{place}, column {} ({name}): {} is not {}", at + 1, quoted(cell), scalar::with_article(&self.ty)));
-        let error = if self.is_declared { error } else { error.note("the column's type was inferred from the start of the input") };
-        error.help(format!("pass types = ({name} = \"{wider}\"); or nulls = List({}), if it means no value", quoted(cell.trim())))
+        let error = Diagnostic::error(format!(
+            "{place}, column {} ({name}): {} is not {}",
+            at + 1,
+            quoted(cell),
+            scalar::with_article(&self.ty)
+        ));
+        let error = if self.is_declared {
+            error
+        } else {
+            error.note("the column's type was inferred from the start of the input")
+        };
+        error.help(format!(
+            "pass types = ({name} = \"{wider}\"); or nulls = List({}), if it means no value",
+            quoted(cell.trim())
+        ))
     }
 }
 

@@ -41,9 +41,14 @@ fn head(file: &InputFile, skip: usize, limit: usize, separator: u8) -> Result<(S
         refuse_other_formats(file, &bytes)?;
         let mut start = 0;
         for _ in 0..skip.min(bytes.len()) {
-            start += memchr::memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len() - start, |end| end_after(&bytes[start + end..], 0, separator) + end);
+            start += memchr::memchr2(b'\n', b'\r', &bytes[start..])
+                .map_or(bytes.len() - start, |end| end_after(&bytes[start + end..], 0, separator) + end);
         }
-        if let Some(len) = if is_all || limit > 64 * SAMPLE_BYTES { Some(bytes.len() - start) } else { last_end(&bytes[start..], separator) } {
+        if let Some(len) = if is_all || limit > 64 * SAMPLE_BYTES {
+            Some(bytes.len() - start)
+        } else {
+            last_end(&bytes[start..], separator)
+        } {
             bytes.truncate(start + len);
             let offset = file.text_start() + start as u64;
             return Ok((decode(bytes.split_off(start), separator, file, offset)?, offset));
@@ -54,7 +59,9 @@ fn head(file: &InputFile, skip: usize, limit: usize, separator: u8) -> Result<(S
 
 fn refuse_other_formats(file: &InputFile, head: &[u8]) -> Result<()> {
     let (what, help) = match head {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => ("a workbook or a zip archive", "save the sheet as CSV, or unpack it"),
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("a workbook or a zip archive", "save the sheet as CSV, or unpack it")
+        }
         [b'P', b'A', b'R', b'1', 0x15, ..] => ("a Parquet file", "read it with parquet(path)"),
         [_, 0, _, 0, ..] => ("in UTF-16 with no byte-order mark", "pass encoding = \"utf-16le\""),
         [0, _, 0, _, ..] => ("in UTF-16 with no byte-order mark", "pass encoding = \"utf-16be\""),
@@ -68,24 +75,32 @@ fn guess_separator(text: &str) -> u8 {
     let regular_rows = |separator: u8| {
         let sample = Sample::new(text, 0, separator, TOP_ROWS);
         let (_, regular) = sample.usual_width();
-        (regular > 0 && (sample.width(0) > 1 || 2 * regular >= sample.rows.len() && sample.titles() > 0)).then_some(regular)
+        (regular > 0 && (sample.width(0) > 1 || 2 * regular >= sample.rows.len() && sample.titles() > 0))
+            .then_some(regular)
     };
-    let best = SEPARATORS.iter().rev().filter_map(|entry| Some((regular_rows(entry.0)?, entry.0))).max_by_key(|found| found.0);
+    let best =
+        SEPARATORS.iter().rev().filter_map(|entry| Some((regular_rows(entry.0)?, entry.0))).max_by_key(|found| found.0);
     // In a file of one column, `1,5` is a number and not two cells.
-    let is_numbers = || text.lines().skip(1).map(str::trim).all(|line| line.is_empty() || scalar::double(line, b',').is_some());
+    let is_numbers =
+        || text.lines().skip(1).map(str::trim).all(|line| line.is_empty() || scalar::double(line, b',').is_some());
     best.map_or_else(|| if text.contains(',') && is_numbers() { b';' } else { b',' }, |(_, separator)| separator)
 }
 
 fn one_byte(argument: &str, given: &str, allowed: impl Fn(u8) -> bool, example: &str) -> Result<u8> {
     match given.replace("\\t", "\t").as_bytes() {
         [byte] if allowed(*byte) => Ok(*byte),
-        _ => Err(Diagnostic::error(format!("{given:?} cannot be the {argument}")).help(format!("give one character, such as {example}"))),
+        _ => Err(Diagnostic::error(format!("{given:?} cannot be the {argument}"))
+            .help(format!("give one character, such as {example}"))),
     }
 }
 
 impl Dialect {
     pub fn infer(files: &[InputFile], options: Options) -> Result<Dialect> {
-        let given = options.separator.as_ref().map(|given| one_byte("separator", given, |byte| !b"\"\r\n".contains(&byte), "sep = \";\"")).transpose()?;
+        let given = options
+            .separator
+            .as_ref()
+            .map(|given| one_byte("separator", given, |byte| !b"\"\r\n".contains(&byte), "sep = \";\""))
+            .transpose()?;
         let mut skip = options.skip.unwrap_or(0);
         let mut heads = files.iter().map(|file| head(file, skip, 32 << 10, given.unwrap_or(b',')));
         let Some(first) = heads.find(|head| !head.as_ref().is_ok_and(|(text, _)| text.trim().is_empty())) else {
@@ -93,66 +108,122 @@ impl Dialect {
         };
         let (first, _) = first?;
         // Excel reads, and some programs write, a first line that names the separator.
-        let named = first.lines().next().and_then(|line| line.strip_prefix("sep=")).filter(|rest| rest.len() == 1).map(|rest| rest.as_bytes()[0]);
+        let named = first
+            .lines()
+            .next()
+            .and_then(|line| line.strip_prefix("sep="))
+            .filter(|rest| rest.len() == 1)
+            .map(|rest| rest.as_bytes()[0]);
         skip += usize::from(named.is_some());
         let separator = given.or(named).unwrap_or_else(|| guess_separator(&first));
 
         let (mut samples, mut budget) = (Vec::new(), SAMPLE_BYTES);
         for file in files {
             let (text, offset) = head(file, skip, budget.max(4096), separator)?;
-            samples.extend(Some(Sample::new(&text, offset, separator, usize::MAX)).filter(|sample| !sample.rows.is_empty()));
+            samples.extend(
+                Some(Sample::new(&text, offset, separator, usize::MAX)).filter(|sample| !sample.rows.is_empty()),
+            );
             budget = budget.saturating_sub(text.len() + 1024);
             if budget == 0 && !samples.is_empty() {
                 break;
             }
         }
-        let top = samples.first().ok_or_else(|| format!("{} has only empty cells, so its columns are unknown", files[0].name()))?;
+        let top = samples
+            .first()
+            .ok_or_else(|| format!("{} has only empty cells, so its columns are unknown", files[0].name()))?;
         let titles = if options.skip.is_some() { 0 } else { top.titles() };
         let header = options.header.unwrap_or_else(|| top.is_header(titles)).then(|| top.names(titles));
-        let is_padded = top.width(titles) > 1 && top.row(titles).skip(1).all(|cell| cell.raw.starts_with(' ') && !cell.is_quoted);
+        let is_padded =
+            top.width(titles) > 1 && top.row(titles).skip(1).all(|cell| cell.raw.starts_with(' ') && !cell.is_quoted);
         let Options { nulls, ragged, .. } = &options;
-        let mut dialect = Dialect { separator, columns: Vec::new(), nulls: nulls.clone(), ragged: *ragged, quotes_mark_text: false, is_padded, skip, titles, header };
+        let mut dialect = Dialect {
+            separator,
+            columns: Vec::new(),
+            nulls: nulls.clone(),
+            ragged: *ragged,
+            quotes_mark_text: false,
+            is_padded,
+            skip,
+            titles,
+            header,
+        };
         dialect.infer_columns(&samples, &options)?;
         Ok(dialect)
     }
 
     fn infer_columns(&mut self, samples: &[Sample], options: &Options) -> Result<()> {
         let top = &samples[0];
-        let data: Vec<(&Sample, usize)> =
-            samples.iter().flat_map(|sample| (self.first_data_row(sample).unwrap_or(usize::MAX)..sample.rows.len()).map(move |row| (sample, row))).collect();
+        let data: Vec<(&Sample, usize)> = samples
+            .iter()
+            .flat_map(|sample| {
+                (self.first_data_row(sample).unwrap_or(usize::MAX)..sample.rows.len()).map(move |row| (sample, row))
+            })
+            .collect();
         let cells = |column: usize| data.iter().filter_map(move |(sample, row)| sample.cell(*row, column));
         let mut width = top.width(self.titles);
         if width > MAX_COLUMNS {
-            return Err(Diagnostic::error(format!("the input has {width} columns, and at most {MAX_COLUMNS} can be read")).help("read its lines with textFile"));
+            return Err(Diagnostic::error(format!(
+                "the input has {width} columns, and at most {MAX_COLUMNS} can be read"
+            ))
+            .help("read its lines with textFile"));
         }
         // A separator at the end of every line makes no column.
-        while width > top.names(self.titles).len() && self.header.is_some() && cells(width - 1).all(|cell| cell.text.is_empty()) {
+        while width > top.names(self.titles).len()
+            && self.header.is_some()
+            && cells(width - 1).all(|cell| cell.text.is_empty())
+        {
             width -= 1;
         }
         let is_bare = |cell: Cell| !cell.is_quoted && !cell.text.is_empty();
-        self.quotes_mark_text = top.row(self.titles).any(is_bare) && (width == 1 || (0..width).any(|column| cells(column).any(|cell| !cell.is_quoted)));
+        self.quotes_mark_text = top.row(self.titles).any(is_bare)
+            && (width == 1 || (0..width).any(|column| cells(column).any(|cell| !cell.is_quoted)));
 
         let is_given = |cell: &Cell| !cell.text.is_empty() && !self.is_null(cell.text);
-        let texts: Vec<Vec<&str>> = (0..width).map(|column| cells(column).filter(is_given).map(|cell| cell.text).collect()).collect();
-        let given = options.decimal.as_ref().map(|given| one_byte("decimal mark", given, |byte| b".,".contains(&byte), "decimal = \",\"")).transpose()?;
+        let texts: Vec<Vec<&str>> =
+            (0..width).map(|column| cells(column).filter(is_given).map(|cell| cell.text).collect()).collect();
+        let given = options
+            .decimal
+            .as_ref()
+            .map(|given| one_byte("decimal mark", given, |byte| b".,".contains(&byte), "decimal = \",\""))
+            .transpose()?;
         // `1,234` alone could be a thousand and more, so a decimal comma needs other evidence.
         let shows_comma = |cells: &Vec<&str>| {
-            let is_clear = |cell: &&str| self.separator == b';' || cell.contains('.') || cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() != 3);
+            let is_clear = |cell: &&str| {
+                self.separator == b';'
+                    || cell.contains('.')
+                    || cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() != 3)
+            };
             cells.iter().filter(|cell| cell.contains(',')).any(is_clear) && type_of(cells, b',') == Type::Double
         };
         let usual = given.unwrap_or(if texts.iter().any(shows_comma) { b',' } else { b'.' });
         let mut taken = HashSet::new();
         let mut columns = Vec::new();
         for (at, texts) in texts.iter().enumerate() {
-            let has_dots_only = given.is_none() && usual == b',' && texts.iter().any(|cell| cell.contains('.')) && !texts.iter().any(|cell| cell.contains(','));
+            let has_dots_only = given.is_none()
+                && usual == b','
+                && texts.iter().any(|cell| cell.contains('.'))
+                && !texts.iter().any(|cell| cell.contains(','));
             let is_ambiguous = has_dots_only && type_of(texts, b',') == Type::Double;
-            let is_marked = self.quotes_mark_text && cells(at).filter(is_given).all(|cell| cell.is_quoted && !cell.text.contains(char::from(self.separator)));
+            let is_marked = self.quotes_mark_text
+                && cells(at)
+                    .filter(is_given)
+                    .all(|cell| cell.is_quoted && !cell.text.contains(char::from(self.separator)));
             let point = if has_dots_only { b'.' } else { usual };
             let ty = if is_ambiguous || is_marked { Type::Str } else { type_of(texts, point) };
-            let name = self.header.iter().flat_map(|names| names.get(at)).find(|name| !name.is_empty()).cloned().unwrap_or(format!("_{}", at + 1));
-            let is_free = |candidate: &String| *candidate == name || !self.header.iter().flatten().any(|other| other == candidate);
+            let name = self
+                .header
+                .iter()
+                .flat_map(|names| names.get(at))
+                .find(|name| !name.is_empty())
+                .cloned()
+                .unwrap_or(format!("_{}", at + 1));
+            let is_free = |candidate: &String| {
+                *candidate == name || !self.header.iter().flatten().any(|other| other == candidate)
+            };
             let mut candidates = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name}_{n}")));
-            let name = candidates.find(|candidate| !taken.contains(candidate) && is_free(candidate)).expect("the candidates never end");
+            let name = candidates
+                .find(|candidate| !taken.contains(candidate) && is_free(candidate))
+                .expect("the candidates never end");
             taken.insert(name.clone());
             columns.push(CsvColumn { name, ty, point, is_declared: false });
         }
@@ -184,9 +255,14 @@ impl Dialect {
             None => {
                 let (found, wanted) = (sample.names(0), self.header.clone().unwrap_or_default());
                 let at = (0..).find(|at| found.get(*at) != wanted.get(*at)).unwrap_or(0);
-                let [found, wanted] = [found, wanted].map(|names| names.get(at).map_or("nothing".into(), |name| format!("`{name}`")));
-                Err(Diagnostic::error(format!("{}, column {}: the header has {found} where the first file's has {wanted}", file.place(offset), at + 1))
-                    .help("read files with different columns one by one; or pass header = false, if they have no header"))
+                let [found, wanted] =
+                    [found, wanted].map(|names| names.get(at).map_or("nothing".into(), |name| format!("`{name}`")));
+                Err(Diagnostic::error(format!(
+                    "{}, column {}: the header has {found} where the first file's has {wanted}",
+                    file.place(offset),
+                    at + 1
+                ))
+                .help("read files with different columns one by one; or pass header = false, if they have no header"))
             }
         }
     }
@@ -196,12 +272,18 @@ impl Dialect {
     }
 
     pub fn summary(&self) -> String {
-        let name = SEPARATORS.iter().find(|entry| entry.0 == self.separator).map_or(format!("{:?}", char::from(self.separator)), |entry| entry.1.into());
+        let name = SEPARATORS
+            .iter()
+            .find(|entry| entry.0 == self.separator)
+            .map_or(format!("{:?}", char::from(self.separator)), |entry| entry.1.into());
         let facts = [
             Some(format!("{name}-separated")),
             Some(if self.header.is_some() { "with a header" } else { "no header" }.into()),
             (self.titles > 0).then(|| format!("{} of title passed over", counted(self.titles, "row"))),
-            self.columns.iter().any(|column| column.ty == Type::Double && column.point == b',').then(|| "decimal commas".into()),
+            self.columns
+                .iter()
+                .any(|column| column.ty == Type::Double && column.point == b',')
+                .then(|| "decimal commas".into()),
         ];
         facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

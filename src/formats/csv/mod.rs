@@ -44,12 +44,18 @@ impl Csv {
         let known = |label: &String| {
             let help = "try \"windows-1252\", \"latin1\", \"utf-16le\" or \"shift_jis\"";
             let label = label.replace("latin-1", "latin1");
-            Encoding::for_label(label.as_bytes()).ok_or_else(|| Diagnostic::error(format!("unknown encoding \"{label}\"")).help(help))
+            Encoding::for_label(label.as_bytes())
+                .ok_or_else(|| Diagnostic::error(format!("unknown encoding \"{label}\"")).help(help))
         };
         let encoding = options.encoding.as_ref().map(known).transpose()?;
         let files: Vec<InputFile> = files.into_iter().map(|file| file.with_encoding(encoding)).collect();
         let dialect = Dialect::infer(&files, options)?;
-        Ok(Csv { splits: splits(&files, min_partitions, |_| true), starts: files.iter().map(|_| Mutex::default()).collect(), files, dialect })
+        Ok(Csv {
+            splits: splits(&files, min_partitions, |_| true),
+            starts: files.iter().map(|_| Mutex::default()).collect(),
+            files,
+            dialect,
+        })
     }
 
     /// Where the first record after byte `at` starts. Whether a line end lies inside quotes depends
@@ -97,14 +103,16 @@ impl Input for Csv {
         let start = self.record_start(*index, bytes.start, reading.largest)?;
         let mut text = file.text(start..file.len)?;
         if !file.is_splittable() {
-            std::io::copy(&mut std::io::Read::take(&mut text, start), &mut std::io::sink()).map_err(|error| file.failure(error))?;
+            std::io::copy(&mut std::io::Read::take(&mut text, start), &mut std::io::sink())
+                .map_err(|error| file.failure(error))?;
         }
         // As with lines of text, a record that starts right at the split's end belongs to it.
         let last = if bytes.end == file.len { u64::MAX } else { bytes.end };
         let mut pieces = Pieces::new(file, text, start, reading.largest);
         let mut is_done = start > last;
         Ok(batches(move || {
-            let piece = if is_done { None } else { pieces.next(|bytes| records::last_end(bytes, dialect.separator))? };
+            let piece =
+                if is_done { None } else { pieces.next(|bytes| records::last_end(bytes, dialect.separator))? };
             let Some((mut piece, offset)) = piece else { return file.check_unchanged().map(|()| None) };
             if offset + piece.len() as u64 > last {
                 piece.truncate(records::end_after(&piece, (last - offset) as usize, dialect.separator));
@@ -116,7 +124,12 @@ impl Input for Csv {
             }
             let cells = Cells::new(piece, dialect, file, offset)?;
             let fields = dialect.columns.iter().zip(&reading.fields).enumerate();
-            let fields = fields.map(|(at, (column, is_read))| if *is_read { column.read(&cells, at, dialect) } else { Ok(Column::units(cells.rows)) });
+            let fields =
+                fields.map(
+                    |(at, (column, is_read))| {
+                        if *is_read { column.read(&cells, at, dialect) } else { Ok(Column::units(cells.rows)) }
+                    },
+                );
             Ok(Some(Column::Struct(cells.rows, fields.collect::<Result<_>>()?)))
         }))
     }

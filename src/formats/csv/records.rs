@@ -64,7 +64,14 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub fn new(input: &'a str, separator: u8) -> Records<'a> {
         let reader = ReaderBuilder::new().delimiter(separator).build();
-        Records { reader, input: input.as_bytes(), position: 0, text: vec![0; input.len() + 2], ends: Vec::new(), quoted: Vec::new() }
+        Records {
+            reader,
+            input: input.as_bytes(),
+            position: 0,
+            text: vec![0; input.len() + 2],
+            ends: Vec::new(),
+            quoted: Vec::new(),
+        }
     }
 
     fn start_of(&self, cell: usize) -> usize {
@@ -77,7 +84,8 @@ impl<'a> Records<'a> {
 
     /// Reads a record, and gives where it starts in the input and which cells are its own.
     pub fn next(&mut self) -> Option<(usize, Range<usize>)> {
-        let start = self.position + self.input[self.position..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
+        let start =
+            self.position + self.input[self.position..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
         let first = self.ends.len();
         loop {
             let is_quoted = self.input.get(self.position.max(start)) == Some(&b'"');
@@ -86,7 +94,8 @@ impl<'a> Records<'a> {
                 if end + 1 >= self.text.len() || self.text.len() - end < self.input.len() - self.position {
                     self.text.resize(2 * self.text.len().max(end) + 2, 0);
                 }
-                let (result, read, written) = self.reader.read_field(&self.input[self.position..], &mut self.text[end..]);
+                let (result, read, written) =
+                    self.reader.read_field(&self.input[self.position..], &mut self.text[end..]);
                 self.position += read;
                 end += written;
                 match result {

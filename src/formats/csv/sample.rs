@@ -38,7 +38,8 @@ impl Sample {
 
     pub fn cell(&self, row: usize, column: usize) -> Option<Cell<'_>> {
         let at = self.rows.get(row)?.0.clone().nth(column)?;
-        let raw = &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1)..self.ends[at] as usize];
+        let raw =
+            &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1)..self.ends[at] as usize];
         Some(Cell { raw, text: raw.trim(), is_quoted: self.quoted[at] })
     }
 
@@ -59,8 +60,14 @@ impl Sample {
 
     /// The commonest width above one, the earliest on a tie, and how many of the top rows have it.
     pub fn usual_width(&self) -> (usize, usize) {
-        let widths: Vec<usize> = (0..self.rows.len().min(TOP_ROWS)).map(|row| self.width(row)).filter(|width| *width > 1).collect();
-        widths.iter().rev().map(|width| (*width, widths.iter().filter(|other| *other == width).count())).max_by_key(|found| found.1).unwrap_or((1, 0))
+        let widths: Vec<usize> =
+            (0..self.rows.len().min(TOP_ROWS)).map(|row| self.width(row)).filter(|width| *width > 1).collect();
+        widths
+            .iter()
+            .rev()
+            .map(|width| (*width, widths.iter().filter(|other| *other == width).count()))
+            .max_by_key(|found| found.1)
+            .unwrap_or((1, 0))
     }
 
     /// For each cell of `row` above a column that is not text: whether the cell is text.
@@ -71,8 +78,17 @@ impl Sample {
             let is_year = |text: &str| text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
             let heads_a_year = column > 0 && is_year(cell.text) && !below.iter().any(|text| is_year(text));
             let point = [b'.', b','].into_iter().find(|point| type_of(&below, *point) != Type::Str)?;
-            let kind = |ty: Type| if ty.is_number() { Type::Double } else if ty == Type::Date { Type::Timestamp } else { ty };
-            let differs = [b'.', b','].iter().all(|own| kind(scalar::type_of(cell.text, *own)) != kind(type_of(&below, point)));
+            let kind = |ty: Type| {
+                if ty.is_number() {
+                    Type::Double
+                } else if ty == Type::Date {
+                    Type::Timestamp
+                } else {
+                    ty
+                }
+            };
+            let differs =
+                [b'.', b','].iter().all(|own| kind(scalar::type_of(cell.text, *own)) != kind(type_of(&below, point)));
             (!cell.text.is_empty()).then_some(heads_a_year || differs)
         };
         self.row(row).enumerate().filter_map(judge).collect()
@@ -87,10 +103,10 @@ impl Sample {
     /// How many rows of title come before the table.
     pub fn titles(&self) -> usize {
         let filled = |row: usize| self.row(row).filter(|cell| !cell.text.is_empty()).count();
-        let is_title = |row: usize| self.width(row) < self.usual_width().0 || self.names(row).len() == 1 && self.width(row) > 1;
+        let is_title =
+            |row: usize| self.width(row) < self.usual_width().0 || self.names(row).len() == 1 && self.width(row) > 1;
         let first = (0..self.rows.len().min(TOP_ROWS)).find(|row| !is_title(*row)).unwrap_or(0);
         let is_sure = self.stands_out(first).contains(&true);
         if is_sure || (0..first).all(|row| filled(row) == 1) && self.is_header(first) { first } else { 0 }
     }
 }
-

@@ -44,7 +44,10 @@ impl Json {
             shape.declare(name, scalar::named_type(ty)?);
         }
         if shape.ty().fields().is_empty() {
-            return Err(Diagnostic::error(format!("{} has no objects with fields, so its type is unknown", files[0].name())));
+            return Err(Diagnostic::error(format!(
+                "{} has no objects with fields, so its type is unknown",
+                files[0].name()
+            )));
         }
         Ok(Json { splits: splits(&files, min_partitions, |file| has_lines[file]), files, has_lines, shape })
     }
@@ -60,26 +63,47 @@ impl Input for Json {
     }
 
     fn inferred(&self) -> Option<String> {
-        Some(if self.has_lines.contains(&false) { "objects across lines, so one partition a file" } else { "an object a line" }.into())
+        Some(
+            if self.has_lines.contains(&false) {
+                "objects across lines, so one partition a file"
+            } else {
+                "an object a line"
+            }
+            .into(),
+        )
     }
 
     fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
         let split = &self.splits[partition];
         let file = &self.files[split.file];
         let mut objects = objects(file, self.has_lines[split.file], split.lines(file)?, reading.largest)?;
-        let types = self.row_type().fields().iter().zip(&reading.fields).map(|(ty, is_read)| if *is_read { ty.clone() } else { Type::Unit }).collect();
+        let types = self
+            .row_type()
+            .fields()
+            .iter()
+            .zip(&reading.fields)
+            .map(|(ty, is_read)| if *is_read { ty.clone() } else { Type::Unit })
+            .collect();
         let ty = Type::Tuple(types);
         Ok(batches(move || {
             let row = |(text, offset): &(String, u64)| {
-                self.shape.read_object(text, &reading.fields).map_err(|misfit| object(text, file, *offset).err().unwrap_or_else(|| explain(misfit, file, *offset)))
+                self.shape.read_object(text, &reading.fields).map_err(|misfit| {
+                    object(text, file, *offset).err().unwrap_or_else(|| explain(misfit, file, *offset))
+                })
             };
-            objects()?.map(|some| Ok(Column::from_values(&ty, &some.iter().map(row).collect::<Result<Vec<Value>>>()?))).transpose()
+            objects()?
+                .map(|some| Ok(Column::from_values(&ty, &some.iter().map(row).collect::<Result<Vec<Value>>>()?)))
+                .transpose()
         }))
     }
 }
 
 fn explain(Misfit { path, found, wanted }: Misfit, file: &InputFile, offset: u64) -> Diagnostic {
-    let place = format!("{}, field {}", file.place(offset), path.iter().rev().map(|name| quoted_field(name)).collect::<Vec<_>>().join("."));
+    let place = format!(
+        "{}, field {}",
+        file.place(offset),
+        path.iter().rev().map(|name| quoted_field(name)).collect::<Vec<_>>().join(".")
+    );
     let problem = match &wanted {
         Some(ty) => format!("{} is not {}", shorten(&found, 60), scalar::with_article(ty)),
         None => "this field is new".into(),
@@ -100,13 +124,15 @@ fn object<'t>(text: &'t str, file: &InputFile, offset: u64) -> Result<&'t RawVal
 }
 
 fn not_an_object(file: &InputFile, offset: u64) -> Diagnostic {
-    Diagnostic::error(format!("{}: expected a JSON object", file.place(offset))).help("json reads an object a line, or one array of objects")
+    Diagnostic::error(format!("{}: expected a JSON object", file.place(offset)))
+        .help("json reads an object a line, or one array of objects")
 }
 
 fn invalid(error: &serde_json::Error, file: &InputFile, offset: u64) -> Diagnostic {
     let reason = error.to_string();
     let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
-    Diagnostic::error(format!("{}, column {}: not valid JSON: {reason}", file.place(offset), error.column())).help("mend the file, or read its lines with textFile")
+    Diagnostic::error(format!("{}, column {}: not valid JSON: {reason}", file.place(offset), error.column()))
+        .help("mend the file, or read its lines with textFile")
 }
 
 fn has_lines(file: &InputFile) -> Result<bool> {
@@ -121,15 +147,22 @@ type NextObjects<'a> = Box<dyn FnMut() -> Result<Option<Objects>> + 'a>;
 fn objects(file: &InputFile, has_lines: bool, bytes: std::ops::Range<u64>, largest: usize) -> Result<NextObjects<'_>> {
     let text = file.text(bytes.clone())?;
     if !has_lines {
-        let mut stream = Stream { file, text: BufReader::new(text), offset: bytes.start, limit: 0, largest, is_in_array: false };
+        let mut stream =
+            Stream { file, text: BufReader::new(text), offset: bytes.start, limit: 0, largest, is_in_array: false };
         return Ok(Box::new(move || stream.some()));
     }
     let mut pieces = Pieces::new(file, text, bytes.start, largest);
     Ok(Box::new(move || {
         let Some((piece, offset)) = pieces.next(last_line_end)? else { return Ok(None) };
-        let text = into_text(piece).map_err(|(_, at)| format!("{}: this is not valid UTF-8, which JSON must be", file.place(offset + at as u64)))?;
+        let text = into_text(piece).map_err(|(_, at)| {
+            format!("{}: this is not valid UTF-8, which JSON must be", file.place(offset + at as u64))
+        })?;
         let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
-        Ok(Some(lines.map(|line| (line.to_string(), offset + (line.as_ptr().addr() - text.as_ptr().addr()) as u64)).collect()))
+        Ok(Some(
+            lines
+                .map(|line| (line.to_string(), offset + (line.as_ptr().addr() - text.as_ptr().addr()) as u64))
+                .collect(),
+        ))
     }))
 }
 
@@ -153,14 +186,21 @@ impl Stream<'_> {
                     let offset = self.offset;
                     self.limit = offset.saturating_add(self.largest as u64);
                     let raw = Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut *self));
-                    objects.push((raw.map_err(|error| invalid(&error, self.file, self.offset.saturating_sub(1)))?.get().to_string(), offset));
+                    objects.push((
+                        raw.map_err(|error| invalid(&error, self.file, self.offset.saturating_sub(1)))?
+                            .get()
+                            .to_string(),
+                        offset,
+                    ));
                     continue;
                 }
                 Some(b'[') if !self.is_in_array => self.is_in_array = true,
                 Some(b']') if self.is_in_array => self.is_in_array = false,
                 Some(byte) if byte == b',' || byte.is_ascii_whitespace() => {}
                 Some(_) => return Err(not_an_object(self.file, self.offset)),
-                None if self.is_in_array => return Err(format!("{}: the file ends before its array does", self.file.place(self.offset)).into()),
+                None if self.is_in_array => {
+                    return Err(format!("{}: the file ends before its array does", self.file.place(self.offset)).into());
+                }
                 None => break,
             }
             self.text.consume(1);
@@ -174,7 +214,10 @@ impl Stream<'_> {
 impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.offset > self.limit {
-            return Err(io::Error::other(format!("one object is larger than {}; raise --memory", byte_size(self.largest))));
+            return Err(io::Error::other(format!(
+                "one object is larger than {}; raise --memory",
+                byte_size(self.largest)
+            )));
         }
         self.text.read(buffer).inspect(|read| self.offset += *read as u64)
     }

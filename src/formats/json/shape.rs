@@ -43,7 +43,11 @@ impl Shape {
         match (text.as_bytes()[0], &mut *self) {
             (b'n', _) | (_, Shape::Mixed) => {}
             (b'{' | b'[', Shape::Unseen) if depth < MAX_DEPTH => {
-                *self = if text.starts_with('{') { Shape::Object(Fields::default()) } else { Shape::Array(Box::new(Shape::Unseen), false) };
+                *self = if text.starts_with('{') {
+                    Shape::Object(Fields::default())
+                } else {
+                    Shape::Array(Box::new(Shape::Unseen), false)
+                };
                 self.widen(raw, depth);
             }
             (b'{', Shape::Object(fields)) => {
@@ -83,9 +87,14 @@ impl Shape {
             (Scalar(a), Scalar(b)) if a == b => Scalar(a),
             (NotFinite, NotFinite) => NotFinite,
             (LongInt | Scalar(Type::Int), LongInt | Scalar(Type::Int)) => LongInt,
-            (NotFinite | Scalar(Type::Int | Type::Double), NotFinite | Scalar(Type::Int | Type::Double)) => Scalar(Type::Double),
+            (NotFinite | Scalar(Type::Int | Type::Double), NotFinite | Scalar(Type::Int | Type::Double)) => {
+                Scalar(Type::Double)
+            }
             (Scalar(Type::Date | Type::Timestamp), Scalar(Type::Date | Type::Timestamp)) => Scalar(Type::Timestamp),
-            (NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp), NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp)) => Scalar(Type::Str),
+            (
+                NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp),
+                NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp),
+            ) => Scalar(Type::Str),
             _ => Shape::Mixed,
         }
     }
@@ -102,18 +111,23 @@ impl Shape {
             Shape::Scalar(ty) => ty.clone(),
             Shape::LongInt => Type::Int,
             Shape::Array(item, has_nulls) => if *has_nulls { item.ty().optional() } else { item.ty() }.list(),
-            Shape::Object(fields) if !fields.is_empty() => Type::record(fields.iter().map(|(name, shape)| (name, shape.ty().optional()))),
+            Shape::Object(fields) if !fields.is_empty() => {
+                Type::record(fields.iter().map(|(name, shape)| (name, shape.ty().optional())))
+            }
             _ => Type::Str,
         }
     }
 
     /// Reads an object's fields, passing over those that are not `wanted`. With none given, all are.
     pub fn read_object(&self, text: &str, wanted: &[bool]) -> Result<Value, Misfit> {
-        let (Shape::Object(fields), Ok(Entries(entries))) = (self, serde_json::from_str(text)) else { return Err(self.misfit(text)) };
+        let (Shape::Object(fields), Ok(Entries(entries))) = (self, serde_json::from_str(text)) else {
+            return Err(self.misfit(text));
+        };
         let mut values = vec![Value::None; fields.len()];
         for (position, (Key(name), value)) in entries.into_iter().enumerate() {
             // Objects mostly list their fields in one order.
-            let expected = fields.get_index(position).filter(|(known, _)| **known == name).map(|(_, shape)| (position, shape));
+            let expected =
+                fields.get_index(position).filter(|(known, _)| **known == name).map(|(_, shape)| (position, shape));
             let read = match expected.or_else(|| fields.get_full(&*name).map(|(at, _, shape)| (at, shape))) {
                 Some((at, _)) if wanted.get(at) == Some(&false) => Ok(()),
                 Some((at, shape)) => shape.read(value.get()).map(|read| values[at] = read),
@@ -137,16 +151,18 @@ impl Shape {
             Shape::Object(_) => Some(self.read_object(text, &[])?),
             Shape::Unseen => Some(string().as_deref().unwrap_or(text).into()),
             Shape::Array(item, has_nulls) => match serde_json::from_str::<Vec<&RawValue>>(text) {
-                Ok(items) if *has_nulls || items.iter().all(|item| item.get() != "null") => {
-                    Some(Value::list(items.into_iter().map(|value| item.read(value.get())).collect::<Result<Vec<_>, _>>()?))
-                }
+                Ok(items) if *has_nulls || items.iter().all(|item| item.get() != "null") => Some(Value::list(
+                    items.into_iter().map(|value| item.read(value.get())).collect::<Result<Vec<_>, _>>()?,
+                )),
                 _ => None,
             },
             Shape::LongInt | Shape::Scalar(Type::Int) => text.trim_matches('"').parse::<i64>().ok().map(Value::Int),
             Shape::Scalar(Type::Double) => scalar::double(text.trim_matches('"'), b'.').map(Value::Double),
             Shape::Scalar(Type::Bool) => scalar::boolean(text).map(Value::Bool),
             Shape::Scalar(Type::Date) => string().and_then(|text| time::parse_iso_date(&text)).map(Value::Int),
-            Shape::Scalar(Type::Timestamp) => string().and_then(|text| time::parse_iso_timestamp(&text)).map(Value::Int),
+            Shape::Scalar(Type::Timestamp) => {
+                string().and_then(|text| time::parse_iso_timestamp(&text)).map(Value::Int)
+            }
             Shape::Scalar(_) | Shape::NotFinite => string().map(|text| text.into_owned().into()),
         };
         value.ok_or_else(|| self.misfit(text))

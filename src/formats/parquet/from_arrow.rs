@@ -15,7 +15,8 @@ pub fn record_type(fields: &Fields) -> Result<Type, String> {
 }
 
 fn type_of(field: &Field) -> Result<Type, String> {
-    let inner = |field: &Field| Ok::<_, String>(if field.is_nullable() { type_of(field)?.optional() } else { type_of(field)? });
+    let inner =
+        |field: &Field| Ok::<_, String>(if field.is_nullable() { type_of(field)?.optional() } else { type_of(field)? });
     Ok(match field.data_type() {
         DataType::Boolean => Type::Bool,
         ty if ty.is_integer() => Type::Int,
@@ -25,7 +26,12 @@ fn type_of(field: &Field) -> Result<Type, String> {
         DataType::Float16 | DataType::Float32 | DataType::Float64 | DataType::Decimal128(..) => Type::Double,
         DataType::Date32 => Type::Date,
         DataType::Timestamp(..) => Type::Timestamp,
-        DataType::Utf8 | DataType::Binary | DataType::FixedSizeBinary(_) | DataType::Time32(_) | DataType::Time64(_) | DataType::Null => Type::Str,
+        DataType::Utf8
+        | DataType::Binary
+        | DataType::FixedSizeBinary(_)
+        | DataType::Time32(_)
+        | DataType::Time64(_)
+        | DataType::Null => Type::Str,
         DataType::Interval(arrow_schema::IntervalUnit::DayTime) => Type::Str,
         DataType::List(item) => inner(item)?.list(),
         DataType::Struct(fields) => record_type(fields)?,
@@ -33,7 +39,9 @@ fn type_of(field: &Field) -> Result<Type, String> {
             DataType::Struct(pair) if pair.len() == 2 => Type::Map(type_of(&pair[0])?.into(), inner(&pair[1])?.into()),
             _ => return Err(format!("the map `{}` has no values", field.name())),
         },
-        other => return Err(format!("the column `{}` has the type {other}, which has no counterpart here", field.name())),
+        other => {
+            return Err(format!("the column `{}` has the type {other}, which has no counterpart here", field.name()));
+        }
     })
 }
 
@@ -78,28 +86,40 @@ fn required(array: &ArrayRef, ty: &Type) -> Result<Column, String> {
         DataType::UInt8 => ints::<UInt8Type>(array, i64::from),
         DataType::UInt16 => ints::<UInt16Type>(array, i64::from),
         DataType::UInt32 => ints::<UInt32Type>(array, i64::from),
-        DataType::UInt64 => match array.as_primitive::<UInt64Type>().iter().flatten().find(|n| i64::try_from(*n).is_err()) {
-            Some(n) => return Err(format!("{n} does not fit an Int")),
-            None => ints::<UInt64Type>(array, |n| n as i64),
-        },
+        DataType::UInt64 => {
+            match array.as_primitive::<UInt64Type>().iter().flatten().find(|n| i64::try_from(*n).is_err()) {
+                Some(n) => return Err(format!("{n} does not fit an Int")),
+                None => ints::<UInt64Type>(array, |n| n as i64),
+            }
+        }
         DataType::Decimal128(..=18, 0) => ints::<Decimal128Type>(array, |n| n as i64),
         DataType::Decimal128(_, 0) => texts(array, |row| array.as_primitive::<Decimal128Type>().value_as_string(row)),
         DataType::Decimal256(..) => texts(array, |row| array.as_primitive::<Decimal256Type>().value_as_string(row)),
-        DataType::Decimal128(_, scale) => doubles::<Decimal128Type>(array, |n| match n.unsigned_abs() < 1 << 53 && *scale <= 22 {
-            true => n as f64 / 10f64.powi(i32::from(*scale)),
-            false => format!("{n}e-{scale}").parse().unwrap_or(f64::NAN),
-        }),
+        DataType::Decimal128(_, scale) => {
+            doubles::<Decimal128Type>(array, |n| match n.unsigned_abs() < 1 << 53 && *scale <= 22 {
+                true => n as f64 / 10f64.powi(i32::from(*scale)),
+                false => format!("{n}e-{scale}").parse().unwrap_or(f64::NAN),
+            })
+        }
         DataType::Float16 => doubles::<Float16Type>(array, f64::from),
         DataType::Float32 => doubles::<Float32Type>(array, f64::from),
         DataType::Float64 => doubles::<Float64Type>(array, f64::from),
         DataType::Date32 => ints::<Date32Type>(array, i64::from),
         DataType::Timestamp(TimeUnit::Second, _) => ints::<TimestampSecondType>(array, |n| n.saturating_mul(1_000_000)),
-        DataType::Timestamp(TimeUnit::Millisecond, _) => ints::<TimestampMillisecondType>(array, |n| n.saturating_mul(1000)),
+        DataType::Timestamp(TimeUnit::Millisecond, _) => {
+            ints::<TimestampMillisecondType>(array, |n| n.saturating_mul(1000))
+        }
         DataType::Timestamp(TimeUnit::Microsecond, _) => ints::<TimestampMicrosecondType>(array, |n| n),
         DataType::Timestamp(TimeUnit::Nanosecond, _) => ints::<TimestampNanosecondType>(array, |n| n.div_euclid(1000)),
-        DataType::Time32(_) => texts(array, |row| clock(i64::from(array.as_primitive::<Time32MillisecondType>().value(row)) * 1000)),
-        DataType::Time64(TimeUnit::Microsecond) => texts(array, |row| clock(array.as_primitive::<Time64MicrosecondType>().value(row))),
-        DataType::Time64(_) => texts(array, |row| clock(array.as_primitive::<Time64NanosecondType>().value(row) / 1000)),
+        DataType::Time32(_) => {
+            texts(array, |row| clock(i64::from(array.as_primitive::<Time32MillisecondType>().value(row)) * 1000))
+        }
+        DataType::Time64(TimeUnit::Microsecond) => {
+            texts(array, |row| clock(array.as_primitive::<Time64MicrosecondType>().value(row)))
+        }
+        DataType::Time64(_) => {
+            texts(array, |row| clock(array.as_primitive::<Time64NanosecondType>().value(row) / 1000))
+        }
         DataType::Interval(_) => return Err("intervals cannot be read; leave this column out with map".into()),
         DataType::Utf8 => {
             let strings = array.as_string::<i32>();
@@ -120,7 +140,12 @@ fn required(array: &ArrayRef, ty: &Type) -> Result<Column, String> {
         DataType::Map(..) => {
             let (maps, parts) = (array.as_map(), ty.parts());
             let pairs = Column::pair(column(maps.keys(), parts[0])?, column(maps.values(), parts[1])?);
-            Column::Boxed(Arc::new(Column::lists(extents(maps.value_offsets()), pairs).values().map(|list| Value::map(list.items())).collect()))
+            Column::Boxed(Arc::new(
+                Column::lists(extents(maps.value_offsets()), pairs)
+                    .values()
+                    .map(|list| Value::map(list.items()))
+                    .collect(),
+            ))
         }
         _ => texts(array, |_| String::new()),
     })

@@ -25,7 +25,9 @@ pub struct Parquet {
 }
 
 fn unreadable(file: &InputFile, error: impl std::fmt::Display) -> Diagnostic {
-    file.check_unchanged().err().unwrap_or_else(|| Diagnostic::error(format!("cannot read {} as Parquet: {error}", file.name())))
+    file.check_unchanged()
+        .err()
+        .unwrap_or_else(|| Diagnostic::error(format!("cannot read {} as Parquet: {error}", file.name())))
 }
 
 fn open(file: &InputFile) -> Result<File> {
@@ -35,16 +37,22 @@ fn open(file: &InputFile) -> Result<File> {
 
 impl Parquet {
     pub fn new(files: Vec<InputFile>, min_partitions: usize) -> Result<Parquet> {
-        let share = (files.iter().map(|file| file.len as i64).sum::<i64>() / min_partitions as i64).min(MAX_PARTITION_BYTES);
+        let share =
+            (files.iter().map(|file| file.len as i64).sum::<i64>() / min_partitions as i64).min(MAX_PARTITION_BYTES);
         let mut parquet = Parquet { files: Vec::new(), partitions: Vec::new(), row: Type::Nothing };
         for (index, file) in files.into_iter().enumerate() {
             // Arrow's own hints would only bring in other layouts of the same values.
             let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-            let metadata = ArrowReaderMetadata::load(&open(&file)?, options).map_err(|error| unreadable(&file, error))?;
+            let metadata =
+                ArrowReaderMetadata::load(&open(&file)?, options).map_err(|error| unreadable(&file, error))?;
             let row = from_arrow::record_type(metadata.schema().fields()).map_err(|error| unreadable(&file, error))?;
             parquet.row = parquet.row.join(&row).ok_or_else(|| {
-                Diagnostic::error(format!("{} has the columns {row}, and the files before it {}", file.name(), parquet.row))
-                    .help("read files with different columns one by one")
+                Diagnostic::error(format!(
+                    "{} has the columns {row}, and the files before it {}",
+                    file.name(),
+                    parquet.row
+                ))
+                .help("read files with different columns one by one")
             })?;
             let groups = metadata.metadata().row_groups();
             let (mut start, mut bytes) = (0, 0);
@@ -85,9 +93,12 @@ impl Input for Parquet {
             let Some(batch) = reader.next() else { return file.check_unchanged().map(|()| None) };
             let batch = batch.map_err(|error| unreadable(file, error))?;
             let mut arrays = batch.columns().iter().zip(batch.schema_ref().fields());
-            let fields = reading.fields.iter().zip(self.row.fields()).map(|(is_read, ty)| match is_read.then(|| arrays.next()).flatten() {
-                Some((array, field)) => from_arrow::column(array, ty).map_err(|error| unreadable(file, format!("column `{}`: {error}", field.name()))),
-                None => Ok(Column::units(batch.num_rows())),
+            let fields = reading.fields.iter().zip(self.row.fields()).map(|(is_read, ty)| {
+                match is_read.then(|| arrays.next()).flatten() {
+                    Some((array, field)) => from_arrow::column(array, ty)
+                        .map_err(|error| unreadable(file, format!("column `{}`: {error}", field.name()))),
+                    None => Ok(Column::units(batch.num_rows())),
+                }
             });
             Ok(Some(Column::Struct(batch.num_rows(), fields.collect::<Result<_>>()?)))
         }))

@@ -5,7 +5,8 @@ use std::io;
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, ListArray, MapArray, NullArray, RecordBatch, StringArray, StructArray, TimestampMicrosecondArray,
+    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, ListArray, MapArray, NullArray, RecordBatch,
+    StringArray, StructArray, TimestampMicrosecondArray,
 };
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, Field};
@@ -53,7 +54,12 @@ fn field(name: &str, array: &ArrayRef, ty: &Type) -> Arc<Field> {
 }
 
 fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuffer>) -> Result<StructArray, ArrowError> {
-    let arrays = ty.fields().iter().enumerate().map(|(at, ty)| array(&rows.field(at), ty, None)).collect::<Result<Vec<_>, _>>()?;
+    let arrays = ty
+        .fields()
+        .iter()
+        .enumerate()
+        .map(|(at, ty)| array(&rows.field(at), ty, None))
+        .collect::<Result<Vec<_>, _>>()?;
     let fields = names.iter().zip(&arrays).zip(ty.fields()).map(|((name, array), ty)| field(name, array, ty));
     StructArray::try_new(fields.collect(), arrays, nulls)
 }
@@ -61,8 +67,12 @@ fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuffer>)
 fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayRef, ArrowError> {
     Ok(match (column, ty) {
         (Column::Option(present, inner), _) => array(inner, ty.required(), Some(NullBuffer::from(&present[..])))?,
-        (Column::Int(days), Type::Date) => Arc::new(Date32Array::new(days.iter().map(|day| *day as i32).collect(), nulls)),
-        (Column::Int(micros), Type::Timestamp) => Arc::new(TimestampMicrosecondArray::new(micros.to_vec().into(), nulls).with_timezone("UTC")),
+        (Column::Int(days), Type::Date) => {
+            Arc::new(Date32Array::new(days.iter().map(|day| *day as i32).collect(), nulls))
+        }
+        (Column::Int(micros), Type::Timestamp) => {
+            Arc::new(TimestampMicrosecondArray::new(micros.to_vec().into(), nulls).with_timezone("UTC"))
+        }
         (Column::Int(values), _) => Arc::new(Int64Array::new(values.to_vec().into(), nulls)),
         (Column::Double(values), _) => Arc::new(Float64Array::new(values.to_vec().into(), nulls)),
         (Column::Bool(values), _) => Arc::new(BooleanArray::new(values.iter().copied().collect(), nulls)),
@@ -76,12 +86,29 @@ fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayR
             Arc::new(ListArray::try_new(field("element", &items, ty.element()), offsets, items, nulls)?)
         }
         (Column::Boxed(maps), Type::Map(key, value)) => {
-            let entries = |map: &Value| if let Value::Map(map) = map { map.iter().map(|(k, v)| Value::pair(k, v)).collect() } else { Vec::new() };
+            let entries = |map: &Value| {
+                if let Value::Map(map) = map {
+                    map.iter().map(|(k, v)| Value::pair(k, v)).collect()
+                } else {
+                    Vec::new()
+                }
+            };
             let entries: Vec<Vec<Value>> = maps.iter().map(entries).collect();
             let pair = Type::pair((**key).clone(), (**value).clone());
-            let pairs = record(&Column::from_values(&pair, entries.iter().flatten()), &pair, &["key".into(), "value".into()], None)?;
+            let pairs = record(
+                &Column::from_values(&pair, entries.iter().flatten()),
+                &pair,
+                &["key".into(), "value".into()],
+                None,
+            )?;
             let offsets = OffsetBuffer::from_lengths(entries.iter().map(Vec::len));
-            Arc::new(MapArray::try_new(field("key_value", &(Arc::new(pairs.clone()) as ArrayRef), &pair), offsets, pairs, nulls, false)?)
+            Arc::new(MapArray::try_new(
+                field("key_value", &(Arc::new(pairs.clone()) as ArrayRef), &pair),
+                offsets,
+                pairs,
+                nulls,
+                false,
+            )?)
         }
         (_, Type::Tuple(_) | Type::Record(..)) => Arc::new(record(column, ty, &ty.field_names(), nulls)?),
         _ => Arc::new(NullArray::new(column.len())),

@@ -29,7 +29,9 @@ struct Run {
 /// Adding in another order changes a Double's last digits, so about seven are kept.
 fn rounded(column: &Column) -> Column {
     match column {
-        Column::Double(values) => Column::Double(Arc::new(values.iter().map(|x| f64::from_bits((x.to_bits().wrapping_add(1 << 28)) >> 29 << 29)).collect())),
+        Column::Double(values) => Column::Double(Arc::new(
+            values.iter().map(|x| f64::from_bits((x.to_bits().wrapping_add(1 << 28)) >> 29 << 29)).collect(),
+        )),
         Column::Struct(len, fields) => Column::Struct(*len, fields.iter().map(rounded).collect()),
         Column::List(extents, items) => Column::List(extents.clone(), Box::new(rounded(items))),
         Column::Option(present, inner) => Column::Option(present.clone(), Box::new(rounded(inner))),
@@ -46,7 +48,8 @@ impl Session {
         let partitions = self.run_job(Job::new(rdd, site), |rows, _| {
             rows.try_fold(Fingerprint::default(), |sums, batch| {
                 let batch = batch?.convert(row).expect("a joined type is no narrower");
-                let sum = |rows: Column| [0, 1].map(|seed| key_hashes(&rows, seed).into_iter().fold(0, u64::wrapping_add));
+                let sum =
+                    |rows: Column| [0, 1].map(|seed| key_hashes(&rows, seed).into_iter().fold(0, u64::wrapping_add));
                 Ok(add(sums, [sum(batch.clone()), sum(rounded(&batch))]))
             })
         })?;
@@ -70,7 +73,9 @@ impl Session {
             self.look(true, |session| session.measure(rdd, &row, site))
         });
         let runs = [a?, b?];
-        let is_same = |form: usize| common.is_some() && runs[0].rows == runs[1].rows && runs[0].fingerprint[form] == runs[1].fingerprint[form];
+        let is_same = |form: usize| {
+            common.is_some() && runs[0].rows == runs[1].rows && runs[0].fingerprint[form] == runs[1].fingerprint[form]
+        };
         let verdict = match () {
             () if is_same(0) => "Their rows are equal, apart from order.",
             () if is_same(1) => "Their rows are equal, apart from order and the last digits of Doubles.",
@@ -91,6 +96,8 @@ impl Session {
             Col::new("millis", "time", Format::Millis),
             Col::plain("rows"),
         ];
-        Ok(Report::new("compare", json!({"a": a, "b": b, "equal": is_same(1) || is_same(0)})).table(&columns, vec![a, b]).text(verdict))
+        Ok(Report::new("compare", json!({"a": a, "b": b, "equal": is_same(1) || is_same(0)}))
+            .table(&columns, vec![a, b])
+            .text(verdict))
     }
 }

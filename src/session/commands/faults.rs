@@ -19,9 +19,18 @@ use crate::syntax::{self, Diagnostic, Result, Severity, SourceId, Span};
 
 pub(in crate::session) enum Fault {
     /// If `unnoticed`, the scheduler still counts on what is lost.
-    Lose { rdd: RddId, partition: Option<usize>, unnoticed: bool, span: Span },
+    Lose {
+        rdd: RddId,
+        partition: Option<usize>,
+        unnoticed: bool,
+        span: Span,
+    },
     Kill(usize),
-    Fail { rdd: RddId, partition: usize, times: usize },
+    Fail {
+        rdd: RddId,
+        partition: usize,
+        times: usize,
+    },
 }
 
 impl Session {
@@ -30,7 +39,10 @@ impl Session {
         match fault.apply(&mut self.state.scheduler, &self.lineage, &self.state.store, self.config.cores) {
             Err(warning) if warning.severity == Severity::Warning => {
                 self.report(&warning);
-                Ok(Report::new(if kind == Kind::Lose { "lose" } else { "corrupt" }, json!({"rdd": arguments.rdds[0], "blocks": [], "outputs": []})))
+                Ok(Report::new(
+                    if kind == Kind::Lose { "lose" } else { "corrupt" },
+                    json!({"rdd": arguments.rdds[0], "blocks": [], "outputs": []}),
+                ))
             }
             applied => applied,
         }
@@ -60,14 +72,27 @@ impl Host for Names<'_> {
     }
 
     fn operator(&mut self, call: OperatorCall) -> Result<Value> {
-        if call.operator == Operator::Source(Source::ById) { Ok(Value::Rdd(call.value("id").int() as RddId)) } else { Err(while_running()) }
+        if call.operator == Operator::Source(Source::ById) {
+            Ok(Value::Rdd(call.value("id").int() as RddId))
+        } else {
+            Err(while_running())
+        }
     }
 }
 
 /// A fault command that was typed between two steps of a job on `latest`.
-pub(in crate::session) fn parse(text: &str, source: SourceId, scope: &Scope, lineage: &Lineage, latest: RddId, executors: usize) -> Result<Fault> {
+pub(in crate::session) fn parse(
+    text: &str,
+    source: SourceId,
+    scope: &Scope,
+    lineage: &Lineage,
+    latest: RddId,
+    executors: usize,
+) -> Result<Fault> {
     let statements = syntax::parse(text, source)?;
-    let [Statement { kind: StatementKind::Command(command), span }] = &statements[..] else { return Err(while_running()) };
+    let [Statement { kind: StatementKind::Command(command), span }] = &statements[..] else {
+        return Err(while_running());
+    };
     let spec = Spec::of(command)?;
     if !matches!(spec.kind, Kind::Lose | Kind::Corrupt | Kind::Kill | Kind::Fail) {
         return Err(while_running());
@@ -98,32 +123,74 @@ impl Fault {
     }
 
     /// The error is only a warning, for when there is nothing to lose.
-    pub fn apply(&self, scheduler: &mut Scheduler, lineage: &Lineage, store: &Store, executors: usize) -> Result<Report> {
-        let mut tell = |outputs: &[(ShuffleId, usize)]| drop(scheduler.handle(Input::OutputsLost(outputs.to_vec()), &View(lineage, store), &mut |_| {}));
+    pub fn apply(
+        &self,
+        scheduler: &mut Scheduler,
+        lineage: &Lineage,
+        store: &Store,
+        executors: usize,
+    ) -> Result<Report> {
+        let mut tell = |outputs: &[(ShuffleId, usize)]| {
+            drop(scheduler.handle(Input::OutputsLost(outputs.to_vec()), &View(lineage, store), &mut |_| {}))
+        };
         match *self {
             Fault::Fail { rdd, partition, times } => {
                 store.plant_failures(rdd, partition, times);
-                let fate = if times >= MAX_ATTEMPTS { format!(" A task gets {MAX_ATTEMPTS} attempts, so its job will abort.") } else { String::new() };
-                let text = format!("Computing partition {partition} of {} will throw {}.{fate}", mention(lineage, rdd), counted(times, "time"));
+                let fate = if times >= MAX_ATTEMPTS {
+                    format!(" A task gets {MAX_ATTEMPTS} attempts, so its job will abort.")
+                } else {
+                    String::new()
+                };
+                let text = format!(
+                    "Computing partition {partition} of {} will throw {}.{fate}",
+                    mention(lineage, rdd),
+                    counted(times, "time")
+                );
                 Ok(Report::new("fail", json!({"rdd": rdd, "partition": partition, "times": times})).text(text))
             }
             Fault::Kill(executor) => {
                 let lost = Lost::of(|_| true, |partition| partition % executors == executor, false, lineage, store);
                 tell(&lost.outputs);
-                Ok(lost.report("kill", "executor", executor, format!("Executor {executor} lost {}. A new one takes its place.", lost.counts())))
+                Ok(lost.report(
+                    "kill",
+                    "executor",
+                    executor,
+                    format!("Executor {executor} lost {}. A new one takes its place.", lost.counts()),
+                ))
             }
             Fault::Lose { rdd, partition, unnoticed, span } => {
-                let lost = Lost::of(|owner| owner == rdd, |at| partition.is_none_or(|partition| at == partition), unnoticed, lineage, store);
+                let lost = Lost::of(
+                    |owner| owner == rdd,
+                    |at| partition.is_none_or(|partition| at == partition),
+                    unnoticed,
+                    lineage,
+                    store,
+                );
                 if !unnoticed {
                     // Outputs that were corrupt are now known to be gone, too.
                     let chosen = partition.map_or(0..lineage[rdd].partitions, |partition| partition..partition + 1);
-                    tell(&lineage.shuffles().filter(|shuffle| shuffle.parent == rdd).flat_map(|shuffle| chosen.clone().map(|at| (shuffle.id, at))).collect::<Vec<_>>());
+                    tell(
+                        &lineage
+                            .shuffles()
+                            .filter(|shuffle| shuffle.parent == rdd)
+                            .flat_map(|shuffle| chosen.clone().map(|at| (shuffle.id, at)))
+                            .collect::<Vec<_>>(),
+                    );
                 }
                 if lost.blocks.is_empty() && lost.outputs.is_empty() {
                     return Err(nothing_to_lose(rdd, partition, span, lineage, store));
                 }
-                let (key, verb, after) = if unnoticed { ("corrupt", "Corrupted", " The scheduler does not know yet.") } else { ("lose", "Lost", "") };
-                Ok(lost.report(key, "rdd", rdd, format!("{verb} {} of {}.{after}", lost.counts(), mention(lineage, rdd))))
+                let (key, verb, after) = if unnoticed {
+                    ("corrupt", "Corrupted", " The scheduler does not know yet.")
+                } else {
+                    ("lose", "Lost", "")
+                };
+                Ok(lost.report(
+                    key,
+                    "rdd",
+                    rdd,
+                    format!("{verb} {} of {}.{after}", lost.counts(), mention(lineage, rdd)),
+                ))
             }
         }
     }
@@ -144,12 +211,22 @@ fn owner(kind: HoldingKind, lineage: &Lineage) -> Option<RddId> {
 }
 
 impl Lost {
-    fn of(is_owner: impl Fn(RddId) -> bool, is_chosen: impl Fn(usize) -> bool, unnoticed: bool, lineage: &Lineage, store: &Store) -> Lost {
+    fn of(
+        is_owner: impl Fn(RddId) -> bool,
+        is_chosen: impl Fn(usize) -> bool,
+        unnoticed: bool,
+        lineage: &Lineage,
+        store: &Store,
+    ) -> Lost {
         let mut lost = Lost { blocks: Vec::new(), outputs: Vec::new() };
         for kind in store.kinds().into_iter().filter(|kind| owner(*kind, lineage).is_some_and(&is_owner)) {
             match kind {
-                HoldingKind::Cache(rdd) => lost.blocks.extend(store.drop_blocks(rdd, &is_chosen, unnoticed).into_iter().map(|at| (rdd, at))),
-                HoldingKind::Shuffle(shuffle) => lost.outputs.extend(store.drop_outputs(shuffle, &is_chosen).into_iter().map(|at| (shuffle, at))),
+                HoldingKind::Cache(rdd) => {
+                    lost.blocks.extend(store.drop_blocks(rdd, &is_chosen, unnoticed).into_iter().map(|at| (rdd, at)))
+                }
+                HoldingKind::Shuffle(shuffle) => {
+                    lost.outputs.extend(store.drop_outputs(shuffle, &is_chosen).into_iter().map(|at| (shuffle, at)))
+                }
                 HoldingKind::Checkpoint(_) => {}
             }
         }
@@ -165,19 +242,33 @@ impl Lost {
     }
 
     fn report(&self, key: &str, subject: &str, id: usize, text: String) -> Report {
-        let blocks: Vec<_> = self.blocks.iter().map(|(rdd, partition)| json!({"rdd": rdd, "partition": partition})).collect();
-        let outputs: Vec<_> = self.outputs.iter().map(|(shuffle, partition)| json!({"shuffle": shuffle, "partition": partition})).collect();
+        let blocks: Vec<_> =
+            self.blocks.iter().map(|(rdd, partition)| json!({"rdd": rdd, "partition": partition})).collect();
+        let outputs: Vec<_> = self
+            .outputs
+            .iter()
+            .map(|(shuffle, partition)| json!({"shuffle": shuffle, "partition": partition}))
+            .collect();
         Report::new(key, json!({subject: id, "blocks": blocks, "outputs": outputs})).text(text)
     }
 }
 
 fn nothing_to_lose(rdd: RddId, partition: Option<usize>, span: Span, lineage: &Lineage, store: &Store) -> Diagnostic {
-    let holders: BTreeSet<RddId> = store.holdings().iter().filter_map(|holding| owner(holding.kind, lineage)).filter(|holder| *holder != rdd).collect();
-    let name = |id: &RddId| lineage[*id].variable.as_ref().map_or(format!("rdd({id})"), |name| format!("`{name}`, rdd({id})"));
+    let holders: BTreeSet<RddId> = store
+        .holdings()
+        .iter()
+        .filter_map(|holding| owner(holding.kind, lineage))
+        .filter(|holder| *holder != rdd)
+        .collect();
+    let name =
+        |id: &RddId| lineage[*id].variable.as_ref().map_or(format!("rdd({id})"), |name| format!("`{name}`, rdd({id})"));
     let help = match holders.iter().rev().take(8).rev().map(name).collect::<Vec<_>>() {
         names if names.is_empty() => "run a job with a shuffle or a cache first".into(),
         names => format!("these do: {}", names.join("; ")),
     };
-    let what = partition.map_or(String::new(), |partition| format!("partition {partition} of ")) + &mention(lineage, rdd);
-    Diagnostic::warning(format!("{what} holds no cached block and no shuffle output")).at(span, "nothing was lost").help(help)
+    let what =
+        partition.map_or(String::new(), |partition| format!("partition {partition} of ")) + &mention(lineage, rdd);
+    Diagnostic::warning(format!("{what} holds no cached block and no shuffle output"))
+        .at(span, "nothing was lost")
+        .help(help)
 }

@@ -17,14 +17,17 @@ fn report(text: String) -> Report {
 }
 
 pub fn overview() -> Report {
-    let commands = COMMANDS.iter().map(|spec| format!("{:<29}{}\n", format!(":{} {}", spec.name, spec.arguments), spec.about));
+    let commands =
+        COMMANDS.iter().map(|spec| format!("{:<29}{}\n", format!(":{} {}", spec.name, spec.arguments), spec.about));
     let topics = "X is an RDD; without one, a command takes the latest.\n:help reduceByKey explains a function, and :help functions lists them all.";
     report(format!("{TOUR}\n\n{}\n{topics}", commands.collect::<String>()))
 }
 
 /// Each documented function, with the other forms that share its text.
 fn entries() -> impl Iterator<Item = &'static [Signature]> {
-    table::all().chunk_by(|a, b| b.about.is_empty() && a.section == b.section).filter(|forms| forms[0].section != INTERNAL)
+    table::all()
+        .chunk_by(|a, b| b.about.is_empty() && a.section == b.section)
+        .filter(|forms| forms[0].section != INTERNAL)
 }
 
 fn sections() -> Vec<(&'static str, Vec<&'static [Signature]>)> {
@@ -36,21 +39,33 @@ pub fn about(topic: &Name) -> Result<Report> {
     let name = topic.text.as_str();
     if name == "functions" {
         let section = |(title, entries): (&str, Vec<&[Signature]>)| {
-            let names: indexmap::IndexSet<_> = entries.iter().flat_map(|forms| forms.iter().map(|form| form.name)).collect();
+            let names: indexmap::IndexSet<_> =
+                entries.iter().flat_map(|forms| forms.iter().map(|form| form.name)).collect();
             format!("{title}: {}", names.into_iter().collect::<Vec<_>>().join(" "))
         };
         return Ok(report(sections().into_iter().map(section).collect::<Vec<_>>().join("\n\n")));
     }
-    let commands = COMMANDS.iter().filter(|spec| spec.name == name.trim_start_matches(':')).map(|spec| format!(":{} {}\n  {}", spec.name, spec.arguments, spec.about));
-    let functions = entries().filter(|forms| forms.iter().any(|form| form.names().any(|known| known == name))).map(|forms| {
-        let (signatures, (example, gives)) = (forms.iter().map(|form| form.text.trim()).collect::<Vec<_>>().join("\n"), forms[0].example);
-        format!("{signatures}\n  {}\n  > {example}\n  {gives}", forms[0].about)
-    });
+    let commands = COMMANDS
+        .iter()
+        .filter(|spec| spec.name == name.trim_start_matches(':'))
+        .map(|spec| format!(":{} {}\n  {}", spec.name, spec.arguments, spec.about));
+    let functions =
+        entries().filter(|forms| forms.iter().any(|form| form.names().any(|known| known == name))).map(|forms| {
+            let (signatures, (example, gives)) =
+                (forms.iter().map(|form| form.text.trim()).collect::<Vec<_>>().join("\n"), forms[0].example);
+            format!("{signatures}\n  {}\n  > {example}\n  {gives}", forms[0].about)
+        });
     match functions.chain(commands).collect::<Vec<_>>() {
         found if found.is_empty() => {
-            let known = table::all().iter().filter(|form| form.is_word()).flat_map(Signature::names).chain(COMMANDS.iter().map(|spec| spec.name));
+            let known = table::all()
+                .iter()
+                .filter(|form| form.is_word())
+                .flat_map(Signature::names)
+                .chain(COMMANDS.iter().map(|spec| spec.name));
             let help = nearest(name, known).unwrap_or(":help functions lists them all".into());
-            Err(Diagnostic::error(format!("there is no function or command `{name}`")).at(topic.span, "unknown").help(help))
+            Err(Diagnostic::error(format!("there is no function or command `{name}`"))
+                .at(topic.span, "unknown")
+                .help(help))
         }
         found => Ok(report(found.join("\n\n"))),
     }
@@ -69,7 +84,10 @@ pub fn reference_page() -> String {
     for (title, entries) in sections() {
         page += &format!("\n## {title}\n");
         for forms in entries {
-            let (signatures, (example, gives)) = (forms.iter().map(|form| format!("`{}`", form.text.trim())).collect::<Vec<_>>().join("<br>\n"), forms[0].example);
+            let (signatures, (example, gives)) = (
+                forms.iter().map(|form| format!("`{}`", form.text.trim())).collect::<Vec<_>>().join("<br>\n"),
+                forms[0].example,
+            );
             page += &format!("\n{signatures}<br>\n{} `{example}` gives `{gives}`.\n", forms[0].about);
         }
     }

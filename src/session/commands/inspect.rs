@@ -20,7 +20,8 @@ impl Session {
                 HoldingKind::Shuffle(shuffle) => ("shuffle", self.lineage.shuffle(shuffle).parent, None),
                 HoldingKind::Checkpoint(rdd) => ("checkpoint", rdd, None),
             };
-            let executors: std::collections::BTreeSet<_> = parts.iter().filter(|_| kind != "checkpoint").map(|part| part.partition % self.config.cores).collect();
+            let executors: std::collections::BTreeSet<_> =
+                parts.iter().filter(|_| kind != "checkpoint").map(|part| part.partition % self.config.cores).collect();
             let total = |measure: fn(&Holding) -> usize| parts.iter().map(measure).sum::<usize>();
             json!({
                 "kind": kind, "rdd": rdd, "of": mention(&self.lineage, rdd).replace('`', ""), "level": level,
@@ -39,22 +40,38 @@ impl Session {
             Col::new("diskBytes", "disk", Format::Bytes),
         ];
         let report = Report::of_rows("storage", &columns, rows, "Nothing is stored.");
-        if self.state.store.is_empty() { report } else { report.text(format!("The memory budget is {}.", byte_size(self.space.budget))) }
+        if self.state.store.is_empty() {
+            report
+        } else {
+            report.text(format!("The memory budget is {}.", byte_size(self.space.budget)))
+        }
     }
 
     /// With no stage named, the latest.
     pub(super) fn tasks_report(&self, stage: Option<StageId>, span: Span) -> Result<Report> {
         let history = &self.state.history;
         let id = stage.or_else(|| Some(history.jobs.back()?.stages.last()?.id)).unwrap_or(0);
-        let unknown = || Diagnostic::error(format!("no job has had a stage {id}")).at(span, "here").help(":jobs shows the stages of each job");
+        let unknown = || {
+            Diagnostic::error(format!("no job has had a stage {id}"))
+                .at(span, "here")
+                .help(":jobs shows the stages of each job")
+        };
         let (job, stage) = history.stage(id).ok_or_else(unknown)?;
         let quantiles = |measure: &dyn Fn(&TaskRecord) -> f64| {
             let mut values: Vec<f64> = stage.successes().map(measure).collect();
             values.sort_by(f64::total_cmp);
-            (0..=4).map_while(|quarter| values.get((values.len().checked_sub(1)? * quarter).div_ceil(4).min(values.len() * quarter / 4)).copied()).collect::<Vec<_>>()
+            (0..=4)
+                .map_while(|quarter| {
+                    values
+                        .get((values.len().checked_sub(1)? * quarter).div_ceil(4).min(values.len() * quarter / 4))
+                        .copied()
+                })
+                .collect::<Vec<_>>()
         };
         let (times, rows) = (quantiles(&|task| millis(task.elapsed)), quantiles(&|task| task.rows as f64));
-        let is_straggler = |task: &TaskRecord| times.get(2).is_some_and(|median| millis(task.elapsed) > (STRAGGLER.0 * median).max(STRAGGLER.1));
+        let is_straggler = |task: &TaskRecord| {
+            times.get(2).is_some_and(|median| millis(task.elapsed) > (STRAGGLER.0 * median).max(STRAGGLER.1))
+        };
         let describe = |task: &TaskRecord| {
             let status = match task.outcome {
                 Outcome::Succeeded => "succeeded",
@@ -69,11 +86,24 @@ impl Session {
         };
         let tasks: Vec<_> = stage.tasks.iter().map(describe).collect();
         let names = ["min", "25%", "median", "75%", "max"];
-        let summary: Vec<_> = names.iter().zip(&times).zip(&rows).map(|((name, time), rows)| json!({"quantile": name, "millis": time, "rows": *rows as u64})).collect();
-        let stragglers: Vec<_> = stage.tasks.iter().filter(|task| is_straggler(task)).map(|task| task.task.partition).collect();
-        let report = Report::new("tasks", json!({"stage": id, "job": job.id, "attempts": stage.attempts, "tasks": tasks, "quantiles": summary, "stragglers": stragglers}));
+        let summary: Vec<_> = names
+            .iter()
+            .zip(&times)
+            .zip(&rows)
+            .map(|((name, time), rows)| json!({"quantile": name, "millis": time, "rows": *rows as u64}))
+            .collect();
+        let stragglers: Vec<_> =
+            stage.tasks.iter().filter(|task| is_straggler(task)).map(|task| task.task.partition).collect();
+        let report = Report::new(
+            "tasks",
+            json!({"stage": id, "job": job.id, "attempts": stage.attempts, "tasks": tasks, "quantiles": summary, "stragglers": stragglers}),
+        );
         if tasks.is_empty() {
-            return Ok(report.text(format!("Stage {id} of job {} ran no tasks; {}.", job.id, job.skip(stage, &self.lineage).unwrap_or("it was cancelled".into()))));
+            return Ok(report.text(format!(
+                "Stage {id} of job {} ran no tasks; {}.",
+                job.id,
+                job.skip(stage, &self.lineage).unwrap_or("it was cancelled".into())
+            )));
         }
         let time = Col::new("millis", "time", Format::Millis);
         let columns = [
@@ -85,7 +115,16 @@ impl Session {
             time,
             Col::new("note", "status", Format::Plain),
         ];
-        let heading = format!("Stage {id} of job {}: {} in {}, {}.", job.id, counted(tasks.len(), "task"), counted(stage.attempts, "stage attempt"), counted(stragglers.len(), "straggler"));
-        Ok(report.text(heading).table(&columns, tasks).table(&[Col::plain("quantile"), time, Col::plain("rows")], summary))
+        let heading = format!(
+            "Stage {id} of job {}: {} in {}, {}.",
+            job.id,
+            counted(tasks.len(), "task"),
+            counted(stage.attempts, "stage attempt"),
+            counted(stragglers.len(), "straggler")
+        );
+        Ok(report
+            .text(heading)
+            .table(&columns, tasks)
+            .table(&[Col::plain("quantile"), time, Col::plain("rows")], summary))
     }
 }

@@ -87,7 +87,9 @@ pub const COMMANDS: &[Spec] = &[
 
 /// Whether a saved script repeats the command.
 pub(super) fn is_replayed(name: &str) -> bool {
-    COMMANDS.iter().any(|spec| spec.name == name && !matches!(spec.kind, Kind::Save | Kind::Help | Kind::Quit | Kind::Reset))
+    COMMANDS
+        .iter()
+        .any(|spec| spec.name == name && !matches!(spec.kind, Kind::Save | Kind::Help | Kind::Quit | Kind::Reset))
 }
 
 /// A command's evaluated arguments.
@@ -106,8 +108,11 @@ impl Spec {
             name => name,
         };
         COMMANDS.iter().find(|spec| spec.name == name).ok_or_else(|| {
-            let help = nearest(name, COMMANDS.iter().map(|spec| spec.name)).unwrap_or(":help lists the commands".into());
-            Diagnostic::error(format!("unknown command :{name}")).at(command.name.span, "no such command").help(help.replace("mean `", "mean `:"))
+            let help =
+                nearest(name, COMMANDS.iter().map(|spec| spec.name)).unwrap_or(":help lists the commands".into());
+            Diagnostic::error(format!("unknown command :{name}"))
+                .at(command.name.span, "no such command")
+                .help(help.replace("mean `", "mean `:"))
         })
     }
 
@@ -123,12 +128,23 @@ impl Spec {
         for arg in args {
             let expr = checker.expr(arg)?;
             parameters.next_if(|parameter| *parameter == "[X]" && expr.ty.fits(&Type::Int) && self.arguments != "[X]");
-            let Some(parameter) = parameters.next() else { return Err(self.usage(format!(":{} takes no more arguments", self.name), arg.span)) };
-            let (wanted, what) = if is_rdd(parameter) { (expr.ty.required().element().clone().rdd(), "an RDD") } else { (Type::Int, "an Int") };
+            let Some(parameter) = parameters.next() else {
+                return Err(self.usage(format!(":{} takes no more arguments", self.name), arg.span));
+            };
+            let (wanted, what) = if is_rdd(parameter) {
+                (expr.ty.required().element().clone().rdd(), "an RDD")
+            } else {
+                (Type::Int, "an Int")
+            };
             if *expr.ty.required() != wanted {
-                let error = Diagnostic::error(format!(":{} needs {what}, not {}", self.name, expr.ty)).at(arg.span, format!("this is {}", expr.ty));
+                let error = Diagnostic::error(format!(":{} needs {what}, not {}", self.name, expr.ty))
+                    .at(arg.span, format!("this is {}", expr.ty));
                 let ends_in_action = is_rdd(parameter) && expr.has_effects();
-                return Err(error.help(if ends_in_action { "leave out the action at its end".into() } else { format!("write :{} {}", self.name, self.arguments) }));
+                return Err(error.help(if ends_in_action {
+                    "leave out the action at its end".into()
+                } else {
+                    format!("write :{} {}", self.name, self.arguments)
+                }));
             }
             checked.push(expr.converted(&wanted));
         }
@@ -147,14 +163,21 @@ impl Arguments {
     /// Number `at`, if it was given. It must be below `limit`, which is how many `things` there are.
     fn index(&self, at: usize, limit: usize, thing: &str) -> Result<Option<usize>> {
         let check = |&(n, span): &(i64, Span)| {
-            let wrong = || Diagnostic::error(format!("there is no {thing} {n}")).at(span, format!("there {} {}, from 0", if limit == 1 { "is" } else { "are" }, counted(limit, thing)));
+            let wrong = || {
+                Diagnostic::error(format!("there is no {thing} {n}")).at(
+                    span,
+                    format!("there {} {}, from 0", if limit == 1 { "is" } else { "are" }, counted(limit, thing)),
+                )
+            };
             usize::try_from(n).ok().filter(|n| *n < limit).ok_or_else(wrong)
         };
         self.numbers.get(at).map(check).transpose()
     }
 
     fn count(&self, at: usize) -> Result<Option<usize>> {
-        let check = |&(n, span): &(i64, Span)| usize::try_from(n).map_err(|_| Diagnostic::error("this cannot be negative").at(span, "here"));
+        let check = |&(n, span): &(i64, Span)| {
+            usize::try_from(n).map_err(|_| Diagnostic::error("this cannot be negative").at(span, "here"))
+        };
         self.numbers.get(at).map(check).transpose()
     }
 }
@@ -179,8 +202,13 @@ impl Session {
             arguments.add(self.evaluate(expr)?.unwrap_or_default(), expr.span);
         }
         if arguments.rdds.is_empty() && spec.arguments.starts_with("[X]") {
-            let none = || Diagnostic::error(format!("there is no RDD yet for :{}", spec.name)).at(span, "this takes the latest RDD");
-            arguments.rdds.push(self.latest.ok_or_else(|| none().help("make one first, such as numbers = parallelize(1 to 10)"))?);
+            let none = || {
+                Diagnostic::error(format!("there is no RDD yet for :{}", spec.name))
+                    .at(span, "this takes the latest RDD")
+            };
+            arguments.rdds.push(
+                self.latest.ok_or_else(|| none().help("make one first, such as numbers = parallelize(1 to 10)"))?,
+            );
         }
         let (rdd, site) = (arguments.rdds.first().copied().unwrap_or(0), Site { operator: spec.name, span });
         let report = match spec.kind {

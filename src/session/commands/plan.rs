@@ -19,8 +19,14 @@ impl Session {
     pub(super) fn lineage_report(&self, last: RddId) -> Report {
         let describe = |id: RddId| {
             let rdd = &self.lineage[id];
-            let parents: Vec<_> = rdd.dependencies.iter().map(|edge| (edge.parent(), if edge.shuffle().is_some() { "wide" } else { "narrow" })).collect();
-            let cached = rdd.storage.map(|(level, _)| json!({"level": level.name(), "partitions": self.state.store.cached_partitions(id)}));
+            let parents: Vec<_> = rdd
+                .dependencies
+                .iter()
+                .map(|edge| (edge.parent(), if edge.shuffle().is_some() { "wide" } else { "narrow" }))
+                .collect();
+            let cached = rdd
+                .storage
+                .map(|(level, _)| json!({"level": level.name(), "partitions": self.state.store.cached_partitions(id)}));
             json!({
                 "id": id, "name": rdd.variable, "class": rdd.class.to_string(), "operator": rdd.site.operator, "line": self.sources.line(rdd.site.span),
                 "type": rdd.row.clone().rdd().to_string(), "partitions": rdd.partitions, "partitioner": rdd.partitioner.as_ref().map(|by| by.to_string()),
@@ -31,42 +37,77 @@ impl Session {
         let ids = self.lineage.ancestry([last]);
         let row = |id: &RddId| {
             let rdd = &self.lineage[*id];
-            let parents = rdd.dependencies.iter().map(|edge| format!("{}\u{a0}{}", if edge.shuffle().is_some() { "wide" } else { "narrow" }, edge.parent()));
+            let parents = rdd.dependencies.iter().map(|edge| {
+                format!("{}\u{a0}{}", if edge.shuffle().is_some() { "wide" } else { "narrow" }, edge.parent())
+            });
             let stored = match (rdd.checkpoint, rdd.storage) {
                 (Checkpoint::Written, _) => Some("checkpoint".into()),
                 (_, level) => level.map(|_| format!("{}/{}", self.state.store.cached_partitions(*id), rdd.partitions)),
             };
-            let placed = rdd.partitioner.as_ref().map_or(String::new(), |by| format!("\u{a0}by\u{a0}{}", by.to_string().split("Partitioner").next().unwrap_or("").to_lowercase()));
+            let placed = rdd.partitioner.as_ref().map_or(String::new(), |by| {
+                format!("\u{a0}by\u{a0}{}", by.to_string().split("Partitioner").next().unwrap_or("").to_lowercase())
+            });
             json!({
                 "id": id, "name": rdd.variable, "operator": format!("{}:{}", rdd.site.operator, self.sources.line(rdd.site.span)), "rows": rdd.row.to_string(),
                 "parts": format!("{}{placed}", rdd.partitions), "parents": parents.collect::<Vec<_>>(), "cached": stored,
             })
         };
-        let columns = [Col::plain("id"), Col::plain("name"), Col::new("operator", "operator:line", Format::Plain), Col::plain("rows"), Col::plain("parts"), Col::plain("parents"), Col::plain("cached")];
-        Report::new("lineage", ids.iter().map(|id| describe(*id)).collect::<Vec<_>>()).table(&columns, ids.iter().map(row).collect())
+        let columns = [
+            Col::plain("id"),
+            Col::plain("name"),
+            Col::new("operator", "operator:line", Format::Plain),
+            Col::plain("rows"),
+            Col::plain("parts"),
+            Col::plain("parents"),
+            Col::plain("cached"),
+        ];
+        Report::new("lineage", ids.iter().map(|id| describe(*id)).collect::<Vec<_>>())
+            .table(&columns, ids.iter().map(row).collect())
     }
 
     /// Jobs from `first_job` on were run by the command's own argument.
     pub(super) fn stages_report(&self, rdd: RddId, site: Site, first_job: JobId) -> Report {
         let stages = self.plan(rdd, site).stages_json(&self.lineage, true);
-        let columns = [Col::new("id", "stage", Format::Plain), Col::plain("kind"), Col::new("rdds", "RDDs", Format::Ids), Col::plain("tasks"), Col::new("parents", "parents", Format::Ids), Col::plain("why")];
+        let columns = [
+            Col::new("id", "stage", Format::Plain),
+            Col::plain("kind"),
+            Col::new("rdds", "RDDs", Format::Ids),
+            Col::plain("tasks"),
+            Col::new("parents", "parents", Format::Ids),
+            Col::plain("why"),
+        ];
         let report = Report::new("stages", stages.clone()).table(&columns, for_people(stages));
         let ran = self.state.history.jobs.iter().filter(|job| job.id >= first_job);
-        ran.fold(report, |report, job| report.text(format!("Writing this {} ran job {}, which {}.", job.site.operator, job.id, job.reason.unwrap_or("gives its argument"))))
+        ran.fold(report, |report, job| {
+            report.text(format!(
+                "Writing this {} ran job {}, which {}.",
+                job.site.operator,
+                job.id,
+                job.reason.unwrap_or("gives its argument")
+            ))
+        })
     }
 
     pub(super) fn submit(&mut self, rdd: RddId, site: Site) -> Result<()> {
         let (id, ty) = (self.state.scheduler.next_job(), self.lineage[rdd].row.clone());
-        let (sizes, head, tail): (Vec<usize>, Box<dyn Iterator<Item = Result<Value>>>, _) = match self.front.row_limit() {
+        let (sizes, head, tail): (Vec<usize>, Box<dyn Iterator<Item = Result<Value>>>, _) = match self.front.row_limit()
+        {
             Some(limit) => {
                 let (sizes, head, tail) = self.ends(Job::new(rdd, site), limit)?;
                 (sizes, Box::new(head.into_iter().map(Ok)), tail)
             }
             None => {
-                let partitions = self.run_job(Job::new(rdd, site), |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
+                let partitions = self
+                    .run_job(Job::new(rdd, site), |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
                 let sizes = partitions.iter().map(|stored| stored.rows).collect();
-                let values = |batch: Result<crate::data::Column>| batch.map_or_else(|error| vec![Err(error)], |batch| batch.values().map(Ok).collect());
-                (sizes, Box::new(partitions.into_iter().flat_map(|stored| stored.batches()).flat_map(values)), Vec::new())
+                let values = |batch: Result<crate::data::Column>| {
+                    batch.map_or_else(|error| vec![Err(error)], |batch| batch.values().map(Ok).collect())
+                };
+                (
+                    sizes,
+                    Box::new(partitions.into_iter().flat_map(|stored| stored.batches()).flat_map(values)),
+                    Vec::new(),
+                )
             }
         };
         let stages = self.job(id).map_or(Vec::new(), |job| job.stages_json(&self.lineage, false));
@@ -79,7 +120,8 @@ impl Session {
             Col::new("millis", "time", Format::Millis),
             Col::plain("why"),
         ];
-        let report = Report { json: json!({"job": id, "stages": stages, "sizes": sizes}), parts: Vec::new() }.table(&columns, for_people(stages));
+        let report = Report { json: json!({"job": id, "stages": stages, "sizes": sizes}), parts: Vec::new() }
+            .table(&columns, for_people(stages));
         self.show(Output::Submitted(report, ResultRows { ty, total: sizes.iter().sum(), head, tail }))
     }
 
@@ -102,7 +144,8 @@ impl Session {
         let sizes: Vec<usize> = partitions.iter().map(|partition| partition.0).collect();
         let in_tail = if sizes.iter().sum::<usize>() > limit { limit / 2 } else { 0 };
         let head = partitions.iter().flat_map(|partition| &partition.1).take(limit - in_tail).cloned().collect();
-        let mut tail: Vec<Value> = partitions.into_iter().flat_map(|partition| partition.2).rev().take(in_tail).collect();
+        let mut tail: Vec<Value> =
+            partitions.into_iter().flat_map(|partition| partition.2).rev().take(in_tail).collect();
         tail.reverse();
         Ok((sizes, head, tail))
     }
@@ -114,7 +157,9 @@ impl Session {
         if steps {
             self.front.remark("any key: next · c: run to the end · q: cancel · \":\" for :lose :corrupt :kill :fail");
         }
-        let ran = self.run_job(Job { narrator: Some(&mut narrator), ..Job::new(rdd, site) }, |rows, _| rows.try_for_each(|batch| batch.map(drop)));
+        let ran = self.run_job(Job { narrator: Some(&mut narrator), ..Job::new(rdd, site) }, |rows, _| {
+            rows.try_for_each(|batch| batch.map(drop))
+        });
         if !steps {
             self.show(Output::Report(Report::new(site.operator, narrator.json()).text(narrator.text())))?;
         }
@@ -136,7 +181,9 @@ impl Session {
             })
         };
         let row = |job: &JobRecord| {
-            let ids = |ran: bool| job.stages.iter().filter(|stage| (stage.attempts > 0) == ran).map(|stage| stage.id).collect::<Vec<_>>();
+            let ids = |ran: bool| {
+                job.stages.iter().filter(|stage| (stage.attempts > 0) == ran).map(|stage| stage.id).collect::<Vec<_>>()
+            };
             let note = job.failure.map(|_| status(job)).into_iter().chain(job.reason).collect::<Vec<_>>();
             json!({
                 "job": job.id, "action": format!("{}:{}", job.site.operator, self.sources.line(job.site.span)), "ran": ids(true), "skipped": ids(false),
@@ -153,14 +200,21 @@ impl Session {
             Col::plain("note"),
         ];
         let report = Report::new("jobs", shown().map(describe).collect::<Vec<_>>());
-        if jobs.is_empty() { report.text("No job has run yet.") } else { report.table(&columns, shown().map(row).collect()) }
+        if jobs.is_empty() {
+            report.text("No job has run yet.")
+        } else {
+            report.table(&columns, shown().map(row).collect())
+        }
     }
 }
 
 /// Stages with one `why` that holds the reasons for the boundary, any skip and any further attempts.
 fn for_people(mut stages: Vec<Json>) -> Vec<Json> {
     for stage in &mut stages {
-        let attempts = stage["attempts"].as_u64().filter(|attempts| *attempts > 1).map(|attempts| counted(attempts as usize, "attempt"));
+        let attempts = stage["attempts"]
+            .as_u64()
+            .filter(|attempts| *attempts > 1)
+            .map(|attempts| counted(attempts as usize, "attempt"));
         let reasons = [stage["skipped"].as_str(), stage["reason"].as_str(), attempts.as_deref()];
         stage["why"] = reasons.into_iter().flatten().collect::<Vec<_>>().join("\n").into();
         stage["kind"] = stage["kind"].as_str().map(|kind| kind.trim_end_matches("Stage")).into();

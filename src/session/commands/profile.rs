@@ -35,13 +35,18 @@ impl Tally {
         self.counts.resize(self.table.len(), 0);
         ids.into_iter().zip(weights).for_each(|(id, weight)| self.counts[id as usize] += weight);
         if self.counts.len() > EXACT_VALUES || self.table.bytes() > EXACT_BYTES && self.counts.len() > 16 {
-            let (counts, Some(values)) = (std::mem::take(&mut self.counts), std::mem::take(&mut self.table).into_keys()) else { return };
+            let (counts, Some(values)) =
+                (std::mem::take(&mut self.counts), std::mem::take(&mut self.table).into_keys())
+            else {
+                return;
+            };
             self.sketch.resize(1 << SKETCH_BITS, 0);
             self.sketch_values(&values);
             let mut commonest: Vec<u32> = (0..counts.len() as u32).collect();
             commonest.sort_by_key(|id| std::cmp::Reverse(counts[*id as usize]));
             commonest.truncate(counts.len() / 8);
-            self.add(&values.take(&commonest), commonest.iter().map(|id| counts[*id as usize]));
+            let weights: Vec<usize> = commonest.iter().map(|id| counts[*id as usize]).collect();
+            self.add(&values.take(&commonest), weights);
         }
     }
 
@@ -69,7 +74,8 @@ impl Tally {
     fn distinct(&self) -> usize {
         let registers = self.sketch.len() as f64;
         let unused = self.sketch.iter().filter(|register| **register == 0).count() as f64;
-        let estimate = 0.7213 * registers * registers / self.sketch.iter().map(|register| 0.5f64.powi(i32::from(*register))).sum::<f64>();
+        let estimate = 0.7213 * registers * registers
+            / self.sketch.iter().map(|register| 0.5f64.powi(i32::from(*register))).sum::<f64>();
         match () {
             () if self.is_exact() => self.counts.len(),
             () if estimate < 2.5 * registers && unused > 0.0 => (registers * (registers / unused).ln()) as usize,
@@ -81,7 +87,9 @@ impl Tally {
     pub fn commonest(&self, n: usize) -> Vec<(Value, usize)> {
         let Some(values) = self.table.keys() else { return Vec::new() };
         let mut ids: Vec<usize> = (0..self.counts.len()).collect();
-        ids.sort_unstable_by(|a, b| self.counts[*b].cmp(&self.counts[*a]).then_with(|| compare(values, *a, values, *b)));
+        ids.sort_unstable_by(|a, b| {
+            self.counts[*b].cmp(&self.counts[*a]).then_with(|| compare(values, *a, values, *b))
+        });
         ids.into_iter().take(n).map(|id| (values.value(id), self.counts[id])).collect()
     }
 }
@@ -104,7 +112,10 @@ impl Summary {
     fn of(column: &Column) -> (Summary, Column) {
         let values = if matches!(column, Column::Option(..)) { column.flatten() } else { column.clone() };
         let by_value = |a: &usize, b: &usize| compare(&values, *a, &values, *b);
-        let range = (0..values.len()).min_by(by_value).zip((0..values.len()).max_by(by_value)).map(|(min, max)| (values.value(min), values.value(max)));
+        let range = (0..values.len())
+            .min_by(by_value)
+            .zip((0..values.len()).max_by(by_value))
+            .map(|(min, max)| (values.value(min), values.value(max)));
         let sum = match &values {
             Column::Double(values) => values.iter().sum(),
             other => other.as_ints().iter().map(|n| *n as f64).sum(),
@@ -116,7 +127,8 @@ impl Summary {
 impl Session {
     /// Each partition's size and first rows; and for pairs, a tally of the keys.
     pub(in crate::session) fn survey(&mut self, rdd: RddId, site: Site) -> Result<(Vec<(usize, Vec<Value>)>, Tally)> {
-        let has_keys = matches!(&self.lineage[rdd].row, Type::Tuple(parts) if parts.len() == 2 && parts[0].is_ordered());
+        let has_keys =
+            matches!(&self.lineage[rdd].row, Type::Tuple(parts) if parts.len() == 2 && parts[0].is_ordered());
         let keys = Mutex::new(Tally::default());
         let partitions = self.run_job(Job::new(rdd, site), |rows, _| {
             let (mut sample, mut tally) = (Vec::new(), Tally::default());
@@ -138,7 +150,9 @@ impl Session {
         let (rdd, total) = (&self.lineage[rdd], partitions.iter().map(|partition| partition.0).sum::<usize>());
         let key_type = rdd.part(0);
         let heaviest = keys.commonest(5);
-        let home = |key: &Value| rdd.partitioner.as_ref().map(|by| by.place(&Column::from_values(&key_type, [key]), &key_type)[0]);
+        let home = |key: &Value| {
+            rdd.partitioner.as_ref().map(|by| by.place(&Column::from_values(&key_type, [key]), &key_type)[0])
+        };
         let json = json!({
             "rdd": rdd.id,
             "sizes": partitions.iter().map(|partition| partition.0).collect::<Vec<_>>(),
@@ -151,15 +165,18 @@ impl Session {
             json!({"part": at, "rows": rows, "first rows": text::shorten(&sample, 32)})
         };
         let bar = Col::new("rows", "", Format::Bar);
-        let report = Report::new("partitions", json)
-            .table(&[Col::plain("part"), Col::plain("rows"), bar, Col::plain("first rows")], partitions.iter().enumerate().map(row).collect());
-        let key_row = |(key, rows): &(Value, usize)| {
-            json!({"heaviest keys": to_source(key, &key_type, 30), "rows": rows, "share": format!("{:.1}%", 100.0 * *rows as f64 / total as f64), "part": home(key)})
-        };
+        let report = Report::new("partitions", json).table(
+            &[Col::plain("part"), Col::plain("rows"), bar, Col::plain("first rows")],
+            partitions.iter().enumerate().map(row).collect(),
+        );
+        let key_row = |(key, rows): &(Value, usize)| json!({"heaviest keys": to_source(key, &key_type, 30), "rows": rows, "share": format!("{:.1}%", 100.0 * *rows as f64 / total as f64), "part": home(key)});
         Ok(match heaviest.first() {
             None => report,
             Some((_, 1)) if keys.is_exact() => report.text("Every key occurs once."),
-            Some(_) => report.table(&[Col::plain("heaviest keys"), Col::plain("rows"), Col::plain("share"), Col::plain("part")], heaviest.iter().map(key_row).collect()),
+            Some(_) => report.table(
+                &[Col::plain("heaviest keys"), Col::plain("rows"), Col::plain("share"), Col::plain("part")],
+                heaviest.iter().map(key_row).collect(),
+            ),
         })
     }
 
@@ -187,11 +204,14 @@ impl Session {
         let total: usize = partitions.iter().map(|partition| partition.0).sum();
         let tallies = tallies.into_inner().unwrap_or_else(PoisonError::into_inner);
         let (mut profiles, mut rows) = (Vec::new(), Vec::new());
-        for (at, ((name, ty), tally)) in columns.field_names().into_iter().zip(columns.fields()).zip(&tallies).enumerate() {
+        for (at, ((name, ty), tally)) in
+            columns.field_names().into_iter().zip(columns.fields()).zip(&tallies).enumerate()
+        {
             let mut summary = Summary::default();
             partitions.iter().for_each(|partition| summary.merge(partition.1[at].clone()));
             let range = summary.range.filter(|_| ty.is_ordered());
-            let mean = (ty.is_number() && total > summary.empties).then(|| summary.sum / (total - summary.empties) as f64);
+            let mean =
+                (ty.is_number() && total > summary.empties).then(|| summary.sum / (total - summary.empties) as f64);
             let commonest = tally.commonest(3);
             profiles.push(json!({
                 "name": name, "type": ty.to_string(), "empties": summary.empties, "distinct": tally.distinct(), "exact": tally.is_exact(), "mean": mean,
@@ -199,9 +219,11 @@ impl Session {
                 "commonest": commonest.iter().map(|(value, rows)| json!([to_json(value, ty), rows])).collect::<Json>(),
             }));
             let short = |value: &Value| text::shorten(&text::to_string(value, ty), 11);
-            let repeated = commonest.iter().filter(|(_, rows)| *rows > 1).map(|(value, rows)| format!("{} ×{rows}", short(value)));
+            let repeated =
+                commonest.iter().filter(|(_, rows)| *rows > 1).map(|(value, rows)| format!("{} ×{rows}", short(value)));
             let mean = mean.map(|mean| format!("mean {}", format!("{mean:.4e}").parse::<f64>().unwrap_or(mean)));
-            let range = range.iter().flat_map(|(min, max)| [format!("min {}", short(min)), format!("max {}", short(max))]);
+            let range =
+                range.iter().flat_map(|(min, max)| [format!("min {}", short(min)), format!("max {}", short(max))]);
             rows.push(json!({
                 "column": format!("{name}\n{}", ty.required()), "empty": summary.empties,
                 "distinct": if tally.is_exact() { Json::from(tally.distinct()) } else { format!("≈{}", tally.distinct()).into() },
@@ -209,6 +231,8 @@ impl Session {
             }));
         }
         let columns = ["column", "empty", "distinct", "range", "commonest"].map(Col::plain);
-        Ok(Report::new("describe", json!({"rows": total, "columns": profiles})).table(&columns, rows).text(counted(total, "row")))
+        Ok(Report::new("describe", json!({"rows": total, "columns": profiles}))
+            .table(&columns, rows)
+            .text(counted(total, "row")))
     }
 }

@@ -21,7 +21,10 @@ const SAVED_HEADER: &str = "// Saved from an rddsh session.\n";
 impl Session {
     pub(super) fn run_word_command(&mut self, spec: &Spec, words: &[Name], span: Span) -> Result<Flow> {
         // A file's name may have spaces in it.
-        let joined = Name { text: words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "), span: words.first().map_or(span, |first| first.span.to(span)) };
+        let joined = Name {
+            text: words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "),
+            span: words.first().map_or(span, |first| first.span.to(span)),
+        };
         let report = match (spec.kind, words) {
             (Kind::Help, []) => help::overview(),
             (Kind::Help, _) => help::about(&joined)?,
@@ -33,7 +36,16 @@ impl Session {
                 self.set(name, value)?;
                 Report::new("set", json!({&name.text: value.text}))
             }
-            _ => return Err(spec.usage(format!(":{} needs {}", spec.name, if spec.kind == Kind::Set { "a name and a value" } else { "a file" }), span)),
+            _ => {
+                return Err(spec.usage(
+                    format!(
+                        ":{} needs {}",
+                        spec.name,
+                        if spec.kind == Kind::Set { "a name and a value" } else { "a file" }
+                    ),
+                    span,
+                ));
+            }
         };
         self.show_report(report)
     }
@@ -41,15 +53,24 @@ impl Session {
     pub(super) fn vars_report(&self) -> Report {
         let describe = |(name, binding): (&String, &Binding)| {
             let (ty, value) = match binding {
-                Binding::Value(ty, Some(Value::Rdd(id))) => (ty.to_string(), format!("RDD {id}, {}", counted(self.lineage[*id].partitions, "partition"))),
+                Binding::Value(ty, Some(Value::Rdd(id))) => {
+                    (ty.to_string(), format!("RDD {id}, {}", counted(self.lineage[*id].partitions, "partition")))
+                }
                 Binding::Value(_, Some(args)) if name == "args" && args.items().is_empty() => return None,
                 Binding::Value(ty, value) => (ty.to_string(), to_source(value.as_ref()?, ty, 40)),
-                Binding::Function(lambda, _) => ("function".into(), shorten(self.sources.text(lambda.body.span).lines().next().unwrap_or(""), 40)),
+                Binding::Function(lambda, _) => {
+                    ("function".into(), shorten(self.sources.text(lambda.body.span).lines().next().unwrap_or(""), 40))
+                }
                 Binding::Unchecked => return None,
             };
             Some(json!({"name": name, "type": ty, "value": value}))
         };
-        Report::of_rows("vars", &["name", "type", "value"].map(Col::plain), self.scope.iter().filter_map(describe).collect(), "No names are bound yet.")
+        Report::of_rows(
+            "vars",
+            &["name", "type", "value"].map(Col::plain),
+            self.scope.iter().filter_map(describe).collect(),
+            "No names are bound yet.",
+        )
     }
 
     fn settings(&self) -> Vec<[String; 3]> {
@@ -61,7 +82,11 @@ impl Session {
     }
 
     fn settings_report(&self) -> Report {
-        let rows = self.settings().into_iter().map(|[name, value, takes]| json!({"name": name, "value": value, "takes": takes})).collect();
+        let rows = self
+            .settings()
+            .into_iter()
+            .map(|[name, value, takes]| json!({"name": name, "value": value, "takes": takes}))
+            .collect();
         Report::of_rows("set", &["name", "value", "takes"].map(Col::plain), rows, "")
     }
 
@@ -70,23 +95,38 @@ impl Session {
         let Some([_, _, takes]) = settings.iter().find(|setting| setting[0] == name.text) else {
             let names: Vec<&str> = settings.iter().map(|setting| setting[0].as_str()).collect();
             let help = nearest(&name.text, &names).unwrap_or(format!("the settings are {}", names.join(", ")));
-            return Err(Diagnostic::error(format!("there is no setting `{}`", name.text)).at(name.span, "unknown").help(help));
+            return Err(Diagnostic::error(format!("there is no setting `{}`", name.text))
+                .at(name.span, "unknown")
+                .help(help));
         };
         let is_set = match name.text.as_str() {
             "memory" => parse_byte_size(&value.text).map(|bytes| self.space.budget = bytes).is_ok(),
             // Partitions that are computed again must draw what they drew before.
             "seed" if self.lineage.len() > 0 => {
-                return Err(Diagnostic::error("the seed can only be set before the first RDD is made").at(name.span, "too late").help("use :reset first"));
+                return Err(Diagnostic::error("the seed can only be set before the first RDD is made")
+                    .at(name.span, "too late")
+                    .help("use :reset first"));
             }
-            "seed" => value.text.parse().map(|seed| (self.lineage.seed, self.random) = (seed, Random::new(seed, u64::MAX))).is_ok(),
+            "seed" => value
+                .text
+                .parse()
+                .map(|seed| (self.lineage.seed, self.random) = (seed, Random::new(seed, u64::MAX)))
+                .is_ok(),
             other => self.front.set(other, &value.text),
         };
-        if is_set { Ok(()) } else { Err(Diagnostic::error(format!("{} cannot be {}", name.text, value.text)).at(value.span, "here").help(format!("it takes {takes}"))) }
+        if is_set {
+            Ok(())
+        } else {
+            Err(Diagnostic::error(format!("{} cannot be {}", name.text, value.text))
+                .at(value.span, "here")
+                .help(format!("it takes {takes}")))
+        }
     }
 
     fn load(&mut self, file: &Name) -> Result<Flow> {
         if self.loads >= MAX_NESTED_LOADS {
-            return Err(Diagnostic::error(format!("scripts load one another more than {MAX_NESTED_LOADS} deep")).at(file.span, "does this load itself?"));
+            return Err(Diagnostic::error(format!("scripts load one another more than {MAX_NESTED_LOADS} deep"))
+                .at(file.span, "does this load itself?"));
         }
         let text = read_script(&local_path(&file.text)).map_err(|error| error.at(file.span, "this script"))?;
         let statements = syntax::parse(&text, self.sources.add(&file.text, &text, 1))?;
@@ -99,17 +139,22 @@ impl Session {
     fn save_script(&mut self, file: &Name) -> Result<Report> {
         let path = local_path(&file.text);
         if path.exists() && !read_script(&path).is_ok_and(|old| old.starts_with(SAVED_HEADER)) {
-            let error = Diagnostic::error(format!("{} exists, and :save did not write it", file.text)).at(file.span, "this would be lost");
+            let error = Diagnostic::error(format!("{} exists, and :save did not write it", file.text))
+                .at(file.span, "this would be lost");
             return Err(error.help("choose another name"));
         }
         let script = self.replay.iter().fold(SAVED_HEADER.to_string(), |script, statement| script + statement + "\n");
         let write = || {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-            let mut staged = tempfile::Builder::new().permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
+            let mut staged = tempfile::Builder::new()
+                .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
+                .tempfile_in(folder)?;
             staged.write_all(script.as_bytes())?;
             staged.persist(&path).map(drop).map_err(|error| error.error)
         };
-        write().map_err(|error| Diagnostic::error(format!("cannot write {}: {}", file.text, error.kind())).at(file.span, "here"))?;
+        write().map_err(|error| {
+            Diagnostic::error(format!("cannot write {}: {}", file.text, error.kind())).at(file.span, "here")
+        })?;
         let text = format!("Saved {} to {}.", counted(self.replay.len(), "statement"), file.text);
         Ok(Report::new("save", json!({"file": file.text, "statements": self.replay.len()})).text(text))
     }
@@ -119,7 +164,8 @@ impl Session {
             return Err(Diagnostic::error(":reset cannot be inside a loop or branch").at(span, "here"));
         }
         self.scope = self.config.first_scope();
-        (self.lineage, self.calls, self.state, self.latest) = (Default::default(), Default::default(), JobState::default(), None);
+        (self.lineage, self.calls, self.state, self.latest) =
+            (Default::default(), Default::default(), JobState::default(), None);
         (self.random, self.replay, self.subject) = (Random::new(0, u64::MAX), Vec::new(), "it".into());
         Ok(Report::new("reset", true).text("All names, RDDs and jobs are forgotten."))
     }

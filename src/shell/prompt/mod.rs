@@ -1,2 +1,4 @@
 use std::process::ExitCode;
-pub fn run(_: crate::session::Session, _: super::console::Color) -> ExitCode { ExitCode::SUCCESS }
+pub fn run(_: crate::session::Session, _: super::console::Color) -> ExitCode {
+    ExitCode::SUCCESS
+}

@@ -69,14 +69,18 @@ pub fn sum(args: &[Column], _: usize) -> Option<Column> {
             let sums = ranges(extents).map(|range| items[range].iter().try_fold(0i64, |sum, n| sum.checked_add(*n)));
             Some(Column::Int(Arc::new(sums.collect::<Option<_>>()?)))
         }
-        Column::Double(items) => Some(Column::Double(Arc::new(ranges(extents).map(|range| items[range].iter().fold(0.0, |sum, x| sum + x)).collect()))),
+        Column::Double(items) => Some(Column::Double(Arc::new(
+            ranges(extents).map(|range| items[range].iter().fold(0.0, |sum, x| sum + x)).collect(),
+        ))),
         _ => None,
     }
 }
 
 pub fn extreme(lists: &Column, better: Ordering) -> Option<Column> {
     let (extents, items) = parts(lists)?;
-    let best = ranges(extents).map(|range| Some(range.reduce(|best, at| if compare(items, at, items, best) == better { at } else { best })? as u32));
+    let best = ranges(extents).map(|range| {
+        Some(range.reduce(|best, at| if compare(items, at, items, best) == better { at } else { best })? as u32)
+    });
     Some(items.take(&best.collect::<Option<Vec<_>>>()?))
 }
 

@@ -40,7 +40,8 @@ pub fn recase(args: &[Column], ascii: fn(&mut str), unicode: fn(&str) -> String)
 }
 
 pub fn split(args: &[Column], len: usize) -> Option<Column> {
-    let (strings, regex, limits) = (<&str>::reader(&args[0], len)?, <&Pattern>::reader(&args[1], len)?, args[2].as_ints());
+    let (strings, regex, limits) =
+        (<&str>::reader(&args[0], len)?, <&Pattern>::reader(&args[1], len)?, args[2].as_ints());
     let separators = regex.single_byte().and_then(|byte| Separators::find(strings, byte));
     let mut views = Vec::with_capacity(separators.as_ref().map_or(0, |found| found.positions.len()) + len);
     let (mut extents, mut pieces, mut groups) = (Vec::with_capacity(len), Vec::new(), regex.new_groups());
@@ -57,7 +58,8 @@ pub fn split(args: &[Column], len: usize) -> Option<Column> {
                 views.extend(pieces.drain(..).map(|piece| strings.view_of(piece)));
             }
         }
-        while *limit == 0 && views[first..].last().is_some_and(|view| view.len() == 0) && strings.views()[row].len() > 0 {
+        while *limit == 0 && views[first..].last().is_some_and(|view| view.len() == 0) && strings.views()[row].len() > 0
+        {
             views.pop();
         }
         extents.push([first as u32, u32::try_from(views.len()).ok()?]);
@@ -84,17 +86,22 @@ impl Separators {
     /// Nothing if the rows use too little of the text for one pass over it to pay.
     fn find(strings: &Strings, byte: u8) -> Option<Separators> {
         let (text, used) = (strings.text(), strings.views().iter().map(|view| view.len()).sum::<usize>());
-        (text.len() <= 8 * used && u32::try_from(text.len()).is_ok()).then(|| Separators { positions: find_all(text.as_bytes(), [byte]), next: 0 })
+        (text.len() <= 8 * used && u32::try_from(text.len()).is_ok())
+            .then(|| Separators { positions: find_all(text.as_bytes(), [byte]), next: 0 })
     }
 
     #[inline]
     fn cut(&mut self, text: &str, mut start: usize, end: usize, views: &mut Vec<View>) {
         let is_before = |position: &u32| (*position as usize) < start;
         // Rows usually lie in order, and then the search goes on where the last one stopped.
-        if self.positions.get(self.next).is_some_and(is_before) || self.positions[..self.next].last().is_some_and(|last| !is_before(last)) {
+        if self.positions.get(self.next).is_some_and(is_before)
+            || self.positions[..self.next].last().is_some_and(|last| !is_before(last))
+        {
             self.next = self.positions.partition_point(is_before);
         }
-        for position in self.positions[self.next..].iter().map(|position| *position as usize).take_while(|position| *position < end) {
+        for position in
+            self.positions[self.next..].iter().map(|position| *position as usize).take_while(|position| *position < end)
+        {
             views.push(View::cut(text, start, position));
             start = position + 1;
             self.next += 1;
