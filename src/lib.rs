@@ -9,6 +9,7 @@ mod executor;
 mod expr;
 mod formats;
 mod lineage;
+mod pictures;
 mod render;
 mod scheduler;
 mod session;

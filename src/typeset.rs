@@ -32,9 +32,22 @@ pub fn visible_lines(text: &str) -> Cow<'_, str> {
     escaped(text, |c| is_obeyed(c) && c != '\n' && c != '\t')
 }
 
-/// JSON allows some control characters as they are. Escaped, they mean the same.
-pub fn inert_json(json: &str) -> Cow<'_, str> {
-    visible(json)
+/// As text in HTML or SVG.
+pub fn markup(text: &str) -> String {
+    let text = escaped(text, |c| is_obeyed(c) && c != '\n' && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}'));
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// With spaces after it, so that it takes just `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    let text = fit(text, width);
+    format!("{text}{:1$}", "", width.saturating_sub(text.width()))
+}
+
+/// A bar that takes `share` of `width` columns, to an eighth of one.
+pub fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * (8 * width) as f64).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
 pub fn markdown(text: &str) -> String {
@@ -97,4 +110,11 @@ pub fn pieces(line: &str, width: usize) -> Vec<&str> {
     }
     pieces.push(&line[start..]);
     pieces
+}
+
+/// Without the renditions that were painted on.
+pub fn unpainted(text: &str) -> String {
+    let mut pieces = text.split('\x1b');
+    let first = pieces.next().unwrap_or("").to_string();
+    pieces.fold(first, |out, piece| out + piece.split_once('m').map_or("", |(_, rest)| rest))
 }

@@ -20,4 +20,4 @@ pub use order::{compare, sort_order, sort_prefixes};
 pub use random::Random;
 pub use strings::{Strings, View};
 pub use types::{Type, quoted_field};
-pub use value::{Items, MAX_LIST_ITEMS, Map, Range, Value};
+pub use value::{MAX_LIST_ITEMS, Map, Range, Value};

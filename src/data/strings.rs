@@ -141,10 +141,6 @@ impl Strings {
         if start < self.text.len() { View::cut(&self.text, start, start + piece.len()) } else { View::inline(piece) }
     }
 
-    pub fn push(&mut self, text: &str) {
-        self.extend([text]);
-    }
-
     pub fn extend<S: AsRef<str>>(&mut self, items: impl IntoIterator<Item = S>) {
         let text = Arc::make_mut(&mut self.text);
         Arc::make_mut(&mut self.views).extend(items.into_iter().map(|item| copy_into(text, item.as_ref())));

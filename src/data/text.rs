@@ -52,6 +52,28 @@ pub fn id_runs(ids: impl IntoIterator<Item = usize>) -> String {
     ids.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(", ")
 }
 
+/// In at most five columns: "9999", "12.3k", "456M".
+pub fn short_count(count: usize) -> String {
+    let power = if count < 10_000 { 0 } else { (count.ilog(1000) as usize).min(4) };
+    let scaled = count as f64 / 1000f64.powi(power as i32);
+    format!("{scaled:.*}{}", usize::from(power > 0 && scaled < 99.9), ["", "k", "M", "G", "T"][power])
+}
+
+/// "3.2 ms", "1.25 s".
+pub fn duration(millis: f64) -> String {
+    if millis < 1000.0 {
+        format!("{millis:.*} ms", if millis < 1.0 { 2 } else { 1 })
+    } else {
+        format!("{:.2} s", millis / 1000.0)
+    }
+}
+
+/// A number to five figures, for a label.
+pub fn approximately(x: f64) -> String {
+    let rounded = format!("{x:.4e}").parse::<f64>().unwrap_or(x);
+    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
 /// "1.5 MiB".
 pub fn byte_size(bytes: usize) -> String {
     match (bytes.max(1).ilog(1024) as usize).min(4) {

@@ -52,10 +52,6 @@ impl Space {
         self.per_task().max(LEAST_ROW_BYTES)
     }
 
-    pub fn stored_bytes(&self) -> usize {
-        self.stored.0.load(Ordering::Relaxed)
-    }
-
     pub(super) fn reserve(&self, bytes: usize, place: Place) -> Option<Reservation> {
         let mut reservation = self.stored.reservation();
         let limit = match place {

@@ -19,6 +19,8 @@ struct Contents {
     blocks: BTreeMap<RddId, BTreeMap<usize, Block>>,
     /// The blocks that a task is computing now.
     claimed: BTreeSet<(RddId, usize)>,
+    /// Blocks that a fault took, and that have not been computed again.
+    lost: BTreeSet<(RddId, usize)>,
     checkpoints: BTreeMap<RddId, Vec<Stored>>,
     /// How many more times computing a partition will throw.
     failures: BTreeMap<(RddId, usize), usize>,
@@ -70,6 +72,7 @@ impl Claim<'_> {
     pub fn fulfil(self, rows: Stored, may_spill: bool) {
         let mut contents = self.0.lock();
         let last_used = contents.tick();
+        contents.lost.remove(&self.1);
         contents.blocks.entry(self.1.0).or_default().insert(self.1.1, Block { rows: Some(rows), last_used, may_spill });
     }
 }
@@ -156,6 +159,16 @@ impl Store {
         self.lock().blocks.get(&rdd).map_or(0, BTreeMap::len)
     }
 
+    pub fn lost_partitions(&self, rdd: RddId) -> usize {
+        self.lock().lost.range((rdd, 0)..(rdd + 1, 0)).count()
+    }
+
+    pub fn uncache(&self, rdd: RddId) {
+        let mut contents = self.lock();
+        contents.blocks.remove(&rdd);
+        contents.lost.retain(|block| block.0 != rdd);
+    }
+
     /// Drops the chosen cached partitions, and says which those were. If `unnoticed`, they still count.
     pub fn drop_blocks(&self, rdd: RddId, is_chosen: impl Fn(usize) -> bool, unnoticed: bool) -> Vec<usize> {
         let mut contents = self.lock();
@@ -165,6 +178,7 @@ impl Store {
             block.rows.take_if(|_| is_chosen(*partition));
             unnoticed || !is_chosen(*partition)
         });
+        contents.lost.extend(chosen.iter().filter(|_| !unnoticed).map(|partition| (rdd, *partition)));
         chosen
     }
 

@@ -13,7 +13,7 @@ mod pattern;
 pub mod table;
 mod tree;
 
-pub use check::{Binding, Catalog, Checker, Scope};
+pub use check::{AtCursor, Binding, CURSOR, Catalog, Checker, Scope};
 pub use eval::{Argument, Effect, Host, OperatorCall, Pure, evaluate};
 pub use fold::{Fold, Start, States};
 pub use function::Function;

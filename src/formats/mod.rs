@@ -4,6 +4,7 @@ pub mod csv;
 mod files;
 pub mod json;
 mod output;
+mod own_file;
 pub mod parquet;
 mod pieces;
 mod scalar;
@@ -12,6 +13,7 @@ mod writer;
 
 pub use files::{InputFile, decode_script, list_files, local_path, read_script};
 pub use output::Output;
+pub use own_file::write_own_file;
 pub use writer::{Layout, RowWriter, columns_of, csv_header, csv_line};
 
 use std::collections::BTreeSet;

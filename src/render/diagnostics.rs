@@ -1,6 +1,5 @@
 //! Diagnostics on the user's own lines, with ariadne.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
@@ -8,96 +7,140 @@ use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use crate::syntax::{Diagnostic, Severity, SourceId, Sources, Span};
 use crate::typeset::{self, UnicodeWidthStr};
 
-/// Of a longer line, only what is near a label is shown.
+/// Where no terminal sets a limit, a line of source is shown whole up to this width.
 const LONGEST_LINE: usize = 240;
-const CONTEXT: usize = 50;
-/// The margin that ariadne puts before a note.
-const MARGIN: usize = 14;
+/// The columns that ariadne puts before a line of source, and before a note.
+const MARGIN: usize = 8;
+const NOTE_MARGIN: usize = 14;
 
-pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, width: usize) -> String {
+/// `terminal` is the width of the one that will show it.
+pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, terminal: Option<usize>) -> String {
     let (title, color, rendition) = match diagnostic.severity {
-        Severity::Warning => ("Warning", Color::Yellow, "33"),
-        Severity::Advice => ("Advice", Color::Cyan, "36"),
+        Severity::Warning => ("Warning:", Color::Yellow, "33"),
+        Severity::Advice => ("Advice:", Color::Cyan, "36"),
         Severity::Interrupted => return "Interrupted.\n".into(),
-        Severity::Error | Severity::OutputClosed => ("Error", Color::Red, "31"),
+        Severity::Error | Severity::OutputClosed => ("Error:", Color::Red, "31"),
     };
-    let fitted =
-        |text: &str, margin: usize| typeset::wrap(&typeset::visible_lines(text), width.saturating_sub(margin).max(30));
-    let message = fitted(&diagnostic.message, title.len() + 2).replace('\n', &format!("\n{:1$}", "", title.len() + 2));
+    let width = terminal.unwrap_or(LONGEST_LINE).max(40);
+    let fitted = |text: &str, margin: usize| typeset::wrap(&typeset::visible_lines(text), width - margin);
+    let hanging = |text: &str, margin: usize| fitted(text, margin).replace('\n', &format!("\n{:margin$}", ""));
+    let heading = format!(
+        "{} {}\n",
+        typeset::painted(title, rendition, has_color),
+        hanging(&diagnostic.message, title.len() + 1)
+    );
     let labels: Vec<_> = diagnostic.labels.iter().filter(|(span, _)| span.source != SourceId::BUILT_IN).collect();
-    let heading = typeset::painted(&format!("{title}:"), rendition, has_color);
     if labels.is_empty() {
         let notes = diagnostic.notes.iter().map(|note| ("Note", note));
         let lines = notes.chain(diagnostic.help.iter().map(|help| ("Help", help)));
-        let lines = lines.map(|(kind, text)| format!("  {kind}: {}\n", fitted(text, 8).replace('\n', "\n        ")));
-        return format!("{heading} {message}\n{}", lines.collect::<String>());
+        return lines.fold(heading, |text, (kind, line)| format!("{text}  {kind}: {}\n", hanging(line, 8)));
     }
     let mut excerpts = Excerpts::default();
-    let places: Vec<Place> = labels.iter().map(|(span, _)| excerpts.place(*span, sources)).collect();
+    let places: Vec<Place> = labels.iter().map(|(span, _)| excerpts.place(*span, sources, width - MARGIN)).collect();
     let config = Config::new().with_color(has_color).with_index_type(IndexType::Char);
     let mut report = Report::build(ReportKind::Error, places[0].clone()).with_config(config);
-    for (at, (place, (_, label))) in places.iter().zip(&labels).enumerate() {
-        let color = if at == 0 { color } else { Color::Blue };
-        let label = typeset::fit(&typeset::visible(label), 160).into_owned();
-        report.add_label(Label::new(place.clone()).with_message(label).with_color(color));
+    for (at, (place, (span, label))) in places.iter().zip(&labels).enumerate() {
+        // Down the lines, and along a line from the right, so that no arrow crosses another.
+        let key = |span: &Span| (span.source, sources.line(*span), std::cmp::Reverse(span.start));
+        let order = labels.iter().filter(|other| key(&other.0) < key(span)).count() as i32;
+        let label = Label::new(place.clone()).with_message(typeset::fit(&typeset::visible(label), 160));
+        report.add_label(label.with_color(if at == 0 { color } else { Color::Blue }).with_order(order));
     }
     if !diagnostic.notes.is_empty() {
-        report.set_note(diagnostic.notes.iter().map(|note| fitted(note, MARGIN)).collect::<Vec<_>>().join("\n"));
+        report.set_note(diagnostic.notes.iter().map(|note| fitted(note, NOTE_MARGIN)).collect::<Vec<_>>().join("\n"));
     }
-    diagnostic.help.iter().for_each(|help| report.set_help(fitted(help, MARGIN)));
+    diagnostic.help.iter().for_each(|help| report.set_help(fitted(help, NOTE_MARGIN)));
     let mut out = Vec::new();
     report.finish().write(excerpts, &mut out).expect("writing to memory cannot fail");
     // The first line is ariadne's heading, in whose place stands one that may wrap.
-    let body =
-        String::from_utf8_lossy(&out).lines().skip(1).map(|line| format!("{}\n", line.trim_end())).collect::<String>();
-    format!("{heading} {message}\n{body}")
+    String::from_utf8_lossy(&out)
+        .lines()
+        .skip(1)
+        .fold(heading, |text, line| text + &narrowed(line.trim_end(), width) + "\n")
 }
 
-/// An excerpt, and a run of its characters.
-type Place = (Excerpt, Range<usize>);
-/// A source; and for a piece of one of its long lines, where that starts.
-type Excerpt = (SourceId, Option<usize>);
+/// A label that would pass the edge moves under the source, onto lines of its own.
+fn narrowed(line: &str, width: usize) -> String {
+    let plain = typeset::unpainted(line);
+    let label =
+        plain.split_once('╰').filter(|(before, _)| before.chars().all(|c| " │".contains(c)) && plain.width() > width);
+    let Some((before, after)) = label else { return line.into() };
+    let (text, margin) =
+        (after.trim_start_matches(['─', '│']).trim_start(), before.split_inclusive('│').next().unwrap_or(""));
+    if before.width() + 3 + text.width() <= width {
+        return format!("{before}╰─ {text}");
+    }
+    let lines = typeset::wrap(text, width - MARGIN);
+    let indent =
+        width.saturating_sub(margin.width() + lines.lines().map(str::width).max().unwrap_or(0)).min(before.width());
+    lines.lines().fold(format!("{before}│"), |out, line| format!("{out}\n{margin}{:indent$}{line}", ""))
+}
+
+/// An excerpt's number, and a run of its characters.
+type Place = (usize, Range<usize>);
+
+/// A whole source, or a piece of one of its long lines.
+struct Excerpt {
+    span: Span,
+    name: String,
+    source: ariadne::Source,
+}
 
 #[derive(Default)]
-struct Excerpts(BTreeMap<Excerpt, (String, ariadne::Source)>);
+struct Excerpts(Vec<Excerpt>);
+
+/// As much of the span's first line as fits in `width`, around its start.
+fn window(span: Span, sources: &Sources, width: usize) -> Span {
+    let (text, line) = (&sources.get(span.source).text, sources.lines_around(Span { end: span.start, ..span }));
+    // A character takes no more columns than it has bytes.
+    let start = span.start.saturating_sub(width / 4).min(line.end.saturating_sub(width - 2)).max(line.start);
+    let start = text.ceil_char_boundary(start).min(span.start);
+    Span { start, end: text.floor_char_boundary(start + width - 2).min(line.end), ..span }
+}
 
 impl Excerpts {
-    fn place(&mut self, span: Span, sources: &Sources) -> Place {
-        let source = sources.get(span.source);
-        let text = &source.text;
-        let (start, end) = (text.floor_char_boundary(span.start), text.floor_char_boundary(span.end));
-        let is_long = text[sources.lines_around(Span { start, end, ..span }).range()]
-            .lines()
-            .any(|line| line.width() > LONGEST_LINE);
-        let (mut shown, mut first_line) = (0..text.len(), source.first_line);
-        if is_long {
-            let line = sources.lines_around(Span { start, end: start, ..span });
-            let to = text.floor_char_boundary(end.min(start + 2 * CONTEXT) + CONTEXT).min(line.end);
-            shown = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line.start)..to;
-            first_line = sources.line(span);
-        }
-        let id = (span.source, is_long.then_some(shown.start));
-        self.0.entry(id).or_insert_with(|| {
+    fn place(&mut self, span: Span, sources: &Sources, width: usize) -> Place {
+        let (source, text) = (sources.get(span.source), &sources.get(span.source).text);
+        let span =
+            Span { start: text.floor_char_boundary(span.start), end: text.floor_char_boundary(span.end), ..span };
+        let is_long = sources.text(sources.lines_around(span)).lines().any(|line| line.width() > width);
+        let whole = Span { start: 0, end: text.len(), ..span };
+        let wanted = if is_long { window(span, sources, width) } else { whole };
+        let serves = |shown: Span| {
+            shown == wanted
+                || is_long
+                    && shown != whole
+                    && shown.source == span.source
+                    && shown.start <= span.start
+                    && span.end <= shown.end
+        };
+        let at = self.0.iter().position(|excerpt| serves(excerpt.span)).unwrap_or(self.0.len());
+        let shown = self.0.get(at).map_or(wanted, |excerpt| excerpt.span);
+        let line = sources.lines_around(shown);
+        let [before, after] =
+            [shown.start > line.start, shown.end < line.end].map(|is_cut| if is_cut { "…" } else { "" });
+        if at == self.0.len() {
             // One character for one, so that the labels stay in place.
             let inert =
                 |c: char| if typeset::is_obeyed(c) && !matches!(c, '\n' | '\t' | '\r') { '\u{fffd}' } else { c };
-            let excerpt: String = text[shown.clone()].chars().map(inert).chain([' ']).collect();
+            let excerpt = format!("{before}{}{after} ", sources.text(shown).chars().map(inert).collect::<String>());
             let name = typeset::visible(&source.name).into_owned();
-            (name, ariadne::Source::from(excerpt).with_display_line_offset(first_line - 1))
-        });
-        let position = |at: usize| text[shown.start..at.min(shown.end)].chars().count();
-        (id, position(start)..position(end).max(position(start) + 1))
+            let source = ariadne::Source::from(excerpt).with_display_line_offset(sources.line(shown) - 1);
+            self.0.push(Excerpt { span: shown, name, source });
+        }
+        let position = |byte: usize| before.chars().count() + text[shown.start..byte.min(shown.end)].chars().count();
+        (at, position(span.start)..position(span.end).max(position(span.start) + 1))
     }
 }
 
-impl ariadne::Cache<Excerpt> for Excerpts {
+impl ariadne::Cache<usize> for Excerpts {
     type Storage = String;
 
-    fn fetch(&mut self, id: &Excerpt) -> Result<&ariadne::Source, impl std::fmt::Debug> {
-        self.0.get(id).map(|(_, source)| source).ok_or("no such excerpt")
+    fn fetch(&mut self, id: &usize) -> Result<&ariadne::Source, impl std::fmt::Debug> {
+        self.0.get(*id).map(|excerpt| &excerpt.source).ok_or("no such excerpt")
     }
 
-    fn display<'a>(&self, id: &'a Excerpt) -> Option<impl std::fmt::Display + 'a> {
-        self.0.get(id).map(|(name, _)| name.clone())
+    fn display<'a>(&self, id: &'a usize) -> Option<impl std::fmt::Display + 'a> {
+        self.0.get(*id).map(|excerpt| excerpt.name.clone())
     }
 }

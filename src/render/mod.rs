@@ -1,6 +1,7 @@
 //! What a session shows, as text: tables, JSON, CSV, Markdown, and diagnostics.
 
 mod diagnostics;
+mod page;
 mod reports;
 mod rows;
 mod tables;
@@ -10,6 +11,7 @@ use std::io::Write;
 use serde_json::json;
 
 pub use diagnostics::diagnostic;
+pub use page::page;
 
 use crate::data::text::{counted, to_json, to_string};
 use crate::session::{Output, Part, Report, ResultRows};
@@ -80,13 +82,15 @@ impl Printer<'_> {
         report.parts.iter().try_for_each(|part| match part {
             Part::Text(text) => self.prose(text),
             Part::Table(table) => self.report_table(table),
+            Part::Picture(picture) => self.verbatim(&picture.text(self.style.width(), self.style.has_color)),
             Part::Advice(advice) => {
-                let text = diagnostic(advice, self.sources, self.style.has_color, self.style.width());
+                let text = diagnostic(advice, self.sources, self.style.has_color, Some(self.style.width()));
                 self.verbatim(text.trim_end())
             }
         })
     }
 
+    /// JSON allows some control characters as they are. Escaped, they mean the same.
     fn json(&mut self, output: Output) -> Result<()> {
         let object = match output {
             Output::Value(value, ty) => json!({"value": to_json(&value, &ty)}),
@@ -97,18 +101,18 @@ impl Printer<'_> {
             Output::Report(report) => report.json,
             Output::Submitted(report, rows) => return self.json_with_rows(&report, rows),
         };
-        self.write(&typeset::inert_json(&object.to_string()))?;
+        self.write(&typeset::visible(&object.to_string()))?;
         self.write("\n")
     }
 
     /// Writes the rows as they come, as they may not fit in memory.
     fn json_with_rows(&mut self, report: &Report, rows: ResultRows) -> Result<()> {
         let object = report.json.to_string();
-        self.write(&typeset::inert_json(&object[..object.len() - 1]))?;
+        self.write(&typeset::visible(&object[..object.len() - 1]))?;
         self.write(",\"value\":[")?;
         for (at, row) in rows.head.enumerate() {
             self.write(if at > 0 { "," } else { "" })?;
-            self.write(&typeset::inert_json(&to_json(&row?, &rows.ty).to_string()))?;
+            self.write(&typeset::visible(&to_json(&row?, &rows.ty).to_string()))?;
         }
         self.write("]}\n")
     }

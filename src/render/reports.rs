@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::tables::{Grid, markdown_row};
 use super::{Format, Printer};
-use crate::data::text::{byte_size, counted, id_runs};
+use crate::data::text::{byte_size, counted, duration, id_runs};
 use crate::data::{Type, Value};
 use crate::formats::csv_line;
 use crate::session::{self, Col, Table};
@@ -15,19 +15,13 @@ const BAR_WIDTH: usize = 20;
 /// A report is read whole more often than data is, so a terminal shows this many times the rows.
 const REPORT_ROWS_FACTOR: usize = 5;
 
-fn bar(share: f64) -> String {
-    let eighths = (share.clamp(0.0, 1.0) * (8 * BAR_WIDTH) as f64).ceil() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
-}
-
 fn cell(value: &Json, format: session::Format, largest: f64) -> String {
     let number = value.as_f64().unwrap_or(0.0);
     match (value, format) {
         (Json::Null, _) => String::new(),
         (_, session::Format::Bytes) => byte_size(number as usize).replace(' ', "\u{a0}"),
-        (_, session::Format::Millis) if number >= 1000.0 => format!("{:.2}\u{a0}s", number / 1000.0),
-        (_, session::Format::Millis) => format!("{number:.1}\u{a0}ms"),
-        (_, session::Format::Bar) => bar(number.abs() / largest),
+        (_, session::Format::Millis) => duration(number).replace(' ', "\u{a0}"),
+        (_, session::Format::Bar) => typeset::bar(number.abs() / largest, BAR_WIDTH),
         (Json::Array(ids), session::Format::Ids) => id_runs(ids.iter().filter_map(Json::as_u64).map(|id| id as usize)),
         (Json::Array(items), _) => items.iter().map(|item| cell(item, format, largest)).collect::<Vec<_>>().join(", "),
         (Json::String(text), _) => typeset::escaped(text, |c| typeset::is_obeyed(c) && c != '\n').into(),

@@ -132,7 +132,8 @@ impl Scheduler {
     }
 
     /// Whether no job, and nothing of any job, is left.
-    pub fn is_idle(&self) -> bool {
+    #[cfg(test)]
+    fn is_idle(&self) -> bool {
         self.jobs.is_empty()
             && self.stages.is_empty()
             && self.shuffle_to_stage.is_empty()

@@ -53,7 +53,7 @@ impl World {
     fn send(&mut self, input: Input) {
         let launched = self.scheduler.handle(input, &self.graph, &mut |event| match event {
             Event::JobStarted { job, stages } => {
-                stages.iter().for_each(|stage| drop(self.live_stages.entry(stage.id).or_default().insert(job)))
+                stages.iter().for_each(|stage| self.live_stages.entry(stage.id).or_default().extend([job]))
             }
             Event::JobEnded(job, failure) => {
                 let left = self.wanted.remove(&job).expect("a job ends once");
@@ -105,7 +105,7 @@ impl World {
                 self.told.insert((shuffle, task.partition));
             }
             (Outcome::Succeeded, StageKind::Result(job)) => {
-                drop(self.wanted.get_mut(&job).map(|left| left.remove(&task.partition)))
+                self.wanted.entry(job).and_modify(|left| left.retain(|partition| *partition != task.partition));
             }
             (Outcome::FetchFailed(missing), _) => {
                 self.fetch_failures += 1;

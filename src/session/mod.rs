@@ -3,14 +3,18 @@
 mod actions;
 mod advice;
 mod commands;
+mod completion;
 mod files;
 mod history;
 mod jobs;
+mod journal;
 mod numeric;
 mod operators;
 mod output;
 mod sorting;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use std::collections::BTreeSet;
@@ -18,16 +22,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use commands::{COMMANDS, reference_page};
+use commands::COMMANDS;
+pub use completion::{Completions, open_call};
+pub use journal::{Entry, Shown};
 pub use output::{Col, Format, Front, Output, Part, Progress, Reply, Report, ResultRows, Table};
 
 use crate::data::{Random, Type, Value};
 use crate::executor::{Disk, Space, Store, describe_panic};
-use crate::expr::{Binding, Scope};
+use crate::expr::{AtCursor, Binding, Scope};
 use crate::lineage::{Lineage, RddId};
 use crate::scheduler::Scheduler;
 use crate::syntax::ast::{Statement, StatementKind};
-use crate::syntax::{self, Diagnostic, Result, Sources, Span};
+use crate::syntax::{self, Diagnostic, Result, SourceId, Sources, Span};
 use history::History;
 use statements::Blocks;
 
@@ -71,6 +77,11 @@ pub struct Session {
     /// The entries at the prompt that succeeded, as a script.
     replay: Vec<String>,
     warned: BTreeSet<String>,
+    journal: journal::Journal,
+    /// What checking half-typed text found.
+    cursor: Option<AtCursor>,
+    /// Only errors are shown, as for a talk's hidden set-up.
+    pub is_muted: bool,
     is_at_prompt: bool,
     /// A command is looking at data, in a copy of the job state.
     is_looking: bool,
@@ -116,6 +127,9 @@ impl Session {
             latest: None,
             replay: Vec::new(),
             warned: BTreeSet::new(),
+            journal: journal::Journal::default(),
+            cursor: None,
+            is_muted: false,
             is_at_prompt: false,
             is_looking: false,
             has_new_outputs: false,
@@ -123,15 +137,24 @@ impl Session {
         }
     }
 
+    pub fn parse_script(&mut self, name: &str, text: &str) -> Result<Vec<Statement>> {
+        syntax::parse(text, self.sources.add(name, text, 1))
+    }
+
     /// Parses a script whole, and runs it up to its first error.
     pub fn run_script(&mut self, name: &str, text: &str) -> Result<Flow> {
-        let statements = syntax::parse(text, self.sources.add(name, text, 1))?;
-        self.guarded(|session| session.run_all(&statements))
+        let statements = self.parse_script(name, text)?;
+        for statement in &statements {
+            if self.guarded(|session| session.run_outermost(statement, false))? == Flow::Quit {
+                return Ok(Flow::Quit);
+            }
+        }
+        Ok(Flow::Continue)
     }
 
     /// Type-checks a script without running a job, and gives a warning for each part that it could not.
     pub fn check_script(&mut self, name: &str, text: &str) -> Result<Vec<Diagnostic>> {
-        let statements = syntax::parse(text, self.sources.add(name, text, 1))?;
+        let statements = self.parse_script(name, text)?;
         self.guarded(|session| session.check_all(&statements, true))
     }
 
@@ -140,22 +163,13 @@ impl Session {
         self.is_at_prompt = true;
         self.config.interrupted.store(false, Ordering::Relaxed);
         let source = self.sources.add("prompt", text, first_line);
-        let goes_on = text.trim_start().starts_with("|>") || text.trim_start().starts_with('.');
-        if goes_on && !self.scope.contains_key(&self.subject) {
-            return Err(Diagnostic::error("there is no value yet for this line to go on from")
-                .help("start with one, such as parallelize(1 to 10)"));
-        }
-        let statements = if goes_on {
-            syntax::parse_continuation(&self.subject, text, source)?
-        } else {
-            syntax::parse(text, source)?
-        };
+        let statements = self.parse_entry(text, source)?;
         for (at, statement) in statements.iter().enumerate() {
             let before = (self.scope.clone(), self.latest, self.state.accumulators.clone(), self.lineage.marks());
-            let ran = self.guarded(|session| session.run_typed(statement, goes_on && at == 0));
+            let ran = self.guarded(|session| session.run_outermost(statement, at == 0 && goes_on(text)));
             if ran.is_err() {
                 (self.scope, self.latest, self.state.accumulators) = (before.0, before.1, before.2);
-                self.lineage.restore_marks(before.3, |rdd| drop(self.state.store.drop_blocks(rdd, |_| true, false)));
+                self.lineage.restore_marks(before.3, |rdd| self.state.store.uncache(rdd));
                 self.free_unreachable();
             }
             if ran? == Flow::Quit {
@@ -165,7 +179,23 @@ impl Session {
         Ok(Flow::Continue)
     }
 
-    fn run_typed(&mut self, statement: &Statement, goes_on: bool) -> Result<Flow> {
+    fn parse_entry(&self, text: &str, source: SourceId) -> Result<Vec<Statement>> {
+        if !goes_on(text) {
+            return syntax::parse(text, source);
+        }
+        if !self.scope.contains_key(&self.subject) {
+            let error = Diagnostic::error("there is no value yet for this line to go on from");
+            return Err(error.help("start with one, such as parallelize(1 to 10)"));
+        }
+        syntax::parse_continuation(&self.subject, text, source)
+    }
+
+    fn run_outermost(&mut self, statement: &Statement, goes_on: bool) -> Result<Flow> {
+        self.journal.begin(statement.span, self.state.scheduler.next_job());
+        self.run_for_replay(statement, goes_on).inspect_err(|error| self.journal.add(Shown::Error(error.clone())))
+    }
+
+    fn run_for_replay(&mut self, statement: &Statement, goes_on: bool) -> Result<Flow> {
         let (subject, text) = (self.subject.clone(), self.sources.text(statement.span).to_string());
         let StatementKind::Expr(expr) = &statement.kind else {
             let flow = self.run(statement)?;
@@ -204,12 +234,16 @@ impl Session {
     }
 
     fn show(&mut self, output: Output) -> Result<()> {
+        if self.is_muted {
+            return Ok(());
+        }
+        let output = self.journal.hear(output);
         self.front.show(output, &self.sources)
     }
 
     /// A line for the person at the prompt, which a script does without.
     fn remark(&mut self, text: String) {
-        if self.is_at_prompt && self.blocks.is_empty() {
+        if self.is_at_prompt && !self.is_muted && self.blocks.is_empty() {
             self.front.remark(&text);
         }
     }
@@ -223,6 +257,11 @@ impl Session {
     fn check_interrupted(&self) -> Result<()> {
         if self.config.interrupted.load(Ordering::Relaxed) { Err(Diagnostic::interrupted()) } else { Ok(()) }
     }
+}
+
+/// Whether an entry applies to the value before it.
+fn goes_on(entry: &str) -> bool {
+    entry.trim_start().starts_with("|>") || entry.trim_start().starts_with('.')
 }
 
 /// An RDD for a sentence: by the user's name for it, or else by id and operator.

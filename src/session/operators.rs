@@ -279,7 +279,7 @@ impl Session {
             }
             Storage::Unpersist => {
                 rdd.storage = None;
-                self.state.store.drop_blocks(id, |_| true, false);
+                self.state.store.uncache(id);
             }
             Storage::SetName => rdd.name = Some(call.value("name").str().into()),
             _ if rdd.checkpoint != Checkpoint::NotAsked => return Ok(Value::Unit),

@@ -2,7 +2,9 @@
 
 use serde_json::Value as Json;
 
+use super::Entry;
 use crate::data::{Type, Value};
+use crate::pictures::Picture;
 use crate::syntax::{Diagnostic, Result, Sources};
 
 pub trait Front {
@@ -23,6 +25,9 @@ pub trait Front {
 
     /// All that the job's tasks printed has been shown when this returns.
     fn end_job(&mut self) -> Result<()>;
+
+    /// The statements and what they showed, and then the advice, as one HTML page.
+    fn page(&self, entries: &[Entry], advice: &[Diagnostic], sources: &Sources) -> String;
 
     /// Whether there is a person who can step through a job.
     fn can_step(&self) -> bool;
@@ -72,13 +77,16 @@ pub struct Report {
     pub parts: Vec<Part>,
 }
 
+#[derive(Clone)]
 pub enum Part {
     Text(String),
     Table(Table),
     Advice(Diagnostic),
+    Picture(Picture),
 }
 
 /// Some fields of some JSON objects.
+#[derive(Clone)]
 pub struct Table {
     pub columns: Vec<Col>,
     pub rows: Vec<Json>,

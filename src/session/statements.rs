@@ -125,7 +125,10 @@ impl Session {
 
     pub(super) fn check<T>(&mut self, check: impl FnOnce(&mut Checker) -> Result<T>) -> Result<T> {
         let mut catalog = files::Reader { files: &mut self.files, lineage: &self.lineage, cores: self.config.cores };
-        check(&mut Checker::new(&self.scope, Some(&mut catalog)))
+        let mut checker = Checker::new(&self.scope, Some(&mut catalog));
+        let checked = check(&mut checker);
+        self.cursor = checker.cursor.or(self.cursor.take());
+        checked
     }
 
     /// While only checking, there is a value only where a file's path might need it and it is cheap.

@@ -129,9 +129,11 @@ impl Narrator {
                 (depth + 1, "pop", format!("pop {}: {what}; stack [{}]", named(lineage, rdd), list(stack)))
             }
             Event::NarrowPushed(parent) => (depth + 2, "push", format!("narrow dependency: push RDD {parent}")),
-            Event::ShuffleFound { shuffle, .. } => {
-                (depth + 2, "shuffle", format!("shuffle {shuffle} ends this path: {}", why_shuffled(lineage, shuffle)))
-            }
+            Event::ShuffleFound { shuffle, parent } => (
+                depth + 2,
+                "shuffle",
+                format!("shuffle {shuffle}, from RDD {parent}, ends this path: {}", why_shuffled(lineage, shuffle)),
+            ),
             Event::CacheEndsWalk(_) => (depth + 2, "cached", "every partition is cached: the walk ends here".into()),
             Event::ParentChecked { stage, missing: 0 } => {
                 (depth + 1, "available", format!("stage {stage} has all its outputs"))
@@ -166,8 +168,8 @@ impl Narrator {
                 "nothingToDo",
                 format!("stage {stage} is {} already: nothing to do", format!("{set:?}").to_lowercase()),
             ),
-            Event::MissingParents { parents, .. } => {
-                (depth, "missingParents", format!("missing parents: [{}]", list(parents)))
+            Event::MissingParents { stage, parents } => {
+                (depth, "missingParents", format!("missing parents of stage {stage}: [{}]", list(parents)))
             }
             Event::SetChanged { set, stage, is_member, members } => {
                 let name = format!("{set:?}").to_lowercase();
@@ -225,7 +227,13 @@ impl Narrator {
                 self.depth = 1;
                 (0, "resubmitFailedStages", format!("resubmitFailedStages: [{}]", list(stages)))
             }
-            Event::StageAborted(stage, _) => (depth, "abortStage", format!("abortStage({stage})")),
+            Event::StageAborted(stage, failure) => {
+                let why = match failure {
+                    Failure::Task(task) => format!("the task for partition {} cannot succeed", task.partition),
+                    _ => format!("{MAX_ATTEMPTS} fetch failures in a row"),
+                };
+                (depth, "abortStage", format!("abortStage({stage}): {why}"))
+            }
             Event::JobEnded(job, None) => (0, "jobEnded", format!("job {job} succeeded")),
             Event::JobEnded(job, Some(Failure::Cancelled)) => (0, "jobEnded", format!("job {job} was cancelled")),
             Event::JobEnded(job, Some(_)) => (0, "jobEnded", format!("job {job} failed")),

@@ -8,7 +8,7 @@ use super::progress::Bars;
 use super::terminal;
 use crate::data::text::quoted;
 use crate::render::{self, Format, Printer, Style};
-use crate::session::{Front, Output, Progress, Reply};
+use crate::session::{Entry, Front, Output, Progress, Reply};
 use crate::syntax::{Diagnostic, Result, Severity, Sources};
 use crate::typeset;
 
@@ -66,10 +66,6 @@ fn style(format: Format, color: Color, rows: usize) -> Style {
     Style { format, has_color: color.is_on(std::io::stdout()), terminal: terminal::width(std::io::stdout()), rows }
 }
 
-fn error_width() -> usize {
-    terminal::width(std::io::stderr()).unwrap_or(80)
-}
-
 fn name_of(value: impl ValueEnum) -> String {
     value.to_possible_value().map_or(String::new(), |value| value.get_name().into())
 }
@@ -96,12 +92,14 @@ impl Front for Console {
 
     fn diagnose(&mut self, diagnostic: &Diagnostic, sources: &Sources) {
         if diagnostic.severity != Severity::OutputClosed {
-            self.tell(&render::diagnostic(diagnostic, sources, self.color.is_on(std::io::stderr()), error_width()));
+            let (has_color, terminal) = (self.color.is_on(std::io::stderr()), terminal::width(std::io::stderr()));
+            self.tell(&render::diagnostic(diagnostic, sources, has_color, terminal));
         }
     }
 
     fn remark(&mut self, remark: &str) {
-        let remark = typeset::wrap(&typeset::fit(&typeset::visible(remark), 4 * error_width()), error_width());
+        let width = terminal::width(std::io::stderr()).unwrap_or(240);
+        let remark = typeset::wrap(&typeset::fit(&typeset::visible(remark), 4 * width), width);
         self.tell(&(typeset::painted(&remark, "2", self.color.is_on(std::io::stderr())) + "\n"));
     }
 
@@ -120,6 +118,10 @@ impl Front for Console {
     fn end_job(&mut self) -> Result<()> {
         (self.bars, self.is_in_job) = (Bars::default(), false);
         self.out.flush().map_err(render::write_failure)
+    }
+
+    fn page(&self, entries: &[Entry], advice: &[Diagnostic], sources: &Sources) -> String {
+        render::page(entries, advice, sources)
     }
 
     fn can_step(&self) -> bool {

@@ -29,6 +29,9 @@ pub struct Flags {
     /// Parse and type-check the script, and run no job
     #[arg(long, group = "mode")]
     pub check: bool,
+    /// Present the script, a statement at a time
+    #[arg(long, group = "mode", requires = "words", conflicts_with = "text")]
+    pub demo: bool,
     /// Worker threads, and the default number of partitions [default: the machine's cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub cores: Option<u16>,

@@ -63,7 +63,7 @@ fn run(flags: &Flags) -> ExitCode {
     let has_script = flags.text.is_some() || flags.file().is_some();
     let is_piped = flags.file().is_some_and(|file| file.as_os_str() == "-")
         || !has_script && !flags.stays && (flags.check || !std::io::stdin().is_terminal());
-    let has_prompt = flags.stays || !has_script && !is_piped;
+    let has_prompt = flags.stays || flags.demo || !has_script && !is_piped;
     let interrupted = watch_for_ctrl_c(has_prompt);
     let config = Config {
         cores: flags.cores(),
@@ -73,14 +73,21 @@ fn run(flags: &Flags) -> ExitCode {
         stdin_is_taken: is_piped || has_prompt,
     };
     let mut session = Session::new(config, Box::new(Console::new(flags.format, flags.color)));
+    if has_prompt && !flags.demo {
+        prompt::run_init_file(&mut session);
+    }
+    let mut talk = None;
     let ran = script(flags, is_piped).and_then(|script| match script {
+        Some(script) if flags.demo => {
+            session.parse_script(&script.name, talk.insert(script.text)).map(|_| Flow::Continue)
+        }
         Some(script) if flags.check => check(&mut session, &script),
         Some(script) => session.run_script(&script.name, &script.text),
         None => Ok(Flow::Continue),
     });
     ran.as_ref().err().inspect(|error| session.report(error));
-    if has_prompt && !matches!(ran, Ok(Flow::Quit)) {
-        return prompt::run(session, flags.color);
+    if has_prompt && ran.as_ref().map_or(!flags.demo, |flow| *flow == Flow::Continue) {
+        return prompt::run(session, flags.color, talk.as_deref());
     }
     // The system takes the memory back faster than it can be freed. Temporary files have no names.
     std::mem::forget(session);

@@ -3,6 +3,8 @@
 pub mod ast;
 mod diagnostic;
 mod expression;
+#[cfg(test)]
+mod grammar;
 mod holes;
 pub mod lexer;
 mod source;

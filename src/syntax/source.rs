@@ -48,6 +48,11 @@ impl Sources {
         SourceId(self.0.len() as u32 - 1)
     }
 
+    /// For text that was only tried out.
+    pub fn forget_from(&mut self, id: SourceId) {
+        self.0.truncate(id.0 as usize);
+    }
+
     pub fn get(&self, id: SourceId) -> &Source {
         &self.0[id.0 as usize]
     }

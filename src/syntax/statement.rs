@@ -16,7 +16,7 @@ use super::tokens::{Failure, Parsed, Spacing, Tokens, annotation, expected, memb
 use super::{Result, SourceId, Span, holes};
 
 /// Commands whose arguments are words or file names.
-const WORD_COMMANDS: [&str; 5] = ["help", "set", "load", "save", "export"];
+const WORD_COMMANDS: [&str; 6] = ["report", "help", "set", "load", "save", "export"];
 
 /// Commands whose one argument is the rest of the statement.
 const ONE_ARGUMENT_COMMANDS: [&str; 9] =

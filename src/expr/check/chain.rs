@@ -2,7 +2,7 @@
 
 use super::call::Arg;
 use super::lambda::{Callee, Meaning};
-use super::{Checker, expect, hints, record, required, tuple, within_limits};
+use super::{AtCursor, CURSOR, Checker, expect, hints, record, required, tuple, within_limits};
 use crate::data::{Type, Value};
 use crate::expr::table;
 use crate::expr::tree::{Expr, Op, Slot};
@@ -90,6 +90,9 @@ impl Checker<'_> {
                 take_member(links);
             }
         }
+        if name.text == CURSOR {
+            self.cursor = Some(AtCursor::Name { locals: self.env.locals().map(|(name, _)| name.into()).collect() });
+        }
         if !table::named(&name.text).any(table::Signature::is_function) {
             return Err(hints::unknown_name(&name, self.names_in_scope()));
         }
@@ -115,6 +118,9 @@ impl Checker<'_> {
     }
 
     fn member(&mut self, value: Expr, name: &Name, is_piped: bool, links: &mut Links) -> Result<Expr> {
+        if name.text == CURSOR {
+            self.cursor = Some(AtCursor::Member { of: value.ty.clone(), is_piped });
+        }
         let whole = value.ty.required();
         let field = whole.field_names().iter().position(|field| *field == name.text);
         if let Some(index) =

@@ -32,6 +32,14 @@ pub trait Catalog {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type>;
 }
 
+/// A name that stands for the cursor in half-typed text. Checking stops there.
+pub const CURSOR: &str = "rddsh_cursor";
+
+pub enum AtCursor {
+    Member { of: Type, is_piped: bool },
+    Name { locals: Vec<String> },
+}
+
 /// Checks the expressions of one statement.
 ///
 /// An error whose severity is only a warning means that the statement cannot be checked yet.
@@ -48,12 +56,24 @@ pub struct Checker<'a> {
     definitions: HashMap<Slot, Value>,
     depth: usize,
     steps: usize,
+    pub cursor: Option<AtCursor>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(globals: &'a Scope, catalog: Option<&'a mut dyn Catalog>) -> Checker<'a> {
         let (env, expanding, definitions) = Default::default();
-        Checker { globals, catalog, env, slots: 0, task: None, expanding, definitions, depth: 0, steps: 0 }
+        Checker {
+            globals,
+            catalog,
+            env,
+            slots: 0,
+            task: None,
+            expanding,
+            definitions,
+            depth: 0,
+            steps: 0,
+            cursor: None,
+        }
     }
 
     pub fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {

@@ -114,7 +114,8 @@ impl Advice {
         let labelled = self.labels.iter().fold(start, |advice, (span, label)| advice.at(*span, label));
         let line = |(line, text): (usize, String)| match text.trim() {
             "" => format!("delete line {line}"),
-            text => format!("line {line}: {text}"),
+            text if text.len() < 50 && !text.contains('\n') => format!("line {line}: {text}"),
+            text => format!("line {line}:\n{}", text.replace(" |> ", "\n  |> ")),
         };
         let lines: Vec<String> = rewritten(&self.edits, sources).into_iter().map(line).collect();
         labelled.note(&self.saves).help(lines.join("\n"))

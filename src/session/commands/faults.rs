@@ -99,7 +99,7 @@ pub(in crate::session) fn parse(
     }
     let mut arguments = Arguments { span: *span, ..Default::default() };
     for checked in spec.check(&command.args, *span, &mut Checker::new(scope, Some(&mut Names(lineage))))? {
-        arguments.add(expr::evaluate(&checked, &mut Names(lineage))?, checked.span);
+        arguments.add(expr::evaluate(&checked, &mut Names(lineage))?, &checked);
     }
     arguments.rdds.push(latest);
     Fault::new(spec.kind, &arguments, lineage, executors)

@@ -18,7 +18,7 @@ fn report(text: String) -> Report {
 
 pub fn overview() -> Report {
     let commands =
-        COMMANDS.iter().map(|spec| format!("{:<29}{}\n", format!(":{} {}", spec.name, spec.arguments), spec.about));
+        COMMANDS.iter().map(|spec| format!("{:<30}{}\n", format!(":{} {}", spec.name, spec.arguments), spec.about));
     let topics = "X is an RDD; without one, a command takes the latest.\n:help reduceByKey explains a function, and :help functions lists them all.";
     report(format!("{TOUR}\n\n{}\n{topics}", commands.collect::<String>()))
 }
@@ -71,25 +71,5 @@ pub fn about(topic: &Name) -> Result<Report> {
     }
 }
 
-/// `docs/reference.md`. A test keeps that file equal to this.
-pub fn reference_page() -> String {
-    let mut page = String::from(
-        "# Reference\n\nEvery operator and function, as `:help NAME` shows it. This page is generated from the signature\n\
-         table, and its examples run as tests.\n\n\
-         A capital letter stands for any type; `K` for one that compares, and `R` for one that compares and\n\
-         is not None. `Split` is a partition count or a partitioner, `Many[U]` a list or an option, and `Regex`\n\
-         a String. `name?` may be left out, `T*` repeats, `=> T` is evaluated only when needed, and `a|b` are\n\
-         two names for one function.\n",
-    );
-    for (title, entries) in sections() {
-        page += &format!("\n## {title}\n");
-        for forms in entries {
-            let (signatures, (example, gives)) = (
-                forms.iter().map(|form| format!("`{}`", form.text.trim())).collect::<Vec<_>>().join("<br>\n"),
-                forms[0].example,
-            );
-            page += &format!("\n{signatures}<br>\n{} `{example}` gives `{gives}`.\n", forms[0].about);
-        }
-    }
-    page
-}
+#[cfg(test)]
+mod tests;

@@ -2,15 +2,16 @@
 
 mod compare;
 pub(super) mod faults;
+mod graphs;
 mod help;
 mod inspect;
+mod pictures;
 mod plan;
+mod plot;
 mod profile;
 mod usual;
 
-pub use help::reference_page;
-
-use super::{Flow, Output, Report, Session, rdd_id};
+use super::{Flow, Output, Report, Session};
 use crate::data::text::counted;
 use crate::data::{Type, Value};
 use crate::expr::{Checker, Expr};
@@ -34,6 +35,11 @@ pub(super) enum Kind {
     Corrupt,
     Kill,
     Fail,
+    Dag,
+    Timeline,
+    Shuffle,
+    Plot,
+    Report,
     Advise,
     Compare,
     Type,
@@ -49,7 +55,7 @@ pub(super) enum Kind {
 pub struct Spec {
     kind: Kind,
     pub name: &'static str,
-    /// `X` and `Y` are RDDs, other capitals numbers, and what is in brackets may be left out.
+    /// `X` and `Y` are RDDs, `FILE` a String, other capitals numbers, and what is in brackets may be left out.
     pub arguments: &'static str,
     pub about: &'static str,
 }
@@ -73,6 +79,11 @@ pub const COMMANDS: &[Spec] = &[
     spec(Kind::Corrupt, "corrupt", "[X] [PARTITION]", "the same, unknown to the scheduler"),
     spec(Kind::Kill, "kill", "EXECUTOR", "lose all that an executor holds"),
     spec(Kind::Fail, "fail", "[X] PARTITION [TIMES]", "make computing a partition throw"),
+    spec(Kind::Dag, "dag", "[X] [partitions] [FILE]", "draw the stages; FILE is .svg, .dot or .mmd"),
+    spec(Kind::Timeline, "timeline", "[JOB] [FILE]", "draw a job's tasks on each worker"),
+    spec(Kind::Shuffle, "shuffle", "[STAGE] [FILE]", "draw the records between partitions"),
+    spec(Kind::Plot, "plot", "[X] [FILE]", "bars for pairs, a histogram for numbers"),
+    spec(Kind::Report, "report", "file", "write all so far as one HTML page"),
     spec(Kind::Advise, "advise", "[X]", "what is wasteful, and the fix"),
     spec(Kind::Compare, "compare", "X Y", "two pipelines side by side"),
     spec(Kind::Type, "type", "expression", "a type, without running anything"),
@@ -97,6 +108,11 @@ pub(super) fn is_replayed(name: &str) -> bool {
 pub(super) struct Arguments {
     rdds: Vec<RddId>,
     numbers: Vec<(i64, Span)>,
+    file: Option<ast::Name>,
+    /// What `:plot` was given in place of an RDD, and the type of its items.
+    list: Option<(Value, Type)>,
+    /// `:dag` was given the word `partitions`.
+    has_option: bool,
     span: Span,
 }
 
@@ -120,33 +136,45 @@ impl Spec {
         Diagnostic::error(message).at(span, "here").help(format!("write :{} {}", self.name, self.arguments).trim_end())
     }
 
+    /// What a parameter takes, and whether `ty` is that.
+    fn takes(&self, parameter: &str, ty: &Type) -> (&'static str, bool) {
+        match parameter.trim_matches(['[', ']']) {
+            "X" if self.kind == Kind::Plot => {
+                ("an RDD or a list", matches!(ty, Type::Rdd(_) | Type::List(_) | Type::Map(..)))
+            }
+            "X" | "Y" => ("an RDD", matches!(ty, Type::Rdd(_))),
+            "FILE" | "partitions" => ("a file's name in quotes", *ty == Type::Str),
+            _ => ("an Int", *ty == Type::Int),
+        }
+    }
+
     /// Gives each argument to the first parameter left that has its type.
     fn check(&self, args: &[ast::Expr], span: Span, checker: &mut Checker) -> Result<Vec<Expr>> {
-        let mut parameters = self.arguments.split_whitespace().peekable();
-        let is_rdd = |parameter: &str| ["X", "Y"].contains(&parameter.trim_matches(['[', ']']));
+        let mut parameters = self.arguments.split_whitespace();
         let mut checked = Vec::new();
         for arg in args {
-            let expr = checker.expr(arg)?;
-            parameters.next_if(|parameter| *parameter == "[X]" && expr.ty.fits(&Type::Int) && self.arguments != "[X]");
-            let Some(parameter) = parameters.next() else {
-                return Err(self.usage(format!(":{} takes no more arguments", self.name), arg.span));
-            };
-            let (wanted, what) = if is_rdd(parameter) {
-                (expr.ty.required().element().clone().rdd(), "an RDD")
-            } else {
-                (Type::Int, "an Int")
-            };
-            if *expr.ty.required() != wanted {
-                let error = Diagnostic::error(format!(":{} needs {what}, not {}", self.name, expr.ty))
-                    .at(arg.span, format!("this is {}", expr.ty));
-                let ends_in_action = is_rdd(parameter) && expr.has_effects();
-                return Err(error.help(if ends_in_action {
+            if self.kind == Kind::Dag && matches!(&arg.kind, ast::ExprKind::Name(word) if word == "partitions") {
+                checked.push(Expr::constant(Value::Unit, Type::Unit, arg.span));
+                continue;
+            }
+            let (expr, next) = (checker.expr(arg)?, parameters.clone().next());
+            let ty = expr.ty.required().clone();
+            let fitting = parameters.find(|parameter| !parameter.starts_with('[') || self.takes(parameter, &ty).1);
+            if !fitting.is_some_and(|parameter| self.takes(parameter, &ty).1) {
+                let Some(next) = next else {
+                    return Err(self.usage(format!(":{} takes no more arguments", self.name), arg.span));
+                };
+                let what = self.takes(next, &ty).0;
+                let error = Diagnostic::error(format!(":{} needs {what}, not {}", self.name, expr.ty));
+                let ends_in_action = what == "an RDD" && expr.has_effects();
+                let help = if ends_in_action {
                     "leave out the action at its end".into()
                 } else {
                     format!("write :{} {}", self.name, self.arguments)
-                }));
+                };
+                return Err(error.at(arg.span, format!("this is {}", expr.ty)).help(help));
             }
-            checked.push(expr.converted(&wanted));
+            checked.push(expr.converted(&ty));
         }
         match parameters.find(|parameter| !parameter.starts_with('[')) {
             Some(missing) => Err(self.usage(format!(":{} needs its {missing}", self.name), span)),
@@ -156,8 +184,18 @@ impl Spec {
 }
 
 impl Arguments {
-    fn add(&mut self, value: Value, span: Span) {
-        if let Value::Int(n) = value { self.numbers.push((n, span)) } else { self.rdds.push(rdd_id(&value)) }
+    fn add(&mut self, value: Value, expr: &Expr) {
+        match value {
+            Value::Int(n) => self.numbers.push((n, expr.span)),
+            Value::Rdd(id) => self.rdds.push(id),
+            Value::Str(text) => self.file = Some(ast::Name { text: text.to_string(), span: expr.span }),
+            Value::Unit => self.has_option = true,
+            Value::Map(map) => {
+                let row = Type::Tuple(expr.ty.parts().into_iter().cloned().collect());
+                self.list = Some((Value::list(map.iter().map(|(key, value)| Value::pair(key, value))), row));
+            }
+            list => self.list = Some((list, expr.ty.element().clone())),
+        }
     }
 
     /// Number `at`, if it was given. It must be below `limit`, which is how many `things` there are.
@@ -190,7 +228,7 @@ impl Session {
             let ty = self.check(|checker| checker.expr(expr))?.ty.to_string();
             return self.show_report(Report::new("type", ty.clone()).text(ty));
         }
-        if matches!(spec.kind, Kind::Set | Kind::Load | Kind::Save | Kind::Help) {
+        if matches!(spec.kind, Kind::Set | Kind::Load | Kind::Save | Kind::Help | Kind::Report) {
             return self.run_word_command(spec, &command.words, span);
         }
         let checked = self.check(|checker| spec.check(&command.args, span, checker))?;
@@ -199,9 +237,9 @@ impl Session {
         }
         let (mut arguments, first_job) = (Arguments { span, ..Default::default() }, self.state.scheduler.next_job());
         for expr in &checked {
-            arguments.add(self.evaluate(expr)?.unwrap_or_default(), expr.span);
+            arguments.add(self.evaluate(expr)?.unwrap_or_default(), expr);
         }
-        if arguments.rdds.is_empty() && spec.arguments.starts_with("[X]") {
+        if arguments.rdds.is_empty() && arguments.list.is_none() && spec.arguments.starts_with("[X]") {
             let none = || {
                 Diagnostic::error(format!("there is no RDD yet for :{}", spec.name))
                     .at(span, "this takes the latest RDD")
@@ -222,12 +260,15 @@ impl Session {
             Kind::Partitions => self.look(false, |session| session.partitions_report(rdd, site))?,
             Kind::Describe => self.look(false, |session| session.describe(rdd, site))?,
             Kind::Lose | Kind::Corrupt | Kind::Kill | Kind::Fail => self.run_fault(spec.kind, &arguments)?,
+            Kind::Dag | Kind::Timeline | Kind::Shuffle | Kind::Plot => self.draw(spec.kind, &arguments, site)?,
             Kind::Advise => self.advise(rdd, site)?,
             Kind::Compare => self.compare([rdd, arguments.rdds[1]], [checked[0].span, checked[1].span], site)?,
             Kind::Vars => self.vars_report(),
             Kind::Reset => self.reset(span)?,
             Kind::Quit => return Ok(Flow::Quit),
-            Kind::Type | Kind::Set | Kind::Load | Kind::Save | Kind::Help => unreachable!("these were handled above"),
+            Kind::Type | Kind::Set | Kind::Load | Kind::Save | Kind::Help | Kind::Report => {
+                unreachable!("these were handled above")
+            }
         };
         self.show_report(report)
     }

@@ -221,7 +221,7 @@ impl Session {
             let short = |value: &Value| text::shorten(&text::to_string(value, ty), 11);
             let repeated =
                 commonest.iter().filter(|(_, rows)| *rows > 1).map(|(value, rows)| format!("{} ×{rows}", short(value)));
-            let mean = mean.map(|mean| format!("mean {}", format!("{mean:.4e}").parse::<f64>().unwrap_or(mean)));
+            let mean = mean.map(|mean| format!("mean {}", text::approximately(mean)));
             let range =
                 range.iter().flat_map(|(min, max)| [format!("min {}", short(min)), format!("max {}", short(max))]);
             rows.push(json!({

@@ -1,14 +1,12 @@
 //! `:vars`, `:set`, `:load`, `:save` and `:reset`.
 
-use std::io::Write;
-
 use serde_json::json;
 
 use super::{Kind, Spec, help};
 use crate::data::text::{byte_size, counted, parse_byte_size, shorten, to_source};
 use crate::data::{Random, Value};
 use crate::expr::Binding;
-use crate::formats::{local_path, read_script};
+use crate::formats::{local_path, read_script, write_own_file};
 use crate::session::{Col, Flow, JobState, Report, Session};
 use crate::syntax::ast::Name;
 use crate::syntax::{self, Diagnostic, Result, Span, nearest};
@@ -29,8 +27,9 @@ impl Session {
             (Kind::Help, []) => help::overview(),
             (Kind::Help, _) => help::about(&joined)?,
             (Kind::Load, [_, ..]) => return self.load(&joined),
-            (Kind::Save | Kind::Set, [_, ..]) if self.blocks.is_checking() => return Ok(Flow::Continue),
+            (Kind::Save | Kind::Set | Kind::Report, [_, ..]) if self.blocks.is_checking() => return Ok(Flow::Continue),
             (Kind::Save, [_, ..]) => self.save_script(&joined)?,
+            (Kind::Report, [_, ..]) => self.write_report(&joined)?,
             (Kind::Set, []) => self.settings_report(),
             (Kind::Set, [name, value]) => {
                 self.set(name, value)?;
@@ -73,7 +72,7 @@ impl Session {
         )
     }
 
-    fn settings(&self) -> Vec<[String; 3]> {
+    pub(in crate::session) fn settings(&self) -> Vec<[String; 3]> {
         let own = [
             ["memory".into(), byte_size(self.space.budget), "a size, such as 512M or 4G".into()],
             ["seed".into(), self.lineage.seed.to_string(), "a number; it decides random() and unseeded samples".into()],
@@ -137,24 +136,8 @@ impl Session {
     }
 
     fn save_script(&mut self, file: &Name) -> Result<Report> {
-        let path = local_path(&file.text);
-        if path.exists() && !read_script(&path).is_ok_and(|old| old.starts_with(SAVED_HEADER)) {
-            let error = Diagnostic::error(format!("{} exists, and :save did not write it", file.text))
-                .at(file.span, "this would be lost");
-            return Err(error.help("choose another name"));
-        }
         let script = self.replay.iter().fold(SAVED_HEADER.to_string(), |script, statement| script + statement + "\n");
-        let write = || {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-            let mut staged = tempfile::Builder::new()
-                .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))
-                .tempfile_in(folder)?;
-            staged.write_all(script.as_bytes())?;
-            staged.persist(&path).map(drop).map_err(|error| error.error)
-        };
-        write().map_err(|error| {
-            Diagnostic::error(format!("cannot write {}: {}", file.text, error.kind())).at(file.span, "here")
-        })?;
+        write_own_file(file, SAVED_HEADER, &script)?;
         let text = format!("Saved {} to {}.", counted(self.replay.len(), "statement"), file.text);
         Ok(Report::new("save", json!({"file": file.text, "statements": self.replay.len()})).text(text))
     }
@@ -167,6 +150,7 @@ impl Session {
         (self.lineage, self.calls, self.state, self.latest) =
             (Default::default(), Default::default(), JobState::default(), None);
         (self.random, self.replay, self.subject) = (Random::new(0, u64::MAX), Vec::new(), "it".into());
+        self.journal = Default::default();
         Ok(Report::new("reset", true).text("All names, RDDs and jobs are forgotten."))
     }
 }

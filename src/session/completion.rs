@@ -1,0 +1,132 @@
+//! What could be typed next. The half-typed text is closed with brackets and type-checked up to the cursor.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{COMMANDS, Session};
+use crate::data::{Type, quoted_field};
+use crate::expr::table::{self, Signature};
+use crate::expr::{AtCursor, Binding, CURSOR};
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
+use crate::syntax::{KEYWORDS, SourceId};
+
+pub enum Completions {
+    Paths,
+    /// Where the word being typed starts, and what could replace it.
+    Words(usize, Vec<String>),
+}
+
+/// The brackets that are still open, as token numbers, innermost last.
+fn open_brackets(tokens: &[Token]) -> Vec<usize> {
+    let mut open = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        match token.text {
+            "(" | "{" => open.push(at),
+            ")" | "}" => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open
+}
+
+/// Where the name stands of the innermost call that `text` ends inside.
+pub fn open_call(text: &str) -> Option<Range<usize>> {
+    let tokens = tokenize(text, SourceId::default());
+    let mut before_brackets = open_brackets(&tokens).into_iter().rev().filter_map(|at| tokens.get(at.checked_sub(1)?));
+    before_brackets
+        .find(|token| matches!(token.kind, TokenKind::Word) && !KEYWORDS.contains(&token.text))
+        .map(|name| name.span.range())
+}
+
+fn closers(text: &str) -> Vec<&'static str> {
+    let tokens = tokenize(text, SourceId::default());
+    let closer = |at: usize| match (at.checked_sub(1).map(|before| tokens[before].text), tokens[at].text) {
+        (_, "{") => "}",
+        (Some("if"), _) => ") true else true",
+        (Some("for" | "while"), _) => ") {}",
+        _ => ")",
+    };
+    open_brackets(&tokens).into_iter().rev().map(closer).collect()
+}
+
+fn words(is_offered: impl Fn(&Signature) -> bool) -> impl Iterator<Item = String> {
+    let offered = table::all().iter().filter(move |form| form.is_word() && form.name != "apply" && is_offered(form));
+    offered.flat_map(Signature::names).map(String::from)
+}
+
+impl Session {
+    /// `before` is the entry up to the cursor.
+    pub fn completions(&mut self, before: &str) -> Completions {
+        let line = before.rsplit('\n').next().unwrap_or("").trim_start();
+        let tokens = tokenize(before, SourceId::default());
+        let is_open_string = |token: &Token| matches!(token.kind, TokenKind::Invalid(_)) && token.text.starts_with('"');
+        let takes_file = [":load ", ":save ", ":export ", ":report "].iter().any(|command| line.starts_with(command));
+        if takes_file || tokens.iter().rev().nth(1).is_some_and(is_open_string) {
+            return Completions::Paths;
+        }
+        let word_start = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
+        let start = before.rfind('`').filter(|_| before.matches('`').count() % 2 == 1).unwrap_or(word_start);
+        let commands = || COMMANDS.iter().map(|spec| spec.name.to_string());
+        let all: BTreeSet<String> = match line.strip_suffix(&before[start..]).map(str::trim_end) {
+            Some(":") => commands().collect(),
+            Some(":help") => commands().chain(words(|_| true)).collect(),
+            Some(":set") => self.settings().into_iter().map(|[name, ..]| name).collect(),
+            _ => self.words_after(&before[..start]),
+        };
+        let typed = before[start..].trim_start_matches('`');
+        Completions::Words(
+            start,
+            all.into_iter().filter(|word| word.trim_start_matches('`').starts_with(typed)).collect(),
+        )
+    }
+
+    fn words_after(&mut self, text: &str) -> BTreeSet<String> {
+        let names = || self.scope.keys().cloned().chain(words(Signature::is_function)).collect::<BTreeSet<_>>();
+        let names = names();
+        match self.at_cursor(text) {
+            Some(AtCursor::Member { of, is_piped }) => {
+                let fields = of.required().field_names().into_iter().map(|name| quoted_field(&name));
+                let copy = matches!(of.required(), Type::Record(..)).then(|| "copy".to_string());
+                let defs =
+                    self.scope.iter().filter(|(_, binding)| is_piped && matches!(binding, Binding::Function(..)));
+                fields
+                    .chain(copy)
+                    .chain(words(|form| form.takes_receiver(&of)))
+                    .chain(defs.map(|def| def.0.clone()))
+                    .collect()
+            }
+            Some(AtCursor::Name { locals }) => {
+                names.into_iter().chain(locals.into_iter().filter(|name| !name.starts_with('_'))).collect()
+            }
+            None if text.trim_end().ends_with('.') || text.trim_end().ends_with("|>") => BTreeSet::new(),
+            None => names,
+        }
+    }
+
+    /// The signature of the function `name`, which follows `before`.
+    pub fn signature(&mut self, before: &str, name: &str) -> Option<&'static str> {
+        let mut forms = table::named(name).peekable();
+        forms.peek()?;
+        let form = match self.at_cursor(before) {
+            Some(AtCursor::Member { of, .. }) => forms.find(|form| form.takes_receiver(&of) || !form.is_method),
+            _ => forms.find(|form| form.is_function()),
+        };
+        form.map(|form| form.text)
+    }
+
+    fn at_cursor(&mut self, before: &str) -> Option<AtCursor> {
+        let closers = closers(before);
+        // A call such as aggregate is not checked until it has all of its functions.
+        let padded = (0..closers.len().min(4))
+            .map(|at| format!("{}, (a, b) => a{}", closers[..at].concat(), closers[at..].concat()));
+        [closers.concat()].into_iter().chain(padded).find_map(|ending| {
+            let text = format!("{before}{CURSOR}{ending}");
+            let source = self.sources.add("prompt", &text, 1);
+            let checked = self.parse_entry(&text, source);
+            // Checking ends at the cursor, or else at a mistake, which is shown when it is entered.
+            let _ = checked.and_then(|statements| self.guarded(|session| session.check_all(&statements, false)));
+            self.sources.forget_from(source);
+            self.cursor.take()
+        })
+    }
+}

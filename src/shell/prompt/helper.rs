@@ -1,0 +1,111 @@
+//! What happens while a line is typed: completion, hints, colours, and going on to another line.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::{self, Hinter, HistoryHinter};
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{Context, Result};
+
+use super::highlight::highlight;
+use crate::session::{Completions, Session, open_call};
+use crate::shell::terminal;
+use crate::syntax::is_unfinished;
+use crate::typeset::{self, painted};
+
+pub struct Helper {
+    session: Rc<RefCell<Session>>,
+    has_color: bool,
+    /// The line is being drawn for the last time, so no bracket is marked.
+    is_entered: Cell<bool>,
+    /// The text up to the call being typed, and its signature, which may take a file to work out.
+    signature: RefCell<(String, Option<&'static str>)>,
+}
+
+impl Helper {
+    pub fn new(session: Rc<RefCell<Session>>, has_color: bool) -> Helper {
+        Helper { session, has_color, is_entered: Cell::default(), signature: RefCell::default() }
+    }
+
+    fn signature(&self, line: &str) -> Option<&'static str> {
+        let (name, mut known) = (open_call(line)?, self.signature.borrow_mut());
+        if known.0 != line[..name.end] {
+            *known = (line[..name.end].into(), self.session.borrow_mut().signature(&line[..name.start], &line[name]));
+        }
+        known.1
+    }
+}
+
+impl rustyline::Helper for Helper {}
+
+impl Validator for Helper {
+    /// Two blank lines end an entry that will not close, so that its error can be seen.
+    fn validate(&self, context: &mut ValidationContext) -> Result<ValidationResult> {
+        let goes_on = is_unfinished(context.input()) && !context.input().ends_with("\n\n");
+        Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+    }
+}
+
+impl Completer for Helper {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, cursor: usize, _: &Context) -> Result<(usize, Vec<Pair>)> {
+        let (start, mut pairs) = match self.session.borrow_mut().completions(&line[..cursor]) {
+            Completions::Paths => FilenameCompleter::new().complete_path(line, cursor)?,
+            Completions::Words(start, words) => {
+                (start, words.into_iter().map(|word| Pair { display: word.clone(), replacement: word }).collect())
+            }
+        };
+        pairs.retain(|pair| !pair.replacement.contains(typeset::is_obeyed));
+        Ok((start, pairs))
+    }
+}
+
+pub enum Hint {
+    /// The rest of an earlier entry, which the right arrow accepts.
+    History(String),
+    Signature(String),
+}
+
+impl hint::Hint for Hint {
+    fn display(&self) -> &str {
+        let (Hint::History(text) | Hint::Signature(text)) = self;
+        text
+    }
+
+    fn completion(&self) -> Option<&str> {
+        if let Hint::History(rest) = self { Some(rest) } else { None }
+    }
+}
+
+impl Hinter for Helper {
+    type Hint = Hint;
+
+    fn hint(&self, line: &str, cursor: usize, context: &Context) -> Option<Hint> {
+        // Without colour, the rest of an old entry would look as if it had been typed.
+        let earlier = HistoryHinter::new().hint(line, cursor, context).filter(|_| self.has_color);
+        earlier.filter(|rest| !rest.contains(typeset::is_obeyed)).map(Hint::History).or_else(|| {
+            let signature = self.signature(&line[..cursor]).filter(|_| cursor == line.len())?;
+            let width = terminal::width(std::io::stdout())?;
+            Some(Hint::Signature(format!("\n{}", typeset::fit(&format!("  {}", signature.trim()), width - 1))))
+        })
+    }
+}
+
+impl Highlighter for Helper {
+    fn highlight<'l>(&self, line: &'l str, cursor: usize) -> Cow<'l, str> {
+        highlight(line, Some(cursor).filter(|_| !self.is_entered.get())).into()
+    }
+
+    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
+        painted(hint, "2", true).into()
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        self.is_entered.set(kind == CmdKind::ForcedRefresh);
+        true
+    }
+}
