@@ -31,7 +31,7 @@ impl Output {
         let extension = given.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let is_one_file = extensions(layout).contains(&extension.as_str());
         // Through a link, it is the linked file that is replaced.
-        let target = fs::canonicalize(&given).unwrap_or(given);
+        let target = if given.is_symlink() { fs::canonicalize(&given).unwrap_or(given) } else { given };
         check_target(&target, is_one_file, overwrite)?;
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let staging = fs::create_dir_all(folder)

@@ -120,6 +120,7 @@ impl Lineage {
             partitioner: None,
             name: None,
             variable: None,
+            has_lost_name: false,
             storage: None,
             checkpoint: Checkpoint::NotAsked,
             is_covered: false,

@@ -22,6 +22,8 @@ pub struct Rdd {
     pub name: Option<String>,
     /// The name that the user last bound it to.
     pub variable: Option<String>,
+    /// That name has since been bound to something else.
+    pub has_lost_name: bool,
     /// How it is cached, and where that was asked for.
     pub storage: Option<(StorageLevel, Span)>,
     pub checkpoint: Checkpoint,

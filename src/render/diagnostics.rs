@@ -12,6 +12,8 @@ const LONGEST_LINE: usize = 240;
 /// The columns that ariadne puts before a line of source, and before a note.
 const MARGIN: usize = 8;
 const NOTE_MARGIN: usize = 14;
+/// Follows a place in a heading. ariadne adds its own, which is wrong where a long line is cut.
+const END_OF_PLACE: char = '\0';
 
 /// `terminal` is the width of the one that will show it.
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, terminal: Option<usize>) -> String {
@@ -61,6 +63,9 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, t
 
 /// A label that would pass the edge moves under the source, onto lines of its own.
 fn narrowed(line: &str, width: usize) -> String {
+    if let Some((place, rest)) = line.split_once(END_OF_PLACE) {
+        return place.to_string() + rest.trim_start_matches(|c: char| c == ':' || c.is_ascii_digit());
+    }
     let plain = typeset::unpainted(line);
     let label =
         plain.split_once('╰').filter(|(before, _)| before.chars().all(|c| " │".contains(c)) && plain.width() > width);
@@ -119,16 +124,20 @@ impl Excerpts {
         let line = sources.lines_around(shown);
         let [before, after] =
             [shown.start > line.start, shown.end < line.end].map(|is_cut| if is_cut { "…" } else { "" });
+        // Empty lines in place of those above, as ariadne numbers the margin from the excerpt's start.
+        let above = "\n".repeat(sources.line(shown) - 1);
         if at == self.0.len() {
             // One character for one, so that the labels stay in place.
             let inert =
                 |c: char| if typeset::is_obeyed(c) && !matches!(c, '\n' | '\t' | '\r') { '\u{fffd}' } else { c };
-            let excerpt = format!("{before}{}{after} ", sources.text(shown).chars().map(inert).collect::<String>());
-            let name = typeset::visible(&source.name).into_owned();
-            let source = ariadne::Source::from(excerpt).with_display_line_offset(sources.line(shown) - 1);
-            self.0.push(Excerpt { span: shown, name, source });
+            let excerpt =
+                format!("{above}{before}{}{after} ", sources.text(shown).chars().map(inert).collect::<String>());
+            let column = 1 + text[sources.lines_around(span).start..span.start].chars().count();
+            let name = format!("{}:{}:{column}{END_OF_PLACE}", typeset::visible(&source.name), sources.line(span));
+            self.0.push(Excerpt { span: shown, name, source: ariadne::Source::from(excerpt) });
         }
-        let position = |byte: usize| before.chars().count() + text[shown.start..byte.min(shown.end)].chars().count();
+        let position =
+            |byte: usize| above.len() + before.chars().count() + text[shown.start..byte.min(shown.end)].chars().count();
         (at, position(span.start)..position(span.end).max(position(span.start) + 1))
     }
 }

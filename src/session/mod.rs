@@ -266,10 +266,10 @@ fn goes_on(entry: &str) -> bool {
 
 /// An RDD for a sentence: by the user's name for it, or else by id and operator.
 fn mention(lineage: &Lineage, id: RddId) -> String {
-    lineage[id]
-        .variable
-        .as_ref()
-        .map_or_else(|| format!("RDD {id} ({})", lineage[id].site.operator), |name| format!("`{name}`"))
+    match &lineage[id].variable {
+        Some(name) if !lineage[id].has_lost_name => format!("`{name}`"),
+        _ => format!("RDD {id} ({})", lineage[id].site.operator),
+    }
 }
 
 fn rdd_id(value: &Value) -> RddId {

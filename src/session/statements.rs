@@ -208,7 +208,13 @@ impl Session {
             }
             ty = kept;
         }
+        if let Some(Binding::Value(_, Some(Value::Rdd(old)))) =
+            self.scope.get(&name.text).filter(|_| !self.blocks.is_checking())
+        {
+            self.lineage[*old].has_lost_name |= self.lineage[*old].variable.as_ref() == Some(&name.text);
+        }
         if let Some(Value::Rdd(id)) = value.as_ref().filter(|_| !self.blocks.is_checking()) {
+            self.lineage[*id].has_lost_name = false;
             (self.latest, self.lineage[*id].variable) = (Some(*id), Some(name.text.clone()));
             let shuffles = (first_new..self.lineage.len())
                 .flat_map(|new| &self.lineage[new].dependencies)

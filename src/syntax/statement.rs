@@ -144,7 +144,7 @@ fn for_loop(input: Tokens) -> Parsed<StatementKind> {
 fn body(input: Tokens) -> Parsed<Vec<Statement>> {
     match opt(block).parse(input)? {
         (rest, Some(Expr { kind: ExprKind::Block(statements), .. })) => Ok((rest, statements)),
-        (_, Some(_)) => expected("statements", input.advance()),
+        (rest, Some(lambda)) => Ok((rest, vec![Statement { span: lambda.span, kind: StatementKind::Expr(lambda) }])),
         (_, None) => nested(input, input.spacing, statement).map(|(rest, statement)| (rest, vec![statement])),
     }
 }

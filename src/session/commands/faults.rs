@@ -260,11 +260,12 @@ fn nothing_to_lose(rdd: RddId, partition: Option<usize>, span: Span, lineage: &L
         .filter_map(|holding| owner(holding.kind, lineage))
         .filter(|holder| *holder != rdd)
         .collect();
-    let name =
-        |id: &RddId| lineage[*id].variable.as_ref().map_or(format!("rdd({id})"), |name| format!("`{name}`, rdd({id})"));
+    let name = |id: &RddId| {
+        lineage[*id].variable.clone().filter(|_| !lineage[*id].has_lost_name).unwrap_or(format!("rdd({id})"))
+    };
     let help = match holders.iter().rev().take(8).rev().map(name).collect::<Vec<_>>() {
         names if names.is_empty() => "run a job with a shuffle or a cache first".into(),
-        names => format!("these do: {}", names.join("; ")),
+        names => format!("these do: {}", names.join(", ")),
     };
     let what =
         partition.map_or(String::new(), |partition| format!("partition {partition} of ")) + &mention(lineage, rdd);

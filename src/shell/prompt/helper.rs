@@ -90,7 +90,8 @@ impl Hinter for Helper {
         earlier.filter(|rest| !rest.contains(typeset::is_obeyed)).map(Hint::History).or_else(|| {
             let signature = self.signature(&line[..cursor]).filter(|_| cursor == line.len())?;
             let width = terminal::width(std::io::stdout())?;
-            Some(Hint::Signature(format!("\n{}", typeset::fit(&format!("  {}", signature.trim()), width - 1))))
+            // The space makes a terminal wrap a line that ends at its edge, as rustyline expects.
+            Some(Hint::Signature(format!(" \n{}", typeset::fit(&format!("  {}", signature.trim()), width - 1))))
         })
     }
 }

@@ -41,7 +41,7 @@ fn every_example_gives_what_it_says() {
     let mut wrong = Vec::new();
     for form in sections().into_iter().flat_map(|(_, entries)| entries).map(|forms| &forms[0]) {
         assert!(!form.about.is_empty() && !form.example.0.is_empty(), "{} is not documented", form.text);
-        // This test has no say in what its standard input is; tests/cli.rs pipes to `stdin()`.
+        // This test has no say in what its standard input is; tests/it/cli.rs pipes to `stdin()`.
         if form.name == "stdin" {
             continue;
         }

@@ -1,0 +1,91 @@
+//! Scripts whose whole output is kept in a file: the examples, the bad programs and the pictures.
+
+use crate::support::{Folder, files, snapshot};
+use regex::Regex;
+
+/// Times differ from run to run, and with them the widths of tables and where their text wraps.
+/// So a table that has times is kept as the words of each column.
+fn without_times(text: &str) -> String {
+    let time = Regex::new(r"[0-9.]+ m?s\b").unwrap();
+    let steady = |table: &regex::Captures| {
+        if !time.is_match(&table[0]) {
+            return table[0].to_string();
+        }
+        let masked = time.replace_all(&table[0], "TIME").replace("straggler", "succeeded");
+        let rows: Vec<Vec<&str>> =
+            masked.lines().filter(|line| line.starts_with('│')).map(|line| line.split('│').collect()).collect();
+        let column = |at: usize| rows.iter().flat_map(|row| row[at].split_whitespace()).collect::<Vec<_>>().join(" ");
+        (1..rows[0].len() - 1).map(|at| format!("│ {}", column(at))).collect::<Vec<_>>().join("\n")
+    };
+    let text = Regex::new(r"(?m)^┌[─┬]+┐\n([│├].*\n)+└[─┴]+┘").unwrap().replace_all(text, steady);
+    Regex::new(r"\d+ stragglers?").unwrap().replace_all(&text, "N stragglers").into_owned()
+}
+
+#[test]
+fn examples_print_what_they_did() {
+    for example in files("examples/*.rddsh") {
+        let ran = Folder::new().run(&["--memory", "1G", example.to_str().unwrap()], "");
+        assert_eq!((ran.code, ran.err.as_str()), (Some(0), ""), "{}", example.display());
+        snapshot(format!("tests/examples/{}.txt", example.file_stem().unwrap().display()), &without_times(&ran.out));
+    }
+}
+
+#[test]
+fn bad_programs_are_explained() {
+    let programs = files("tests/bad/*.rddsh");
+    assert!(programs.len() >= 40);
+    for program in programs {
+        let ran = Folder::new().run(&["--memory", "1G", program.to_str().unwrap()], "");
+        assert_eq!(ran.code, Some(1), "{}", program.display());
+        snapshot(program.with_extension("txt"), &ran.err);
+    }
+}
+
+#[test]
+fn pictures_are_drawn_as_they_were() {
+    let folder = Folder::new();
+    let ran = folder.run(&["tests/pictures/all.rddsh"], "");
+    assert_eq!((ran.code, ran.err.as_str()), (Some(0), ""));
+    snapshot("tests/pictures/terminal.txt", &ran.out);
+    for name in ["dag.svg", "dag.dot", "dag.mmd", "partitions.svg", "shuffle.svg", "bars.svg", "histogram.svg"] {
+        snapshot(format!("tests/pictures/{name}"), &folder.read(name));
+    }
+}
+
+#[test]
+fn a_timeline_has_every_attempt_and_a_report_keeps_text_as_text() {
+    let folder = Folder::new();
+    let script = r#"`<b>` = parallelize(List("<script>", "a"), 2).map((_, 1)).groupByKey().mapValues(_.sum)
+        :fail `<b>` 0 1
+        `<b>`.collect()
+        :timeline "time.svg"
+        :report page.html"#;
+    let tasks = folder.objects(&[], script)[2]["timeline"]["tasks"].as_array().unwrap().clone();
+    let count = |flag: &str| tasks.iter().filter(|task| task[flag] == true).count();
+    assert_eq!((tasks.len(), count("failed"), count("retry")), (5, 1, 1));
+    let page = folder.read("page.html");
+    assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<b>"));
+    assert!(page.matches("<svg").count() >= 3 && page.contains("reduceByKey(_ + _)"));
+}
+
+#[test]
+fn a_trace_is_the_same_on_any_number_of_threads() {
+    let script = "a = parallelize(1 to 99, 5).keyBy(_ % 7).reduceByKey(_ + _, 3)\n:trace a.join(a.map(_.swap), 4)";
+    let [one, many] = ["1", "8"].map(|cores| Folder::new().run(&["--cores", cores], script).out);
+    assert!(one.contains("submitStage(2)") && one == many);
+}
+
+#[test]
+fn looking_changes_no_later_plan() {
+    let start = "n = longAccumulator(\"n\")\na = parallelize(1 to 99, 4).map(x => { n.add(1); (x % 7, x) }).reduceByKey(_ + _).cache()\n";
+    let looks = ":partitions a\n:describe a\n:plot a\n:compare a a\n:advise a\n:dag a\n";
+    let [before, after] = ["", looks].map(|looks| {
+        Folder::new()
+            .objects(&[], &format!("{start}{looks}:stages a\n:storage\n:jobs\nn.value"))
+            .into_iter()
+            .rev()
+            .take(4)
+            .collect::<Vec<_>>()
+    });
+    assert_eq!(before, after);
+}

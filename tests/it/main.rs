@@ -1,0 +1,15 @@
+//! Tests of the real binary. `UPDATE_SNAPSHOTS=1 cargo test` rewrites the expected output.
+
+mod advice;
+mod cli;
+mod depth;
+mod expressions;
+mod golden;
+mod manual;
+mod pipelines;
+mod prompt;
+mod reading;
+mod saving;
+mod spilling;
+mod support;
+mod terminal;

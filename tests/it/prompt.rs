@@ -1,0 +1,143 @@
+//! The prompt and the demo, driven by keys.
+
+use crate::support::Folder;
+use crate::terminal::Terminal;
+
+const UP: &str = "\x1b[A";
+const PAGE_UP: &str = "\x1b[5~";
+const PAGE_DOWN: &str = "\x1b[6~";
+const CTRL_C: &str = "\x03";
+
+#[test]
+fn completion_knows_types_fields_and_paths() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    shell
+        .press("orders = csv(\"examples/data/ord\t")
+        .expect("data/orders.csv")
+        .enter("\")")
+        .expect("comma-separated, with a header");
+    shell.press("orders |> map(o => (o.prod\t").expect("o.product").expect("RDD[T].map(f: T => U)");
+    shell.press(", 1)) |> countByK\t").expect("countByKey").enter("").expect("│ rope");
+    shell.press(":linea\t").expect(":lineage");
+}
+
+#[test]
+fn a_pipeline_grows_a_line_at_a_time() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    shell.press("a = parallelize(List(1, 2,\r").enter("3))").expect("a: RDD[Int] · id 0 · 2 partitions · no shuffle");
+    shell.enter("|> groupBy(_ % 2)").expect("a: RDD[(Int, List[Int])] · id 2 · 2 partitions · adds 1 shuffle");
+    shell
+        .enter("|> count()")
+        .expect("count()\n2\n")
+        .enter("a.nope")
+        .expect(" 5 │ a.nope")
+        .enter("a.id")
+        .expect("a.id\n2\n");
+}
+
+#[test]
+fn a_line_that_ends_at_the_edge_overwrites_nothing() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    let start = format!("{:>73}", "parallelize(1 to");
+    shell.enter("6 * 7").press(&start).expect("numSlices").press(" 3").expect("\n 3").enter(")").expect("6 * 7\n42\n");
+}
+
+#[test]
+fn ctrl_c_stops_a_job_and_keeps_the_names() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    shell.enter("kept = 6 * 7");
+    let jobs = [
+        "parallelize(1 to 1000000000000000, 1).count",
+        "range(0, 1).map(_ => (1 to 1000000).map(n => (1 to 1000000).count(_ > n))).count",
+    ];
+    for (stage, endless) in jobs.iter().enumerate() {
+        shell
+            .press(endless)
+            .press("\r")
+            .expect(&format!("stage {stage}"))
+            .press(CTRL_C)
+            .expect_last("Interrupted.\nrddsh>")
+            .enter("kept")
+            .expect_last("kept\n42\nrddsh>");
+    }
+    shell.leave();
+}
+
+#[test]
+fn two_shells_keep_each_others_history() {
+    let folder = Folder::new();
+    let [first, second] = [(); 2].map(|()| Terminal::start(&folder, &[], &[]));
+    first.enter("111");
+    second.enter("222");
+    first.enter("333");
+    drop((first, second));
+    let third = Terminal::start(&folder, &[], &[]);
+    for entry in ["333", "222", "111"] {
+        third.press(UP).expect(&format!("rddsh> {entry}"));
+    }
+}
+
+#[test]
+fn colour_can_be_declined_and_data_is_never_obeyed() {
+    for (environment, has_color) in [(("TERM", "xterm"), true), (("NO_COLOR", "1"), false), (("TERM", "dumb"), false)] {
+        let folder = Folder::new();
+        let shell = Terminal::start(&folder, &[], &[environment]);
+        shell.enter("println(\"\\u001b[2J\"); List((\"語😀\" * 30, 1), (\"a\", 22))").enter("nope");
+        assert_eq!((shell.has_drawn("\x1b[31m"), shell.has_drawn("\x1b[2J")), (has_color, false));
+        let screen = shell.screen();
+        let widths: Vec<usize> = screen
+            .lines()
+            .filter(|line| line.starts_with(['┌', '│', '└']))
+            .map(unicode_width::UnicodeWidthStr::width)
+            .collect();
+        assert!(widths.len() == 5 && widths.iter().all(|width| *width == widths[0]), "{screen}");
+    }
+}
+
+#[test]
+fn step_takes_faults_between_keys() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    shell.enter("a = parallelize(1 to 9).keyBy(_ % 2)").enter("b = a.groupByKey()").enter("b.count");
+    shell.press(":step b\r").expect_last("partitions of `b`").press(" ").expect("createResultStage");
+    shell
+        .press(":")
+        .expect_last(":")
+        .press("corrupt a 0\r")
+        .expect("corrupt a 0\n")
+        .press("c")
+        .expect("FetchFailed")
+        .expect("job 1 succeeded");
+}
+
+#[test]
+fn a_speaker_can_skip_step_back_and_go_off_script() {
+    let folder = Folder::new();
+    folder.write(
+        "talk.rddsh",
+        "// hide\nsecret = 40\n// show\n// # Sums\n// First this.\nsecret + 2\n// Then a slip.\n1 / 0\n\"last\"\n",
+    );
+    let shell = Terminal::start(&folder, &["--demo", "talk.rddsh"], &[]);
+    shell
+        .expect("━━ Sums ━━")
+        .expect("First this.")
+        .expect_last("1/3> secret + 2")
+        .press("\x7f3\r").expect("\n43\n")
+        .expect_last("2/3> 1 / 0");
+    shell.press(PAGE_UP).expect_last("1/3> secret + 2").press(PAGE_DOWN).expect_last("2/3> 1 / 0");
+    shell
+        .press("\r")
+        .expect("division")
+        .expect_last("3/3> \"last\"")
+        .press(CTRL_C)
+        .expect_last("rddsh>")
+        .enter("secret * 2")
+        .expect("\n80\n");
+    shell.press("\r").expect_last("3/3> \"last\"").press("\r").expect("The talk is over").expect_last("rddsh>");
+    assert!(!shell.screen().contains("secret = 40"));
+    shell.leave();
+}

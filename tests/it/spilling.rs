@@ -1,0 +1,47 @@
+//! Work that is larger than `--memory`.
+
+use crate::support::Folder;
+
+#[test]
+fn spilling_changes_no_row_and_no_order() {
+    let start = "a = parallelize(1 to 200000, 2).map(n => (s\"the key number ${n * 7919 % 60000}\", n))\n";
+    let jobs = [
+        "sortByKey(true, 1)",
+        "keys.distinct(1)",
+        "groupByKey(1)",
+        "fullOuterJoin(a.filter(_._2 % 2 == 0), 1)",
+        "foldByKey(1000, 1)(_ + _)",
+    ];
+    let script: String = jobs
+        .iter()
+        .map(|job| format!("a.{job}.map(_.hashCode).aggregate(0)((h, x) => (h * 31 + x) % 1000000007, _ + _)\n"))
+        .collect();
+    let [roomy, tight] = ["1G", "1M"].map(|memory| {
+        Folder::new().objects(&["--memory", memory], &format!("{start}{script}b = a.groupByKey()\nb.count\n:storage"))
+    });
+    assert_eq!(roomy[..6], tight[..6]);
+    assert!(roomy[6]["storage"][0]["diskBytes"] == 0 && tight[6]["storage"][0]["diskBytes"] != 0);
+}
+
+#[test]
+fn an_evicted_cache_comes_back_through_lineage() {
+    let script = "n = longAccumulator(\"n\")\na = range(0, 400000).map(x => { n.add(1); x }).cache()\nb = range(0, 400000).cache()\n(a.sum, b.sum, a.sum).toString\nn.value";
+    let [roomy, tight] = ["1G", "8M"].map(|memory| Folder::new().values(&["--memory", memory], script));
+    assert!(roomy[0] == tight[0] && roomy[1] == 400_000 && tight[1].as_i64() > Some(400_000));
+}
+
+#[test]
+fn a_loop_keeps_only_what_a_name_can_reach() {
+    let script = "for (i <- 1 to 50) n = parallelize(1 to 1000).keyBy(_ % i).groupByKey().cache().count\n:storage";
+    assert!(Folder::new().objects(&[], script)[0]["storage"].as_array().unwrap().len() <= 2);
+}
+
+#[test]
+fn what_cannot_spill_is_refused() {
+    let folder = Folder::new();
+    let refused = |script: &str, words: &str| folder.fails(&["--memory", "8M"], script, &[words, "--memory"]);
+    refused("range(0, 3000000).groupBy(_ => \"hot\").count", "the group of the key \"hot\"");
+    refused("range(0, 3000000).collect", "to the driver");
+    folder.write("line.txt", "x".repeat(9 << 20));
+    refused("textFile(\"line.txt\").count", "line.txt, line 1");
+}
