@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::{Column, Strings, Value, View};
+use super::{Column, Strings, Value, lay_out};
 
 impl Column {
     pub fn write(&self, out: &mut Vec<u8>) {
@@ -21,9 +21,11 @@ impl Column {
                 write_len(*len, out);
                 fields.iter().for_each(|field| field.write(out));
             }
-            Column::List(extents, items) => {
-                write_slice(extents, out);
-                items.write(out);
+            Column::List(extents, _) => {
+                let mut end_to_end = Vec::new();
+                lay_out(&mut end_to_end, 0, extents.iter().map(|[start, end]| (end - start) as usize));
+                write_slice(&end_to_end, out);
+                self.flatten().write(out);
             }
             Column::Option(present, inner) => {
                 write_slice::<u8>(bytemuck::cast_slice(present), out);
@@ -43,12 +45,7 @@ impl Column {
             Column::Str(_) => {
                 let lengths: Vec<u32> = read_vec(input)?;
                 let text = simdutf8::basic::from_utf8(read_bytes(input)?).ok()?;
-                let mut end = 0;
-                let views = lengths.into_iter().map(|len| {
-                    end += len as usize;
-                    View::cut(text, end - len as usize, end)
-                });
-                Column::Str(Strings::new(views.collect(), Arc::new(text.to_string())))
+                Column::Str(Strings::end_to_end(Arc::new(text.into()), lengths.into_iter().map(|len| len as usize)))
             }
             Column::Struct(_, fields) => Column::Struct(
                 read_len(input)?,

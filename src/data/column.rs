@@ -347,36 +347,6 @@ impl Column {
         }
     }
 
-    /// The same rows, keeping little alive that they do not use. For columns that will be stored.
-    pub fn compact(self) -> Column {
-        fn shrunk<T>(mut values: Arc<Vec<T>>) -> Arc<Vec<T>> {
-            Arc::get_mut(&mut values).map(Vec::shrink_to_fit);
-            values
-        }
-        let wasteful = match &self {
-            Column::Str(strings) => strings.used_text() < strings.text().len() / 8 * 7,
-            Column::List(extents, items) => contiguous(extents).is_none_or(|used| used.len() < items.len()),
-            _ => false,
-        };
-        match self {
-            _ if wasteful => {
-                let mut copy = self.emptied();
-                copy.append(&self);
-                copy
-            }
-            Column::Int(values) => Column::Int(shrunk(values)),
-            Column::Double(values) => Column::Double(shrunk(values)),
-            Column::Str(mut strings) => {
-                strings.shrink();
-                Column::Str(strings)
-            }
-            Column::Struct(len, fields) => Column::Struct(len, fields.into_iter().map(Column::compact).collect()),
-            Column::List(extents, items) => Column::List(shrunk(extents), Box::new(items.compact())),
-            Column::Option(present, inner) => Column::Option(shrunk(present), Box::new(inner.compact())),
-            other => other,
-        }
-    }
-
     /// How many of its rows make a batch: [`BATCH_ROWS`], or fewer if they are large.
     pub fn batch_rows(&self) -> usize {
         (BATCH_BYTES * self.len() / self.bytes().max(1)).clamp(1, BATCH_ROWS)

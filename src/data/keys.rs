@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use super::encoded::Encoded;
 use super::simd::prefetch;
 use super::strings::inline_bits;
 use super::value::double_rank;
@@ -14,11 +15,15 @@ pub const NO_KEY: u32 = u32::MAX;
 
 /// How many rows ahead a probe asks for its slot.
 const LOOK_AHEAD: usize = 16;
+/// Numbers index an array if one in so many of those below the largest may be a key.
+const DENSITY: usize = 16;
 
 /// Gives each distinct key an id: 0, 1, 2… in order of first appearance.
 #[derive(Default)]
 pub struct KeyTable {
     keys: Option<Column>,
+    /// The ids of small whole numbers, by the number, where the keys fill enough of that range.
+    dense: Vec<u32>,
     numbers: Slots<1>,
     texts: Slots<2>,
     /// The bytes of keys that are too long for a slot.
@@ -47,9 +52,10 @@ fn mix(a: u64, b: u64) -> u64 {
 }
 
 impl<const WORDS: usize> Slots<WORDS> {
-    /// Makes room for `more` keys, keeping the table at most two thirds full.
+    /// Makes room for `more` keys. A small table is at most half full, and a large one three quarters.
     fn reserve(&mut self, more: usize, hash: impl Fn([u64; WORDS]) -> u64) {
-        let wanted = ((self.used + more) * 3 / 2 + 2).next_power_of_two();
+        let keys = self.used + more;
+        let wanted = (keys * 4 / 3 + (keys * 2 / 3).min(1 << 15) + 2).next_power_of_two();
         if wanted <= self.slots.len() {
             return;
         }
@@ -108,6 +114,18 @@ fn text_key(bytes: &[u8]) -> [u64; 2] {
     }
 }
 
+impl Encoded {
+    fn key(&self, row: usize) -> [u64; 2] {
+        let len = self.starts[row + 1] - self.starts[row];
+        match self.bytes[self.starts[row]..].first_chunk::<16>() {
+            Some(wide) if len <= View::INLINE => {
+                halves((u128::from_le_bytes(*wide) & ((1 << (8 * len)) - 1)) << 32 | len as u128)
+            }
+            _ => text_key(self.get(row)),
+        }
+    }
+}
+
 impl KeyTable {
     pub fn len(&self) -> usize {
         self.len as usize
@@ -123,7 +141,8 @@ impl KeyTable {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.numbers.slots[..])
+        size_of_val(&self.dense[..])
+            + size_of_val(&self.numbers.slots[..])
             + size_of_val(&self.texts.slots[..])
             + self.long_keys.len()
             + self.keys.as_ref().map_or(0, Column::bytes)
@@ -161,10 +180,47 @@ impl KeyTable {
             {
                 self.optional_ids::<INSERT>(present, inner, firsts)
             }
-            other => {
-                let encoded = Encoded::new(other);
-                self.text_ids::<INSERT>(other.len(), |row| encoded.key(row), |row| encoded.get(row), firsts)
+            other => match small_pairs(other) {
+                Some(pairs) => self.pair_ids::<INSERT>(other, &pairs, firsts),
+                None => self.encoded_ids::<INSERT>(other, firsts),
+            },
+        }
+    }
+
+    fn encoded_ids<const INSERT: bool>(&mut self, keys: &Column, firsts: &mut Vec<u32>) -> Vec<u32> {
+        let encoded = Encoded::new(keys);
+        self.text_ids::<INSERT>(keys.len(), |row| encoded.key(row), |row| encoded.get(row), firsts)
+    }
+
+    /// A pair that fits one number is kept as that, and any other as text.
+    fn pair_ids<const INSERT: bool>(&mut self, keys: &Column, pairs: &[u64], firsts: &mut Vec<u32>) -> Vec<u32> {
+        let mut ids = Vec::with_capacity(pairs.len());
+        for run in pairs.chunk_by(|a, b| (*a == NOT_SMALL) == (*b == NOT_SMALL)) {
+            let (start, mut new) = (ids.len(), Vec::new());
+            ids.extend(match run[0] {
+                NOT_SMALL => self.encoded_ids::<INSERT>(&keys.slice(start..start + run.len()), &mut new),
+                _ => self.number_ids::<INSERT>(run, &mut new),
+            });
+            firsts.extend(new.iter().map(|row| start as u32 + row));
+        }
+        ids
+    }
+
+    /// Makes the array reach `largest`, and moves into it the keys that then belong there.
+    fn widen_dense(&mut self, largest: usize) {
+        self.dense.resize((largest + 1).next_power_of_two(), NO_KEY);
+        for Slot { key: [key], id } in self.numbers.slots.iter().copied().filter(|slot| slot.id != NO_KEY) {
+            if let Some(held) = self.dense.get_mut(key as usize).filter(|held| **held == NO_KEY) {
+                *held = id;
+                self.numbers.used -= 1;
             }
+        }
+        let is_left = |slot: &Slot<1>| slot.id != NO_KEY && slot.key[0] >= self.dense.len() as u64;
+        let left: Vec<Slot<1>> = std::mem::take(&mut self.numbers.slots).into_iter().filter(is_left).collect();
+        self.numbers.reserve(0, |[key]| mix(key, 0));
+        for slot in left {
+            let at = self.numbers.probe(mix(slot.key[0], 0), |_| false);
+            self.numbers.slots[at] = slot;
         }
     }
 
@@ -200,19 +256,35 @@ impl KeyTable {
     }
 
     fn number_ids<const INSERT: bool>(&mut self, keys: &[u64], firsts: &mut Vec<u32>) -> Vec<u32> {
+        let largest = keys.iter().fold(0, |bits, key| bits | key) as usize;
+        if INSERT && (self.dense.len()..DENSITY * (self.len() + keys.len())).contains(&largest) {
+            self.widen_dense(largest);
+        }
+        let mut settle = |held: &mut u32, row: usize| {
+            if INSERT && *held == NO_KEY {
+                *held = self.len;
+                self.len += 1;
+                firsts.push(row as u32);
+            }
+            *held
+        };
+        if largest < self.dense.len() {
+            return keys.iter().enumerate().map(|(row, key)| settle(&mut self.dense[*key as usize], row)).collect();
+        }
         let table = &mut self.numbers;
         table.reserve(if INSERT { keys.len() } else { 0 }, |[key]| mix(key, 0));
         let hashes: Vec<u64> = keys.iter().map(|key| mix(*key, 0)).collect();
         let id_of = |(row, key): (usize, &u64)| {
             table.look_ahead(&hashes, row);
+            if let Some(held) = self.dense.get_mut(*key as usize) {
+                return settle(held, row);
+            }
             let at = table.probe(hashes[row], |[held]| held == *key);
             if INSERT && table.slots[at].id == NO_KEY {
-                table.slots[at] = Slot { key: [*key], id: self.len };
+                table.slots[at].key = [*key];
                 table.used += 1;
-                self.len += 1;
-                firsts.push(row as u32);
             }
-            table.slots[at].id
+            settle(&mut table.slots[at].id, row)
         };
         keys.iter().enumerate().map(id_of).collect()
     }
@@ -253,85 +325,52 @@ impl KeyTable {
     }
 }
 
-/// A hash of each key. Each `seed` spreads the keys independently of the others.
-pub fn key_hashes(keys: &Column, seed: u64) -> Vec<u64> {
-    let hasher = foldhash::quality::FixedState::with_seed(seed + 1);
-    match keys {
-        Column::Int(values) => values.iter().map(|n| hasher.hash_one(n)).collect(),
-        Column::Str(strings) => (0..strings.len()).map(|row| hasher.hash_one(strings.bytes_at(row))).collect(),
-        other => {
-            let encoded = Encoded::new(other);
-            (0..other.len()).map(|row| hasher.hash_one(encoded.get(row))).collect()
+const NOT_SMALL: u64 = u64::MAX;
+
+/// If the keys are pairs of Ints, such as a graph's edges: each as one number, or else `NOT_SMALL`.
+fn small_pairs(keys: &Column) -> Option<Vec<u64>> {
+    let Column::Struct(len, fields) = keys else { return None };
+    let mut pairs = vec![0; (fields.len() == 2).then_some(*len)?];
+    for (field, shift) in fields.iter().zip([32, 0]) {
+        let (present, values) =
+            if let Column::Option(present, inner) = field { (&present[..], &**inner) } else { (&[][..], field) };
+        let Column::Int(values) = values else { return None };
+        for (row, (pair, n)) in pairs.iter_mut().zip(values.iter()).enumerate() {
+            let is_small = (0..i64::from(u32::MAX)).contains(n) && present.get(row) != Some(&false);
+            *pair |= if is_small { (*n as u64) << shift } else { NOT_SMALL };
         }
     }
+    Some(pairs)
 }
 
-/// Keys of any type as bytes that are equal exactly when the keys are.
-struct Encoded {
-    bytes: Vec<u8>,
-    starts: Vec<usize>,
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-impl Encoded {
-    fn new(keys: &Column) -> Encoded {
-        let mut encoded = Encoded { bytes: Vec::with_capacity(16 * keys.len()), starts: vec![0] };
-        for row in 0..keys.len() {
-            encode(keys, row, &mut encoded.bytes);
-            encoded.starts.push(encoded.bytes.len());
-        }
-        encoded.bytes.extend([0; 16]);
-        encoded
-    }
+    use crate::data::{Column, KeyTable, NO_KEY, Type, Value};
 
-    fn get(&self, row: usize) -> &[u8] {
-        &self.bytes[self.starts[row]..self.starts[row + 1]]
-    }
-
-    fn key(&self, row: usize) -> [u64; 2] {
-        let len = self.starts[row + 1] - self.starts[row];
-        match self.bytes[self.starts[row]..].first_chunk::<16>() {
-            Some(wide) if len <= View::INLINE => {
-                halves((u128::from_le_bytes(*wide) & ((1 << (8 * len)) - 1)) << 32 | len as u128)
-            }
-            _ => text_key(self.get(row)),
-        }
-    }
-}
-
-fn encode(keys: &Column, row: usize, out: &mut Vec<u8>) {
-    match keys {
-        Column::Int(values) => encode_number(values[row], out),
-        Column::Double(values) => out.extend(double_rank(values[row]).to_le_bytes()),
-        Column::Bool(values) => out.push(u8::from(values[row])),
-        Column::Str(strings) => {
-            out.extend_from_slice(strings.bytes_at(row));
-            out.push(0xff); // Never part of UTF-8.
-        }
-        Column::Struct(_, fields) => fields.iter().for_each(|field| match field {
-            Column::Int(values) => encode_number(values[row], out),
-            other => encode(other, row, out),
-        }),
-        Column::List(extents, items) => {
-            let [start, end] = extents[row];
-            encode_number(i64::from(end - start), out);
-            (start..end).for_each(|item| encode(items, item as usize, out));
-        }
-        Column::Option(present, inner) => {
-            out.push(u8::from(present[row]));
-            if present[row] {
-                encode(inner, row, out);
+    proptest! {
+        #[test]
+        fn ids_are_those_of_a_plain_map(batches in prop::collection::vec(prop::collection::vec((-1i64..400, 0u32..3, any::<bool>()), 0..40), 1..9)) {
+            let kinds: [(Type, fn(Value, Value) -> Value); 3] = [
+                (Type::Int.optional(), |n, _| n),
+                (Type::pair(Type::Int.optional(), Type::Int), Value::pair),
+                (Type::Str, |n, m| "ab".repeat((n.int() + m.int()).rem_euclid(9) as usize).into()),
+            ];
+            for (ty, key) in kinds {
+                let (mut table, mut plain) = (KeyTable::default(), indexmap::IndexSet::new());
+                for (at, batch) in batches.iter().enumerate() {
+                    // Some batches have only small numbers, so that the array comes into use.
+                    let number = |n: i64, scale: u32| if at % 2 == 0 { n.abs() } else { n << (16 * scale) };
+                    let keys: Vec<Value> = batch.iter().map(|&(n, scale, flag)| key((flag || n > 40).then(|| number(n, scale)).into(), i64::from(scale).into())).collect();
+                    let column = Column::from_values(&ty, &keys);
+                    let found: Vec<u32> = keys.iter().map(|key| plain.get_index_of(key).map_or(NO_KEY, |id| id as u32)).collect();
+                    prop_assert_eq!(table.find(&column), found);
+                    let inserted: Vec<u32> = keys.into_iter().map(|key| plain.insert_full(key).0 as u32).collect();
+                    prop_assert_eq!(table.insert(&column).0, inserted);
+                }
+                prop_assert_eq!(table.into_keys().unwrap().values().collect::<Vec<_>>(), Vec::from_iter(plain));
             }
         }
-        Column::Boxed(values) => super::codec::write_value(&values[row], out),
     }
-}
-
-/// A length and then only the bytes that matter, so that a pair of small numbers fits a slot.
-#[inline(always)]
-fn encode_number(n: i64, out: &mut Vec<u8>) {
-    let folded = (n << 1 ^ n >> 63) as u64;
-    let len = 8 - folded.leading_zeros() as usize / 8;
-    let end = out.len() + 1 + len;
-    out.extend_from_slice(&(u128::from(folded) << 8 | len as u128).to_le_bytes());
-    out.truncate(end);
 }

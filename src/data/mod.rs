@@ -3,9 +3,11 @@
 mod codec;
 mod column;
 mod convert;
+mod encoded;
 pub mod jvm;
 mod keys;
 mod order;
+mod packed;
 mod random;
 pub mod simd;
 mod strings;
@@ -15,8 +17,10 @@ mod types;
 mod value;
 
 pub use column::{BATCH_BYTES, BATCH_ROWS, Column, Extent, Rows, all_present, lay_out, positions};
-pub use keys::{KeyTable, NO_KEY, key_hashes};
+pub use encoded::key_hashes;
+pub use keys::{KeyTable, NO_KEY};
 pub use order::{compare, sort_order, sort_prefixes};
+pub use packed::Packed;
 pub use random::Random;
 pub use strings::{Strings, View};
 pub use types::{Type, quoted_field};

@@ -1,30 +1,32 @@
-//! Two vector instructions that every x86-64 has, with plain stand-ins for other processors.
+//! A few vector instructions that every x86-64 has, with plain stand-ins for other processors.
 //!
 //! They are `unsafe` only because Rust asks for proof that SSE2 exists. Scanning by masks is what
 //! makes splitting on a byte cheap when the pieces are short; prefetching hides a hash table's
 //! cache misses.
 #![allow(unsafe_code)]
 
-/// A bit for each byte of `block` that is one of `wanted`.
-#[cfg(target_arch = "x86_64")]
+/// The top bit of each byte.
 #[inline(always)]
-fn matches<const N: usize>(block: &[u8; 64], wanted: [u8; N]) -> u64 {
-    use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_movemask_epi8, _mm_set1_epi8};
-    let mut mask = 0;
-    for (index, lane) in bytemuck::cast::<_, [__m128i; 4]>(*block).into_iter().enumerate() {
-        for byte in wanted {
-            // SAFETY: SSE2 is part of x86-64.
-            let bits = unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(lane, _mm_set1_epi8(byte as i8))) };
-            mask |= u64::from(bits as u16) << (16 * index);
-        }
-    }
-    mask
+fn top_bits(flags: [u8; 16]) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE2 is part of x86-64.
+    return unsafe { std::arch::x86_64::_mm_movemask_epi8(bytemuck::cast(flags)) } as u32;
+    #[cfg(not(target_arch = "x86_64"))]
+    flags.iter().enumerate().fold(0, |mask, (index, flag)| mask | u32::from(flag >> 7) << index)
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+/// A bit for each byte of `block` that is one of `wanted`.
 #[inline(always)]
 fn matches<const N: usize>(block: &[u8; 64], wanted: [u8; N]) -> u64 {
-    block.iter().enumerate().fold(0, |mask, (index, byte)| mask | u64::from(wanted.contains(byte)) << index)
+    let mut mask = 0;
+    for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
+        let mut flags = [0u8; 16];
+        for byte in wanted {
+            (0..16).for_each(|at| flags[at] |= 0xff * u8::from(lane[at] == byte));
+        }
+        mask |= u64::from(top_bits(flags)) << (16 * index);
+    }
+    mask
 }
 
 /// The position of every byte of `bytes` that is one of `wanted`, in order. `bytes` is under 4 GiB.
@@ -48,6 +50,30 @@ pub fn find_all<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> Vec<u32> {
     let done = blocks.len() * 64;
     found.extend((0..rest.len()).filter(|at| wanted.contains(&rest[*at])).map(|at| (done + at) as u32));
     found
+}
+
+/// Up to four ranges of bytes, each as its first byte and how many more follow, in every lane.
+pub struct ByteRanges([[[u8; 16]; 2]; 4]);
+
+impl ByteRanges {
+    pub fn new(members: &[bool; 256]) -> Option<ByteRanges> {
+        let bytes: Vec<u8> = (0..=255).filter(|byte| members[*byte as usize]).collect();
+        let ranges: Vec<&[u8]> = bytes.chunk_by(|a, b| a + 1 == *b).collect();
+        let lanes = |at: usize| ranges.get(at).map_or(ranges[0], |range| range);
+        (1..=4)
+            .contains(&ranges.len())
+            .then(|| ByteRanges([0, 1, 2, 3].map(lanes).map(|range| [[range[0]; 16], [(range.len() - 1) as u8; 16]])))
+    }
+
+    /// A bit for each byte of `block` that lies in one of the ranges.
+    #[inline(always)]
+    pub fn members(&self, block: &[u8; 16]) -> u32 {
+        let mut flags = [0u8; 16];
+        for [first, more] in &self.0 {
+            (0..16).for_each(|at| flags[at] |= 0xff * u8::from(block[at].wrapping_sub(first[at]) <= more[at]));
+        }
+        top_bits(flags)
+    }
 }
 
 /// Asks for `item` to be brought into the cache.

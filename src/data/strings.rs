@@ -86,6 +86,16 @@ impl Strings {
         Strings { views: Arc::new(views), text }
     }
 
+    /// The strings of these lengths that make up `text`.
+    pub fn end_to_end(text: Arc<String>, lengths: impl Iterator<Item = usize>) -> Strings {
+        let mut end = 0;
+        let views = lengths.map(|len| {
+            end += len;
+            View::cut(&text, end - len, end)
+        });
+        Strings::new(views.collect(), text)
+    }
+
     /// A column of views that were cut from this column's text.
     pub fn with_views(&self, views: Vec<View>) -> Strings {
         Strings::new(views, self.text.clone())
@@ -174,9 +184,11 @@ impl Strings {
         long_bytes(&self.views)
     }
 
-    pub(super) fn shrink(&mut self) {
-        Arc::get_mut(&mut self.views).map(Vec::shrink_to_fit);
-        Arc::get_mut(&mut self.text).map(String::shrink_to_fit);
+    /// The same strings, keeping no text alive that they do not use.
+    pub(super) fn compact(&self) -> Strings {
+        let mut copy = Strings::default();
+        copy.append(self, &Rows::Range(0..self.len()));
+        copy
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::memory::{Place, Reservation, Space, Spilled};
-use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Rows};
+use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Packed, Rows};
 use crate::formats::Batches;
 use crate::syntax::{Diagnostic, Result};
 
@@ -18,7 +18,7 @@ pub struct Buffer<'a> {
 
 enum Chunk {
     Memory {
-        rows: Column,
+        rows: Packed,
         _counted: Reservation,
     },
     /// With a column of no rows, for the type.
@@ -76,10 +76,10 @@ impl<'a> Buffer<'a> {
     }
 
     fn seal(&mut self, rows: Column) -> Result<()> {
-        let rows = rows.compact();
+        let packed = Packed::new(&rows);
         self.rows += rows.len();
-        self.chunks.push(match self.space.reserve(rows.bytes() + size_of::<Chunk>(), self.place) {
-            Some(reservation) => Chunk::Memory { rows, _counted: reservation },
+        self.chunks.push(match self.space.reserve(packed.bytes() + size_of::<Chunk>(), self.place) {
+            Some(reservation) => Chunk::Memory { rows: packed, _counted: reservation },
             None => {
                 let mut bytes = Vec::with_capacity(rows.bytes() + 64);
                 rows.write(&mut bytes);
@@ -111,7 +111,7 @@ impl Stored {
     pub fn batches(self) -> Batches<'static> {
         Box::new((0..self.chunks.len()).map(move |at| {
             match &self.chunks[at] {
-                Chunk::Memory { rows, .. } => Ok(rows.clone()),
+                Chunk::Memory { rows, .. } => Ok(rows.unpack()),
                 Chunk::Disk(spilled, like) => like
                     .read_like(&mut &spilled.read()?[..])
                     .ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),

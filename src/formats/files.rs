@@ -299,6 +299,12 @@ pub fn splits(files: &[InputFile], min_partitions: usize, can_cut: impl Fn(usize
     splits
 }
 
+/// The same for a multiple of `min_partitions`, so that no core idles through the last round.
+pub fn even_splits(files: &[InputFile], min_partitions: usize, can_cut: impl Fn(usize) -> bool) -> Vec<Split> {
+    let needed = files.iter().map(|file| file.len).sum::<u64>().div_ceil(MAX_SPLIT_BYTES).max(1) as usize;
+    splits(files, needed.next_multiple_of(min_partitions), can_cut)
+}
+
 impl Split {
     /// The bytes of the lines that start in `(start, end]`, and for the first split also at 0.
     pub fn lines(&self, file: &InputFile) -> Result<Range<u64>> {

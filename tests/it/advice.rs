@@ -111,12 +111,7 @@ fn a_cache_that_is_never_read() {
 #[test]
 fn a_sort_that_is_only_taken_from() {
     let pipeline = |answer: &str| format!("out = big.sortBy(_._2, false)\nanswer = {answer}");
-    check(
-        "sort-for-take",
-        Work::ShuffledRecords,
-        &pipeline("out.take(3)"),
-        &pipeline("(out.take(3), out.collect)"),
-    );
+    check("sort-for-take", Work::ShuffledRecords, &pipeline("out.take(3)"), &pipeline("(out.take(3), out.collect)"));
 }
 
 #[test]

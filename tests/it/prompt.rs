@@ -126,7 +126,8 @@ fn a_speaker_can_skip_step_back_and_go_off_script() {
         .expect("━━ Sums ━━")
         .expect("First this.")
         .expect_last("1/3> secret + 2")
-        .press("\x7f3\r").expect("\n43\n")
+        .press("\x7f3\r")
+        .expect("\n43\n")
         .expect_last("2/3> 1 / 0");
     shell.press(PAGE_UP).expect_last("1/3> secret + 2").press(PAGE_DOWN).expect_last("2/3> 1 / 0");
     shell

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
+use crate::data::simd::ByteRanges;
+
 pub struct Straight {
     steps: Vec<Step>,
     /// The bytes that a match can start with.
@@ -17,7 +19,7 @@ type Bytes = Box<[bool; 256]>;
 enum Step {
     Byte(u8),
     /// As many bytes of the class as there are, up to the end of the range, and at least its start.
-    Run(Bytes, Range<usize>),
+    Run(Bytes, Range<usize>, Option<Box<ByteRanges>>),
     Open(usize),
     Close(usize),
     Start,
@@ -29,7 +31,7 @@ impl Straight {
         let mut steps = Vec::new();
         flatten(&regex_syntax::parse(regex).ok()?, &mut steps)?;
         for (at, step) in steps.iter().enumerate() {
-            if let Step::Run(class, count) = step
+            if let Step::Run(class, count, _) = step
                 && !count.is_empty()
                 && class.iter().zip(first_bytes(&steps[at + 1..]).0.iter()).any(|(a, b)| a & b)
             {
@@ -78,8 +80,11 @@ impl Straight {
         for step in &self.steps {
             match step {
                 Step::Byte(byte) if bytes.get(at) == Some(byte) => at += 1,
-                Step::Run(class, count) => {
-                    let run = bytes[at..].iter().take(count.end).take_while(|byte| class[**byte as usize]).count();
+                Step::Run(class, count, ranges) => {
+                    let run = match ranges {
+                        Some(ranges) if bytes.len() >= 16 => run_by_blocks(bytes, at, ranges),
+                        _ => bytes[at..].iter().take(count.end).take_while(|byte| class[**byte as usize]).count(),
+                    };
                     at += run;
                     if run < count.start {
                         return Err(at);
@@ -96,6 +101,21 @@ impl Straight {
     }
 }
 
+/// How long the run at `start` is. Sixteen bytes at a time leave no branch to guess its end.
+#[inline(always)]
+fn run_by_blocks(bytes: &[u8], start: usize, ranges: &ByteRanges) -> usize {
+    let mut at = start;
+    loop {
+        let from = at.min(bytes.len() - 16);
+        let block = bytes[from..].first_chunk().expect("there are sixteen bytes");
+        let run = (ranges.members(block) >> (at - from)).trailing_ones() as usize;
+        at += run;
+        if run < 16 {
+            return at - start;
+        }
+    }
+}
+
 /// The bytes that `steps` can start with, and whether they can match no text at all.
 fn first_bytes(steps: &[Step]) -> (Bytes, bool) {
     let mut first = Box::new([false; 256]);
@@ -105,7 +125,7 @@ fn first_bytes(steps: &[Step]) -> (Bytes, bool) {
                 first[*byte as usize] = true;
                 return (first, false);
             }
-            Step::Run(class, count) => {
+            Step::Run(class, count, _) => {
                 first.iter_mut().zip(class.iter()).for_each(|(first, member)| *first |= member);
                 if count.start > 0 {
                     return (first, false);
@@ -153,7 +173,8 @@ fn run(hir: &Hir, count: Range<usize>) -> Option<Step> {
         }
         _ => return None,
     }
-    Some(Step::Run(class, count))
+    let ranges = ByteRanges::new(&class).filter(|_| count.end == usize::MAX).map(Box::new);
+    Some(Step::Run(class, count, ranges))
 }
 
 #[cfg(test)]
@@ -174,7 +195,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 3000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn agrees_with_the_general_engine(source in regex(), text in "[ab é1]{0,8}") {
+        fn agrees_with_the_general_engine(source in regex(), text in "[ab é1]{0,8}[b1]{0,20}[ab é1]{0,8}") {
             let general = regex::Regex::new(&source).unwrap();
             let mut groups = vec![None; general.captures_len()];
             if let Some(found) = Straight::new(&source).and_then(|straight| straight.search(&text, 0, &mut groups)) {

@@ -98,8 +98,11 @@ impl<'a> Cells<'a> {
     #[inline]
     pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
         let trimmed = u32::from(self.has_returns && column + 1 == self.width);
-        let around = self.marks.get(column..).unwrap_or(&[]).windows(2).step_by(self.width);
-        around.map(move |around| around[0].wrapping_add(1) as usize..(around[1] - trimmed) as usize)
+        let (marks, width) = (&self.marks[..], self.width);
+        (0..self.rows).map(move |row| {
+            let around = &marks[row * width + column..][..2];
+            around[0].wrapping_add(1) as usize..(around[1] - trimmed) as usize
+        })
     }
 
     pub fn is_quoted(&self, row: usize, column: usize) -> bool {
@@ -124,12 +127,13 @@ fn regular_marks(bytes: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>,
     marks.insert(0, u32::MAX);
     let count = |byte: u8| memchr::memchr_iter(byte, bytes).count();
     let (rows, has_returns) = (count(b'\n'), special.is_some());
-    let is_regular = |row: &[u32]| {
-        let (start, end) = (row[0].wrapping_add(1) as usize, row[width] as usize);
-        let has_content = bytes[start..end].iter().any(|byte| *byte != separator && !byte.is_ascii_whitespace());
+    let is_content = |byte: &u8| *byte != separator && !byte.is_ascii_whitespace();
+    let is_regular = |row: usize| {
+        let (start, end) = (marks[row * width].wrapping_add(1) as usize, marks[(row + 1) * width] as usize);
+        let has_content = bytes[start] > b' ' && bytes[start] != separator || bytes[start..end].iter().any(is_content);
         bytes[end] == b'\n' && has_content && (!has_returns || bytes[end - 1] == b'\r')
     };
-    let all_regular = marks.len() == rows * width + 1 && marks.windows(width + 1).step_by(width).all(is_regular);
+    let all_regular = marks.len() == rows * width + 1 && (0..rows).all(is_regular);
     (all_regular && (!has_returns || count(b'\r') == rows)).then_some((marks, has_returns))
 }
 

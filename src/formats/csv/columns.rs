@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cells::Cells;
 use super::dialect::Dialect;
+use super::digits;
 use crate::data::text::quoted;
 use crate::data::{Column, Strings, Type, View, quoted_field, time};
 use crate::formats::scalar;
@@ -36,19 +37,20 @@ impl CsvColumn {
         let ints = |(present, values)| Column::optional(present, Column::Int(values));
         let lenient = |cell: &str| self.is_declared.then(|| cell.replace(char::from(self.point), "."));
         Ok(match self.ty {
-            Type::Int => ints(self.parse(cells, at, dialect, |cell| {
+            Type::Int => ints(self.parse(cells, at, dialect, digits::int, |cell| {
                 scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok())
             })?),
-            Type::Date => ints(self.parse(cells, at, dialect, time::parse_iso_date)?),
-            Type::Timestamp => ints(self.parse(cells, at, dialect, time::parse_iso_timestamp)?),
+            Type::Date => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_date)?),
+            Type::Timestamp => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_timestamp)?),
             Type::Double => {
-                let (present, values) = self.parse(cells, at, dialect, |cell| {
+                let quick = |wide, len| digits::double(wide, len, self.point);
+                let (present, values) = self.parse(cells, at, dialect, quick, |cell| {
                     scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok())
                 })?;
                 Column::optional(present, Column::Double(values))
             }
             Type::Bool => {
-                let (present, values) = self.parse(cells, at, dialect, scalar::boolean)?;
+                let (present, values) = self.parse(cells, at, dialect, |_, _| None, scalar::boolean)?;
                 Column::optional(present, Column::Bool(values))
             }
             _ => strings(cells, at, dialect),
@@ -61,11 +63,17 @@ impl CsvColumn {
         cells: &Cells,
         at: usize,
         dialect: &Dialect,
+        quick: impl Fn(u128, usize) -> Option<T>,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Result<(Arc<Vec<bool>>, Arc<Vec<T>>)> {
         let (mut present, mut values) = (vec![true; cells.rows], vec![T::default(); cells.rows]);
         let text: &str = &cells.text;
         for (row, (cell, value)) in cells.column(at).zip(&mut values).enumerate() {
+            let wide = text.as_bytes()[cell.start..].first_chunk().filter(|_| dialect.nulls.is_empty());
+            if let Some(parsed) = wide.and_then(|wide| quick(u128::from_le_bytes(*wide), cell.len())) {
+                *value = parsed;
+                continue;
+            }
             let cell = &text[cell];
             match parse(cell) {
                 Some(parsed) if dialect.nulls.is_empty() => *value = parsed,

@@ -3,6 +3,7 @@
 mod cells;
 mod columns;
 mod dialect;
+mod digits;
 mod records;
 mod sample;
 
@@ -10,7 +11,7 @@ use std::sync::Mutex;
 
 use encoding_rs::Encoding;
 
-use super::files::{Split, splits};
+use super::files::{Split, even_splits};
 use super::pieces::Pieces;
 use super::{Batches, Input, InputFile, Reading, batches};
 use crate::data::{Column, Type};
@@ -51,7 +52,7 @@ impl Csv {
         let files: Vec<InputFile> = files.into_iter().map(|file| file.with_encoding(encoding)).collect();
         let dialect = Dialect::infer(&files, options)?;
         Ok(Csv {
-            splits: splits(&files, min_partitions, |_| true),
+            splits: even_splits(&files, min_partitions, |_| true),
             starts: files.iter().map(|_| Mutex::default()).collect(),
             files,
             dialect,

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::files::{Split, splits};
+use super::files::{Split, even_splits};
 use super::pieces::{Pieces, into_text, last_line_end};
 use super::{Batches, Input, InputFile, Reading, SAMPLE_BYTES, batches, scalar};
 use crate::data::text::{byte_size, shorten};
@@ -49,7 +49,7 @@ impl Json {
                 files[0].name()
             )));
         }
-        Ok(Json { splits: splits(&files, min_partitions, |file| has_lines[file]), files, has_lines, shape })
+        Ok(Json { splits: even_splits(&files, min_partitions, |file| has_lines[file]), files, has_lines, shape })
     }
 }
 
