@@ -14,6 +14,7 @@ mod render;
 mod scheduler;
 mod session;
 mod shell;
+mod spark;
 mod syntax;
 mod typeset;
 

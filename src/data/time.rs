@@ -50,6 +50,10 @@ pub fn parse(text: &str, format: &str) -> Result<Option<i64>, String> {
         if fields.day().is_none() && fields.day_of_year().is_none() {
             fields.set_day(Some(1)).ok()?;
         }
+        // To Java, two digits are a year from 2000 to 2099.
+        if let Some(year @ ..2000) = fields.year().filter(|_| format.contains("%y")) {
+            fields.set_year(Some(year + 100)).ok()?;
+        }
         let offset = fields.offset().map_or(0, |offset| i64::from(offset.seconds()));
         Some(micros(fields.to_datetime().ok()?) - offset * MICROS_PER_SECOND)
     };

@@ -13,9 +13,9 @@ mod pattern;
 pub mod table;
 mod tree;
 
-pub use check::{AtCursor, Binding, CURSOR, Catalog, Checker, Scope};
-pub use eval::{Argument, Effect, Host, OperatorCall, Pure, evaluate};
+pub use check::{AtCursor, Binding, CURSOR, Catalog, Checker, Notes, Origin, Scope};
+pub use eval::{Argument, Effect, Host, OperatorCall, Pure, cheap_value, evaluate};
 pub use fold::{Fold, Start, States};
 pub use function::Function;
 pub use need::Need;
-pub use tree::{Expr, Op};
+pub use tree::{Expr, Op, Slot};

@@ -23,6 +23,8 @@ pub enum Op {
     /// A variable whose value is not known yet. It is only ever checked, not run.
     Unknown,
     Local(Slot, Use),
+    /// A top-level variable of a program that is being exported. Its argument is what is known of its value.
+    Variable(usize),
     /// Makes a tuple or a record.
     Tuple,
     Field(usize),
@@ -90,17 +92,12 @@ impl Expr {
 
     /// This expression as a `ty`, which its type must fit.
     pub fn converted(self, ty: &Type) -> Expr {
-        let changes_values = self.ty.needs_conversion(ty);
-        match (&self.ty, ty) {
-            _ if self.ty == *ty => self,
-            // An operator converts an RDD's rows as it reads them.
-            (Type::Rdd(_), Type::Rdd(_)) => Expr { ty: ty.clone(), ..self },
-            (Type::Map(..), Type::Map(..)) if !changes_values => Expr { ty: ty.clone(), ..self },
-            _ => {
-                let span = self.span;
-                Expr::new(Op::Convert { changes_values }, vec![self], ty.clone(), span)
-            }
+        if self.ty == *ty {
+            return self;
         }
+        // An operator converts an RDD's rows as it reads them.
+        let (changes_values, span) = (!matches!(self.ty, Type::Rdd(_)) && self.ty.needs_conversion(ty), self.span);
+        Expr::new(Op::Convert { changes_values }, vec![self], ty.clone(), span)
     }
 
     pub fn as_constant(&self) -> Option<&Value> {

@@ -106,9 +106,8 @@ fn is_hidden(path: &Path) -> bool {
 fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
     let path = local_path(pattern);
     if path.to_string_lossy().contains("://") {
-        return Err(
-            Diagnostic::error(format!("{pattern} is not a local path")).help("copy the data to this machine first")
-        );
+        return Err(Diagnostic::error(format!("{pattern} is not a local path"))
+            .help("copy the data to this machine, or run the script with --spark"));
     }
     if path.exists() {
         return Ok(vec![path]);
@@ -160,6 +159,10 @@ impl InputFile {
 
     pub fn with_encoding(self, encoding: Option<&'static Encoding>) -> InputFile {
         InputFile { encoding: self.encoding.or(encoding), ..self }
+    }
+
+    pub fn encoding(&self) -> &'static Encoding {
+        self.encoding.unwrap_or(UTF_8)
     }
 
     fn is_gzip(&self) -> bool {

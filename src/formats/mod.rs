@@ -14,6 +14,7 @@ mod writer;
 pub use files::{InputFile, decode_script, list_files, local_path, read_script};
 pub use output::Output;
 pub use own_file::write_own_file;
+pub use scalar::named_type;
 pub use writer::{Layout, RowWriter, columns_of, csv_header, csv_line};
 
 use std::collections::BTreeSet;

@@ -80,14 +80,14 @@ impl Files {
             Source::WholeTextFiles => return Ok(Arc::new(WholeFiles::new(files, partitions))),
             Source::Csv => Arc::new(Csv::new(files, csv_options(call)?, partitions)?),
             Source::Json => Arc::new(Json::new(files, &declared_types(call)?, partitions)?),
-            _ => Arc::new(Parquet::new(files, partitions)?),
+            _ => Arc::new(Parquet::new(files, &declared_types(call)?, partitions)?),
         };
         self.opened.insert(key, input.clone());
         Ok(input)
     }
 }
 
-fn declared_types(call: &OperatorCall) -> Result<Vec<(String, String)>> {
+pub(super) fn declared_types(call: &OperatorCall) -> Result<Vec<(String, String)>> {
     match call.given("types") {
         None => Ok(Vec::new()),
         Some((names, Type::Record(columns, types), _)) if types.iter().all(|ty| *ty == Type::Str) => {
@@ -97,7 +97,7 @@ fn declared_types(call: &OperatorCall) -> Result<Vec<(String, String)>> {
     }
 }
 
-fn csv_options(call: &OperatorCall) -> Result<Options> {
+pub(super) fn csv_options(call: &OperatorCall) -> Result<Options> {
     let text = |name| call.given(name).map(|(value, ..)| value.str().to_string());
     let nulls = match call.given("nulls") {
         None => Vec::new(),

@@ -2,8 +2,10 @@
 
 mod actions;
 mod advice;
+mod cluster;
 mod commands;
 mod completion;
+mod export;
 mod files;
 mod history;
 mod jobs;

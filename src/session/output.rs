@@ -66,6 +66,8 @@ pub enum Output {
     },
     /// From `println`.
     Line(String),
+    /// A program's text, which is not wrapped.
+    Scala(String),
     Report(Report),
     /// `:submit`: the job, and then its rows.
     Submitted(Report, ResultRows),

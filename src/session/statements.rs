@@ -7,7 +7,7 @@ use super::{Flow, Output, Session, files, rdd_id};
 use crate::data::text::counted;
 use crate::data::{Type, Value};
 use crate::executor::HoldingKind;
-use crate::expr::{self, Binding, Checker, Expr, Op, Pure, Scope};
+use crate::expr::{self, Binding, Checker, Expr, Op, Scope};
 use crate::lineage::RddId;
 use crate::syntax::ast::{self, ExprKind, Name, Pattern, Statement, StatementKind};
 use crate::syntax::{Diagnostic, Result, Severity, Span};
@@ -34,7 +34,7 @@ impl Blocks {
 }
 
 /// An `if` is run as a statement if it has a block or no `else`; otherwise it just gives a value.
-fn is_branching(expr: &ast::Expr) -> bool {
+pub(super) fn is_branching(expr: &ast::Expr) -> bool {
     let ExprKind::If(_, then, otherwise) = &expr.kind else { return false };
     let holds_statements = |side: &ast::Expr| matches!(side.kind, ExprKind::Block(_)) || is_branching(side);
     holds_statements(then) || otherwise.as_deref().is_none_or(holds_statements)
@@ -100,7 +100,10 @@ impl Session {
             }
             StatementKind::Def(name, lambda) => self.define(&name.text, Binding::Function(lambda.clone(), None)),
             StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), span }) => {
-                self.define(&name.text, Binding::Function(lambda.clone(), Some(self.freeze(*span))));
+                self.define(
+                    &name.text,
+                    Binding::Function(lambda.clone(), Some(Arc::new(mentioned(&self.scope, self.sources.text(*span))))),
+                );
             }
             StatementKind::Bind(pattern, expr) => self.run_binding(pattern, expr)?,
             StatementKind::Update(name, expr) => self.run_binding(&Pattern::Name(name.clone()), expr)?,
@@ -109,18 +112,6 @@ impl Session {
             StatementKind::Command(command) => return self.run_command(command, statement.span),
         }
         Ok(Flow::Continue)
-    }
-
-    /// The names that a lambda's text mentions, as they are now.
-    fn freeze(&self, lambda: Span) -> Arc<Scope> {
-        let text = self.sources.text(lambda);
-        Arc::new(
-            self.scope
-                .iter()
-                .filter(|(name, _)| text.contains(*name))
-                .map(|(name, binding)| (name.clone(), binding.clone()))
-                .collect(),
-        )
     }
 
     pub(super) fn check<T>(&mut self, check: impl FnOnce(&mut Checker) -> Result<T>) -> Result<T> {
@@ -138,8 +129,7 @@ impl Session {
         }
         self.files.is_lenient |=
             expr.any(&|part| matches!(&part.op, Op::Call(function) if function.name.starts_with("saveAs")));
-        let is_cheap = !expr.has_effects() && !expr.any(&|part| matches!(part.op, Op::Lambda(_)));
-        Ok(is_cheap.then(|| expr::evaluate(expr, &mut Pure(None)).ok()).flatten())
+        Ok(expr::cheap_value(expr))
     }
 
     fn value_of(&mut self, expr: &ast::Expr) -> Result<(Option<Value>, Type)> {
@@ -194,15 +184,7 @@ impl Session {
     fn assign(&mut self, name: &Name, mut value: Option<Value>, mut ty: Type, first_new: RddId) -> Result<()> {
         let is_outer = self.blocks.locals.last().is_some_and(|locals| locals.iter().all(|local| local.0 != name.text));
         if let Some(Binding::Value(old, _)) = self.scope.get(&name.text).filter(|_| is_outer) {
-            let kept = rebound_type(old, &ty).ok_or_else(|| {
-                Diagnostic::error(format!("`{}` is {old}, and inside a loop or branch it must stay so", name.text))
-                    .at(name.span, format!("this would make it {ty}"))
-                    .help(if old.widens_to(&ty) {
-                        "start it as a Double, such as 0.0"
-                    } else {
-                        "use a new name, or start it with a value of the later type"
-                    })
-            })?;
+            let kept = rebound_type(name, old, &ty)?;
             if ty.widens_to(&kept) {
                 value = value.map(Value::written_out).transpose()?.and_then(|value| value.convert(&kept));
             }
@@ -367,11 +349,29 @@ fn holds_rdds(ty: &Type) -> bool {
 
 /// The type of an outer name after it is rebound, if that is the same type. `List()` and `None`
 /// only learn theirs then, and an option may come or go.
-fn rebound_type(old: &Type, new: &Type) -> Option<Type> {
-    match (old, new) {
+pub(super) fn rebound_type(name: &Name, old: &Type, new: &Type) -> Result<Type> {
+    let kept = match (old, new) {
         (Type::Rdd(a), Type::Rdd(b)) => a.join(b).filter(|_| !a.widens_to(b) && !b.widens_to(a)).map(|_| new.clone()),
         _ => old.join(new).filter(|joined| !old.widens_to(joined)),
-    }
+    };
+    kept.ok_or_else(|| {
+        Diagnostic::error(format!("`{}` is {old}, and inside a loop or branch it must stay so", name.text))
+            .at(name.span, format!("this would make it {new}"))
+            .help(if old.widens_to(new) {
+                "start it as a Double, such as 0.0"
+            } else {
+                "use a new name, or start it with a value of the later type"
+            })
+    })
+}
+
+/// The names that a lambda's text mentions, as they are now.
+pub(super) fn mentioned(scope: &Scope, lambda: &str) -> Scope {
+    scope
+        .iter()
+        .filter(|(name, _)| lambda.contains(*name))
+        .map(|(name, binding)| (name.clone(), binding.clone()))
+        .collect()
 }
 
 /// Each name of `pattern` with its part of the value.

@@ -32,6 +32,18 @@ pub struct Flags {
     /// Present the script, a statement at a time
     #[arg(long, group = "mode", requires = "words", conflicts_with = "text")]
     pub demo: bool,
+    /// Print the script as a Scala program for Spark
+    #[arg(long, group = "mode")]
+    pub export: bool,
+
+    /// Run the script on Apache Spark, such as local[*], spark://HOST:7077 or yarn
+    #[arg(long, value_name = "MASTER", group = "mode")]
+    pub spark: Option<String>,
+
+    /// A setting for Spark; it may be repeated
+    #[arg(long, value_name = "KEY=VALUE", requires = "spark", value_parser = setting)]
+    pub conf: Vec<String>,
+
     /// Worker threads, and the default number of partitions [default: the machine's cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub cores: Option<u16>,
@@ -46,7 +58,16 @@ pub struct Flags {
     pub color: Color,
 }
 
+fn setting(text: &str) -> Result<String, &'static str> {
+    text.contains('=').then(|| text.into()).ok_or("write KEY=VALUE, such as spark.executor.memory=4g")
+}
+
 impl Flags {
+    /// Whether the flags ask for something that only a script can have.
+    pub fn needs_script(&self) -> bool {
+        self.check || self.export || self.spark.is_some()
+    }
+
     pub fn file(&self) -> Option<PathBuf> {
         self.words.first().filter(|_| self.text.is_none()).map(PathBuf::from)
     }

@@ -16,6 +16,7 @@ use clap::Parser;
 
 use crate::formats::{decode_script, read_script};
 use crate::session::{Config, Flow, Session};
+use crate::spark::Cluster;
 use crate::syntax::{Diagnostic, Result, Severity};
 use console::Console;
 use flags::Flags;
@@ -25,6 +26,8 @@ const STACK_BYTES: usize = 256 << 20;
 const INTERRUPTED: u8 = 130;
 /// How long a script has after Ctrl-C to stop by itself. It cannot while it waits for input.
 const GRACE: Duration = Duration::from_secs(1);
+/// Spark must first tell its cluster.
+const SPARK_GRACE: Duration = Duration::from_secs(15);
 
 /// Runs rddsh with the process's arguments.
 pub fn main() -> ExitCode {
@@ -62,9 +65,10 @@ fn script(flags: &Flags, is_piped: bool) -> Result<Option<Script>> {
 fn run(flags: &Flags) -> ExitCode {
     let has_script = flags.text.is_some() || flags.file().is_some();
     let is_piped = flags.file().is_some_and(|file| file.as_os_str() == "-")
-        || !has_script && !flags.stays && (flags.check || !std::io::stdin().is_terminal());
+        || !has_script && !flags.stays && (flags.needs_script() || !std::io::stdin().is_terminal());
     let has_prompt = flags.stays || flags.demo || !has_script && !is_piped;
-    let interrupted = watch_for_ctrl_c(has_prompt);
+    let interrupted =
+        watch_for_ctrl_c((!has_prompt).then_some(if flags.spark.is_some() { SPARK_GRACE } else { GRACE }));
     let config = Config {
         cores: flags.cores(),
         memory: flags.memory(),
@@ -82,7 +86,14 @@ fn run(flags: &Flags) -> ExitCode {
             session.parse_script(&script.name, talk.insert(script.text)).map(|_| Flow::Continue)
         }
         Some(script) if flags.check => check(&mut session, &script),
-        Some(script) => session.run_script(&script.name, &script.text),
+        Some(script) if flags.export => session.export_script(&script.name, &script.text, flags.cores.map(usize::from)),
+        Some(script) => match &flags.spark {
+            Some(master) => {
+                let cluster = Cluster { master: master.clone(), settings: flags.conf.clone() };
+                session.run_on_spark(&script.name, &script.text, &cluster, flags.cores.map(usize::from))
+            }
+            None => session.run_script(&script.name, &script.text),
+        },
         None => Ok(Flow::Continue),
     });
     ran.as_ref().err().inspect(|error| session.report(error));
@@ -110,14 +121,14 @@ fn exit_code(error: Option<Diagnostic>) -> ExitCode {
     }
 }
 
-fn watch_for_ctrl_c(has_prompt: bool) -> Arc<AtomicBool> {
+fn watch_for_ctrl_c(grace: Option<Duration>) -> Arc<AtomicBool> {
     let interrupted = Arc::new(AtomicBool::new(false));
     let flag = interrupted.clone();
     // Without a handler, Ctrl-C still ends the process.
     let _ = ctrlc::set_handler(move || {
         flag.store(true, Ordering::Relaxed);
-        if !has_prompt {
-            std::thread::sleep(GRACE);
+        if let Some(grace) = grace {
+            std::thread::sleep(grace);
             std::process::exit(INTERRUPTED.into());
         }
     });

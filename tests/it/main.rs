@@ -10,6 +10,7 @@ mod pipelines;
 mod prompt;
 mod reading;
 mod saving;
+mod spark;
 mod spilling;
 mod support;
 mod terminal;

@@ -291,7 +291,8 @@ impl Checker<'_> {
         if ty == Type::Regex
             && converted.args.first().is_some_and(|text| text.as_constant().is_some_and(|text| !text.is_none()))
         {
-            return Ok(Expr::constant(evaluate(&converted, &mut Pure(None))?, ty, converted.span));
+            let compiled = Expr::constant(evaluate(&converted, &mut Pure(None))?, ty, converted.span);
+            return Ok(if self.notes.is_some() { converted } else { compiled });
         }
         Ok(converted)
     }
@@ -300,6 +301,10 @@ impl Checker<'_> {
     fn row_type(&mut self, source: Source, signature: &'static Signature, args: &[Expr], span: Span) -> Result<Type> {
         let known = |arg: &Expr| match self.known_value(arg) {
             Some(value) => Ok(expr::Argument::Value(value?, arg.ty.clone(), arg.span)),
+            // An export may do without the path, if it is told the types.
+            None if self.notes.is_some() && std::ptr::eq(arg, &args[0]) => {
+                Ok(expr::Argument::Value(crate::data::Value::Unit, Type::Unit, arg.span))
+            }
             None => Err(Diagnostic::warning(format!(
                 "the type of this {} depends on a value that is not known yet",
                 signature.name

@@ -43,6 +43,7 @@ impl Checker<'_> {
             linked += 1;
             if linked % LINKS_PER_STEP == 0 {
                 let (slot, ty, span) = (self.new_slot(), value.ty.clone(), value.span);
+                self.note(slot, || super::Origin::Link);
                 steps.push((slot, std::mem::replace(&mut value, Expr::local(slot, ty, span))));
             }
             value = within_limits(match &link.kind {

@@ -42,9 +42,15 @@ impl Checker<'_> {
                 Local::Compiled(function) => Meaning::Function(Callee::Compiled(function.clone())),
             });
         }
+        let known = |ty: &Type, value: &Option<crate::data::Value>| match value {
+            Some(value) => Expr::constant(value.clone(), ty.clone(), name.span),
+            None => Expr::new(Op::Unknown, Vec::new(), ty.clone(), name.span),
+        };
         Some(match self.env.frozen.as_deref().unwrap_or(self.globals).get(&name.text)? {
-            Binding::Value(ty, Some(value)) => Meaning::Value(Expr::constant(value.clone(), ty.clone(), name.span)),
-            Binding::Value(ty, None) => Meaning::Value(Expr::new(Op::Unknown, Vec::new(), ty.clone(), name.span)),
+            Binding::Value(ty, value) => Meaning::Value(known(ty, value)),
+            Binding::Variable(id, ty, value) => {
+                Meaning::Value(Expr::new(Op::Variable(*id), vec![known(ty, value)], ty.clone(), name.span))
+            }
             Binding::Function(lambda, frozen) => {
                 Meaning::Function(Callee::Lambda(lambda.clone(), Env::top_level(frozen.clone()), Some(name.clone())))
             }
@@ -119,7 +125,12 @@ impl Checker<'_> {
                 self.expanding.extend(name.iter().map(|_| lambda.clone()));
                 let body = self.scoped(|checker| {
                     checker.env = env.clone();
-                    checker.expand(lambda, args, span)
+                    match name {
+                        Some(name) if checker.notes.is_some() && env.is_top_level() => {
+                            checker.expand_as_call(name, lambda, args, span)
+                        }
+                        _ => checker.expand(lambda, args, span),
+                    }
                 });
                 let Some(name) = name else { return body };
                 self.expanding.pop();
@@ -129,6 +140,26 @@ impl Checker<'_> {
                 })
             }
         }
+    }
+
+    /// Expands a function apart from its arguments, so that an export can write it once and call it.
+    fn expand_as_call(&mut self, name: &Name, lambda: &ast::Lambda, args: Vec<Arg>, span: Span) -> Result<Expr> {
+        if args.iter().any(|arg| matches!(arg.given, Given::Function(..))) {
+            return self.expand(lambda, args, span);
+        }
+        let (mut steps, mut parameters) = (Vec::new(), Vec::new());
+        for arg in args {
+            let (name, value) = (arg.name.clone(), arg.into_value()?);
+            let (ty, at) = (value.ty.clone(), value.span);
+            parameters.push(Arg { name, given: Given::Value(Expr::local(self.add_step(value, &mut steps), ty, at)) });
+        }
+        if steps.is_empty() {
+            self.add_step(tuple(Vec::new(), span), &mut steps);
+        }
+        if let Some(notes) = &mut self.notes {
+            notes.calls.insert(steps[0].0, (name.text.clone(), lambda.body.span));
+        }
+        Ok(Expr::block(steps, self.expand(lambda, parameters, span)?))
     }
 
     fn expand(&mut self, lambda: &ast::Lambda, mut args: Vec<Arg>, span: Span) -> Result<Expr> {
@@ -165,8 +196,12 @@ impl Checker<'_> {
                 }
                 (arg, _) => match arg.into_value()? {
                     // A parameter that is just another variable needs no step of its own.
-                    Expr { op: Op::Local(slot, _), ty, .. } => self.bind_slot(pattern, slot, ty, &mut steps)?,
-                    value => self.bind(pattern, value, &mut steps)?,
+                    Expr { op: Op::Local(slot, _), ty, .. }
+                        if self.notes.as_ref().is_none_or(|notes| !notes.slots.contains_key(&slot)) =>
+                    {
+                        self.bind_slot(pattern, slot, ty, &mut steps)?
+                    }
+                    value => self.bind(pattern, value, &mut steps).map(|_| ())?,
                 },
             }
         }

@@ -4,11 +4,13 @@ mod call;
 mod chain;
 mod hints;
 mod lambda;
+mod notes;
 mod scope;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use notes::{Notes, Origin};
 pub use scope::{Binding, Scope};
 
 use super::eval::{Pure, Rows};
@@ -57,6 +59,8 @@ pub struct Checker<'a> {
     depth: usize,
     steps: usize,
     pub cursor: Option<AtCursor>,
+    /// Taken only if they are asked for.
+    pub notes: Option<Notes>,
 }
 
 impl<'a> Checker<'a> {
@@ -73,6 +77,7 @@ impl<'a> Checker<'a> {
             depth: 0,
             steps: 0,
             cursor: None,
+            notes: None,
         }
     }
 
@@ -212,26 +217,43 @@ impl<'a> Checker<'a> {
     }
 
     /// Brings the names of `pattern` into scope, and adds the steps that set them.
-    fn bind(&mut self, pattern: &Pattern, value: Expr, steps: &mut Vec<(Slot, Expr)>) -> Result<()> {
-        let (slot, ty) = (self.new_slot(), value.ty.clone());
+    fn bind(&mut self, pattern: &Pattern, value: Expr, steps: &mut Vec<(Slot, Expr)>) -> Result<Slot> {
+        let ty = value.ty.clone();
+        let slot = self.add_step(value, steps);
+        self.bind_slot(pattern, slot, ty, steps).map(|()| slot)
+    }
+
+    fn add_step(&mut self, value: Expr, steps: &mut Vec<(Slot, Expr)>) -> Slot {
+        let slot = self.new_slot();
         let is_cheap = || !value.any(&|part| matches!(part.op, Op::Lambda(_)));
         if self.task.is_none() && matches!(value.ty, Type::Str | Type::Int | Type::Bool) && is_cheap() {
             self.definitions.extend(self.known_value(&value).and_then(Result::ok).map(|known| (slot, known)));
         }
         steps.push((slot, value));
-        self.bind_slot(pattern, slot, ty, steps)
+        slot
+    }
+
+    fn note(&mut self, slot: Slot, origin: impl FnOnce() -> Origin) {
+        if let Some(notes) = &mut self.notes {
+            notes.slots.insert(slot, origin());
+        }
     }
 
     fn bind_slot(&mut self, pattern: &Pattern, slot: Slot, ty: Type, steps: &mut Vec<(Slot, Expr)>) -> Result<()> {
         match pattern {
-            Pattern::Name(name) => self.env = self.env.with(&name.text, Local::Value(slot, ty)),
+            Pattern::Name(name) => {
+                self.note(slot, || Origin::Name(name.text.clone()));
+                self.env = self.env.with(&name.text, Local::Value(slot, ty));
+            }
             Pattern::Ignore(_) => {}
             Pattern::Tuple(parts, span) => {
                 check_unpacking(pattern, &ty)?;
+                let mut slots = vec![None; parts.len()];
                 for (index, part) in parts.iter().enumerate().filter(|(_, part)| !matches!(part, Pattern::Ignore(_))) {
                     let whole = required(Expr::local(slot, ty.clone(), *span));
-                    self.bind(part, whole.field(index, part.span()), steps)?;
+                    slots[index] = Some(self.bind(part, whole.field(index, part.span()), steps)?);
                 }
+                self.note(slot, || Origin::Parts(slots));
             }
         }
         Ok(())

@@ -18,6 +18,8 @@ pub enum Binding {
     Value(Type, Option<Value>),
     /// A `def`, which reads outer names at each use; or a lambda, with the names as it saw them.
     Function(Arc<Lambda>, Option<Arc<Scope>>),
+    /// A variable of a program that is being exported, which keeps its identity in what is checked.
+    Variable(usize, Type, Option<Value>),
     /// Bound by a statement that could not be checked without running.
     Unchecked,
 }
@@ -52,6 +54,10 @@ struct Link {
 impl Env {
     pub fn top_level(frozen: Option<Arc<Scope>>) -> Env {
         Env { innermost: None, frozen }
+    }
+
+    pub fn is_top_level(&self) -> bool {
+        self.innermost.is_none()
     }
 
     pub fn with(&self, name: &str, local: Local) -> Env {

@@ -40,6 +40,11 @@ impl Frame<'_> {
                 }
                 self.eval(&args[slots.len()])
             }
+            Op::Convert { changes_values: false }
+                if matches!((&args[0].ty, &expr.ty), (Type::Map(..), Type::Map(..))) =>
+            {
+                self.eval(&args[0])
+            }
             Op::Convert { .. } if expr.ty != Type::Regex => self.eval(&args[0])?.convert(&expr.ty),
             Op::Call(signature) => self.call(signature, expr),
             _ => None,

@@ -96,3 +96,9 @@ impl OperatorCall {
 pub fn evaluate(expr: &Expr, host: &mut dyn Host) -> Result<Value> {
     Rows::new(0, host).eval_lazily(expr)
 }
+
+/// The value of an expression that needs no job and no lambda. Checking wants it for files' paths.
+pub fn cheap_value(expr: &Expr) -> Option<Value> {
+    let is_cheap = !expr.has_effects() && !expr.any(&|part| matches!(part.op, super::Op::Lambda(_)));
+    is_cheap.then(|| evaluate(expr, &mut Pure(None)).ok()).flatten()
+}

@@ -74,6 +74,7 @@ impl<'h> Rows<'h> {
             }
             Op::Convert { changes_values } => convert(self.eval(&args[0])?, *changes_values, expr)?,
             Op::Call(signature) => self.call(signature, expr)?,
+            Op::Variable(_) => self.eval_lazily(&args[0])?,
             Op::Lambda(_) => Value::Unit,
             Op::Unknown => return Err(failure("this value is only known when the script runs".into(), expr)),
         })

@@ -53,8 +53,8 @@ fn sources(t: &mut Table) {
         r#"json("examples/data/boats.jsonl").first.name"#,
         r#""Petrel""#,
     );
-    t.add("parquet(path: String): RDD[Record]", op(Source::Parquet)).doc(
-        "The rows of Parquet files.",
+    t.add("parquet(path: String, types?: Record): RDD[Record]", op(Source::Parquet)).doc(
+        "The rows of Parquet files. `types` states what some columns must be.",
         r#"parallelize(List((n = 1))).saveAsParquet("out.parquet"); parquet("out.parquet").collect"#,
         "List((n = 1))",
     );

@@ -27,10 +27,10 @@ pub struct Dialect {
     /// A space follows every separator in the header, so spaces around cells are only layout.
     pub is_padded: bool,
     /// Lines to pass over before anything else.
-    skip: usize,
+    pub skip: usize,
     /// Rows of title above the header, or above the data if there is no header.
-    titles: usize,
-    header: Option<Vec<String>>,
+    pub titles: usize,
+    pub header: Option<Vec<String>>,
 }
 
 /// The text at the start of a file, after `skip` lines and up to a line's end, and its offset.
@@ -86,21 +86,9 @@ fn guess_separator(text: &str) -> u8 {
     best.map_or_else(|| if text.contains(',') && is_numbers() { b';' } else { b',' }, |(_, separator)| separator)
 }
 
-fn one_byte(argument: &str, given: &str, allowed: impl Fn(u8) -> bool, example: &str) -> Result<u8> {
-    match given.replace("\\t", "\t").as_bytes() {
-        [byte] if allowed(*byte) => Ok(*byte),
-        _ => Err(Diagnostic::error(format!("{given:?} cannot be the {argument}"))
-            .help(format!("give one character, such as {example}"))),
-    }
-}
-
 impl Dialect {
     pub fn infer(files: &[InputFile], options: Options) -> Result<Dialect> {
-        let given = options
-            .separator
-            .as_ref()
-            .map(|given| one_byte("separator", given, |byte| !b"\"\r\n".contains(&byte), "sep = \";\""))
-            .transpose()?;
+        let given = options.separator()?;
         let mut skip = options.skip.unwrap_or(0);
         let mut heads = files.iter().map(|file| head(file, skip, 32 << 10, given.unwrap_or(b',')));
         let Some(first) = heads.find(|head| !head.as_ref().is_ok_and(|(text, _)| text.trim().is_empty())) else {
@@ -181,11 +169,7 @@ impl Dialect {
         let is_given = |cell: &Cell| !cell.text.is_empty() && !self.is_null(cell.text);
         let texts: Vec<Vec<&str>> =
             (0..width).map(|column| cells(column).filter(is_given).map(|cell| cell.text).collect()).collect();
-        let given = options
-            .decimal
-            .as_ref()
-            .map(|given| one_byte("decimal mark", given, |byte| b".,".contains(&byte), "decimal = \",\""))
-            .transpose()?;
+        let given = options.decimal()?;
         // `1,234` alone could be a thousand and more, so a decimal comma needs other evidence.
         let shows_comma = |cells: &Vec<&str>| {
             let is_clear = |cell: &&str| {
@@ -265,6 +249,10 @@ impl Dialect {
                 .help("read files with different columns one by one; or pass header = false, if they have no header"))
             }
         }
+    }
+
+    pub fn row_type(&self) -> Type {
+        Type::record(self.columns.iter().map(|column| (&column.name, column.ty.clone().optional())))
     }
 
     pub fn is_null(&self, cell: &str) -> bool {

@@ -2,35 +2,25 @@
 
 mod cells;
 mod columns;
+mod description;
 mod dialect;
 mod digits;
+mod options;
 mod records;
 mod sample;
 
 use std::sync::Mutex;
 
-use encoding_rs::Encoding;
+pub use description::Description;
+pub use options::Options;
 
 use super::files::{Split, even_splits};
 use super::pieces::Pieces;
 use super::{Batches, Input, InputFile, Reading, batches};
 use crate::data::{Column, Type};
-use crate::syntax::{Diagnostic, Result};
+use crate::syntax::Result;
 use cells::Cells;
 use dialect::Dialect;
-
-/// What the user said. The rest is inferred.
-#[derive(Default)]
-pub struct Options {
-    pub separator: Option<String>,
-    pub header: Option<bool>,
-    pub skip: Option<usize>,
-    pub decimal: Option<String>,
-    pub nulls: Vec<String>,
-    pub encoding: Option<String>,
-    pub types: Vec<(String, String)>,
-    pub ragged: bool,
-}
 
 pub struct Csv {
     files: Vec<InputFile>,
@@ -42,13 +32,7 @@ pub struct Csv {
 
 impl Csv {
     pub fn new(files: Vec<InputFile>, options: Options, min_partitions: usize) -> Result<Csv> {
-        let known = |label: &String| {
-            let help = "try \"windows-1252\", \"latin1\", \"utf-16le\" or \"shift_jis\"";
-            let label = label.replace("latin-1", "latin1");
-            Encoding::for_label(label.as_bytes())
-                .ok_or_else(|| Diagnostic::error(format!("unknown encoding \"{label}\"")).help(help))
-        };
-        let encoding = options.encoding.as_ref().map(known).transpose()?;
+        let encoding = options.encoding()?;
         let files: Vec<InputFile> = files.into_iter().map(|file| file.with_encoding(encoding)).collect();
         let dialect = Dialect::infer(&files, options)?;
         Ok(Csv {
@@ -91,7 +75,7 @@ impl Input for Csv {
     }
 
     fn row_type(&self) -> Type {
-        Type::record(self.dialect.columns.iter().map(|column| (&column.name, column.ty.clone().optional())))
+        self.dialect.row_type()
     }
 
     fn inferred(&self) -> Option<String> {

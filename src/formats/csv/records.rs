@@ -26,6 +26,10 @@ pub fn open_quote(bytes: &[u8], separator: u8) -> Option<usize> {
     quoted(bytes, separator).last().filter(|last| last.end == usize::MAX).map(|last| last.start)
 }
 
+pub fn has_quoted_line_end(bytes: &[u8], separator: u8) -> bool {
+    quoted(bytes, separator).any(|inside| bytes[inside.start..inside.end.min(bytes.len())].contains(&b'\n'))
+}
+
 /// The end of the last whole record.
 pub fn last_end(bytes: &[u8], separator: u8) -> Option<usize> {
     let mut end = last_line_end(bytes)?;

@@ -2,6 +2,8 @@
 
 mod shape;
 
+pub use shape::Shape;
+
 use std::io::{self, BufRead, BufReader, Read};
 
 use serde::Deserialize;
@@ -13,7 +15,7 @@ use super::{Batches, Input, InputFile, Reading, SAMPLE_BYTES, batches, scalar};
 use crate::data::text::{byte_size, shorten};
 use crate::data::{Column, Type, Value, quoted_field};
 use crate::syntax::{Diagnostic, Result};
-use shape::{Fields, Misfit, Shape};
+use shape::{Fields, Misfit};
 
 pub struct Json {
     files: Vec<InputFile>,
@@ -50,6 +52,11 @@ impl Json {
             )));
         }
         Ok(Json { splits: even_splits(&files, min_partitions, |file| has_lines[file]), files, has_lines, shape })
+    }
+
+    /// What another engine must know to read the files: their values, and whether each line is one.
+    pub fn describe(self) -> (Shape, bool) {
+        (self.shape, !self.has_lines.contains(&false))
     }
 }
 

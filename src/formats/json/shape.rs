@@ -106,6 +106,15 @@ impl Shape {
         }
     }
 
+    /// The shape of an object's field, or of an array's items.
+    pub fn part(&self, index: usize) -> Option<&Shape> {
+        match self {
+            Shape::Object(fields) => fields.get_index(index).map(|(_, field)| field),
+            Shape::Array(item, _) => Some(item),
+            _ => None,
+        }
+    }
+
     pub fn ty(&self) -> Type {
         match self {
             Shape::Scalar(ty) => ty.clone(),

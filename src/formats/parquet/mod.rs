@@ -36,7 +36,7 @@ fn open(file: &InputFile) -> Result<File> {
 }
 
 impl Parquet {
-    pub fn new(files: Vec<InputFile>, min_partitions: usize) -> Result<Parquet> {
+    pub fn new(files: Vec<InputFile>, types: &[(String, String)], min_partitions: usize) -> Result<Parquet> {
         let share =
             (files.iter().map(|file| file.len as i64).sum::<i64>() / min_partitions as i64).min(MAX_PARTITION_BYTES);
         let mut parquet = Parquet { files: Vec::new(), partitions: Vec::new(), row: Type::Nothing };
@@ -65,6 +65,14 @@ impl Parquet {
             }
             parquet.partitions.push((index, start..groups.len()));
             parquet.files.push((file, metadata));
+        }
+        let columns = parquet.row.field_names();
+        for (name, ty) in types {
+            let found = columns.iter().position(|column| column == name).map(|at| parquet.row.fields()[at].required());
+            if found != Some(&super::named_type(ty)?) {
+                let error = Diagnostic::error(format!("the files have no {ty} column `{name}`"));
+                return Err(error.note(format!("their columns are {}", parquet.row)));
+            }
         }
         Ok(parquet)
     }

@@ -6,10 +6,10 @@ mod graphs;
 mod help;
 mod inspect;
 mod pictures;
-mod plan;
+pub(super) mod plan;
 mod plot;
 mod profile;
-mod usual;
+pub(super) mod usual;
 
 use super::{Flow, Output, Report, Session};
 use crate::data::text::counted;
@@ -47,13 +47,14 @@ pub(super) enum Kind {
     Set,
     Load,
     Save,
+    Export,
     Reset,
     Help,
     Quit,
 }
 
 pub struct Spec {
-    kind: Kind,
+    pub(super) kind: Kind,
     pub name: &'static str,
     /// `X` and `Y` are RDDs, `FILE` a String, other capitals numbers, and what is in brackets may be left out.
     pub arguments: &'static str,
@@ -91,6 +92,7 @@ pub const COMMANDS: &[Spec] = &[
     spec(Kind::Set, "set", "[name value]", "show or change settings"),
     spec(Kind::Load, "load", "file", "run a script here"),
     spec(Kind::Save, "save", "file", "write what has succeeded as a script"),
+    spec(Kind::Export, "export", "[file]", "the same, as a Scala program for Spark"),
     spec(Kind::Reset, "reset", "", "forget all names, RDDs and jobs"),
     spec(Kind::Help, "help", "[name]", "this, or a function, operator or command"),
     spec(Kind::Quit, "quit", "", "leave; so does Ctrl-D"),
@@ -98,9 +100,9 @@ pub const COMMANDS: &[Spec] = &[
 
 /// Whether a saved script repeats the command.
 pub(super) fn is_replayed(name: &str) -> bool {
-    COMMANDS
-        .iter()
-        .any(|spec| spec.name == name && !matches!(spec.kind, Kind::Save | Kind::Help | Kind::Quit | Kind::Reset))
+    COMMANDS.iter().any(|spec| {
+        spec.name == name && !matches!(spec.kind, Kind::Save | Kind::Export | Kind::Help | Kind::Quit | Kind::Reset)
+    })
 }
 
 /// A command's evaluated arguments.
@@ -132,7 +134,11 @@ impl Spec {
         })
     }
 
-    fn usage(&self, message: impl Into<String>, span: Span) -> Diagnostic {
+    pub(super) fn takes_words(&self) -> bool {
+        matches!(self.kind, Kind::Set | Kind::Load | Kind::Save | Kind::Export | Kind::Help | Kind::Report)
+    }
+
+    pub(super) fn usage(&self, message: impl Into<String>, span: Span) -> Diagnostic {
         Diagnostic::error(message).at(span, "here").help(format!("write :{} {}", self.name, self.arguments).trim_end())
     }
 
@@ -149,7 +155,7 @@ impl Spec {
     }
 
     /// Gives each argument to the first parameter left that has its type.
-    fn check(&self, args: &[ast::Expr], span: Span, checker: &mut Checker) -> Result<Vec<Expr>> {
+    pub(super) fn check(&self, args: &[ast::Expr], span: Span, checker: &mut Checker) -> Result<Vec<Expr>> {
         let mut parameters = self.arguments.split_whitespace();
         let mut checked = Vec::new();
         for arg in args {
@@ -228,7 +234,7 @@ impl Session {
             let ty = self.check(|checker| checker.expr(expr))?.ty.to_string();
             return self.show_report(Report::new("type", ty.clone()).text(ty));
         }
-        if matches!(spec.kind, Kind::Set | Kind::Load | Kind::Save | Kind::Help | Kind::Report) {
+        if spec.takes_words() {
             return self.run_word_command(spec, &command.words, span);
         }
         let checked = self.check(|checker| spec.check(&command.args, span, checker))?;
@@ -266,7 +272,7 @@ impl Session {
             Kind::Vars => self.vars_report(),
             Kind::Reset => self.reset(span)?,
             Kind::Quit => return Ok(Flow::Quit),
-            Kind::Type | Kind::Set | Kind::Load | Kind::Save | Kind::Help | Kind::Report => {
+            Kind::Type | Kind::Set | Kind::Load | Kind::Save | Kind::Export | Kind::Help | Kind::Report => {
                 unreachable!("these were handled above")
             }
         };

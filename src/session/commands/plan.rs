@@ -111,17 +111,7 @@ impl Session {
             }
         };
         let stages = self.job(id).map_or(Vec::new(), |job| job.stages_json(&self.lineage, false));
-        let columns = [
-            Col::new("id", "stage", Format::Plain),
-            Col::plain("tasks"),
-            Col::plain("rows"),
-            Col::new("shuffleRecords", "shuffled", Format::Plain),
-            Col::new("shuffleBytes", "bytes", Format::Bytes),
-            Col::new("millis", "time", Format::Millis),
-            Col::plain("why"),
-        ];
-        let report = Report { json: json!({"job": id, "stages": stages, "sizes": sizes}), parts: Vec::new() }
-            .table(&columns, for_people(stages));
+        let report = submit_report(id, stages, &sizes);
         self.show(Output::Submitted(report, ResultRows { ty, total: sizes.iter().sum(), head, tail }))
     }
 
@@ -167,45 +157,63 @@ impl Session {
     }
 
     pub(super) fn jobs_report(&self, last: Option<usize>) -> Report {
-        let jobs = &self.state.history.jobs;
-        let shown = || jobs.iter().skip(jobs.len().saturating_sub(last.unwrap_or(usize::MAX)));
-        let status = |job: &JobRecord| match job.failure {
-            None => "succeeded",
-            Some(Failure::Cancelled) => "cancelled",
-            Some(_) => "failed",
-        };
         let describe = |job: &JobRecord| {
-            json!({
-                "id": job.id, "action": job.site.operator, "line": self.sources.line(job.site.span), "reason": job.reason, "status": status(job),
-                "millis": millis(job.elapsed), "stages": job.stages_json(&self.lineage, false),
-            })
-        };
-        let row = |job: &JobRecord| {
-            let ids = |ran: bool| {
-                job.stages.iter().filter(|stage| (stage.attempts > 0) == ran).map(|stage| stage.id).collect::<Vec<_>>()
+            let status = match job.failure {
+                None => "succeeded",
+                Some(Failure::Cancelled) => "cancelled",
+                Some(_) => "failed",
             };
-            let note = job.failure.map(|_| status(job)).into_iter().chain(job.reason).collect::<Vec<_>>();
             json!({
-                "job": job.id, "action": format!("{}:{}", job.site.operator, self.sources.line(job.site.span)), "ran": ids(true), "skipped": ids(false),
-                "tasks": job.stages.iter().map(|stage| stage.ended).sum::<usize>(), "time": millis(job.elapsed), "note": note,
+                "id": job.id, "action": job.site.operator, "line": self.sources.line(job.site.span), "reason": job.reason,
+                "status": status, "millis": millis(job.elapsed), "stages": job.stages_json(&self.lineage, false),
             })
         };
-        let columns = [
-            Col::plain("job"),
-            Col::new("action", "action:line", Format::Plain),
-            Col::new("ran", "stages", Format::Ids),
-            Col::new("skipped", "skipped", Format::Ids),
-            Col::plain("tasks"),
-            Col::new("time", "time", Format::Millis),
-            Col::plain("note"),
-        ];
-        let report = Report::new("jobs", shown().map(describe).collect::<Vec<_>>());
-        if jobs.is_empty() {
-            report.text("No job has run yet.")
-        } else {
-            report.table(&columns, shown().map(row).collect())
-        }
+        let jobs = &self.state.history.jobs;
+        jobs_report(jobs.iter().skip(jobs.len().saturating_sub(last.unwrap_or(usize::MAX))).map(describe).collect())
     }
+}
+
+/// `:submit`'s table, from stages in their JSON form, whichever engine ran them.
+pub(in crate::session) fn submit_report(job: JobId, stages: Vec<Json>, sizes: &[usize]) -> Report {
+    let columns = [
+        Col::new("id", "stage", Format::Plain),
+        Col::plain("tasks"),
+        Col::plain("rows"),
+        Col::new("shuffleRecords", "shuffled", Format::Plain),
+        Col::new("shuffleBytes", "bytes", Format::Bytes),
+        Col::new("millis", "time", Format::Millis),
+        Col::plain("why"),
+    ];
+    Report { json: json!({"job": job, "stages": stages, "sizes": sizes}), parts: Vec::new() }
+        .table(&columns, for_people(stages))
+}
+
+/// The same for `:jobs`.
+pub(in crate::session) fn jobs_report(jobs: Vec<Json>) -> Report {
+    let row = |job: &Json| {
+        let stages = || job["stages"].as_array().into_iter().flatten();
+        let ids = |ran: bool| {
+            stages().filter(|stage| (stage["attempts"] != 0) == ran).map(|stage| &stage["id"]).collect::<Vec<_>>()
+        };
+        let note = [job["status"].as_str().filter(|status| *status != "succeeded"), job["reason"].as_str()];
+        json!({
+            "job": job["id"], "action": format!("{}:{}", job["action"].as_str().unwrap_or(""), job["line"]),
+            "ran": ids(true), "skipped": ids(false), "tasks": stages().filter_map(|stage| stage["tasks"].as_u64()).sum::<u64>(),
+            "time": job["millis"], "note": note.into_iter().flatten().collect::<Vec<_>>(),
+        })
+    };
+    let columns = [
+        Col::plain("job"),
+        Col::new("action", "action:line", Format::Plain),
+        Col::new("ran", "stages", Format::Ids),
+        Col::new("skipped", "skipped", Format::Ids),
+        Col::plain("tasks"),
+        Col::new("time", "time", Format::Millis),
+        Col::plain("note"),
+    ];
+    let rows: Vec<Json> = jobs.iter().map(row).collect();
+    let report = Report::new("jobs", jobs);
+    if rows.is_empty() { report.text("No job has run yet.") } else { report.table(&columns, rows) }
 }
 
 /// Stages with one `why` that holds the reasons for the boundary, any skip and any further attempts.

@@ -16,17 +16,37 @@ const MAX_NESTED_LOADS: usize = 16;
 /// A file that starts so was written by `:save`, and may be replaced by it.
 const SAVED_HEADER: &str = "// Saved from an rddsh session.\n";
 
+/// A file's name may have spaces in it.
+pub(in crate::session) fn joined(words: &[Name], span: Span) -> Name {
+    Name {
+        text: words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "),
+        span: words.first().map_or(span, |first| first.span.to(span)),
+    }
+}
+
+/// The statements of a script that is loaded from inside `depth` others.
+pub(in crate::session) fn load_script(
+    file: &Name,
+    depth: usize,
+    sources: &mut syntax::Sources,
+) -> Result<Vec<syntax::ast::Statement>> {
+    if depth >= MAX_NESTED_LOADS {
+        return Err(Diagnostic::error(format!("scripts load one another more than {MAX_NESTED_LOADS} deep"))
+            .at(file.span, "does this load itself?"));
+    }
+    let text = read_script(&local_path(&file.text)).map_err(|error| error.at(file.span, "this script"))?;
+    syntax::parse(&text, sources.add(&file.text, &text, 1))
+}
+
 impl Session {
     pub(super) fn run_word_command(&mut self, spec: &Spec, words: &[Name], span: Span) -> Result<Flow> {
-        // A file's name may have spaces in it.
-        let joined = Name {
-            text: words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "),
-            span: words.first().map_or(span, |first| first.span.to(span)),
-        };
+        let joined = joined(words, span);
         let report = match (spec.kind, words) {
             (Kind::Help, []) => help::overview(),
             (Kind::Help, _) => help::about(&joined)?,
             (Kind::Load, [_, ..]) => return self.load(&joined),
+            (Kind::Export, _) if self.blocks.is_checking() => return Ok(Flow::Continue),
+            (Kind::Export, _) => return self.export_session((!words.is_empty()).then_some(&joined)),
             (Kind::Save | Kind::Set | Kind::Report, [_, ..]) if self.blocks.is_checking() => return Ok(Flow::Continue),
             (Kind::Save, [_, ..]) => self.save_script(&joined)?,
             (Kind::Report, [_, ..]) => self.write_report(&joined)?,
@@ -60,7 +80,7 @@ impl Session {
                 Binding::Function(lambda, _) => {
                     ("function".into(), shorten(self.sources.text(lambda.body.span).lines().next().unwrap_or(""), 40))
                 }
-                Binding::Unchecked => return None,
+                Binding::Variable(..) | Binding::Unchecked => return None,
             };
             Some(json!({"name": name, "type": ty, "value": value}))
         };
@@ -123,12 +143,7 @@ impl Session {
     }
 
     fn load(&mut self, file: &Name) -> Result<Flow> {
-        if self.loads >= MAX_NESTED_LOADS {
-            return Err(Diagnostic::error(format!("scripts load one another more than {MAX_NESTED_LOADS} deep"))
-                .at(file.span, "does this load itself?"));
-        }
-        let text = read_script(&local_path(&file.text)).map_err(|error| error.at(file.span, "this script"))?;
-        let statements = syntax::parse(&text, self.sources.add(&file.text, &text, 1))?;
+        let statements = load_script(file, self.loads, &mut self.sources)?;
         self.loads += 1;
         let flow = self.run_all(&statements);
         self.loads -= 1;

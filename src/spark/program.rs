@@ -1,0 +1,93 @@
+//! A whole script, checked, with each name resolved to a variable that has one type.
+
+use crate::data::Type;
+use crate::expr::{Expr, Notes};
+use crate::formats::{csv, json};
+use crate::syntax::Span;
+
+pub type VariableId = usize;
+
+#[derive(Default)]
+pub struct Program {
+    /// The script's file.
+    pub name: String,
+    pub variables: Vec<Variable>,
+    /// What lies between `:reset`s: the variable for `args`, and the steps.
+    pub parts: Vec<(VariableId, Vec<Step>)>,
+}
+
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    /// Where it is first bound.
+    pub span: Span,
+    pub is_read: bool,
+    pub is_reassigned: bool,
+}
+
+pub struct Step {
+    pub kind: StepKind,
+    pub span: Span,
+}
+
+pub enum StepKind {
+    /// An expression that gives nothing.
+    Do(Checked),
+    /// The variable is `it`.
+    Show(VariableId, Checked),
+    Let(Target, Checked),
+    Assign(VariableId, Checked),
+    /// For a lambda: the first variable keeps the value that the second has now.
+    Keep(VariableId, VariableId),
+    /// Where the function with this body was written. Its types are known only where it is used.
+    Define(Span),
+    For(Target, Checked, Vec<Step>),
+    While(Checked, Vec<Step>),
+    If(Checked, Vec<Step>, Vec<Step>),
+    Submit(Checked),
+    Jobs(Option<Checked>),
+    /// A command that needs no engine, by its number among those.
+    Aside(usize),
+    /// A command that needs the local engine.
+    Skipped,
+    Quit,
+}
+
+pub enum Target {
+    Variable(VariableId),
+    Ignored,
+    Parts(Type, Vec<Target>),
+}
+
+pub struct Checked {
+    pub expr: Expr,
+    pub notes: Notes,
+    pub readings: Vec<Reading>,
+}
+
+/// What was found out about the files of one call of `csv`, `json` or `parquet`.
+pub struct Reading {
+    pub span: Span,
+    pub row: Type,
+    pub reader: Reader,
+}
+
+pub enum Reader {
+    Csv(csv::Description),
+    /// The shape is absent if the files were not sampled.
+    Json {
+        shape: Option<json::Shape>,
+        has_lines: bool,
+    },
+    Parquet,
+}
+
+impl Target {
+    pub fn variables(&self) -> Vec<VariableId> {
+        match self {
+            Target::Variable(id) => vec![*id],
+            Target::Ignored => Vec::new(),
+            Target::Parts(_, parts) => parts.iter().flat_map(Target::variables).collect(),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The table in `forms.txt`, which says how to read it, and filling in its templates.
+
+use std::sync::LazyLock;
+
+use super::Writer;
+use super::code::{Code, Tightness, listed};
+use super::types::is_loose;
+use crate::data::Type;
+use crate::expr::table::{Signature, Variables};
+
+static FORMS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    let lines = include_str!("forms.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.filter_map(|line| line.split_once("  ")).map(|(start, form)| (start, form.trim())).collect()
+});
+
+pub fn form_of(signature: &Signature) -> Option<&'static str> {
+    let fits =
+        |start: &str| signature.text.trim().strip_prefix(start).is_some_and(|rest| rest.starts_with(['(', ':', '|']));
+    FORMS.iter().filter(|(start, _)| fits(start)).max_by_key(|(start, _)| start.len()).map(|(_, form)| *form)
+}
+
+/// What a template is filled with.
+pub struct Filling {
+    /// Each argument that was given, with its type.
+    pub args: Vec<Option<(Code, Type)>>,
+    pub variables: Variables,
+    pub context: String,
+}
+
+/// How tightly a template holds together.
+pub fn tightness(form: &str) -> Tightness {
+    let mut depth = 0;
+    for (at, c) in form.char_indices() {
+        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        if depth == 0 && c == ' ' && !form.starts_with("new ") {
+            return Tightness::of(&form[at + 1..]);
+        }
+    }
+    if form.starts_with(['-', '!']) { Tightness::Prefix } else { Tightness::Call }
+}
+
+/// A Long as an Int.
+pub fn narrowed(code: &Code) -> String {
+    let literal = code.text.strip_suffix('L').and_then(|digits| digits.parse::<i32>().ok());
+    literal.map_or_else(|| format!("Rddsh.int({})", code.text), |n| n.to_string())
+}
+
+impl Writer<'_> {
+    pub(super) fn fill(&mut self, form: &str, filling: &Filling) -> String {
+        let (mut out, mut rest, whole) = (String::new(), form, tightness(form));
+        while let Some(at) = rest.find(['$', '#', '%', '{']) {
+            out += &rest[..at];
+            let (sign, key, after) = (rest.as_bytes()[at], char::from(rest.as_bytes()[at + 1]), &rest[at + 2..]);
+            let before = &form[..form.len() - rest.len() + at];
+            let is_operand = whole < Tightness::Call && before.matches('(').count() == before.matches(')').count();
+            let arg = key.to_digit(10).and_then(|index| filling.args[index as usize].as_ref());
+            rest = after;
+            match (sign, key, arg) {
+                (b'{', ..) => {
+                    let (group, after) = form[before.len() + 1..].split_once('}').expect("a group is closed");
+                    if is_wanted(group, filling) {
+                        out += &self.fill(&format!("({group})"), filling)[1..]
+                            .strip_suffix(')')
+                            .map(String::from)
+                            .unwrap_or_default();
+                    }
+                    rest = after;
+                }
+                (b'%', 'A'..='Z', _) => out += &self.ty(&filling.variables.get(key)),
+                (b'$', 's', _) => (out, rest) = (out + &filling.context, &after[1..]),
+                (b'$', '*', _) => {
+                    out += &listed(&filling.args.iter().flatten().map(|arg| arg.0.text.clone()).collect::<Vec<_>>())
+                }
+                (b'#', _, Some((code, Type::Int))) => out += &narrowed(code),
+                (_, _, Some((code, _)))
+                    if code.tightness == Tightness::Braced && out.ends_with('(') && after.starts_with(')') =>
+                {
+                    out.pop();
+                    (out, rest) = (out + &code.as_arguments(), &after[1..]);
+                }
+                (_, _, Some((code, _))) if after.starts_with(['.', '(']) => out += &code.left_of(Tightness::Call),
+                (_, _, Some((code, _))) if is_operand && before.is_empty() => out += &code.left_of(whole),
+                (_, _, Some((code, _))) if is_operand => out += &code.right_of(whole),
+                (_, _, Some((code, _))) => out += &code.text,
+                _ => out.extend([char::from(sign), key]),
+            }
+        }
+        out + rest
+    }
+}
+
+fn is_wanted(group: &str, filling: &Filling) -> bool {
+    group.as_bytes().windows(2).any(|two| match *two {
+        [b'%', variable] => is_loose(&filling.variables.get(variable.into())),
+        [b'$' | b'#', digit] => filling.args[usize::from(digit - b'0')].is_some(),
+        _ => false,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::expr::table;
+    use crate::spark::scala::calls::is_written_by_hand;
+
+    #[test]
+    fn every_signature_has_its_scala_form() {
+        let lacking =
+            table::all().iter().filter(|signature| form_of(signature).is_none() && !is_written_by_hand(signature));
+        assert_eq!(lacking.map(|signature| signature.text).collect::<Vec<_>>(), [""; 0], "add these to forms.txt");
+    }
+
+    #[test]
+    fn every_form_is_for_a_signature() {
+        let is_used = |form: &str| table::all().iter().filter_map(form_of).any(|found| std::ptr::eq(found, form));
+        assert_eq!(
+            FORMS.iter().filter(|(_, form)| !is_used(form)).map(|(start, _)| *start).collect::<Vec<_>>(),
+            [""; 0]
+        );
+    }
+}

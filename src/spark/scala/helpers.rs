@@ -1,0 +1,73 @@
+//! The helpers and imports that a program uses, and no others.
+//!
+//! In `helpers/*.scala`, blank lines part the members of the object `Rddsh`. A line of
+//! `helpers/imports.txt` is an import, and then the words that need it if those are not its last.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const FILES: [&str; 6] = [
+    include_str!("helpers/values.scala"),
+    include_str!("helpers/text.scala"),
+    include_str!("helpers/time.scala"),
+    include_str!("helpers/rdds.scala"),
+    include_str!("helpers/reading.scala"),
+    include_str!("helpers/saving.scala"),
+];
+
+/// Each helper's name and text.
+static HELPERS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+    let declaration = regex(r"(?m)^(?:\w+ )*(?:def|val|class|trait) (\w+)");
+    let named = |text: &'static str| Some((declaration.captures(text)?.get(1)?.as_str(), text.trim_end()));
+    FILES.iter().flat_map(|file| file.split("\n\n")).filter_map(named).collect()
+});
+
+fn regex(source: &str) -> Regex {
+    Regex::new(source).expect("it is well formed")
+}
+
+/// Each import, and the words that need it.
+fn imports() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
+    include_str!("helpers/imports.txt").lines().map(|line| match line.split_once(' ') {
+        Some((import, words)) => (import, words.split(' ').collect()),
+        None => (line, line.rsplit('.').take(1).collect()),
+    })
+}
+
+pub fn is_imported(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && imports().any(|(_, words)| words.contains(&name))
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim_start().starts_with(['/', '*']))
+}
+
+/// The text of the helpers that `program` names, and of those that they use.
+pub fn used_by(program: &str) -> Vec<&'static str> {
+    let (qualified, bare) = (regex(r"Rddsh\.(\w+)"), regex(r"\.?\w+"));
+    let mut wanted: Vec<&str> = code_lines(program)
+        .flat_map(|line| qualified.captures_iter(line))
+        .map(|found| found.extract::<1>().1[0])
+        .collect();
+    let mut used = HashSet::new();
+    while let Some(name) = wanted.pop() {
+        if let Some((name, text)) = HELPERS.iter().find(|helper| helper.0 == name && !used.contains(name)) {
+            used.insert(*name);
+            wanted.extend(code_lines(text).flat_map(|line| bare.find_iter(line)).map(|word| word.as_str()));
+        }
+    }
+    HELPERS.iter().filter(|(name, _)| used.contains(name)).map(|(_, text)| *text).collect()
+}
+
+pub fn imports_for(code: &str) -> Vec<String> {
+    let words: HashSet<&str> = code_lines(code).flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
+    let needed: Vec<_> = imports().filter(|(_, by)| by.iter().any(|word| words.contains(word))).collect();
+    let parts: Vec<(&str, &str)> = needed.iter().filter_map(|(import, _)| import.rsplit_once('.')).collect();
+    let line = |same: &[(&str, &str)]| match same {
+        [(package, name)] => format!("import {package}.{name}"),
+        _ => format!("import {}.{{{}}}", same[0].0, same.iter().map(|part| part.1).collect::<Vec<_>>().join(", ")),
+    };
+    parts.chunk_by(|a, b| a.0 == b.0).map(line).collect()
+}

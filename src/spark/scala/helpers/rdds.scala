@@ -1,0 +1,66 @@
+/** Places Some(x) where x goes, None in partition 0, and a record where a tuple of its fields goes. */
+final class ValuePartitioner(partitions: Int) extends HashPartitioner(partitions) {
+  override def getPartition(key: Any): Int = Math.floorMod(hash(key), numPartitions)
+}
+
+def byValue(partitioner: Partitioner): Partitioner = partitioner match {
+  case by: HashPartitioner => new ValuePartitioner(by.numPartitions)
+  case ranges => ranges
+}
+
+/** Spark's `distinct`, which takes no partitioner, for rows that hold options or records. */
+def distinctByValue[T: ClassTag](rdd: RDD[T], count: Int = 0): RDD[T] = {
+  val partitions = if (count > 0) count else rdd.getNumPartitions
+  if (rdd.partitioner.isDefined && partitions == rdd.getNumPartitions) rdd.distinct(partitions)
+  else rdd.map((_, null)).reduceByKey(new ValuePartitioner(partitions), (first, _) => first).keys
+}
+
+/** Spark's groups are Seqs already, so this adds no step. */
+def groupsAsSeqs[K, V](rdd: RDD[(K, Iterable[V])]): RDD[(K, Seq[V])] = rdd.asInstanceOf[RDD[(K, Seq[V])]]
+
+/** Spark's groups are Seqs already, so this adds no step. */
+def groupsAsSeqs2[K, V, W](rdd: RDD[(K, (Iterable[V], Iterable[W]))]): RDD[(K, (Seq[V], Seq[W]))] =
+  rdd.asInstanceOf[RDD[(K, (Seq[V], Seq[W]))]]
+
+/** Spark's groups are Seqs already, so this adds no step. */
+def groupsAsSeqs3[K, V, W, X](
+    rdd: RDD[(K, (Iterable[V], Iterable[W], Iterable[X]))]): RDD[(K, (Seq[V], Seq[W], Seq[X]))] =
+  rdd.asInstanceOf[RDD[(K, (Seq[V], Seq[W], Seq[X]))]]
+
+/** Spark's groups are Seqs already, so this adds no step. */
+def groupsAsSeqs4[K, V, W, X, Y](
+    rdd: RDD[(K, (Iterable[V], Iterable[W], Iterable[X], Iterable[Y]))]): RDD[(K, (Seq[V], Seq[W], Seq[X], Seq[Y]))] =
+  rdd.asInstanceOf[RDD[(K, (Seq[V], Seq[W], Seq[X], Seq[Y]))]]
+
+/** Gives `f` a whole partition. */
+def onRows[T, U](f: Seq[T] => Seq[U]): Iterator[T] => Iterator[U] = rows => f(rows.toVector).iterator
+
+/** Gives `f` a partition's number and all its rows. */
+def onIndexedRows[T, U](f: (Long, Seq[T]) => Seq[U]): (Int, Iterator[T]) => Iterator[U] =
+  (index, rows) => f(index, rows.toVector).iterator
+
+/** `parallelize` cannot slice a range of more than 2^31 numbers. */
+def parallelizeRange(sc: SparkContext, numbers: NumericRange[Long], slices: Int): RDD[Long] =
+  if ((BigInt(numbers.end) - numbers.start) / numbers.step < Int.MaxValue) sc.parallelize(numbers, slices)
+  else sc.range(numbers.start, if (numbers.isInclusive) numbers.end + numbers.step.sign else numbers.end, numbers.step, slices)
+
+lazy val pipedLines: Seq[String] = scala.io.Source.fromInputStream(System.in)(scala.io.Codec("UTF-8")
+  .onMalformedInput(java.nio.charset.CodingErrorAction.REPLACE)).getLines().toVector
+
+/** Without a checkpoint folder, uses one in the working directory that goes when the program ends. */
+def checkpoint(rdd: RDD[_]): Unit = {
+  val sc = rdd.sparkContext
+  if (sc.getCheckpointDir.isEmpty) {
+    val fs = FileSystem.get(sc.hadoopConfiguration)
+    val folder = fs.makeQualified(new Path(s".rddsh-checkpoints-${UUID.randomUUID}"))
+    sc.setCheckpointDir(folder.toString)
+    fs.deleteOnExit(folder)
+  }
+  rdd.checkpoint()
+}
+
+/** NaN for no rows, where Spark gives 0. */
+def mean(stats: StatCounter): Double = if (stats.count == 0) Double.NaN else stats.mean
+
+def figures(stats: StatCounter): (Long, Double, Double, Double, Double, Double, Double) =
+  (stats.count, mean(stats), stats.stdev, stats.max, stats.min, stats.sum, stats.variance)

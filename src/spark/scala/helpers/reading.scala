@@ -1,0 +1,159 @@
+val jsonMapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+
+/** A value from a file, read as the type that the program expects, or an error that says where it is. */
+final class Cell(val value: Any, file: String, column: String = "") {
+  private def text: String = value.toString.trim
+  private def as[T](kind: String)(read: => T): T =
+    try read catch { case NonFatal(_) => sys.error(s"$file, column $column: \"${text.take(60)}\" is not $kind") }
+  private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name))
+  /** Digits after a 0 or a + are a code, which would not survive as a number. */
+  def uncoded: Cell = as("a number") { require(!text.matches("(\\+|-?0\\d).*")); this }
+  def long: Long = as("an Int")(text.toLong)
+  def double: Double = value match {
+    case number: Number => number.doubleValue
+    case _ => as("a Double") { require(!"dDfF".contains(text.last)); text.toDouble }
+  }
+  def commaDouble: Double = as("a Double") {
+    require(!text.contains('.') || text.matches("-?\\d{1,3}(\\.\\d{3})+(,\\d*)?"))
+    text.replace(".", "").replace(',', '.').toDouble
+  }
+  def boolean: Boolean = as("a Boolean")(text.toBoolean)
+  def date: LocalDate = as("a Date")(LocalDate.parse(text))
+  def timestamp: Instant = as("a Timestamp")(readTimestamp(text, "").get)
+  def jsonText: String = jsonMapper.writeValueAsString(value)
+  def string: String = value match {
+    case bytes: Array[Byte] => java.util.HexFormat.of.formatHex(bytes)
+    case _: java.util.Map[_, _] | _: java.util.List[_] => jsonText
+    case other => other.toString
+  }
+  def items: Seq[Option[Cell]] = as("a list")(value.asInstanceOf[java.util.List[Any]].asScala.toVector.map(inner(_, column)))
+  private def fields = as("an object")(value.asInstanceOf[java.util.Map[Any, Any]])
+  def entries: Seq[(Cell, Option[Cell])] = fields.asScala.toVector.map { case (k, v) => (inner(k, column).get, inner(v, column)) }
+  def apply(name: String): Option[Cell] = inner(fields.get(name), name)
+  /** Refuses a field that the start of the input did not have, and that would otherwise be dropped. */
+  def only(names: String*): Cell = {
+    fields.forEach((name, field) => if (field != null && !names.contains(name)) sys.error(s"$file: the field $name is new"))
+    this
+  }
+}
+
+/** Gives `read` the name of a split's file, whether the split is its first, and its lines with their ends. */
+def readLines[T: ClassTag](sc: SparkContext, path: String, minPartitions: Int, leastSplit: Long, charset: String)(
+    read: (String, Boolean, Iterator[String]) => Iterator[T]): RDD[T] = {
+  val conf = new JobConf(sc.hadoopConfiguration)
+  FileInputFormat.setInputPaths(conf, path)
+  conf.setLong("mapreduce.input.fileinputformat.split.minsize", leastSplit)
+  // Lines of UTF-16 cannot be found byte by byte, so such a file is one record.
+  conf.set("textinputformat.record.delimiter", if (charset.startsWith("UTF-16")) UUID.randomUUID.toString else "\n")
+  // Splits of at most 32 MiB, in a multiple of `minPartitions`.
+  val bytes = new TextInputFormat().tap(_.configure(conf)).getSplits(conf, 1).map(_.getLength).sum
+  val splits = math.ceil(bytes.max(1) / (32.0 * 1024 * 1024 * minPartitions)).toInt * minPartitions
+  val records = sc.hadoopRDD(conf, classOf[TextInputFormat], classOf[LongWritable], classOf[Text], splits).setName(path)
+  records.asInstanceOf[HadoopRDD[LongWritable, Text]].mapPartitionsWithInputSplit { (part, rows) =>
+    val (slice, decoder) = (part.asInstanceOf[FileSplit], Charset.forName(charset).newDecoder)
+    val file = slice.getPath.toString
+    read(file, slice.getStart == 0, rows.flatMap { case (at, line) =>
+      val text = Try(decoder.decode(ByteBuffer.wrap(line.getBytes, 0, line.getLength)).toString)
+        .getOrElse(sys.error(s"$file, byte $at: this line is not valid $charset"))
+      ((if (at.get == 0) text.stripPrefix("\uFEFF") else text) + "\n").linesWithSeparators
+    })
+  }.setName(path)
+}
+
+/** How a CSV file was saved. */
+final case class Csv(
+    columns: Seq[String],
+    hasHeader: Boolean = true,
+    namesInFile: Seq[String] = Nil,
+    separator: Char = ',',
+    charset: String = "UTF-8",
+    skipLines: Int = 0,
+    titleRows: Int = 0,
+    nulls: Seq[String] = Nil,
+    isRagged: Boolean = false,
+    isPadded: Boolean = false,
+    quotesMarkText: Boolean = false,
+    leastSplit: Long = 1)
+
+/** The cells of each record, and whether each was in quotes. */
+def csvRecords(file: String, lines: Iterator[String], separator: Char): Iterator[Seq[(String, Boolean)]] =
+  lines.map { first =>
+    val (cells, cell) = (Vector.newBuilder[(String, Boolean)], new StringBuilder)
+    var (line, at, isQuoted, isOpen) = (first, 0, false, false)
+    def endCell(): Unit = { cells += cell.result() -> isQuoted; cell.clear(); isQuoted = false }
+    while (at < line.length) {
+      line.charAt(at) match {
+        case '"' if isOpen && line.startsWith("\"\"", at) => cell += '"'; at += 1
+        case '"' if isOpen || cell.isEmpty && !isQuoted => isOpen = !isOpen; isQuoted = true
+        case `separator` if !isOpen => endCell()
+        case '\r' | '\n' if !isOpen =>
+        case c => cell += c
+      }
+      at += 1
+      if (isOpen && at == line.length) {
+        line = lines.nextOption().getOrElse(sys.error(
+          s"$file: a quote is still open where a partition ends; if cells hold line ends, pass minPartitions = 1"))
+        at = 0
+      }
+    }
+    endCell()
+    cells.result()
+  }
+
+def readCsv[T: ClassTag](sc: SparkContext, path: String, csv: Csv, minPartitions: Int)(
+    toRow: Cells => T): RDD[T] =
+  readLines(sc, path, minPartitions, csv.leastSplit, csv.charset) { (file, isFirst, lines) =>
+    def used(cells: Seq[(String, Boolean)]) =
+      cells.lastIndexWhere { case (text, isQuoted) => !text.isBlank || isQuoted && csv.quotesMarkText } + 1
+    val records = csvRecords(file, if (isFirst) lines.drop(csv.skipLines) else lines, csv.separator).filter(used(_) > 0)
+    if (isFirst) (1 to csv.titleRows).foreach(_ => records.nextOption())
+    if (isFirst && csv.hasHeader && records.hasNext) {
+      val header = if (csv.namesInFile.isEmpty) csv.columns else csv.namesInFile
+      val names = records.next().map(_._1.strip.stripPrefix("\"").stripSuffix("\"")).reverse.dropWhile(_.isEmpty).reverse
+      if (names != header) sys.error(s"$file has the header ${names.mkString(", ")}, not ${header.mkString(", ")}")
+    }
+    records.map { cells =>
+      if (!csv.isRagged && (cells.size < csv.columns.size || used(cells) > csv.columns.size))
+        sys.error(s"$file: a row has ${cells.size} cells, and the others have ${csv.columns.size}; pass ragged = true")
+      toRow(new Cells(csv.columns.lazyZip(cells.padTo(csv.columns.size, ("", false))).map { case (name, (raw, isQuoted)) =>
+        val text = if (csv.isPadded && !isQuoted) raw.strip else raw
+        val isText = isQuoted && csv.quotesMarkText
+        Option.when(isText || text.nonEmpty && !csv.nulls.contains(text.strip))(new Cell(text, file, name))
+      }))
+    }
+  }
+
+/** A row of a CSV file. A cell of spaces has no value, unless it is read as text. */
+final class Cells(all: Seq[Option[Cell]]) {
+  def apply(column: Int): Option[Cell] = all(column).filterNot(_.string.isBlank)
+  def text(column: Int): Option[String] = all(column).map(_.string)
+}
+
+/** An object a line; or else objects laid out freely, perhaps in one array, with a task for each file. */
+def readJson[T: ClassTag](sc: SparkContext, path: String, hasLines: Boolean, minPartitions: Int)(toRow: Cell => T): RDD[T] =
+  readLines(sc, path, minPartitions, if (hasLines) 1 else Long.MaxValue, "UTF-8") { (file, _, lines) =>
+    val objects =
+      if (hasLines) lines.filterNot(_.isBlank).map(jsonMapper.readValue(_, classOf[Object]))
+      else {
+        val text = new SequenceInputStream(lines.map(line => new ByteArrayInputStream(line.getBytes("UTF-8"))).asJavaEnumeration)
+        new ObjectMapper().readerFor(classOf[Object]).readValues[Object](text).asScala
+      }
+    objects.map(value => toRow(new Cell(value, file)))
+  }
+
+/** Spark's own API for Parquet is the DataFrame's. */
+def sqlSession(sc: SparkContext): SparkSession = SparkSession.builder().master(sc.master)
+  .config("spark.sql.datetime.java8API.enabled", true)
+  .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
+  .config("spark.sql.caseSensitive", true)
+  .getOrCreate()
+
+def readParquet[T: ClassTag](sc: SparkContext, path: String)(toRow: Cell => T): RDD[T] = {
+  def plain(value: Any): Any = value match {
+    case row: Row => row.schema.fieldNames.zip(row.toSeq.map(plain)).toMap.asJava
+    case items: collection.Seq[_] => items.map(plain).asJava
+    case map: collection.Map[_, _] => map.map { case (k, v) => (plain(k), plain(v)) }.asJava
+    case other => other
+  }
+  sqlSession(sc).read.parquet(path.split(",").toSeq: _*).rdd.map(row => toRow(new Cell(plain(row), path)))
+}

@@ -1,0 +1,76 @@
+/** Counts code points, where Java counts UTF-16 units. */
+def length(text: String): Long = text.codePointCount(0, text.length)
+
+/** Where code point `index` starts, or the nearer end. */
+def offsetOf(text: String, index: Long): Int = text.offsetByCodePoints(0, index.max(0).min(length(text)).toInt)
+
+def take(text: String, n: Long): String = text.substring(0, offsetOf(text, n))
+
+def drop(text: String, n: Long): String = text.substring(offsetOf(text, n))
+
+def substring(text: String, begin: Long, end: Long): String =
+  if (0 <= begin && begin <= end && end <= length(text)) text.substring(offsetOf(text, begin), offsetOf(text, end))
+  else throw new IndexOutOfBoundsException(s"characters $begin until $end are outside \"${text.take(60)}\"")
+
+def substringFrom(text: String, begin: Long): String = substring(text, begin, length(text))
+
+def charAt(text: String, index: Long): String = substring(text, index, index + 1)
+
+def indexOf(text: String, part: String, from: Long): Long = {
+  val at = text.indexOf(part, offsetOf(text, from))
+  if (at < 0) -1 else text.codePointCount(0, at)
+}
+
+def lastIndexOf(text: String, part: String): Long = {
+  val at = text.lastIndexOf(part)
+  if (at < 0) -1 else text.codePointCount(0, at)
+}
+
+def characters(text: String): Seq[String] = text.codePoints.toArray.toVector.map(Character.toString(_))
+
+val patterns = TrieMap.empty[String, Pattern]
+
+/** Compiled once. As in rddsh, only LF ends a line, (?i) knows Unicode, and a dollar is the very end. */
+def pattern(regex: String): Pattern = patterns.getOrElseUpdate(regex, {
+  val isMultiline = "\\(\\?[a-z]*m[a-z]*[:)]".r.findFirstIn(regex).isDefined
+  val pieces = """(?s)\\Q.*?(?:\\E|\z)|\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P<|.""".r.findAllIn(regex).map {
+    case "$" if !isMultiline => "\\z"
+    case "(?P<" => "(?<"
+    case piece => piece
+  }
+  Pattern.compile(pieces.mkString, Pattern.UNIX_LINES | Pattern.UNICODE_CASE)
+})
+
+/** Every match, but for the empty ones that Java finds in the middle of a code point. */
+def matchesIn(text: String, regex: String): Iterator[MatchResult] =
+  pattern(regex).matcher(text).results.iterator.asScala
+    .filterNot(found => found.start < text.length && text.charAt(found.start).isLowSurrogate)
+
+def split(text: String, regex: String, limit: Long): Seq[String] = {
+  val cuts = matchesIn(text, regex).filter(_.end > 0).take(if (limit > 0) int(limit - 1) else Int.MaxValue).toVector
+  val pieces = (0 +: cuts.map(_.end)).lazyZip(cuts.map(_.start) :+ text.length).map(text.substring(_, _))
+  if (limit == 0 && text.nonEmpty) pieces.take(pieces.lastIndexWhere(_.nonEmpty) + 1) else pieces
+}
+
+def findAll(text: String, regex: String): Seq[String] = matchesIn(text, regex).map(_.group).toVector
+
+def extract(text: String, regex: String, group: Int): Option[String] =
+  matchesIn(text, regex).nextOption().flatMap(found => Option(found.group(group)))
+
+def captures(text: String, regex: String): Option[Seq[String]] =
+  matchesIn(text, regex).nextOption().map(found => (1 to found.groupCount).map(n => Option(found.group(n)).getOrElse("")))
+
+val wordBreaks = ThreadLocal.withInitial(() => BreakIterator.getWordInstance(Locale.ROOT))
+
+val unspacedLetter = """[\p{IsHan}\p{IsHiragana}[[\p{IsThai}\p{IsLao}\p{IsKhmer}\p{IsMyanmar}]&&\p{L}]]\p{M}*""".r
+
+/** Words by Unicode's rules. ICU joins letters of unspaced scripts by dictionary, and rddsh does not. */
+def words(text: String): Seq[String] = {
+  val breaks = wordBreaks.get
+  breaks.setText(text)
+  val byRule = Iterator.iterate(breaks.first)(_ => breaks.next).takeWhile(_ != BreakIterator.DONE)
+  val byLetter = unspacedLetter.findAllMatchIn(text).flatMap(letter => Seq(letter.start, letter.end))
+  val edges = (byRule ++ byLetter).toVector.distinct.sorted
+  edges.lazyZip(edges.drop(1)).map(text.substring(_, _))
+    .filter(_.codePoints.anyMatch(c => Character.isAlphabetic(c) || Character.getNumericValue(c) != -1))
+}

@@ -1,0 +1,162 @@
+//! A program as Scala for Spark's RDD API. `forms.txt` has the Scala for each function.
+
+mod calls;
+mod code;
+mod comments;
+mod convert;
+mod expr;
+mod files;
+mod forms;
+mod functions;
+mod helpers;
+mod marks;
+mod names;
+mod shuffles;
+mod steps;
+mod types;
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+
+use super::program::{Program, Step, VariableId};
+use crate::data::Type;
+use crate::syntax::{Diagnostic, Result, Sources, Span};
+use code::{braces, indent, string};
+
+/// How every program starts.
+pub const HEADER: &str = "// Exported by rddsh from ";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// For people to read and submit. It prints its values.
+    Review,
+    /// For `--spark`. The same, but it reports to rddsh through `Shell.scala`.
+    Run,
+}
+
+pub struct Scala {
+    pub text: String,
+    /// The object that has `main`.
+    pub main: String,
+    /// For each line, the part of the script that it stands for.
+    pub lines: Vec<Option<Span>>,
+    /// The operators and the types that a running program refers to by number.
+    pub sites: IndexSet<(&'static str, Span)>,
+    pub shown: Vec<Type>,
+}
+
+struct Writer<'p> {
+    program: &'p Program,
+    sources: &'p Sources,
+    purpose: Purpose,
+    /// The default number of partitions, if it is not left to Spark.
+    cores: Option<usize>,
+    names: names::Names,
+    classes: Vec<types::Class>,
+    /// What the next new class is named after.
+    holder: String,
+    /// Each variable's name in Scala, and its order among all declarations.
+    variables: HashMap<VariableId, (String, usize)>,
+    declared: usize,
+    blocks: Vec<steps::Block>,
+    comments: comments::Comments,
+    /// The step being written.
+    span: Span,
+    statement: steps::Statement<'p>,
+    needs_ordering: bool,
+    marks: IndexSet<Span>,
+    sites: IndexSet<(&'static str, Span)>,
+    shown: Vec<Type>,
+    refusal: Option<Diagnostic>,
+}
+
+pub fn translate(program: &Program, sources: &Sources, purpose: Purpose, cores: Option<usize>) -> Result<Scala> {
+    let (names, classes, holder, variables, blocks, comments, span, statement, marks, sites, shown) =
+        Default::default();
+    let mut writer = Writer {
+        program,
+        sources,
+        purpose,
+        cores,
+        names,
+        classes,
+        holder,
+        variables,
+        declared: 0,
+        blocks,
+        comments,
+        span,
+        statement,
+        needs_ordering: false,
+        marks,
+        sites,
+        shown,
+        refusal: None,
+    };
+    let file = program.name.rsplit('/').next().unwrap_or("");
+    let title = file.strip_suffix(".rddsh").unwrap_or("script");
+    // A class's name is also a file's.
+    let main = format!("{}Job", names::capitalised(&title.replace(|c: char| !c.is_ascii(), " "), "Script"));
+    let body = writer.object(&main, title);
+    let helpers = helpers::used_by(&body);
+    let about = "/** Where the JVM's ways differ from rddsh's, these keep the script's meaning. */";
+    let support = helpers.first().map_or(String::new(), |_| {
+        format!("\n{}{about}\nobject Rddsh {}\n", marks::NOWHERE, braces(&[helpers.join("\n\n")]))
+    });
+    let imports = helpers::imports_for(&format!("{body}\n{support}")).join("\n");
+    let (text, lines) =
+        writer.unmarked(&format!("{HEADER}{}.\n{imports}\n\n{body}\n{support}", crate::typeset::visible(file)));
+    writer.refusal.map_or(Ok(Scala { text, main, lines, sites: writer.sites, shown: writer.shown }), Err)
+}
+
+impl<'p> Writer<'p> {
+    /// Writing goes on, and fails at the end.
+    fn refuse(&mut self, error: Diagnostic) {
+        self.refusal.get_or_insert(error.or_at(self.span, "in this statement"));
+    }
+
+    fn object(&mut self, name: &str, title: &str) -> String {
+        self.names.class(name);
+        let count = self.program.parts.len();
+        let methods: Vec<String> = (1..=count)
+            .map(|n| if count == 1 { "run".into() } else { self.names.class(&format!("part{n}")) })
+            .collect();
+        let parts = self.program.parts.iter().zip(&methods).enumerate();
+        let parts: Vec<String> =
+            parts.map(|(at, ((args, steps), method))| self.method(method, *args, steps, at + 1 == count)).collect();
+        let mut members = Vec::from_iter(self.needs_ordering.then(|| "import Rddsh.valueOrdering".to_string()));
+        members.extend(self.classes.iter().map(|class| class.declaration.clone()));
+        members.push(self.main(&methods, &string(title)));
+        format!("object {name} {}", braces(&[[members, parts].concat().join("\n\n")]))
+    }
+
+    fn method(&mut self, name: &str, args: VariableId, steps: &'p [Step], is_last: bool) -> String {
+        let mut parameter = String::new();
+        let lines = self.in_block(|writer| {
+            parameter = writer.parameter(args);
+            writer.steps(steps);
+            if let Some(last) = steps.last().filter(|_| is_last) {
+                writer.comments_before(last.span, usize::MAX);
+            }
+        });
+        let shell = if self.purpose == Purpose::Run { ", shell: Shell" } else { "" };
+        format!("def {name}(sc: SparkContext, {parameter}: Seq[String]{shell}): Unit = {}", braces(&lines))
+    }
+
+    /// After `:reset`, the next part has a new application.
+    fn main(&self, methods: &[String], title: &str) -> String {
+        let run = |method: &str| {
+            format!(
+                "val sc = new SparkContext(new SparkConf().setAppName({title}))\ntry {method}(sc, args.toVector) finally sc.stop()"
+            )
+        };
+        let all = code::listed(&methods.iter().map(|method| format!("{method} _")).collect::<Vec<_>>());
+        let body = match methods {
+            _ if self.purpose == Purpose::Run => format!("Shell.run({title}, args, {all})"),
+            [only] => run(only),
+            _ => format!("for (part <- Seq({all})) {{\n{}\n}}", indent(&run("part"))),
+        };
+        format!("def main(args: Array[String]): Unit = {}", braces(&[body]))
+    }
+}

@@ -1,0 +1,208 @@
+//! The same programs on both engines. These need Spark and Java, so `.ci/spark` runs them.
+
+use crate::support::{Folder, Ran, eventually, files, finish};
+use regex::Regex;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+fn on_spark(folder: &Folder, master: &str, args: &[&str]) -> std::process::Command {
+    let mut command = folder.command(&[&["--spark", master, "--conf", "spark.ui.enabled=false"], args].concat());
+    command.env("XDG_CACHE_HOME", folder.path("cache")).env("SPARK_LOCAL_IP", "127.0.0.1");
+    command
+}
+
+fn cluster() -> String {
+    std::env::var("SPARK_MASTER").expect("SPARK_MASTER names a running cluster")
+}
+
+/// A stage graph, whatever order siblings are numbered in. Spark's own order varies.
+fn shape(stages: &Value) -> Value {
+    let mut names: BTreeMap<String, u64> = BTreeMap::new();
+    let mut described = Vec::new();
+    for stage in stages.as_array().unwrap() {
+        let mut parents: Vec<u64> = stage["parents"].as_array().unwrap().iter().map(|id| names[&id.to_string()]).collect();
+        parents.sort();
+        let own = ["kind", "partitions", "tasks", "shuffleRecords"].map(|field| &stage[field]);
+        described.push(json!([own, parents]).to_string());
+        let name = std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), described.last());
+        names.insert(stage["id"].to_string(), name);
+    }
+    described.sort();
+    json!(described)
+}
+
+/// Doubles to ten figures, as sums may be taken in any order; and lists sorted, if their order is open.
+fn settled(value: &Value, is_order_open: bool) -> Value {
+    match value {
+        Value::Number(x) if x.is_f64() => json!({"double": format!("{:.9e}", x.as_f64().unwrap())}),
+        Value::String(text) if text.contains("RDD[") => json!(lineage(text)),
+        Value::Object(fields) => fields.iter().map(|(name, field)| (name, settled(field, is_order_open))).collect(),
+        Value::Array(items) => {
+            let mut items: Vec<Value> = items.iter().map(|item| settled(item, is_order_open)).collect();
+            if is_order_open {
+                items.sort_by_key(Value::to_string);
+            }
+            json!(items)
+        }
+        other => other.clone(),
+    }
+}
+
+/// A `toDebugString` without ids or sizes.
+fn lineage(text: &str) -> String {
+    Regex::new(r"\[\d+\]|; MemorySize.*").unwrap().replace_all(text, "").into()
+}
+
+/// What the engines must agree on in one object of `--format json`.
+fn essence(object: &Value, is_order_open: bool) -> Value {
+    if let Some(sizes) = object["sizes"].as_array() {
+        let mut rows = object["value"].as_array().unwrap().iter();
+        let partition = |size: &Value| settled(&rows.by_ref().take(size.as_u64().unwrap() as usize).cloned().collect(), is_order_open);
+        json!([object["job"], shape(&object["stages"]), sizes.iter().map(partition).collect::<Vec<_>>()])
+    } else if let Some(jobs) = object["jobs"].as_array() {
+        jobs.iter().map(|job| json!([job["id"], job["action"], job["line"], shape(&job["stages"])])).collect()
+    } else if object["rdd"].is_object() {
+        json!([object["rdd"]["type"], object["rdd"]["partitions"]])
+    } else {
+        settled(object, is_order_open)
+    }
+}
+
+/// Runs all the programs in one JVM and in one local shell, with `:reset` between them.
+fn compare(master: &str, cores: &str, programs: &[(String, String)], set_up: impl Fn(&Folder)) {
+    let local_only = Regex::new(r"(?m)^\s*:(lineage|stages|tasks|partitions|describe|trace|storage|lose|corrupt|kill|fail|dag|timeline|shuffle|plot|advise|compare)\b.*").unwrap();
+    let script: String = programs.iter().map(|(_, text)| format!("{}\n:reset\n", local_only.replace_all(text, ""))).collect();
+    let outputs = |is_local: bool| {
+        let (folder, args) = (Folder::new(), ["--cores", cores, "--format", "json", "all.rddsh"]);
+        set_up(folder.write("all.rddsh", &script));
+        let ran = finish(if is_local { folder.command(&args) } else { on_spark(&folder, master, &args) }, "piped\n");
+        assert_eq!(ran.code, Some(0), "{}{}", ran.err, kept_log(&ran).lines().rev().take(40).collect::<Vec<_>>().join("\n"));
+        ran.objects().split(|object| object["reset"] == true).map(<[Value]>::to_vec).collect::<Vec<_>>()
+    };
+    let (local, spark) = (outputs(true), outputs(false));
+    assert!(local.len() >= programs.len() && local.len() == spark.len());
+    // After these, Spark leaves the order of a partition's rows open.
+    let hashes = Regex::new(r"(?i)(reduce|fold|aggregate|combine|group|subtract|count)By|join|cogroup|distinct\(|intersection|subtract|partitionBy|repartition\(").unwrap();
+    let mut differences = Vec::new();
+    for ((name, text), (local, spark)) in programs.iter().zip(local.iter().zip(&spark)) {
+        let [local, spark] = [local, spark].map(|objects| objects.iter().map(|object| essence(object, hashes.is_match(text))).collect::<Vec<_>>());
+        assert!(!local.is_empty() || text.contains(':'), "{name} shows nothing");
+        for at in (0..local.len().max(spark.len())).filter(|at| local.get(*at) != spark.get(*at)) {
+            differences.push(format!("{name}, output {at}:\n  local: {}\n  Spark: {}", json!(local.get(at)), json!(spark.get(at))));
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+fn scripts(pattern: &str) -> Vec<(String, String)> {
+    files(pattern).iter().map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+fn kept_log(ran: &Ran) -> String {
+    let path = Regex::new(r"/\S+\.log").unwrap().find(&ran.err).map(|found| PathBuf::from(found.as_str()));
+    path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default()
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn examples_and_edge_cases_agree() {
+    let mut programs = [scripts("examples/*.rddsh"), scripts("tests/spark/*.rddsh")].concat();
+    // One of them ends in `:quit`.
+    programs.sort_by_key(|(_, text)| text.contains(":quit"));
+    compare("local[2]", "2", &programs, |_| {});
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn the_references_examples_agree() {
+    let page = std::fs::read_to_string("docs/reference.md").unwrap();
+    let examples: Vec<&str> = Regex::new(r"(?m) `([^`]+)` gives `[^`]*`\.$").unwrap().captures_iter(&page).map(|found| found.extract::<1>().1[0]).collect();
+    assert_eq!(examples.len(), page.matches("` gives `").count());
+    // Ids differ between the engines, so `rdd(id)` is refused; tests/it/export.rs sees to that.
+    let portable = examples.iter().filter(|example| !example.contains("rdd(0)")).enumerate();
+    let programs: Vec<_> = portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();
+    // Those that need no fresh application share one.
+    let (alone, shared): (Vec<_>, Vec<_>) = programs.into_iter().partition(|(text, _)| text.contains(".id") || text.contains("toDebugString"));
+    let (with_rdds, plain): (Vec<_>, Vec<_>) = shared.into_iter().map(|(_, text)| text).partition(|text| text.contains("parallelize"));
+    let together = [("functions".to_string(), plain.join("\n")), ("operators".to_string(), with_rdds.join("\n"))];
+    compare("local[2]", "2", &[&alone[..], &together].concat(), |_| {});
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn the_conformance_programs_agree() {
+    let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
+    let programs = scripts(&format!("{}/cases/*/*.rddsh", folder.display()));
+    compare("local[4]", "4", &programs, |here| std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap());
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn a_cluster_gives_the_same_rows_and_stages() {
+    let join = r#"
+        orders = csv("examples/data/orders.csv").map(order => (order.boat, order.price))
+        boats = csv("boats.csv").map(boat => (boat.name, boat.town))
+        joined = orders.join(boats).map((boat, (price, town)) => (boat = boat, price = price, town = town))
+        joined.saveAsCsv("joined")
+        :submit joined
+        csv("joined").collect()
+        joined.map(_.town).distinct(1).coalesce(1).glom.map(_.sorted).foreach(println)"#;
+    let [words, ranks] = ["wordcount", "pagerank"].map(|name| scripts(&format!("examples/{name}.rddsh")).remove(0).1);
+    let all = format!("{words}\n:submit counts\n{join}\n{ranks}\n:submit ranks\n:jobs");
+    compare(&cluster(), "2", &[("the cluster's script".into(), all)], |folder| {
+        folder.write("boats.csv", "name,town\nPetrel,Northwick\nCurlew,Northwick\nSkua,Eastness\n");
+    });
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn a_failed_task_is_shown_on_its_line_and_a_compiled_program_is_kept() {
+    let folder = Folder::new();
+    folder.write("a.rddsh", "big = args(0).toInt\n:stages parallelize(1 to 2)\n:dag\nparallelize(1 to 2, 2)\n  |> map(n => n * big)\n  |> count()");
+    let run = |master: &str, argument: &str| finish(on_spark(&folder, master, &["a.rddsh", argument]), "");
+    let failed = run(&cluster(), &i64::MAX.to_string());
+    assert_eq!((failed.code, failed.err.matches("Warning").count()), (Some(1), 1), "{}", failed.err);
+    assert!(["integer overflow", "a.rddsh:5:15", "failed 4 times"].iter().all(|part| failed.err.contains(part)), "{}", failed.err);
+    assert!(kept_log(&failed).contains("java.lang.ArithmeticException"));
+
+    let jars = || files(&format!("{}/rddsh/spark/*.jar", folder.path("cache").display()));
+    let compiled = jars()[0].metadata().unwrap().modified().unwrap();
+    let unknown = run("nonsense", "1");
+    assert!(unknown.code == Some(1) && unknown.err.contains("Spark could not start on nonsense"), "{}", unknown.err);
+    assert_eq!((jars().len(), jars()[0].metadata().unwrap().modified().unwrap()), (1, compiled));
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn ctrl_c_ends_the_application() {
+    let folder = Folder::new();
+    folder.write("long.rddsh", "parallelize(1 to 2).saveAsTextFile(\"begun.txt\")\nrange(0, 1000000000000000).map(_ % 2).sum()");
+    let mut shell = on_spark(&folder, "local[1]", &["long.rddsh"]).spawn().unwrap();
+    assert!((0..6).any(|_| eventually(|| folder.path("begun.txt").exists())));
+    let is_running = || std::process::Command::new("pgrep").args(["-f", &folder.path("cache").to_string_lossy()]).output().unwrap().status.success();
+    assert!(is_running());
+    rustix::process::kill_process(rustix::process::Pid::from_child(&shell), rustix::process::Signal::INT).unwrap();
+    assert!(shell.wait().unwrap().code() == Some(130) && !is_running());
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn exported_programs_compile_and_one_runs_by_itself() {
+    let (folder, home) = (Folder::new(), PathBuf::from(std::env::var("SPARK_HOME").unwrap()));
+    let all: String = [scripts("examples/*.rddsh"), scripts("tests/spark/*.rddsh")].concat().iter().map(|(_, text)| format!("{text}\n:reset\n")).collect();
+    folder.write("all.rddsh", all);
+    for (package, script) in [("all", "all.rddsh"), ("words", "examples/wordcount.rddsh")] {
+        folder.write(&format!("{package}.scala"), format!("package {package}\n{}", folder.run(&["--export", script], "").out));
+    }
+    let run = |program: &Path, args: &[&str]| {
+        let output = std::process::Command::new(program).args(args).current_dir(folder.path("")).env("SPARK_LOCAL_IP", "127.0.0.1").output().unwrap();
+        assert!(output.status.success(), "{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let jars = format!("{}/jars/*", home.display());
+    run("java".as_ref(), &["-XX:TieredStopAtLevel=1", "-Xss64m", "-cp", &jars, "scala.tools.nsc.Main", "-usejavacp", "-d", "out.jar", "all.scala", "words.scala"]);
+    let printed = run(&home.join("bin/spark-submit"), &["--master", "local[1]", "--conf", "spark.ui.enabled=false", "--class", "words.WordcountJob", "out.jar"]);
+    let rows = folder.values(&[], ":load examples/wordcount.rddsh\nit.map(_.toString)").pop().unwrap();
+    assert_eq!(json!(printed.lines().collect::<Vec<_>>()), rows);
+}
