@@ -352,7 +352,8 @@ mod tests {
     proptest! {
         #[test]
         fn ids_are_those_of_a_plain_map(batches in prop::collection::vec(prop::collection::vec((-1i64..400, 0u32..3, any::<bool>()), 0..40), 1..9)) {
-            let kinds: [(Type, fn(Value, Value) -> Value); 3] = [
+            type MakeKey = fn(Value, Value) -> Value;
+            let kinds: [(Type, MakeKey); 3] = [
                 (Type::Int.optional(), |n, _| n),
                 (Type::pair(Type::Int.optional(), Type::Int), Value::pair),
                 (Type::Str, |n, m| "ab".repeat((n.int() + m.int()).rem_euclid(9) as usize).into()),

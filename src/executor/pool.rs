@@ -9,6 +9,8 @@ use std::time::Duration;
 use super::{Report, Work};
 use crate::scheduler::Task;
 
+type Channel<T> = (Sender<T>, Receiver<T>);
+
 /// Evaluating an expression recurses on its nesting. Untouched stack costs nothing.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -25,7 +27,7 @@ pub struct Pool<'scope, 'env> {
     early: BTreeMap<usize, Report>,
     tasks: Sender<(usize, Task)>,
     queue: Arc<Mutex<Receiver<(usize, Task)>>>,
-    reports: (Sender<(usize, Report)>, Receiver<(usize, Report)>),
+    reports: Channel<(usize, Report)>,
 }
 
 impl<'scope, 'env> Pool<'scope, 'env> {

@@ -229,7 +229,9 @@ impl Iterator for Stream<'_> {
 
 /// The partitions that a task keeps because it reaches them by several paths, with what computing
 /// each added to the accumulators. Stacked narrow diamonds would otherwise take exponential time.
-pub(super) struct Shared(HashMap<(RddId, usize), Option<(Stored, BTreeMap<usize, i64>)>>);
+pub(super) struct Shared(HashMap<(RddId, usize), Option<Kept>>);
+
+type Kept = (Stored, BTreeMap<usize, i64>);
 
 impl Shared {
     /// Shares nothing unless following every path would cost several times as much.

@@ -139,9 +139,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn next(&self, input: &'a str, depth: usize) -> (&'a str, TokenKind<'a>) {
-        if input.starts_with("/*") {
-            let error =
-                Diagnostic::error("this comment never ends").at(self.span(input, &input[2..]), "it starts here");
+        if let Some(inside) = input.strip_prefix("/*") {
+            let error = Diagnostic::error("this comment never ends").at(self.span(input, inside), "it starts here");
             ("", TokenKind::Unclosed(error.help("close it with */")))
         } else if input.starts_with(['"', '\'']) || input.starts_with("s\"") {
             self.string(input, depth)

@@ -17,7 +17,8 @@ struct Row {
 }
 
 /// Source text, and what it gives for a row; nothing where that is an error.
-struct Term<T>(String, Rc<dyn Fn(&Row) -> Option<T>>);
+struct Term<T>(String, Meaning<T>);
+type Meaning<T> = Rc<dyn Fn(&Row) -> Option<T>>;
 
 /// `term!("{a} + {b}", |a = int, b = int| row => …)` makes the parts, then the text and its meaning.
 macro_rules! term {

@@ -3,6 +3,7 @@
 mod advice;
 mod cli;
 mod depth;
+mod export;
 mod expressions;
 mod golden;
 mod manual;

@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 fn on_spark(folder: &Folder, master: &str, args: &[&str]) -> std::process::Command {
-    let mut command = folder.command(&[&["--spark", master, "--conf", "spark.ui.enabled=false"], args].concat());
+    let mut command = folder.command(
+        &[&["--spark", master, "--conf", "spark.ui.enabled=false", "--conf", "spark.log.level=WARN"], args].concat(),
+    );
     command.env("XDG_CACHE_HOME", folder.path("cache")).env("SPARK_LOCAL_IP", "127.0.0.1");
     command
 }
@@ -21,7 +23,8 @@ fn shape(stages: &Value) -> Value {
     let mut names: BTreeMap<String, u64> = BTreeMap::new();
     let mut described = Vec::new();
     for stage in stages.as_array().unwrap() {
-        let mut parents: Vec<u64> = stage["parents"].as_array().unwrap().iter().map(|id| names[&id.to_string()]).collect();
+        let mut parents: Vec<u64> =
+            stage["parents"].as_array().unwrap().iter().map(|id| names[&id.to_string()]).collect();
         parents.sort();
         let own = ["kind", "partitions", "tasks", "shuffleRecords"].map(|field| &stage[field]);
         described.push(json!([own, parents]).to_string());
@@ -58,7 +61,9 @@ fn lineage(text: &str) -> String {
 fn essence(object: &Value, is_order_open: bool) -> Value {
     if let Some(sizes) = object["sizes"].as_array() {
         let mut rows = object["value"].as_array().unwrap().iter();
-        let partition = |size: &Value| settled(&rows.by_ref().take(size.as_u64().unwrap() as usize).cloned().collect(), is_order_open);
+        let partition = |size: &Value| {
+            settled(&rows.by_ref().take(size.as_u64().unwrap() as usize).cloned().collect(), is_order_open)
+        };
         json!([object["job"], shape(&object["stages"]), sizes.iter().map(partition).collect::<Vec<_>>()])
     } else if let Some(jobs) = object["jobs"].as_array() {
         jobs.iter().map(|job| json!([job["id"], job["action"], job["line"], shape(&job["stages"])])).collect()
@@ -72,12 +77,19 @@ fn essence(object: &Value, is_order_open: bool) -> Value {
 /// Runs all the programs in one JVM and in one local shell, with `:reset` between them.
 fn compare(master: &str, cores: &str, programs: &[(String, String)], set_up: impl Fn(&Folder)) {
     let local_only = Regex::new(r"(?m)^\s*:(lineage|stages|tasks|partitions|describe|trace|storage|lose|corrupt|kill|fail|dag|timeline|shuffle|plot|advise|compare)\b.*").unwrap();
-    let script: String = programs.iter().map(|(_, text)| format!("{}\n:reset\n", local_only.replace_all(text, ""))).collect();
+    let script: String =
+        programs.iter().map(|(_, text)| format!("{}\n:reset\n", local_only.replace_all(text, ""))).collect();
     let outputs = |is_local: bool| {
         let (folder, args) = (Folder::new(), ["--cores", cores, "--format", "json", "all.rddsh"]);
         set_up(folder.write("all.rddsh", &script));
         let ran = finish(if is_local { folder.command(&args) } else { on_spark(&folder, master, &args) }, "piped\n");
-        assert_eq!(ran.code, Some(0), "{}{}", ran.err, kept_log(&ran).lines().rev().take(40).collect::<Vec<_>>().join("\n"));
+        assert_eq!(
+            ran.code,
+            Some(0),
+            "{}{}",
+            ran.err,
+            kept_log(&ran).lines().filter(|line| !line.contains(" INFO ")).take(60).collect::<Vec<_>>().join("\n")
+        );
         ran.objects().split(|object| object["reset"] == true).map(<[Value]>::to_vec).collect::<Vec<_>>()
     };
     let (local, spark) = (outputs(true), outputs(false));
@@ -86,10 +98,15 @@ fn compare(master: &str, cores: &str, programs: &[(String, String)], set_up: imp
     let hashes = Regex::new(r"(?i)(reduce|fold|aggregate|combine|group|subtract|count)By|join|cogroup|distinct\(|intersection|subtract|partitionBy|repartition\(").unwrap();
     let mut differences = Vec::new();
     for ((name, text), (local, spark)) in programs.iter().zip(local.iter().zip(&spark)) {
-        let [local, spark] = [local, spark].map(|objects| objects.iter().map(|object| essence(object, hashes.is_match(text))).collect::<Vec<_>>());
+        let [local, spark] = [local, spark]
+            .map(|objects| objects.iter().map(|object| essence(object, hashes.is_match(text))).collect::<Vec<_>>());
         assert!(!local.is_empty() || text.contains(':'), "{name} shows nothing");
         for at in (0..local.len().max(spark.len())).filter(|at| local.get(*at) != spark.get(*at)) {
-            differences.push(format!("{name}, output {at}:\n  local: {}\n  Spark: {}", json!(local.get(at)), json!(spark.get(at))));
+            differences.push(format!(
+                "{name}, output {at}:\n  local: {}\n  Spark: {}",
+                json!(local.get(at)),
+                json!(spark.get(at))
+            ));
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
@@ -117,14 +134,21 @@ fn examples_and_edge_cases_agree() {
 #[ignore = "needs Spark"]
 fn the_references_examples_agree() {
     let page = std::fs::read_to_string("docs/reference.md").unwrap();
-    let examples: Vec<&str> = Regex::new(r"(?m) `([^`]+)` gives `[^`]*`\.$").unwrap().captures_iter(&page).map(|found| found.extract::<1>().1[0]).collect();
+    let examples: Vec<&str> = Regex::new(r"(?m) `([^`]+)` gives `[^`]*`\.$")
+        .unwrap()
+        .captures_iter(&page)
+        .map(|found| found.extract::<1>().1[0])
+        .collect();
     assert_eq!(examples.len(), page.matches("` gives `").count());
     // Ids differ between the engines, so `rdd(id)` is refused; tests/it/export.rs sees to that.
     let portable = examples.iter().filter(|example| !example.contains("rdd(0)")).enumerate();
-    let programs: Vec<_> = portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();
+    let programs: Vec<_> =
+        portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();
     // Those that need no fresh application share one.
-    let (alone, shared): (Vec<_>, Vec<_>) = programs.into_iter().partition(|(text, _)| text.contains(".id") || text.contains("toDebugString"));
-    let (with_rdds, plain): (Vec<_>, Vec<_>) = shared.into_iter().map(|(_, text)| text).partition(|text| text.contains("parallelize"));
+    let (alone, shared): (Vec<_>, Vec<_>) =
+        programs.into_iter().partition(|(text, _)| text.contains(".id") || text.contains("toDebugString"));
+    let (with_rdds, plain): (Vec<_>, Vec<_>) =
+        shared.into_iter().map(|(_, text)| text).partition(|text| text.contains("parallelize"));
     let together = [("functions".to_string(), plain.join("\n")), ("operators".to_string(), with_rdds.join("\n"))];
     compare("local[2]", "2", &[&alone[..], &together].concat(), |_| {});
 }
@@ -134,7 +158,9 @@ fn the_references_examples_agree() {
 fn the_conformance_programs_agree() {
     let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
     let programs = scripts(&format!("{}/cases/*/*.rddsh", folder.display()));
-    compare("local[4]", "4", &programs, |here| std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap());
+    compare("local[4]", "4", &programs, |here| {
+        std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap()
+    });
 }
 
 #[test]
@@ -163,7 +189,11 @@ fn a_failed_task_is_shown_on_its_line_and_a_compiled_program_is_kept() {
     let run = |master: &str, argument: &str| finish(on_spark(&folder, master, &["a.rddsh", argument]), "");
     let failed = run(&cluster(), &i64::MAX.to_string());
     assert_eq!((failed.code, failed.err.matches("Warning").count()), (Some(1), 1), "{}", failed.err);
-    assert!(["integer overflow", "a.rddsh:5:15", "failed 4 times"].iter().all(|part| failed.err.contains(part)), "{}", failed.err);
+    assert!(
+        ["integer overflow", "a.rddsh:5:15", "failed 4 times"].iter().all(|part| failed.err.contains(part)),
+        "{}",
+        failed.err
+    );
     assert!(kept_log(&failed).contains("java.lang.ArithmeticException"));
 
     let jars = || files(&format!("{}/rddsh/spark/*.jar", folder.path("cache").display()));
@@ -177,10 +207,20 @@ fn a_failed_task_is_shown_on_its_line_and_a_compiled_program_is_kept() {
 #[ignore = "needs Spark"]
 fn ctrl_c_ends_the_application() {
     let folder = Folder::new();
-    folder.write("long.rddsh", "parallelize(1 to 2).saveAsTextFile(\"begun.txt\")\nrange(0, 1000000000000000).map(_ % 2).sum()");
+    folder.write(
+        "long.rddsh",
+        "parallelize(1 to 2).saveAsTextFile(\"begun.txt\")\nrange(0, 1000000000000000).map(_ % 2).sum()",
+    );
     let mut shell = on_spark(&folder, "local[1]", &["long.rddsh"]).spawn().unwrap();
     assert!((0..6).any(|_| eventually(|| folder.path("begun.txt").exists())));
-    let is_running = || std::process::Command::new("pgrep").args(["-f", &folder.path("cache").to_string_lossy()]).output().unwrap().status.success();
+    let is_running = || {
+        std::process::Command::new("pgrep")
+            .args(["-f", &folder.path("cache").to_string_lossy()])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    };
     assert!(is_running());
     rustix::process::kill_process(rustix::process::Pid::from_child(&shell), rustix::process::Signal::INT).unwrap();
     assert!(shell.wait().unwrap().code() == Some(130) && !is_running());
@@ -190,19 +230,53 @@ fn ctrl_c_ends_the_application() {
 #[ignore = "needs Spark"]
 fn exported_programs_compile_and_one_runs_by_itself() {
     let (folder, home) = (Folder::new(), PathBuf::from(std::env::var("SPARK_HOME").unwrap()));
-    let all: String = [scripts("examples/*.rddsh"), scripts("tests/spark/*.rddsh")].concat().iter().map(|(_, text)| format!("{text}\n:reset\n")).collect();
+    let all: String = [scripts("examples/*.rddsh"), scripts("tests/spark/*.rddsh")]
+        .concat()
+        .iter()
+        .map(|(_, text)| format!("{text}\n:reset\n"))
+        .collect();
     folder.write("all.rddsh", all);
     for (package, script) in [("all", "all.rddsh"), ("words", "examples/wordcount.rddsh")] {
-        folder.write(&format!("{package}.scala"), format!("package {package}\n{}", folder.run(&["--export", script], "").out));
+        folder.write(
+            &format!("{package}.scala"),
+            format!("package {package}\n{}", folder.run(&["--export", script], "").out),
+        );
     }
     let run = |program: &Path, args: &[&str]| {
-        let output = std::process::Command::new(program).args(args).current_dir(folder.path("")).env("SPARK_LOCAL_IP", "127.0.0.1").output().unwrap();
-        assert!(output.status.success(), "{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let output = std::process::Command::new(program)
+            .args(args)
+            .current_dir(folder.path(""))
+            .env("SPARK_LOCAL_IP", "127.0.0.1")
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}{}",
+            String::from_utf8_lossy(&output.stdout),
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     };
     let jars = format!("{}/jars/*", home.display());
-    run("java".as_ref(), &["-XX:TieredStopAtLevel=1", "-Xss64m", "-cp", &jars, "scala.tools.nsc.Main", "-usejavacp", "-d", "out.jar", "all.scala", "words.scala"]);
-    let printed = run(&home.join("bin/spark-submit"), &["--master", "local[1]", "--conf", "spark.ui.enabled=false", "--class", "words.WordcountJob", "out.jar"]);
+    run(
+        "java".as_ref(),
+        &[
+            "-XX:TieredStopAtLevel=1",
+            "-Xss64m",
+            "-cp",
+            &jars,
+            "scala.tools.nsc.Main",
+            "-usejavacp",
+            "-d",
+            "out.jar",
+            "all.scala",
+            "words.scala",
+        ],
+    );
+    let printed = run(
+        &home.join("bin/spark-submit"),
+        &["--master", "local[1]", "--conf", "spark.ui.enabled=false", "--class", "words.WordcountJob", "out.jar"],
+    );
     let rows = folder.values(&[], ":load examples/wordcount.rddsh\nit.map(_.toString)").pop().unwrap();
     assert_eq!(json!(printed.lines().collect::<Vec<_>>()), rows);
 }

@@ -165,7 +165,8 @@ fn run(hir: &Hir, count: Range<usize>) -> Option<Step> {
         HirKind::Class(Class::Unicode(ranges)) => {
             for range in ranges.iter() {
                 let holds_all_the_rest = range.start() <= '\u{80}' && range.end() == char::MAX;
-                if !range.end().is_ascii() && !(holds_all_the_rest && count.start <= 1 && count.end == usize::MAX) {
+                let is_open_run = count.start <= 1 && count.end == usize::MAX;
+                if !(range.end().is_ascii() || holds_all_the_rest && is_open_run) {
                     return None;
                 }
                 class[range.start() as usize..=(range.end() as usize).min(255)].fill(true);

@@ -10,6 +10,9 @@ use crate::data::{Column, Strings, Type, View, quoted_field, time};
 use crate::formats::scalar;
 use crate::syntax::{Diagnostic, Result};
 
+/// Which cells have a value, and the values.
+type Parsed<T> = (Arc<Vec<bool>>, Arc<Vec<T>>);
+
 pub struct CsvColumn {
     pub name: String,
     pub ty: Type,
@@ -65,7 +68,7 @@ impl CsvColumn {
         dialect: &Dialect,
         quick: impl Fn(u128, usize) -> Option<T>,
         parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<(Arc<Vec<bool>>, Arc<Vec<T>>)> {
+    ) -> Result<Parsed<T>> {
         let (mut present, mut values) = (vec![true; cells.rows], vec![T::default(); cells.rows]);
         let text: &str = &cells.text;
         for (row, (cell, value)) in cells.column(at).zip(&mut values).enumerate() {

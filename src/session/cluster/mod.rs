@@ -12,7 +12,7 @@ use super::export::{Aside, Export};
 use super::{Flow, Output, Report, ResultRows, Session};
 use crate::data::Type;
 use crate::spark::messages::{Message, decode};
-use crate::spark::{Application, Cluster, Heard, Log, Purpose, Scala, Spark, translate};
+use crate::spark::{Application, Cluster, Heard, Log, Purpose, Scala, Spark};
 use crate::syntax::ast::Name;
 use crate::syntax::{Diagnostic, Result, Severity};
 use jobs::Jobs;
@@ -65,8 +65,8 @@ fn no_start(master: &str, reason: &str) -> Diagnostic {
 impl Session {
     /// `cores` fixes the default number of partitions.
     pub fn run_on_spark(&mut self, name: &str, text: &str, cluster: &Cluster, cores: Option<usize>) -> Result<Flow> {
-        let Export { program, asides, skipped } = self.export(name, text)?;
-        let scala = translate(&program, &self.sources, Purpose::Run, cores)?;
+        let (Export { asides, skipped, .. }, scala) =
+            self.guarded(|session| session.export(name, text, Purpose::Run, cores))?;
         let spark = Spark::find()?;
         cluster.check_reachable()?;
         skipped_warning(&skipped).inspect(|warning| self.report(warning));

@@ -124,9 +124,12 @@ impl Summary {
     }
 }
 
+/// A partition's size, and its first rows.
+type Glimpse = (usize, Vec<Value>);
+
 impl Session {
-    /// Each partition's size and first rows; and for pairs, a tally of the keys.
-    pub(in crate::session) fn survey(&mut self, rdd: RddId, site: Site) -> Result<(Vec<(usize, Vec<Value>)>, Tally)> {
+    /// A glimpse of each partition; and for pairs, a tally of the keys.
+    pub(in crate::session) fn survey(&mut self, rdd: RddId, site: Site) -> Result<(Vec<Glimpse>, Tally)> {
         let has_keys =
             matches!(&self.lineage[rdd].row, Type::Tuple(parts) if parts.len() == 2 && parts[0].is_ordered());
         let keys = Mutex::new(Tally::default());

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Flow, Output, Report, Session};
 use crate::formats::write_own_file;
 use crate::spark::program::Program;
-use crate::spark::{HEADER, Purpose, translate};
+use crate::spark::{HEADER, Purpose, Scala, translate};
 use crate::syntax::Result;
 use crate::syntax::ast::{Name, Statement};
 
@@ -30,26 +30,30 @@ pub(super) enum Aside {
 }
 
 impl Session {
-    pub(super) fn export(&mut self, name: &str, text: &str) -> Result<Export> {
+    pub(super) fn export(
+        &mut self,
+        name: &str,
+        text: &str,
+        purpose: Purpose,
+        cores: Option<usize>,
+    ) -> Result<(Export, Scala)> {
         let statements = self.parse_script(name, text)?;
-        let mut export = self.guarded(|session| walk::check(&statements, &mut session.sources, &session.config))?;
+        let mut export = walk::check(&statements, &mut self.sources, &self.config)?;
         export.program.name = name.into();
-        Ok(export)
+        let scala = translate(&export.program, &self.sources, purpose, cores)?;
+        Ok((export, scala))
     }
 
     /// Prints a script as Scala. `cores` fixes the default number of partitions.
     pub fn export_script(&mut self, name: &str, text: &str, cores: Option<usize>) -> Result<Flow> {
-        let program = self.export(name, text)?.program;
-        self.show(Output::Scala(translate(&program, &self.sources, Purpose::Review, cores)?.text))?;
+        let (_, scala) = self.guarded(|session| session.export(name, text, Purpose::Review, cores))?;
+        self.show(Output::Scala(scala.text))?;
         Ok(Flow::Continue)
     }
 
     /// The same for the statements that have succeeded so far.
     pub(super) fn export_session(&mut self, file: Option<&Name>) -> Result<Flow> {
-        let statements = self.parse_script("session", &(self.replay.join("\n") + "\n"))?;
-        let mut program = walk::check(&statements, &mut self.sources, &self.config)?.program;
-        program.name = "session".into();
-        let scala = translate(&program, &self.sources, Purpose::Review, None)?;
+        let (_, scala) = self.export("session", &self.replay.join("\n"), Purpose::Review, None)?;
         let Some(file) = file else { return self.show(Output::Scala(scala.text)).map(|()| Flow::Continue) };
         write_own_file(file, HEADER, &scala.text)?;
         let text = format!("Wrote the object {} to {}.", scala.main, file.text);

@@ -27,7 +27,7 @@ struct Step {
 fn steps(talk: &str) -> Vec<Step> {
     let statements = syntax::parse(talk, SourceId::default()).unwrap_or_default();
     let (mut steps, mut step, mut end, mut is_hidden) = (Vec::new(), Step::default(), 0, false);
-    for span in statements.iter().map(|statement| statement.span.range()).chain([talk.len()..talk.len()]) {
+    for span in statements.iter().map(|statement| statement.span.range()).chain(Some(talk.len()..talk.len())) {
         // A comment at the end of a statement's line has been shown with it.
         for line in talk[end..span.start].split('\n').skip(usize::from(end > 0)).filter(|line| !line.starts_with("#!"))
         {

@@ -77,15 +77,15 @@ impl Code {
     /// With `member`, which starts with a dot, after it.
     pub fn then(&self, member: &str) -> Code {
         let receiver = self.left_of(Tightness::Call);
-        if self.tightness != Tightness::Pipeline {
-            return Code::call(receiver + member);
-        }
-        let is_short =
-            !receiver.contains('\n') && receiver.len() + member.lines().next().map_or(0, str::len) <= LONG_LINE - 30;
-        Code::new(
-            if is_short { receiver + member } else { format!("{receiver}\n{}", indent(member)) },
-            Tightness::Pipeline,
-        )
+        let line = receiver.rsplit('\n').next().map_or(0, str::len) + member.len();
+        let is_pipeline = self.tightness == Tightness::Pipeline;
+        let is_long = if is_pipeline {
+            receiver.contains('\n') || line > LONG_LINE - 30
+        } else {
+            line > LONG_LINE - 10 && member.len() > 20
+        };
+        let text = if is_long { format!("{receiver}\n{}", indent(member)) } else { receiver + member };
+        Code::new(text, if is_pipeline { Tightness::Pipeline } else { Tightness::Call })
     }
 
     /// As a call's one argument.

@@ -53,7 +53,7 @@ impl Writer<'_> {
             (Type::Map(k, v), Type::Map(l, w)) => {
                 let pairs = [(k, v), (l, w)].map(|(key, value)| Type::pair((**key).clone(), (**value).clone()));
                 let entries = self.mapped(&code.then(".toVector"), &pairs[0], &pairs[1]);
-                Code::call(format!("VectorMap.from[{}, {}]({})", self.ty(l), self.ty(w), entries.text))
+                Code::call(format!("Rddsh.OrderedMap.from[{}, {}]({})", self.ty(l), self.ty(w), entries.text))
             }
             (Type::Rdd(a), Type::Rdd(b)) if matches!(b.fields(), [_, _]) => {
                 let rows = self.mapped(&Code::path("_"), a, b).text;

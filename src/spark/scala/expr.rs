@@ -168,7 +168,7 @@ impl Writer<'_> {
                 };
                 let parts: Vec<String> = parts.iter().enumerate().map(part).collect();
                 let whole = self.assembled(ty.required(), &parts);
-                return if ty.is_optional() { format!("Some({whole})") } else { whole };
+                if ty.is_optional() { format!("Some({whole})") } else { whole }
             }
             // The names that stand for underscores start with a backtick.
             Some(Origin::Name(name)) if !name.starts_with('`') => self.names.local(name),

@@ -122,7 +122,7 @@ impl Writer<'_> {
             Type::List(item) => format!("_.items.map({})", inner("_", 0, item)),
             Type::Map(key, value) => {
                 format!(
-                    "_.entries.map {{ case (k, v) => ({}, {}) }}.to(VectorMap)",
+                    "_.entries.map {{ case (k, v) => ({}, {}) }}.to(Rddsh.OrderedMap)",
                     inner("Some(k)", 0, key),
                     inner("v", 1, value)
                 )

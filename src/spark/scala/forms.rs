@@ -47,8 +47,9 @@ pub fn narrowed(code: &Code) -> String {
 
 impl Writer<'_> {
     pub(super) fn fill(&mut self, form: &str, filling: &Filling) -> String {
-        let (mut out, mut rest, whole) = (String::new(), form, tightness(form));
-        while let Some(at) = rest.find(['$', '#', '%', '{']) {
+        let (whole, form) = (tightness(form), without_groups(form, filling));
+        let (mut out, mut rest) = (String::new(), form.as_str());
+        while let Some(at) = rest.find(['$', '#', '%']) {
             out += &rest[..at];
             let (sign, key, after) = (rest.as_bytes()[at], char::from(rest.as_bytes()[at + 1]), &rest[at + 2..]);
             let before = &form[..form.len() - rest.len() + at];
@@ -56,16 +57,6 @@ impl Writer<'_> {
             let arg = key.to_digit(10).and_then(|index| filling.args[index as usize].as_ref());
             rest = after;
             match (sign, key, arg) {
-                (b'{', ..) => {
-                    let (group, after) = form[before.len() + 1..].split_once('}').expect("a group is closed");
-                    if is_wanted(group, filling) {
-                        out += &self.fill(&format!("({group})"), filling)[1..]
-                            .strip_suffix(')')
-                            .map(String::from)
-                            .unwrap_or_default();
-                    }
-                    rest = after;
-                }
                 (b'%', 'A'..='Z', _) => out += &self.ty(&filling.variables.get(key)),
                 (b'$', 's', _) => (out, rest) = (out + &filling.context, &after[1..]),
                 (b'$', '*', _) => {
@@ -87,6 +78,15 @@ impl Writer<'_> {
         }
         out + rest
     }
+}
+
+/// With each `{…}` either left out or opened.
+fn without_groups(form: &str, filling: &Filling) -> String {
+    form.split(['{', '}'])
+        .enumerate()
+        .filter(|(at, piece)| at % 2 == 0 || is_wanted(piece, filling))
+        .map(|(_, piece)| piece)
+        .collect()
 }
 
 fn is_wanted(group: &str, filling: &Filling) -> bool {

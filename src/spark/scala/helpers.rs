@@ -62,7 +62,8 @@ pub fn used_by(program: &str) -> Vec<&'static str> {
 }
 
 pub fn imports_for(code: &str) -> Vec<String> {
-    let words: HashSet<&str> = code_lines(code).flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
+    let words: HashSet<&str> =
+        code_lines(code).flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '"')).collect();
     let needed: Vec<_> = imports().filter(|(_, by)| by.iter().any(|word| words.contains(word))).collect();
     let parts: Vec<(&str, &str)> = needed.iter().filter_map(|(import, _)| import.rsplit_once('.')).collect();
     let line = |same: &[(&str, &str)]| match same {

@@ -125,7 +125,11 @@ impl<'p> Writer<'p> {
         let parts = self.program.parts.iter().zip(&methods).enumerate();
         let parts: Vec<String> =
             parts.map(|(at, ((args, steps), method))| self.method(method, *args, steps, at + 1 == count)).collect();
-        let mut members = Vec::from_iter(self.needs_ordering.then(|| "import Rddsh.valueOrdering".to_string()));
+        let implicits =
+            [("Through", parts.iter().any(|part| part.contains(".through"))), ("valueOrdering", self.needs_ordering)];
+        let imports: Vec<String> =
+            implicits.iter().filter(|entry| entry.1).map(|entry| format!("import Rddsh.{}", entry.0)).collect();
+        let mut members = Vec::from_iter(imports.first().map(|_| imports.join("\n")));
         members.extend(self.classes.iter().map(|class| class.declaration.clone()));
         members.push(self.main(&methods, &string(title)));
         format!("object {name} {}", braces(&[[members, parts].concat().join("\n\n")]))

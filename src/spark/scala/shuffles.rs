@@ -19,9 +19,22 @@ impl Writer<'_> {
         call: &Expr,
         mut filling: Filling,
     ) -> Code {
+        // Scala cannot infer the two parameters of a `case` function for an overloaded method.
+        for (arg, (code, _)) in
+            call.args.iter().zip(&mut filling.args).filter_map(|(arg, given)| Some((arg, given.as_mut()?)))
+        {
+            if let (Wide::ReduceByKey | Wide::CombineByKey, [_, _], true) =
+                (wide, arg.ty.fields(), code.text.starts_with("{ case"))
+            {
+                *code = Code::new(
+                    format!("{}: ({} => {})", code.text, self.ty(&arg.ty), self.ty(&arg.args[0].ty)),
+                    Tightness::Loose,
+                );
+            }
+        }
         let is_by_value = filling.variables.get('K').contains(&|part| part.is_optional() || is_class(part));
         if wide == Wide::Distinct && is_by_value {
-            return self.filled(signature, call, Some("$0.pipe(Rddsh.distinctByValue(_{, #1}))"), filling);
+            return self.filled(signature, call, Some("$0.through(Rddsh.distinctByValue(_{, #1}))"), filling);
         }
         let takes_partitioner = |shape: &Shape| matches!(shape, Shape::Split | Shape::Exact(Type::Partitioner));
         let Some(at) = signature.parameters.iter().position(|parameter| takes_partitioner(&parameter.shape)) else {
@@ -76,7 +89,7 @@ impl Writer<'_> {
             others.iter().map(|(name, rdd)| format!("val {name} = {}", rdd.text)).chain([body.text]).collect();
         Code {
             tightness: Tightness::Pipeline,
-            ..first.then(&format!(".pipe {{ {name} =>\n{}\n}}", indent(&lines.join("\n"))))
+            ..first.then(&format!(".through {{ {name} =>\n{}\n}}", indent(&lines.join("\n"))))
         }
     }
 }

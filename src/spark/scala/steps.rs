@@ -47,9 +47,7 @@ impl<'p> Writer<'p> {
     }
 
     pub(super) fn line(&mut self, text: String) {
-        if !text.is_empty() || self.block().lines.iter().flatten().next_back().is_some_and(|last| !last.is_empty()) {
-            self.block().lines.push(Some(text));
-        }
+        self.block().lines.push(Some(text));
     }
 
     /// Writes a line that declares something, and gives its order among all declarations.
@@ -65,7 +63,9 @@ impl<'p> Writer<'p> {
         write(self);
         let block = self.blocks.pop().unwrap_or_default();
         block.names.iter().for_each(|name| self.names.release(name));
-        block.lines.into_iter().flatten().collect()
+        let mut lines: Vec<String> = block.lines.into_iter().flatten().skip_while(String::is_empty).collect();
+        lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
+        lines
     }
 
     fn new_name(&mut self, wanted: &str) -> String {

@@ -1,3 +1,8 @@
+/** Keeps a pipeline in reading order. An RDD's own `pipe` means something else. */
+implicit final class Through[T](rdd: RDD[T]) {
+  def through[U](f: RDD[T] => U): U = f(rdd)
+}
+
 /** Places Some(x) where x goes, None in partition 0, and a record where a tuple of its fields goes. */
 final class ValuePartitioner(partitions: Int) extends HashPartitioner(partitions) {
   override def getPartition(key: Any): Int = Math.floorMod(hash(key), numPartitions)

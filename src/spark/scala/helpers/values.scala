@@ -69,9 +69,27 @@ def roundTo(x: Double, digits: Int): Double =
   if (x.isFinite) BigDecimal(x.toString).setScale(digits.max(-400).min(400), BigDecimal.RoundingMode.HALF_UP).toDouble
   else x
 
+/** Keeps its keys in the order in which they were added. So does Scala's VectorMap, which cannot go to a task. */
+final class OrderedMap[K, +V](order: Vector[K], table: Map[K, V]) extends AbstractMap[K, V] with Serializable {
+  def get(key: K): Option[V] = table.get(key)
+  def iterator: Iterator[(K, V)] = order.iterator.map(key => (key, table(key)))
+  def updated[W >: V](key: K, value: W): OrderedMap[K, W] =
+    new OrderedMap(if (table.contains(key)) order else order :+ key, table.updated(key, value))
+  def removed(key: K): OrderedMap[K, V] = new OrderedMap(order.filter(_ != key), table - key)
+  override def concat[W >: V](more: IterableOnce[(K, W)]): OrderedMap[K, W] =
+    more.iterator.foldLeft[OrderedMap[K, W]](this)((map, entry) => map.updated(entry._1, entry._2))
+  override def knownSize: Int = order.size
+  override def mapFactory: MapFactory[OrderedMap] = OrderedMap
+}
+object OrderedMap extends MapFactory[OrderedMap] {
+  def empty[K, V]: OrderedMap[K, V] = new OrderedMap(Vector.empty, Map.empty)
+  def from[K, V](entries: IterableOnce[(K, V)]): OrderedMap[K, V] = empty[K, V].concat(entries)
+  def newBuilder[K, V] = Vector.newBuilder[(K, V)].mapResult(from(_))
+}
+
 /** Keeps the groups in the order in which they first appear. */
 def groupBy[T, K](items: Seq[T])(key: T => K): Map[K, Seq[T]] =
-  items.foldLeft(VectorMap.empty[K, Vector[T]]) { (groups, item) =>
+  items.foldLeft[Map[K, Seq[T]]](OrderedMap.empty) { (groups, item) =>
     groups.updatedWith(key(item))(group => Some(group.getOrElse(Vector.empty) :+ item))
   }
 
