@@ -15,7 +15,10 @@ impl Column {
             Column::Str(strings) => {
                 write_slice(&strings.views().iter().map(|view| view.len() as u32).collect::<Vec<_>>(), out);
                 write_len(strings.views().iter().map(|view| view.len()).sum(), out);
-                (0..strings.len()).for_each(|row| out.extend_from_slice(strings.bytes_at(row)));
+                match strings.as_one_text() {
+                    Some(text) => out.extend_from_slice(text.as_bytes()),
+                    None => (0..strings.len()).for_each(|row| out.extend_from_slice(strings.bytes_at(row))),
+                }
             }
             Column::Struct(len, fields) => {
                 write_len(*len, out);

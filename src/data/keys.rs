@@ -26,7 +26,8 @@ pub struct KeyTable {
     dense: Vec<u32>,
     numbers: Slots<1>,
     texts: Slots<2>,
-    /// The bytes of keys that are too long for a slot.
+    /// The bytes of keys that are too long for a slot. If the keys are strings, `keys` has those of
+    /// earlier batches in the same order, and this only goes on from there.
     long_keys: Vec<u8>,
     len: u32,
 }
@@ -153,6 +154,9 @@ impl KeyTable {
         let mut firsts = Vec::new();
         let ids = self.ids::<true>(keys, &mut firsts);
         self.keys.get_or_insert_with(|| keys.emptied()).append_rows(keys, &Rows::Picked(&firsts));
+        if matches!(keys, Column::Str(_)) {
+            self.long_keys.clear();
+        }
         (ids, firsts)
     }
 
@@ -297,21 +301,24 @@ impl KeyTable {
         firsts: &mut Vec<u32>,
     ) -> Vec<u32> {
         let table = &mut self.texts;
+        let earlier = if let Some(Column::Str(strings)) = &self.keys { strings.text().as_bytes() } else { &[] };
         table.reserve(if INSERT { len } else { 0 }, text_hash);
         let keys: Vec<[u64; 2]> = (0..len).map(key).collect();
         let hashes: Vec<u64> = keys.iter().map(|key| text_hash(*key)).collect();
         let id_of = |(row, mut key): (usize, [u64; 2])| {
             table.look_ahead(&hashes, row);
             let at = if is_long(key) {
-                let is_key =
-                    |held: [u64; 2]| held[0] == key[0] && self.long_keys[held[1] as usize..].starts_with(bytes(row));
+                let from = |at: usize| {
+                    at.checked_sub(earlier.len()).map_or_else(|| &earlier[at..], |at| &self.long_keys[at..])
+                };
+                let is_key = |held: [u64; 2]| held[0] == key[0] && from(held[1] as usize).starts_with(bytes(row));
                 table.probe(hashes[row], is_key)
             } else {
                 table.probe(hashes[row], |held| (held[0] ^ key[0]) | (held[1] ^ key[1]) == 0)
             };
             if INSERT && table.slots[at].id == NO_KEY {
                 if is_long(key) {
-                    key[1] = self.long_keys.len() as u64;
+                    key[1] = (earlier.len() + self.long_keys.len()) as u64;
                     self.long_keys.extend_from_slice(bytes(row));
                 }
                 table.slots[at] = Slot { key, id: self.len };

@@ -184,6 +184,13 @@ impl Strings {
         long_bytes(&self.views)
     }
 
+    /// The shared text, if it is just the strings end to end.
+    pub(super) fn as_one_text(&self) -> Option<&Arc<String>> {
+        let follows =
+            |end: usize, view: &View| (view.len() > View::INLINE && view.offset() == end).then(|| end + view.len());
+        (self.views.iter().try_fold(0, follows)? == self.text.len()).then_some(&self.text)
+    }
+
     /// The same strings, keeping no text alive that they do not use.
     pub(super) fn compact(&self) -> Strings {
         let mut copy = Strings::default();

@@ -76,13 +76,16 @@ impl<'a> Buffer<'a> {
     }
 
     fn seal(&mut self, rows: Column) -> Result<()> {
-        let packed = Packed::new(&rows);
+        let packed = (!self.space.is_full_for(rows.bytes(), self.place)).then(|| Packed::new(&rows));
+        let reservation =
+            packed.as_ref().and_then(|packed| self.space.reserve(packed.bytes() + size_of::<Chunk>(), self.place));
         self.rows += rows.len();
-        self.chunks.push(match self.space.reserve(packed.bytes() + size_of::<Chunk>(), self.place) {
-            Some(reservation) => Chunk::Memory { rows: packed, _counted: reservation },
+        self.chunks.push(match packed.zip(reservation) {
+            Some((packed, reservation)) => Chunk::Memory { rows: packed, _counted: reservation },
             None => {
                 let mut bytes = Vec::with_capacity(rows.bytes() + 64);
                 rows.write(&mut bytes);
+                self.space.note_spilled(bytes.len());
                 let disk = if let Place::Disk(disk) = self.place { disk } else { &self.space.disk };
                 Chunk::Disk(disk.write(&bytes)?, rows.emptied())
             }

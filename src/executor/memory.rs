@@ -19,11 +19,14 @@ const LEAST_ROW_BYTES: usize = 4 << 20;
 
 /// Spilled data shares files of about this size. A file goes when the last of its data does.
 const SEGMENT_BYTES: u64 = 128 << 20;
+/// The process's size is looked at each time that this much has been spilled.
+const BYTES_BETWEEN_LOOKS: usize = 2 << 20;
 
 pub struct Space {
     pub budget: usize,
     workers: usize,
     stored: Pool,
+    spilled: AtomicUsize,
     pub disk: Disk,
 }
 
@@ -39,7 +42,13 @@ pub enum Place<'a> {
 
 impl Space {
     pub fn new(budget: usize, workers: usize) -> Space {
-        Space { budget, workers, stored: Pool::default(), disk: Disk::new(std::env::temp_dir()) }
+        Space {
+            budget,
+            workers,
+            stored: Pool::default(),
+            spilled: AtomicUsize::new(0),
+            disk: Disk::new(std::env::temp_dir()),
+        }
     }
 
     /// What the operators of one task may hold between them.
@@ -50,6 +59,20 @@ impl Space {
     /// The most that one line, one group or one whole partition may take, as it cannot spill.
     pub fn largest_row(&self) -> usize {
         self.per_task().max(LEAST_ROW_BYTES)
+    }
+
+    /// Whether scratch rows could only go to disk now, so that packing them would be wasted.
+    pub(super) fn is_full_for(&self, bytes: usize, place: Place) -> bool {
+        matches!(place, Place::Scratch) && self.stored.0.load(Ordering::Relaxed) + bytes / 2 > self.budget / 4
+    }
+
+    /// The allocator keeps freed memory for a while, which is quicker, but would break the budget.
+    pub(super) fn note_spilled(&self, bytes: usize) {
+        let before = self.spilled.fetch_add(bytes, Ordering::Relaxed);
+        let is_time = before % BYTES_BETWEEN_LOOKS + bytes >= BYTES_BETWEEN_LOOKS;
+        if is_time && resident_bytes().is_some_and(|resident| resident > self.budget + self.budget / 3) {
+            mimalloc::collect(true);
+        }
     }
 
     pub(super) fn reserve(&self, bytes: usize, place: Place) -> Option<Reservation> {
@@ -67,6 +90,11 @@ impl Space {
         }
         Some(reservation)
     }
+}
+
+fn resident_bytes() -> Option<usize> {
+    let pages: usize = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * rustix::param::page_size())
 }
 
 /// A count of bytes in use.
@@ -103,7 +131,8 @@ impl Drop for Reservation {
 /// system removes them however the process ends.
 pub struct Disk {
     folder: PathBuf,
-    segment: Mutex<(std::sync::Weak<File>, u64)>,
+    /// The open files that nobody is writing to, and their lengths. Writers of one file would take turns.
+    segments: Mutex<Vec<(std::sync::Weak<File>, u64)>>,
 }
 
 /// Some bytes on a [`Disk`].
@@ -115,19 +144,20 @@ pub struct Spilled {
 
 impl Disk {
     pub fn new(folder: PathBuf) -> Disk {
-        Disk { folder, segment: Mutex::default() }
+        Disk { folder, segments: Mutex::default() }
     }
 
     pub(super) fn write(&self, bytes: &[u8]) -> Result<Spilled> {
+        let segments = || self.segments.lock().unwrap_or_else(PoisonError::into_inner);
         let write = || {
-            let mut segment = self.segment.lock().unwrap_or_else(PoisonError::into_inner);
-            let (file, offset) = match segment.0.upgrade().filter(|_| segment.1 < SEGMENT_BYTES) {
-                Some(file) => (file, segment.1),
+            let idle = segments().pop().and_then(|(file, len)| Some((file.upgrade()?, len)));
+            let (file, offset) = match idle.filter(|(_, len)| *len < SEGMENT_BYTES) {
+                Some(segment) => segment,
                 None => (Arc::new(tempfile::tempfile_in(&self.folder)?), 0),
             };
-            *segment = (Arc::downgrade(&file), offset + bytes.len() as u64);
-            drop(segment);
-            file.write_all_at(bytes, offset).map(|()| Spilled { file, offset, len: bytes.len() })
+            file.write_all_at(bytes, offset)?;
+            segments().push((Arc::downgrade(&file), offset + bytes.len() as u64));
+            std::io::Result::Ok(Spilled { file, offset, len: bytes.len() })
         };
         write().map_err(|error| {
             Diagnostic::error(format!("cannot write temporary data in {}: {error}", self.folder.display()))

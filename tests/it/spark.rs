@@ -156,8 +156,19 @@ fn the_references_examples_agree() {
 #[test]
 #[ignore = "needs Spark"]
 fn the_conformance_programs_agree() {
+    compare_recorded(&["first", "api"]);
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn the_conformance_graphs_agree() {
+    compare_recorded(&["graphs"]);
+}
+
+fn compare_recorded(kinds: &[&str]) {
     let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
-    let programs = scripts(&format!("{}/cases/*/*.rddsh", folder.display()));
+    let programs: Vec<_> =
+        kinds.iter().flat_map(|kind| scripts(&format!("{}/cases/{kind}/*.rddsh", folder.display()))).collect();
     compare("local[4]", "4", &programs, |here| {
         std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap()
     });

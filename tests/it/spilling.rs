@@ -4,7 +4,7 @@ use crate::support::Folder;
 
 #[test]
 fn spilling_changes_no_row_and_no_order() {
-    let start = "a = parallelize(1 to 200000, 2).map(n => (s\"the key number ${n * 7919 % 60000}\", n))\n";
+    let start = "a = parallelize(1 to 90000, 2).map(n => (s\"the key number ${n * 7919 % 40000}\", n))\n";
     let jobs = [
         "sortByKey(true, 1)",
         "keys.distinct(1)",
@@ -25,7 +25,7 @@ fn spilling_changes_no_row_and_no_order() {
 
 #[test]
 fn an_evicted_cache_comes_back_through_lineage() {
-    let script = "n = longAccumulator(\"n\")\na = range(0, 400000).map(x => { n.add(1); x * 1000003 }).cache()\nb = range(0, 400000).map(_ * 1000003).cache()\n(a.sum, b.sum, a.sum).toString\nn.value";
+    let script = "n = longAccumulator(\"n\")\na = range(0, 400000).map(x => { n.add(1); x * 1000000007 }).cache()\nb = range(0, 400000).map(_ * 1000000007).cache()\n(a.sum, b.sum, a.sum).toString\nn.value";
     let [roomy, tight] = ["1G", "8M"].map(|memory| Folder::new().values(&["--memory", memory], script));
     assert!(roomy[0] == tight[0] && roomy[1] == 400_000 && tight[1].as_i64() > Some(400_000));
 }

@@ -6,7 +6,7 @@ use super::scatter::{Scatter, Verdict, counting_sort, verdict, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
 use crate::executor::memory::Reservation;
-use crate::executor::{Context, Stored};
+use crate::executor::{Buffer, Context, Place, Stored};
 use crate::expr::{Fold, States};
 use crate::formats::Batches;
 use crate::lineage::{Class, Rdd};
@@ -177,7 +177,11 @@ impl<'t> Grouper<'t> {
                         rows.and_then(|rows| part.add(side, rows.field(0), rows.field(1), Some(rows.field(2))))
                     })?;
                 }
-                part.results()
+                Buffer::all(
+                    context.space,
+                    Place::Scratch,
+                    part.results()?.map(|batch| context.check_stopped().and(batch)),
+                )
             });
         }
         let Some(keys) = self.table.into_keys() else { return Ok(nothing()) };

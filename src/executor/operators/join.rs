@@ -204,7 +204,8 @@ impl<'t> Joiner<'t> {
                             .try_for_each(|rows| joined.push(context.check_stopped().and(rows)?))?;
                     }
                 }
-                Ok(Box::new(joined.finish()?.batches().chain(part.rest()?)))
+                part.rest()?.try_for_each(|rows| joined.push(context.check_stopped().and(rows)?))?;
+                joined.finish()
             });
         }
         if !self.keeps_right() {

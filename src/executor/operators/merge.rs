@@ -25,7 +25,7 @@ pub fn merge<'t>(
     context: &'t Context<'t>,
 ) -> Result<Batches<'t>> {
     // Each run being merged has a batch in memory, so very many take more than one round.
-    let at_once = (context.space.per_task() / (2 * BATCH_BYTES)).clamp(32, 256);
+    let at_once = (context.space.per_task() / (2 * BATCH_BYTES)).clamp(64, 256);
     while runs.len() > at_once {
         let merged = |some: &[Stored]| {
             Buffer::all(context.space, Place::Scratch, merge(some.to_vec(), key_of.clone(), ascending, context)?)

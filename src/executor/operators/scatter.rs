@@ -11,7 +11,7 @@ use crate::executor::{Buffer, Context, Place, Stored};
 use crate::formats::Batches;
 use crate::syntax::Result;
 
-const PARTS: usize = 32;
+const PARTS: usize = 64;
 
 /// Past this many rounds of splitting, what is still too large is one key.
 const MAX_DEPTH: usize = 4;
@@ -100,16 +100,12 @@ impl<'t> Scatter<'t> {
     }
 
     /// Runs `work` on the sides of each part. It gives rows of `(key, value, order)` in rising order.
-    pub fn finish(self, work: impl Fn(Vec<Stored>) -> Result<Batches<'t>>) -> Result<Batches<'t>> {
+    pub fn finish(self, work: impl Fn(Vec<Stored>) -> Result<Stored>) -> Result<Batches<'t>> {
         let parts =
             self.parts.into_iter().map(|sides| sides.into_iter().map(Buffer::finish).collect::<Result<Vec<_>>>());
         let parts =
             parts.collect::<Result<Vec<_>>>()?.into_iter().filter(|sides| sides.iter().any(|side| side.rows > 0));
-        let context = self.context;
-        let results = parts.map(|sides| {
-            Buffer::all(context.space, Place::Scratch, work(sides)?.map(|batch| context.check_stopped().and(batch)))
-        });
-        merge(results.collect::<Result<_>>()?, std::rc::Rc::new(|rows| rows.field(2)), true, context)
+        merge(parts.map(work).collect::<Result<_>>()?, std::rc::Rc::new(|rows| rows.field(2)), true, self.context)
     }
 }
 

@@ -140,11 +140,7 @@ pub fn add(t: &mut Table) {
         lift!(|s: &str, n: i64| &s[..offset(s, char_count(s).saturating_sub(n))]),
     )
     .doc("All but its last `n` characters.", r#""harbour".dropRight(3)"#, r#""harb""#);
-    t.add("String.reverse: String", lift!(|s: &str| s.chars().rev().collect::<String>())).doc(
-        "Backwards.",
-        r#""tide".reverse"#,
-        r#""edit""#,
-    );
+    t.add("String.reverse: String", lift!(|s: &str| reversed(s))).doc("Backwards.", r#""tide".reverse"#, r#""edit""#);
     t.add(
         "String.stripPrefix(prefix: String): String",
         lift!(|s: &str, prefix: &str| s.strip_prefix(prefix).unwrap_or(s)),
@@ -252,6 +248,11 @@ fn replace(text: &str, old: &str, new: &str) -> Result<String, String> {
         within_limit(text.matches(old).count().saturating_mul(new.len()))?;
     }
     Ok(text.replace(old, new))
+}
+
+fn reversed(text: &str) -> String {
+    let bytes = text.is_ascii().then(|| String::from_utf8(text.bytes().rev().collect()).ok());
+    bytes.flatten().unwrap_or_else(|| text.chars().rev().collect())
 }
 
 fn char_count(text: &str) -> i64 {
