@@ -85,7 +85,7 @@ impl<'a> Buffer<'a> {
             None => {
                 let mut bytes = Vec::with_capacity(rows.bytes() + 64);
                 rows.write(&mut bytes);
-                self.space.note_spilled(bytes.len());
+                self.space.note_traffic(bytes.len());
                 let disk = if let Place::Disk(disk) = self.place { disk } else { &self.space.disk };
                 Chunk::Disk(disk.write(&bytes)?, rows.emptied())
             }

@@ -19,14 +19,14 @@ const LEAST_ROW_BYTES: usize = 4 << 20;
 
 /// Spilled data shares files of about this size. A file goes when the last of its data does.
 const SEGMENT_BYTES: u64 = 128 << 20;
-/// The process's size is looked at each time that this much has been spilled.
+/// The process's size is looked at each time that tasks have spilled or gathered this much.
 const BYTES_BETWEEN_LOOKS: usize = 2 << 20;
 
 pub struct Space {
     pub budget: usize,
     workers: usize,
     stored: Pool,
-    spilled: AtomicUsize,
+    traffic: AtomicUsize,
     pub disk: Disk,
 }
 
@@ -46,7 +46,7 @@ impl Space {
             budget,
             workers,
             stored: Pool::default(),
-            spilled: AtomicUsize::new(0),
+            traffic: AtomicUsize::new(0),
             disk: Disk::new(std::env::temp_dir()),
         }
     }
@@ -66,11 +66,14 @@ impl Space {
         matches!(place, Place::Scratch) && self.stored.0.load(Ordering::Relaxed) + bytes / 2 > self.budget / 4
     }
 
-    /// The allocator keeps freed memory for a while, which is quicker, but would break the budget.
-    pub(super) fn note_spilled(&self, bytes: usize) {
-        let before = self.spilled.fetch_add(bytes, Ordering::Relaxed);
+    /// Notes that a task has spilled or gathered so much. The allocator keeps freed memory for a
+    /// while, and huge pages round it up. Both are quicker, until they would break the budget.
+    pub(super) fn note_traffic(&self, bytes: usize) {
+        let before = self.traffic.fetch_add(bytes, Ordering::Relaxed);
         let is_time = before % BYTES_BETWEEN_LOOKS + bytes >= BYTES_BETWEEN_LOOKS;
-        if is_time && resident_bytes().is_some_and(|resident| resident > self.budget + self.budget / 3) {
+        if is_time && resident_bytes().is_some_and(|resident| resident > self.budget + self.budget / 2) {
+            #[cfg(target_os = "linux")]
+            let _ = rustix::thread::disable_transparent_huge_pages(true);
             mimalloc::collect(true);
         }
     }
@@ -114,6 +117,10 @@ impl Pool {
 }
 
 impl Reservation {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Counts `bytes` in place of what it did, and says whether the pool is still within `limit`.
     pub fn resize(&mut self, bytes: usize, limit: usize) -> bool {
         let change = bytes.wrapping_sub(std::mem::replace(&mut self.bytes, bytes));

@@ -68,6 +68,7 @@ pub enum Verdict {
 
 pub fn verdict(reservation: &mut Reservation, bytes: usize, keys: usize, depth: usize, context: &Context) -> Verdict {
     let allowed = context.space.per_task();
+    context.space.note_traffic(bytes.saturating_sub(reservation.bytes()));
     // Other operators of the task may hold the most, so a modest share is always granted.
     let fits = reservation.resize(bytes, allowed) || bytes <= allowed / 8 || depth > 0 && bytes <= LEAST_PART_BYTES;
     match () {
