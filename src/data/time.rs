@@ -87,7 +87,7 @@ fn translate(format: &str, direction: Direction) -> Result<String, String> {
                 out.push_str(field(letter, count, direction).ok_or_else(|| {
                     let pattern = letter.to_string().repeat(count);
                     format!(
-                        "`{pattern}` has no meaning in a date format; use yyyy MM dd HH mm ss, and quote text as 'T'"
+                        "`{pattern}` has no meaning in a date format; use the letters y M d D E H h m s S a Z X, and quote text as 'T'"
                     )
                 })?);
             }

@@ -20,7 +20,7 @@ pub use writer::{Layout, RowWriter, columns_of, csv_header, csv_line};
 use std::collections::BTreeSet;
 
 use crate::data::{Column, Type};
-use crate::syntax::Result;
+use crate::syntax::{Diagnostic, Result};
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Column>> + 'a>;
 
@@ -34,6 +34,11 @@ pub trait Input: Send + Sync {
 
     /// What was inferred about the files, in a few words.
     fn inferred(&self) -> Option<String> {
+        None
+    }
+
+    /// A warning about an inference that is safe, but is probably not what the user expects.
+    fn doubt(&self) -> Option<Diagnostic> {
         None
     }
 }

@@ -135,6 +135,9 @@ impl Session {
             .files
             .open(source, call, self.config.cores)
             .map_err(|error| error.or_at(call.span_of("path"), "while reading this"))?;
+        if let Some(doubt) = input.doubt() {
+            self.warn_once(doubt.at(call.span_of("path"), "in this file"));
+        }
         if let Some(inferred) = input.inferred() {
             self.remark(format!("{path}: {inferred}; {}", input.row_type().to_string().replace('?', "")));
         }

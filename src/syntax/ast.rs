@@ -67,6 +67,8 @@ pub enum Literal {
     Double(f64),
     Bool(bool),
     Str(String),
+    /// A String too, but `split` takes it as it is, not as a regex.
+    Char(String),
     None,
 }
 

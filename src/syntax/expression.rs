@@ -167,6 +167,7 @@ fn primary(start: Tokens) -> Parsed<Expr> {
     let literal = |literal| (start.advance(), ExprKind::Literal(literal));
     let (rest, kind) = match (&next.kind, next.text) {
         (TokenKind::Number, _) => number(start, "")?,
+        (TokenKind::Str(text), _) if next.text.starts_with('\'') => literal(Literal::Char(text.clone())),
         (TokenKind::Str(text), _) => literal(Literal::Str(text.clone())),
         (TokenKind::Interpolation(pieces), _) => interpolation(start, pieces)?,
         (_, "-") => number(start.advance(), "-")?,

@@ -156,3 +156,11 @@ fn a_skewed_key() {
     let pipeline = |key: &str| format!("out = big.map((_, n) => ({key}, n)).join(big.map(_.swap), 8)");
     check("skewed-key", Work::BusiestTask, &pipeline("if (n % 10 > 0) 1 else n"), &pipeline("n"));
 }
+
+#[test]
+fn only_the_uses_that_ran_are_blamed() {
+    let script =
+        "p = parallelize(1 to 20, 2).map(x => (x % 3, x))\nidle = p.groupByKey()\np.count\np.collect.size\n:advise p";
+    let advice = Folder::new().run(&[], script).out;
+    assert!(advice.contains("p.count") && advice.contains("p.collect") && !advice.contains("idle"), "{advice}");
+}

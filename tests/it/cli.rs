@@ -94,3 +94,9 @@ fn after_a_known_loss_the_plan_is_what_runs() {
     assert_eq!(tasks(1), [2, 1, 5]);
     assert_eq!(tasks(2), tasks(1));
 }
+
+#[test]
+fn split_takes_a_character_as_it_is() {
+    let script = r#"("a|b.c".split('|'), "a|b.c".split('.', -1), "a|b".split("|"))"#;
+    assert_eq!(Folder::new().value(script), serde_json::json!([["a", "b.c"], ["a|b", "c"], ["a", "|", "b"]]));
+}

@@ -139,3 +139,12 @@ fn describe_profiles_each_column() {
     let shown = Folder::new().write("a.csv", "n,s\n1,a\n,a\n5,b\n").run(&[], ":describe csv(\"a.csv\")");
     crate::support::snapshot("tests/pictures/describe.txt", &shown.out);
 }
+
+#[test]
+fn a_stray_cell_that_makes_numbers_text_is_named() {
+    let folder = Folder::new();
+    folder.write("a.csv", "zip,kg\n01234,1\n11111,2\n22222,n/a\n33333,4\n44444,5\n");
+    let warnings = |arguments: &str| folder.run(&[], &format!("csv(\"a.csv\"{arguments}).count()")).err;
+    assert!(warnings("").contains("the column kg is read as text, as it has \"n/a\" among its numbers"));
+    assert_eq!([", nulls = \"n/a\"", ", types = (kg = \"String\")"].map(warnings), ["", ""]);
+}

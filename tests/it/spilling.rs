@@ -25,7 +25,7 @@ fn spilling_changes_no_row_and_no_order() {
 
 #[test]
 fn an_evicted_cache_comes_back_through_lineage() {
-    let script = "n = longAccumulator(\"n\")\na = range(0, 400000).map(x => { n.add(1); x * 1000000007 }).cache()\nb = range(0, 400000).map(_ * 1000000007).cache()\n(a.sum, b.sum, a.sum).toString\nn.value";
+    let script = "n = longAccumulator(\"n\")\na = range(0, 400000).map(x => { n.add(1); x * 2000003 }).cache()\nb = range(0, 400000).map(_ * 2000003).cache()\n(a.sum, b.sum, a.sum).toString\nn.value";
     let [roomy, tight] = ["1G", "8M"].map(|memory| Folder::new().values(&["--memory", memory], script));
     assert!(roomy[0] == tight[0] && roomy[1] == 400_000 && tight[1].as_i64() > Some(400_000));
 }

@@ -25,6 +25,12 @@ fn take_call<'l>(links: &mut Links<'l>) -> Option<(&'l [Argument], Span)> {
     Some((arguments, *span))
 }
 
+/// The first argument of the call that comes next, if it is such as `'|'`.
+fn first_character<'l>(links: &Links<'l>) -> Option<&'l str> {
+    let first = &take_call(&mut &**links)?.0.first()?.value;
+    if let ExprKind::Literal(ast::Literal::Char(text)) = &first.kind { Some(text) } else { None }
+}
+
 fn take_member<'l>(links: &mut Links<'l>) -> Option<&'l Name> {
     let LinkKind::Member(name) = &links.first()?.kind else { return None };
     *links = &links[1..];
@@ -171,7 +177,11 @@ impl Checker<'_> {
         // `line.words(0)`: the arguments index the result.
         let indexes = has_no_parameters
             && matches!(links.first(), Some(Link { kind: LinkKind::Call(arguments), .. }) if !arguments.is_empty());
+        let separator = first_character(links).filter(|_| name.text == "split");
         let (mut args, span) = if indexes { (Vec::new(), name.span) } else { self.next_arguments(name.span, links)? };
+        if let Some(separator) = separator {
+            args[0] = Arg::checked(Expr::constant(regex::escape(separator).into(), Type::Str, args[0].span()));
+        }
         let second = take_call(&mut &**links).filter(|_| !indexes);
         let (call, took_second) = match receiver {
             Some(receiver) => {

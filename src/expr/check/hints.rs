@@ -9,7 +9,10 @@ use crate::syntax::ast::{Lambda, LambdaForm, Name, Operator, Pattern, Statement,
 use crate::syntax::{Diagnostic, NO_MUTATION, Result, Span, nearest};
 
 /// Names from other languages, and what they are here.
-const OTHER_NAMES: [(&str, &str); 25] = [
+const OTHER_NAMES: [(&str, &str); 28] = [
+    ("emptyRDD", "write parallelize(List())"),
+    ("Ordering", "use top for the greatest rows, and by = … for another order"),
+    ("format", "write s\"…${round(x, 2)}…\" for a number; a Date or Timestamp has format"),
     ("True", "write true"),
     ("False", "write false"),
     ("null", "write None"),

@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
                 Literal::Int(n) => Expr::constant(Value::Int(*n), Type::Int, span),
                 Literal::Double(x) => Expr::constant(Value::Double(*x), Type::Double, span),
                 Literal::Bool(flag) => Expr::constant(Value::Bool(*flag), Type::Bool, span),
-                Literal::Str(text) => Expr::constant(text.as_str().into(), Type::Str, span),
+                Literal::Str(text) | Literal::Char(text) => Expr::constant(text.as_str().into(), Type::Str, span),
                 Literal::None => Expr::constant(Value::None, Type::Nothing.optional(), span),
             },
             ExprKind::Interpolation(parts) => {

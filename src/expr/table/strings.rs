@@ -61,7 +61,7 @@ pub fn add(t: &mut Table) {
     .doc("In upper case.", r#""straße".toUpperCase"#, r#""STRASSE""#);
     t.add("String.split(regex: Regex, limit: Int = 0): List[String]", lift!(|s: &str, regex: &Pattern, limit: i64| split(s, regex, limit)).with_kernel(columns::split))
         .doc(
-            "Cuts it at each match. Empty pieces at the end are dropped unless `limit` is -1; a positive `limit` is the most pieces.",
+            "Cuts it at each match, or at a character such as `'|'`. Empty pieces at the end are dropped unless `limit` is -1; a positive `limit` is the most pieces.",
             r#""a,b,,c,,".split(",")"#,
             r#"List("a", "b", "", "c")"#,
         );

@@ -51,6 +51,7 @@ impl Description {
             quotes_mark_text: false,
             is_padded: false,
             titles: 0,
+            doubt: None,
         };
         let least_split = if encoding != UTF_8 {
             u64::MAX

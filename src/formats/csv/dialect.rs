@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Options;
 use super::cells::decode;
-use super::columns::{CsvColumn, type_of};
+use super::columns::{CsvColumn, stray_cells, type_of};
 use super::records::{end_after, last_end};
 use super::sample::{Cell, Sample, TOP_ROWS};
 use crate::data::Type;
@@ -26,6 +26,8 @@ pub struct Dialect {
     pub quotes_mark_text: bool,
     /// A space follows every separator in the header, so spaces around cells are only layout.
     pub is_padded: bool,
+    /// About the first column that a few stray cells have made text.
+    pub doubt: Option<Diagnostic>,
     /// Lines to pass over before anything else.
     pub skip: usize,
     /// Rows of title above the header, or above the data if there is no header.
@@ -130,6 +132,7 @@ impl Dialect {
             nulls: nulls.clone(),
             ragged: *ragged,
             quotes_mark_text: false,
+            doubt: None,
             is_padded,
             skip,
             titles,
@@ -181,7 +184,7 @@ impl Dialect {
         };
         let usual = given.unwrap_or(if texts.iter().any(shows_comma) { b',' } else { b'.' });
         let mut taken = HashSet::new();
-        let mut columns = Vec::new();
+        let (mut columns, mut doubt) = (Vec::new(), None);
         for (at, texts) in texts.iter().enumerate() {
             let has_dots_only = given.is_none()
                 && usual == b','
@@ -209,6 +212,9 @@ impl Dialect {
                 .find(|candidate| !taken.contains(candidate) && is_free(candidate))
                 .expect("the candidates never end");
             taken.insert(name.clone());
+            if ty == Type::Str && !is_marked && options.types.iter().all(|declared| declared.0 != name) {
+                doubt = doubt.or_else(|| stray_cells(&name, texts, point));
+            }
             columns.push(CsvColumn { name, ty, point, is_declared: false });
         }
         for (name, ty) in &options.types {
@@ -218,7 +224,7 @@ impl Dialect {
             };
             (column.ty, column.is_declared) = (scalar::named_type(ty)?, true);
         }
-        self.columns = columns;
+        (self.columns, self.doubt) = (columns, doubt);
         Ok(())
     }
 

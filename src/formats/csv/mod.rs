@@ -18,7 +18,7 @@ use super::files::{Split, even_splits};
 use super::pieces::Pieces;
 use super::{Batches, Input, InputFile, Reading, batches};
 use crate::data::{Column, Type};
-use crate::syntax::Result;
+use crate::syntax::{Diagnostic, Result};
 use cells::Cells;
 use dialect::Dialect;
 
@@ -80,6 +80,10 @@ impl Input for Csv {
 
     fn inferred(&self) -> Option<String> {
         Some(self.dialect.summary())
+    }
+
+    fn doubt(&self) -> Option<Diagnostic> {
+        self.dialect.doubt.clone()
     }
 
     fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {

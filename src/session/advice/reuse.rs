@@ -29,7 +29,10 @@ impl Evidence<'_> {
             return None;
         }
         let mut labels = vec![(maker.span, "this runs for each use".into())];
-        labels.extend(uses.iter().take(2).map(|call| (call.span, "it is used here".into())));
+        let is_counted =
+            |result: RddId| self.usage(result).computed > 0 || self.ancestry.binary_search(&result).is_ok();
+        let counted_uses = uses.iter().filter(|call| call.result.is_none_or(is_counted));
+        labels.extend(counted_uses.take(2).map(|call| (call.span, "it is used here".into())));
         labels.dedup();
         Some(Advice {
             rule: "computed-twice",

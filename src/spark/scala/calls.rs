@@ -125,6 +125,9 @@ impl Writer<'_> {
             "println" => return self.print(&call.args[0]),
             _ => {}
         }
+        if let Some(code) = self.lookup(signature, call) {
+            return code;
+        }
         let filling = self.filling(signature, call);
         match signature.body {
             Body::Operator(Operator::Fact(Fact::DefaultParallelism)) if self.cores.is_some() => {

@@ -69,7 +69,11 @@ impl Writer<'_> {
         }
     }
 
-    fn mapped(&mut self, code: &Code, from: &Type, to: &Type) -> Code {
+    /// A list or option of `from`s, as one of `to`s.
+    pub(super) fn mapped(&mut self, code: &Code, from: &Type, to: &Type) -> Code {
+        if is_subtype(from, to) {
+            return code.clone();
+        }
         code.then(&format!(".map{}", self.converter(from, to).as_arguments()))
     }
 

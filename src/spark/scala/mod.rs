@@ -9,6 +9,7 @@ mod files;
 mod forms;
 mod functions;
 mod helpers;
+mod lookups;
 mod marks;
 mod names;
 mod shuffles;
