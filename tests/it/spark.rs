@@ -183,7 +183,7 @@ fn a_cluster_gives_the_same_rows_and_stages() {
         joined = orders.join(boats).map((boat, (price, town)) => (boat = boat, price = price, town = town))
         joined.saveAsCsv("joined")
         :submit joined
-        csv("joined").collect()
+        csv("joined", minPartitions = 1).collect()
         joined.map(_.town).distinct(1).coalesce(1).glom.map(_.sorted).foreach(println)"#;
     let [words, ranks] = ["wordcount", "pagerank"].map(|name| scripts(&format!("examples/{name}.rddsh")).remove(0).1);
     let all = format!("{words}\n:submit counts\n{join}\n{ranks}\n:submit ranks\n:jobs");
