@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time rddsh against itself: alone.py DATA_DIR [start] [threads] [cliffs] [spills] [growth].
 
-Each time is the best whole process of three. $RDDSH names the binary. make_data.py writes the inputs.
+Each time is the best whole process of three, or of two for spills and growth. $RDDSH names the binary. make_data.py writes the inputs.
 """
 
 import os
@@ -37,8 +37,8 @@ def once(*arguments: str | Path) -> Run:
         return Run(seconds, usage.ru_maxrss // 1024, output.read())
 
 
-def best(*arguments: str | Path) -> Run:
-    return min((once(*arguments) for _ in range(3)), key=lambda run: run.seconds)
+def best(*arguments: str | Path, runs: int = 3) -> Run:
+    return min((once(*arguments) for _ in range(runs)), key=lambda run: run.seconds)
 
 
 def scripts(folder: str) -> list[Path]:
@@ -83,7 +83,7 @@ def spills(data: Path) -> None:
     print(f"input {sum(file.stat().st_size for file in folder.iterdir()) >> 20} MiB, budget 128 MiB")
     for script in scripts("spills"):
         for partitions in ("2", "24"):
-            tight, roomy = (best("--memory", size, script, folder, partitions) for size in ("128M", "12G"))
+            tight, roomy = (best("--memory", size, script, folder, partitions, runs=2) for size in ("128M", "12G"))
             if tight.answer != roomy.answer:
                 sys.exit(f"spilling changed the answer of {script.stem}")
             print(
@@ -95,7 +95,7 @@ def spills(data: Path) -> None:
 def growth(data: Path) -> None:
     inputs = data / "records.txt", shifted_copies(data, 10)
     for script in scripts("spills"):
-        small, large = (best("--memory", "128M", script, path, "24").seconds for path in inputs)
+        small, large = (best("--memory", "128M", script, path, "24", runs=2).seconds for path in inputs)
         print(f"{script.stem:10} {small:5.2f} s   ten times the input {large:5.2f} s   {large / small:.1f}x")
     shutil.rmtree(inputs[1])
 

@@ -24,7 +24,12 @@ impl Writer<'_> {
 
     /// For a call that will follow `code` after a dot.
     pub(super) fn marked_receiver(&mut self, code: Code, span: Span) -> Code {
-        if self.purpose == Purpose::Run { Code::call(code.left_of(Tightness::Call) + &self.mark(span)) } else { code }
+        if self.purpose != Purpose::Run {
+            return code;
+        }
+        // The compiler puts an extension method, such as `toLong`, on the line where its receiver starts.
+        let receiver = if code.tightness == Tightness::Path { self.marked(code, span) } else { code };
+        Code::call(receiver.left_of(Tightness::Call) + &self.mark(span))
     }
 
     /// `value`, after which Spark labels RDDs and jobs with this operator and its line.

@@ -2,12 +2,16 @@ val jsonMapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILI
 
 /** A value from a file, read as the type that the program expects, or an error that says where it is. */
 final class Cell(val value: Any, file: String, column: String = "") {
-  private def text: String = value.toString.trim
+  private lazy val text: String = value.toString.trim
   private def as[T](kind: String)(read: => T): T =
     try read catch { case NonFatal(_) => sys.error(s"$file, column $column: \"${text.take(60)}\" is not $kind") }
   private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name))
   /** Digits after a 0 or a + are a code, which would not survive as a number. */
-  def uncoded: Cell = as("a number") { require(!text.matches("(\\+|-?0\\d).*")); this }
+  def uncoded: Cell = as("a number") {
+    val digits = text.stripPrefix("-")
+    require(digits.head != '+' && !(digits.head == '0' && digits.length > 1 && digits(1).isDigit))
+    this
+  }
   def long: Long = as("an Int")(text.toLong)
   def double: Double = value match {
     case number: Number => number.doubleValue
