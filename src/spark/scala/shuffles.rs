@@ -19,18 +19,8 @@ impl Writer<'_> {
         call: &Expr,
         mut filling: Filling,
     ) -> Code {
-        // Scala cannot infer the two parameters of a `case` function for an overloaded method.
-        for (arg, (code, _)) in
-            call.args.iter().zip(&mut filling.args).filter_map(|(arg, given)| Some((arg, given.as_mut()?)))
-        {
-            if let (Wide::ReduceByKey | Wide::CombineByKey, [_, _], true) =
-                (wide, arg.ty.fields(), code.text.starts_with("{ case"))
-            {
-                *code = Code::new(
-                    format!("{}: ({} => {})", code.text, self.ty(&arg.ty), self.ty(&arg.args[0].ty)),
-                    Tightness::Loose,
-                );
-            }
+        if matches!(wide, Wide::ReduceByKey | Wide::CombineByKey) {
+            self.ascribe_case_functions(call, &mut filling);
         }
         let is_by_value = filling.variables.get('K').contains(&|part| part.is_optional() || is_class(part));
         if wide == Wide::Distinct && is_by_value {
@@ -51,6 +41,17 @@ impl Writer<'_> {
         };
         filling.args[at] = Some((Code::call(partitioner), Type::Partitioner));
         self.filled(signature, call, None, filling)
+    }
+
+    /// Scala cannot infer the two parameters of a `case` function for an overloaded method.
+    fn ascribe_case_functions(&mut self, call: &Expr, filling: &mut Filling) {
+        for (arg, given) in call.args.iter().zip(&mut filling.args) {
+            let Some((code, _)) = given else { continue };
+            if arg.ty.fields().len() == 2 && code.text.starts_with("{ case") {
+                let (parameters, result) = (self.ty(&arg.ty), self.ty(&arg.args[0].ty));
+                *code = Code::new(format!("{}: ({parameters} => {result})", code.text), Tightness::Loose);
+            }
+        }
     }
 
     /// The default depends on the RDDs, so any that has no name is given one.
