@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Time rddsh against itself: alone.py DATA_DIR [start] [threads] [cliffs] [spills] [growth].
 
-Each time is the best whole process of three, or of two for spills and growth. $RDDSH names the binary. make_data.py writes the inputs.
+Each time is the best whole process of nine, or of three for spills and growth.
+$RDDSH names the binary. make_data.py writes the inputs.
 """
 
 import os
@@ -37,7 +38,7 @@ def once(*arguments: str | Path) -> Run:
         return Run(seconds, usage.ru_maxrss // 1024, output.read())
 
 
-def best(*arguments: str | Path, runs: int = 3) -> Run:
+def best(*arguments: str | Path, runs: int = 9) -> Run:
     return min((once(*arguments) for _ in range(runs)), key=lambda run: run.seconds)
 
 
@@ -52,7 +53,9 @@ def start(_: Path) -> None:
 
 def threads(data: Path) -> None:
     for script in scripts("workloads"):
-        one, two = (best("--cores", cores, script, data, "out").seconds for cores in "12")
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = [[once("--cores", cores, script, data, "out").seconds for cores in "12"] for _ in range(9)]
+        one, two = map(min, zip(*turns))
         print(f"{script.stem:16} one thread {one:5.2f} s   two {two:5.2f} s   {one / two:.2f}x")
 
 
@@ -83,7 +86,7 @@ def spills(data: Path) -> None:
     print(f"input {sum(file.stat().st_size for file in folder.iterdir()) >> 20} MiB, budget 128 MiB")
     for script in scripts("spills"):
         for partitions in ("2", "24"):
-            tight, roomy = (best("--memory", size, script, folder, partitions, runs=2) for size in ("128M", "12G"))
+            tight, roomy = (best("--memory", size, script, folder, partitions, runs=3) for size in ("128M", "12G"))
             if tight.answer != roomy.answer:
                 sys.exit(f"spilling changed the answer of {script.stem}")
             print(
@@ -94,9 +97,11 @@ def spills(data: Path) -> None:
 
 def growth(data: Path) -> None:
     inputs = data / "records.txt", shifted_copies(data, 10)
-    for script in scripts("spills"):
-        small, large = (best("--memory", "128M", script, path, "24", runs=2).seconds for path in inputs)
-        print(f"{script.stem:10} {small:5.2f} s   ten times the input {large:5.2f} s   {large / small:.1f}x")
+    # Both inputs spill, the smaller nearly fits, and both fit.
+    for budget in ("32M", "128M", "16G"):
+        for script in scripts("spills"):
+            small, large = (best("--memory", budget, script, path, "24", runs=3).seconds for path in inputs)
+            print(f"{script.stem:10} {budget:>4}   {small:5.2f} s   ten times the input {large:5.2f} s   {large / small:.1f}x")
     shutil.rmtree(inputs[1])
 
 
