@@ -3,6 +3,7 @@
 //! The one `unsafe` here skips validating an inline string on every read, which would cost more
 //! than most string functions do. It is sound because a view is only ever cut from a `&str`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::column::Rows;
@@ -167,6 +168,11 @@ impl Strings {
         let text = Arc::make_mut(&mut self.text);
         let added = &mut views[first..];
         text.reserve(long_bytes(added));
+        if let Some(stretch) = stretch_of(added) {
+            let start = text.len();
+            added.iter_mut().for_each(|view| *view = View::long(view.offset() - stretch.start + start, view.len()));
+            return text.push_str(&from.text[stretch]);
+        }
         for row in 0..added.len() {
             if let Some(byte) = added.get(row + 8).and_then(|next| from.text.as_bytes().get(next.offset())) {
                 super::simd::prefetch(byte);
@@ -186,9 +192,7 @@ impl Strings {
 
     /// The shared text, if it is just the strings end to end.
     pub(super) fn as_one_text(&self) -> Option<&Arc<String>> {
-        let follows =
-            |end: usize, view: &View| (view.len() > View::INLINE && view.offset() == end).then(|| end + view.len());
-        (self.views.iter().try_fold(0, follows)? == self.text.len()).then_some(&self.text)
+        (stretch_of(&self.views)? == (0..self.text.len())).then_some(&self.text)
     }
 
     /// The same strings, keeping no text alive that they do not use.
@@ -197,6 +201,14 @@ impl Strings {
         copy.append(self, &Rows::Range(0..self.len()));
         copy
     }
+}
+
+/// Where the strings lie in the shared text, if all are there end to end, as stored ones are.
+fn stretch_of(views: &[View]) -> Option<Range<usize>> {
+    let start = views.first()?.offset();
+    let follows =
+        |end: usize, view: &View| (view.len() > View::INLINE && view.offset() == end).then(|| end + view.len());
+    Some(start..views.iter().try_fold(start, follows)?)
 }
 
 fn long_bytes(views: &[View]) -> usize {
@@ -216,5 +228,22 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
         let mut strings = Strings::default();
         strings.extend(items);
         strings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::{Rows, Strings};
+
+    proptest! {
+        #[test]
+        fn appending_a_range_gives_its_strings(texts in prop::collection::vec("[aé]{5,30}", 0..9), skipped in 0usize..4) {
+            let (from, skipped) = (Strings::from_iter(&texts), skipped.min(texts.len()));
+            let mut both = from.compact();
+            both.append(&from, &Rows::Range(skipped..texts.len()));
+            prop_assert!(both.iter().eq(texts.iter().chain(&texts[skipped..])));
+        }
     }
 }

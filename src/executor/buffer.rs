@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::memory::{Place, Reservation, Space, Spilled};
+use super::disk::Spilled;
+use super::memory::{Place, Reservation, Space};
 use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Packed, Rows};
 use crate::formats::Batches;
 use crate::syntax::{Diagnostic, Result};
@@ -28,7 +29,7 @@ enum Chunk {
 /// Finished rows. A clone shares them.
 #[derive(Clone, Default)]
 pub struct Stored {
-    chunks: Arc<[Chunk]>,
+    chunks: Arc<Vec<Chunk>>,
     pub rows: usize,
     pub memory_bytes: usize,
     pub disk_bytes: usize,
@@ -102,6 +103,7 @@ impl<'a> Buffer<'a> {
                 Chunk::Disk(spilled, _) => disk_bytes += spilled.len,
             }
         }
+        self.chunks.shrink_to_fit();
         Ok(Stored { chunks: self.chunks.into(), rows: self.rows, memory_bytes, disk_bytes })
     }
 }
@@ -111,14 +113,22 @@ impl Stored {
         self.memory_bytes + self.disk_bytes
     }
 
+    /// The rows' last reader frees each chunk as it goes.
     pub fn batches(self) -> Batches<'static> {
-        Box::new((0..self.chunks.len()).map(move |at| {
-            match &self.chunks[at] {
-                Chunk::Memory { rows, .. } => Ok(rows.unpack()),
-                Chunk::Disk(spilled, like) => like
-                    .read_like(&mut &spilled.read()?[..])
-                    .ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
-            }
-        }))
+        match Arc::try_unwrap(self.chunks) {
+            Ok(chunks) => Box::new(chunks.into_iter().map(|chunk| chunk.read())),
+            Err(shared) => Box::new((0..shared.len()).map(move |at| shared[at].read())),
+        }
+    }
+}
+
+impl Chunk {
+    fn read(&self) -> Result<Column> {
+        match self {
+            Chunk::Memory { rows, .. } => Ok(rows.unpack()),
+            Chunk::Disk(spilled, like) => like
+                .read_like(&mut &spilled.read()?[..])
+                .ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
+        }
     }
 }

@@ -1,24 +1,18 @@
-//! The memory budget, and the disk that takes what is past it.
+//! The memory budget.
 //!
 //! Half of the budget is for what is stored between tasks, and half for tasks at work. Shuffle
 //! outputs may take half of the stored share; caches may take all that those leave.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Store;
+use super::{Disk, Store};
 use crate::lineage::RddId;
-use crate::syntax::{Diagnostic, Result};
 
 /// However small the budget, caches get this much, and one line or group may take this much.
 const LEAST_CACHE_BYTES: usize = 4 << 20;
 const LEAST_ROW_BYTES: usize = 4 << 20;
 
-/// Spilled data shares files of about this size. A file goes when the last of its data does.
-const SEGMENT_BYTES: u64 = 128 << 20;
 /// The process's size is looked at each time that tasks have spilled or gathered this much.
 const BYTES_BETWEEN_LOOKS: usize = 2 << 20;
 
@@ -131,54 +125,5 @@ impl Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         self.resize(0, 0);
-    }
-}
-
-/// Temporary files in one folder. They have no names, so no one else can open them, and the
-/// system removes them however the process ends.
-pub struct Disk {
-    folder: PathBuf,
-    /// The open files that nobody is writing to, and their lengths. Writers of one file would take turns.
-    segments: Mutex<Vec<(std::sync::Weak<File>, u64)>>,
-}
-
-/// Some bytes on a [`Disk`].
-pub struct Spilled {
-    file: Arc<File>,
-    offset: u64,
-    pub len: usize,
-}
-
-impl Disk {
-    pub fn new(folder: PathBuf) -> Disk {
-        Disk { folder, segments: Mutex::default() }
-    }
-
-    pub(super) fn write(&self, bytes: &[u8]) -> Result<Spilled> {
-        let segments = || self.segments.lock().unwrap_or_else(PoisonError::into_inner);
-        let write = || {
-            let idle = segments().pop().and_then(|(file, len)| Some((file.upgrade()?, len)));
-            let (file, offset) = match idle.filter(|(_, len)| *len < SEGMENT_BYTES) {
-                Some(segment) => segment,
-                None => (Arc::new(tempfile::tempfile_in(&self.folder)?), 0),
-            };
-            file.write_all_at(bytes, offset)?;
-            segments().push((Arc::downgrade(&file), offset + bytes.len() as u64));
-            std::io::Result::Ok(Spilled { file, offset, len: bytes.len() })
-        };
-        write().map_err(|error| {
-            Diagnostic::error(format!("cannot write temporary data in {}: {error}", self.folder.display()))
-                .help("free some space, point TMPDIR at a larger disk, or raise --memory")
-        })
-    }
-}
-
-impl Spilled {
-    pub(super) fn read(&self) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.len];
-        self.file
-            .read_exact_at(&mut bytes, self.offset)
-            .map_err(|error| format!("cannot read temporary data back: {error}"))?;
-        Ok(bytes)
     }
 }

@@ -1,6 +1,7 @@
 //! Worker threads, tasks, shuffles, cached blocks and spilling. Why a stage runs is unknown here.
 
 mod buffer;
+mod disk;
 mod memory;
 mod operators;
 mod pool;
@@ -10,7 +11,8 @@ mod stream;
 mod task;
 
 pub use buffer::{Buffer, Stored};
-pub use memory::{Disk, Place, Space};
+pub use disk::Disk;
+pub use memory::{Place, Space};
 pub use operators::TaskHost;
 pub use pool::Pool;
 pub use store::{Holding, HoldingKind, Store};

@@ -5,8 +5,8 @@
 use super::scatter::{Scatter, Verdict, counting_sort, verdict, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
+use crate::executor::Context;
 use crate::executor::memory::Reservation;
-use crate::executor::{Buffer, Context, Place, Stored};
 use crate::expr::{Fold, States};
 use crate::formats::Batches;
 use crate::lineage::{Class, Rdd};
@@ -170,18 +170,14 @@ impl<'t> Grouper<'t> {
     fn results(self) -> Result<Batches<'t>> {
         let Grouper { kind, rdd, context, depth, reservation, .. } = self;
         if let Some(scatter) = self.scatter {
-            return scatter.finish(|sides: Vec<Stored>| {
+            return scatter.finish(|sides, run| {
                 let mut part = Grouper::new(kind, rdd, depth + 1, context);
                 for (side, stored) in sides.into_iter().enumerate() {
                     stored.batches().try_for_each(|rows| {
                         rows.and_then(|rows| part.add(side, rows.field(0), rows.field(1), Some(rows.field(2))))
                     })?;
                 }
-                Buffer::all(
-                    context.space,
-                    Place::Scratch,
-                    part.results()?.map(|batch| context.check_stopped().and(batch)),
-                )
+                run.extend(part.results()?)
             });
         }
         let Some(keys) = self.table.into_keys() else { return Ok(nothing()) };

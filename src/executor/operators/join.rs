@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::scatter::{Scatter, Verdict, counting_sort, verdict, without_order};
 use super::{Boxed, Operator, just, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Value};
+use crate::executor::Context;
 use crate::executor::memory::Reservation;
-use crate::executor::{Buffer, Context, Place, Stored};
 use crate::expr::table::Join;
 use crate::formats::Batches;
 use crate::lineage::Rdd;
@@ -194,18 +194,15 @@ impl<'t> Joiner<'t> {
     fn rest(mut self) -> Result<Batches<'t>> {
         let Joiner { kind, rdd, context, depth, .. } = self;
         if let Some(scatter) = self.scatter {
-            return scatter.finish(|sides: Vec<Stored>| {
-                let (mut part, mut joined) =
-                    (Joiner::new(kind, rdd, depth + 1, context), Buffer::new(context.space, Place::Scratch));
+            return scatter.finish(|sides, run| {
+                let mut part = Joiner::new(kind, rdd, depth + 1, context);
                 for (side, stored) in sides.into_iter().enumerate() {
                     for rows in stored.batches() {
                         let rows = context.check_stopped().and(rows)?;
-                        part.add(side, rows.field(0), rows.field(1), Some(rows.field(2)))?
-                            .try_for_each(|rows| joined.push(context.check_stopped().and(rows)?))?;
+                        run.extend(part.add(side, rows.field(0), rows.field(1), Some(rows.field(2)))?)?;
                     }
                 }
-                part.rest()?.try_for_each(|rows| joined.push(context.check_stopped().and(rows)?))?;
-                joined.finish()
+                run.extend(part.rest()?)
             });
         }
         if !self.keeps_right() {

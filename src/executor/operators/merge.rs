@@ -11,6 +11,39 @@ use crate::syntax::Result;
 /// Picks the sort keys out of a batch.
 pub type KeyOf<'t> = Rc<dyn Fn(&Column) -> Column + 't>;
 
+/// A merge holds a chunk of every run at once, and a copy of them all, so their chunks are small.
+const RUN_CHUNK_BYTES: usize = BATCH_BYTES / 4;
+
+/// Stores sorted rows as a run.
+pub struct RunWriter<'t> {
+    rows: Buffer<'t>,
+    context: &'t Context<'t>,
+}
+
+impl<'t> RunWriter<'t> {
+    pub fn new(context: &'t Context<'t>) -> RunWriter<'t> {
+        RunWriter { rows: Buffer::new(context.space, Place::Scratch), context }
+    }
+
+    pub fn extend(&mut self, batches: Batches) -> Result<()> {
+        for batch in batches {
+            let batch = self.context.check_stopped().and(batch)?;
+            let step = batch.len() / 16 + 1;
+            for start in (0..batch.len()).step_by(step) {
+                self.rows.push_rows(&batch, &Rows::Range(start..batch.len().min(start + step)))?;
+                if self.rows.open_bytes() >= RUN_CHUNK_BYTES {
+                    self.rows.flush()?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Stored> {
+        self.rows.finish()
+    }
+}
+
 struct Run {
     rest: Batches<'static>,
     rows: Column,

@@ -4,7 +4,7 @@
 //! for its place in the order, and merging the parts' results by it gives just what the work would
 //! have given in memory.
 
-use super::merge::merge;
+use super::merge::{RunWriter, merge};
 use crate::data::{Column, Rows, key_hashes};
 use crate::executor::memory::Reservation;
 use crate::executor::{Buffer, Context, Place, Stored};
@@ -67,7 +67,8 @@ pub enum Verdict {
 }
 
 pub fn verdict(reservation: &mut Reservation, bytes: usize, keys: usize, depth: usize, context: &Context) -> Verdict {
-    let allowed = context.space.per_task();
+    // A table or column that grows has its old copy beside its new one, so some room stays free.
+    let allowed = context.space.per_task() / 4 * 3;
     context.space.note_traffic(bytes.saturating_sub(reservation.bytes()));
     // Other operators of the task may hold the most, so a modest share is always granted.
     let fits = reservation.resize(bytes, allowed) || bytes <= allowed / 8 || depth > 0 && bytes <= LEAST_PART_BYTES;
@@ -101,12 +102,17 @@ impl<'t> Scatter<'t> {
     }
 
     /// Runs `work` on the sides of each part. It gives rows of `(key, value, order)` in rising order.
-    pub fn finish(self, work: impl Fn(Vec<Stored>) -> Result<Stored>) -> Result<Batches<'t>> {
+    pub fn finish(self, work: impl Fn(Vec<Stored>, &mut RunWriter) -> Result<()>) -> Result<Batches<'t>> {
         let parts =
             self.parts.into_iter().map(|sides| sides.into_iter().map(Buffer::finish).collect::<Result<Vec<_>>>());
         let parts =
             parts.collect::<Result<Vec<_>>>()?.into_iter().filter(|sides| sides.iter().any(|side| side.rows > 0));
-        merge(parts.map(work).collect::<Result<_>>()?, std::rc::Rc::new(|rows| rows.field(2)), true, self.context)
+        let runs = parts.map(|sides| {
+            let mut run = RunWriter::new(self.context);
+            work(sides, &mut run)?;
+            run.finish()
+        });
+        merge(runs.collect::<Result<_>>()?, std::rc::Rc::new(|rows| rows.field(2)), true, self.context)
     }
 }
 
