@@ -28,6 +28,7 @@ impl<'t> RunWriter<'t> {
     pub fn extend(&mut self, batches: Batches) -> Result<()> {
         for batch in batches {
             let batch = self.context.check_stopped().and(batch)?;
+            // A little at a time, so that a chunk ends close to its size.
             let step = batch.len() / 16 + 1;
             for start in (0..batch.len()).step_by(step) {
                 self.rows.push_rows(&batch, &Rows::Range(start..batch.len().min(start + step)))?;
@@ -61,7 +62,9 @@ pub fn merge<'t>(
     let at_once = (context.space.per_task() / (2 * BATCH_BYTES)).clamp(64, 256);
     while runs.len() > at_once {
         let merged = |some: &[Stored]| {
-            Buffer::all(context.space, Place::Scratch, merge(some.to_vec(), key_of.clone(), ascending, context)?)
+            let mut run = RunWriter::new(context);
+            run.extend(merge(some.to_vec(), key_of.clone(), ascending, context)?)?;
+            run.finish()
         };
         runs = runs.chunks(at_once).map(merged).collect::<Result<_>>()?;
     }

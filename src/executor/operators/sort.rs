@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::merge::{in_order, merge};
+use super::merge::{RunWriter, in_order, merge};
 use super::{Boxed, Operator, nothing};
 use crate::data::Column;
 use crate::executor::memory::Reservation;
 use crate::executor::shuffle::with_keys;
-use crate::executor::{Buffer, Context, Place, Stored};
+use crate::executor::{Context, Stored};
 use crate::formats::Batches;
 use crate::lineage::{Rdd, Shuffle};
 use crate::syntax::Result;
@@ -41,10 +41,9 @@ impl<'t> Sort<'t> {
     }
 
     fn end_run(&mut self) -> Result<()> {
-        let context = self.context;
-        let run =
-            Buffer::all(context.space, Place::Scratch, self.sorted().map(|batch| context.check_stopped().and(batch)))?;
-        self.runs.push(run);
+        let mut run = RunWriter::new(self.context);
+        run.extend(self.sorted())?;
+        self.runs.push(run.finish()?);
         Ok(())
     }
 }
