@@ -4,30 +4,25 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use super::offsets::Offsets;
 use super::{Column, Strings, Value, lay_out};
 
 impl Column {
     pub fn write(&self, out: &mut Vec<u8>) {
         match self {
-            Column::Int(values) => write_slice(values, out),
+            Column::Int(values) => write_ints(values.iter().copied(), out),
             Column::Double(values) => write_slice(values, out),
             Column::Bool(values) => write_slice::<u8>(bytemuck::cast_slice(values), out),
             Column::Str(strings) => {
-                write_slice(&strings.views().iter().map(|view| view.len() as u32).collect::<Vec<_>>(), out);
-                write_len(strings.views().iter().map(|view| view.len()).sum(), out);
-                match strings.as_one_text() {
-                    Some(text) => out.extend_from_slice(text.as_bytes()),
-                    None => (0..strings.len()).for_each(|row| out.extend_from_slice(strings.bytes_at(row))),
-                }
+                write_ints(strings.views().iter().map(|view| view.len() as i64), out);
+                write_slice(strings.joined().as_bytes(), out);
             }
             Column::Struct(len, fields) => {
                 write_len(*len, out);
                 fields.iter().for_each(|field| field.write(out));
             }
             Column::List(extents, _) => {
-                let mut end_to_end = Vec::new();
-                lay_out(&mut end_to_end, 0, extents.iter().map(|[start, end]| (end - start) as usize));
-                write_slice(&end_to_end, out);
+                write_ints(extents.iter().map(|[start, end]| i64::from(end - start)), out);
                 self.flatten().write(out);
             }
             Column::Option(present, inner) => {
@@ -42,19 +37,23 @@ impl Column {
     pub fn read_like(&self, input: &mut &[u8]) -> Option<Column> {
         let flags = |input: &mut &[u8]| Some(Arc::new(read_bytes(input)?.iter().map(|byte| *byte != 0).collect()));
         Some(match self {
-            Column::Int(_) => Column::Int(Arc::new(read_vec(input)?)),
-            Column::Double(_) => Column::Double(Arc::new(read_vec(input)?)),
+            Column::Int(_) => Column::Int(Arc::new(read_ints(input)?.values())),
+            Column::Double(_) => Column::Double(Arc::new(bytemuck::pod_collect_to_vec(read_bytes(input)?))),
             Column::Bool(_) => Column::Bool(flags(input)?),
             Column::Str(_) => {
-                let lengths: Vec<u32> = read_vec(input)?;
+                let lengths = read_ints(input)?.values();
                 let text = simdutf8::basic::from_utf8(read_bytes(input)?).ok()?;
-                Column::Str(Strings::end_to_end(Arc::new(text.into()), lengths.into_iter().map(|len| len as usize)))
+                Column::Str(Strings::end_to_end(Arc::new(text.into()), &lengths))
             }
             Column::Struct(_, fields) => Column::Struct(
                 read_len(input)?,
                 fields.iter().map(|field| field.read_like(input)).collect::<Option<_>>()?,
             ),
-            Column::List(_, items) => Column::lists(read_vec(input)?, items.read_like(input)?),
+            Column::List(_, items) => {
+                let mut extents = Vec::new();
+                lay_out(&mut extents, 0, read_ints(input)?.lengths());
+                Column::lists(extents, items.read_like(input)?)
+            }
             Column::Option(_, inner) => Column::Option(flags(input)?, Box::new(inner.read_like(input)?)),
             Column::Boxed(_) => Column::Boxed(Arc::new(read_values(input)?)),
         })
@@ -79,8 +78,16 @@ fn read_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
     input.split_off(..len)
 }
 
-fn read_vec<T: Pod>(input: &mut &[u8]) -> Option<Vec<T>> {
-    Some(bytemuck::pod_collect_to_vec(read_bytes(input)?))
+fn write_ints(values: impl Iterator<Item = i64> + Clone, out: &mut Vec<u8>) {
+    let Offsets { least, width, bytes } = Offsets::new(values);
+    out.extend(least.to_ne_bytes());
+    write_len(width, out);
+    write_slice(&bytes, out);
+}
+
+fn read_ints<'a>(input: &mut &'a [u8]) -> Option<Offsets<&'a [u8]>> {
+    let least = i64::from_ne_bytes(input.split_off(..size_of::<i64>())?.try_into().ok()?);
+    Some(Offsets { least, width: read_len(input)?, bytes: read_bytes(input)? })
 }
 
 fn write_values<'a>(values: impl ExactSizeIterator<Item = &'a Value>, out: &mut Vec<u8>) {

@@ -103,6 +103,29 @@ impl Column {
         }
     }
 
+    /// Drops the rows, and keeps their room.
+    pub fn clear(&mut self) {
+        match self {
+            Column::Int(values) => Arc::make_mut(values).clear(),
+            Column::Double(values) => Arc::make_mut(values).clear(),
+            Column::Bool(values) => Arc::make_mut(values).clear(),
+            Column::Boxed(values) => Arc::make_mut(values).clear(),
+            Column::Str(strings) => strings.clear(),
+            Column::Struct(len, fields) => {
+                *len = 0;
+                fields.iter_mut().for_each(Column::clear);
+            }
+            Column::List(extents, items) => {
+                Arc::make_mut(extents).clear();
+                items.clear();
+            }
+            Column::Option(present, inner) => {
+                Arc::make_mut(present).clear();
+                inner.clear();
+            }
+        }
+    }
+
     pub fn from_values<'a>(ty: &Type, values: impl IntoIterator<Item = &'a Value>) -> Column {
         let mut column = Column::new(ty);
         column.extend(&values.into_iter().collect::<Vec<_>>());

@@ -6,6 +6,7 @@ mod convert;
 mod encoded;
 pub mod jvm;
 mod keys;
+mod offsets;
 mod order;
 mod packed;
 mod random;

@@ -2,25 +2,19 @@
 
 use std::sync::Arc;
 
+use super::offsets::Offsets;
 use super::{Column, Strings, View, all_present, lay_out};
 
 pub enum Packed {
-    /// Ints as their distances from the least of them.
-    Offsets(i64, Offsets),
+    Ints(Offsets),
     /// The strings end to end, and the length of each.
-    Text(Arc<String>, Box<Packed>),
+    Text(Arc<String>, Offsets),
     /// The lists' items end to end, and the length of each.
-    Lists(Box<Packed>, Box<Packed>),
+    Lists(Box<Packed>, Offsets),
     Struct(usize, Vec<Packed>),
     /// Which rows are present, unless all are.
     Option(Option<Arc<Vec<bool>>>, Box<Packed>),
     Plain(Column),
-}
-
-pub enum Offsets {
-    Bytes(Vec<u8>),
-    Shorts(Vec<u16>),
-    Words(Vec<u32>),
 }
 
 /// With no spare room at its end, which a column that grew row by row has.
@@ -31,24 +25,20 @@ fn exact<T: Clone>(values: &Arc<Vec<T>>) -> Arc<Vec<T>> {
 impl Packed {
     /// It keeps little alive that the rows do not use.
     pub fn new(column: &Column) -> Packed {
-        let lengths = |lengths: &mut dyn Iterator<Item = usize>| {
-            Box::new(Packed::ints(&Arc::new(lengths.map(|len| len as i64).collect())))
-        };
         match column {
-            Column::Int(values) => Packed::ints(values),
+            Column::Int(values) => Packed::Ints(Offsets::new(values.iter().copied())),
             Column::Double(values) => Packed::Plain(Column::Double(exact(values))),
             // Short strings lie in their views, where they are quicker to leave.
             Column::Str(strings) if strings.used_text() < View::INLINE * strings.len() => {
                 Packed::Plain(Column::Str(strings.compact()))
             }
             Column::Str(strings) => {
-                let mut text = String::with_capacity(strings.views().iter().map(|view| view.len()).sum());
-                text.extend(strings.iter());
-                Packed::Text(Arc::new(text), lengths(&mut strings.views().iter().map(|view| view.len())))
+                let lengths = Offsets::new(strings.views().iter().map(|view| view.len() as i64));
+                Packed::Text(Arc::new(strings.joined().into_owned()), lengths)
             }
             Column::List(extents, _) => Packed::Lists(
                 Box::new(Packed::new(&column.flatten())),
-                lengths(&mut extents.iter().map(|[start, end]| (end - start) as usize)),
+                Offsets::new(extents.iter().map(|[start, end]| i64::from(end - start))),
             ),
             Column::Struct(len, fields) => Packed::Struct(*len, fields.iter().map(Packed::new).collect()),
             Column::Option(present, inner) => {
@@ -58,36 +48,13 @@ impl Packed {
         }
     }
 
-    fn ints(values: &Arc<Vec<i64>>) -> Packed {
-        let (least, most) = values.iter().fold((i64::MAX, i64::MIN), |(least, most), n| (least.min(*n), most.max(*n)));
-        let offsets = values.iter().map(|n| n.wrapping_sub(least));
-        let offsets = match most.abs_diff(least) {
-            0..=0xff => Offsets::Bytes(offsets.map(|n| n as u8).collect()),
-            0x100..=0xffff => Offsets::Shorts(offsets.map(|n| n as u16).collect()),
-            0x1_0000..=0xffff_ffff => Offsets::Words(offsets.map(|n| n as u32).collect()),
-            _ => return Packed::Plain(Column::Int(exact(values))),
-        };
-        Packed::Offsets(least, offsets)
-    }
-
     pub fn unpack(&self) -> Column {
         match self {
-            Packed::Offsets(least, Offsets::Bytes(offsets)) => {
-                Column::ints(offsets.iter().map(|n| least + i64::from(*n)))
-            }
-            Packed::Offsets(least, Offsets::Shorts(offsets)) => {
-                Column::ints(offsets.iter().map(|n| least + i64::from(*n)))
-            }
-            Packed::Offsets(least, Offsets::Words(offsets)) => {
-                Column::ints(offsets.iter().map(|n| least + i64::from(*n)))
-            }
-            Packed::Text(text, lengths) => Column::Str(Strings::end_to_end(
-                text.clone(),
-                lengths.unpack().as_ints().iter().map(|len| *len as usize),
-            )),
+            Packed::Ints(offsets) => Column::Int(Arc::new(offsets.values())),
+            Packed::Text(text, lengths) => Column::Str(Strings::end_to_end(text.clone(), &lengths.values())),
             Packed::Lists(items, lengths) => {
                 let mut extents = Vec::new();
-                lay_out(&mut extents, 0, lengths.unpack().as_ints().iter().map(|len| *len as usize));
+                lay_out(&mut extents, 0, lengths.lengths());
                 Column::lists(extents, items.unpack())
             }
             Packed::Struct(len, fields) => Column::Struct(*len, fields.iter().map(Packed::unpack).collect()),
@@ -101,11 +68,9 @@ impl Packed {
 
     pub fn bytes(&self) -> usize {
         match self {
-            Packed::Offsets(_, Offsets::Bytes(offsets)) => offsets.len(),
-            Packed::Offsets(_, Offsets::Shorts(offsets)) => 2 * offsets.len(),
-            Packed::Offsets(_, Offsets::Words(offsets)) => 4 * offsets.len(),
-            Packed::Text(text, lengths) => text.len() + lengths.bytes(),
-            Packed::Lists(items, lengths) => items.bytes() + lengths.bytes(),
+            Packed::Ints(offsets) => offsets.bytes.len(),
+            Packed::Text(text, lengths) => text.len() + lengths.bytes.len(),
+            Packed::Lists(items, lengths) => items.bytes() + lengths.bytes.len(),
             Packed::Struct(_, fields) => fields.iter().map(Packed::bytes).sum(),
             Packed::Option(present, inner) => present.as_ref().map_or(0, |present| present.len()) + inner.bytes(),
             Packed::Plain(column) => column.bytes(),

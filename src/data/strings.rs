@@ -3,6 +3,7 @@
 //! The one `unsafe` here skips validating an inline string on every read, which would cost more
 //! than most string functions do. It is sound because a view is only ever cut from a `&str`.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,6 +13,9 @@ use super::column::Rows;
 /// string, its offset in the high 64 bits.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View(u128);
+
+/// Strings up to this long are copied in one move of this many bytes.
+const WIDE: usize = 64;
 
 /// For each inline length, the bits that hold text.
 const INLINE_MASKS: [u128; View::INLINE + 1] = {
@@ -88,13 +92,15 @@ impl Strings {
     }
 
     /// The strings of these lengths that make up `text`.
-    pub fn end_to_end(text: Arc<String>, lengths: impl Iterator<Item = usize>) -> Strings {
-        let mut end = 0;
-        let views = lengths.map(|len| {
-            end += len;
-            View::cut(&text, end - len, end)
-        });
-        Strings::new(views.collect(), text)
+    pub(super) fn end_to_end(text: Arc<String>, lengths: &[i64]) -> Strings {
+        let (mut views, mut start, mut is_used) = (vec![View::default(); lengths.len()], 0, false);
+        for (view, len) in views.iter_mut().zip(lengths.iter().map(|len| *len as usize)) {
+            // Cutting a long one would read the text, only to check what `get` checks again.
+            *view = if len > View::INLINE { View::long(start, len) } else { View::cut(&text, start, start + len) };
+            is_used |= len > View::INLINE;
+            start += len;
+        }
+        Strings::new(views, if is_used { text } else { Arc::default() })
     }
 
     /// A column of views that were cut from this column's text.
@@ -167,20 +173,20 @@ impl Strings {
         }
         let text = Arc::make_mut(&mut self.text);
         let added = &mut views[first..];
-        text.reserve(long_bytes(added));
+        text.reserve(long_bytes(added) + WIDE);
         if let Some(stretch) = stretch_of(added) {
             let start = text.len();
             added.iter_mut().for_each(|view| *view = View::long(view.offset() - stretch.start + start, view.len()));
             return text.push_str(&from.text[stretch]);
         }
         for row in 0..added.len() {
-            if let Some(byte) = added.get(row + 8).and_then(|next| from.text.as_bytes().get(next.offset())) {
-                super::simd::prefetch(byte);
+            if let Some(next) = added.get(row + 8).and_then(|next| from.text.as_bytes().get(next.offset()..)) {
+                next.iter().step_by(WIDE - 1).take(2).for_each(super::simd::prefetch);
             }
             let view = added[row];
             if view.len() > View::INLINE {
                 added[row] = View::long(text.len(), view.len());
-                text.push_str(&from.text[view.offset()..view.offset() + view.len()]);
+                push_start(text, &from.text[view.offset()..], view.len());
             }
         }
     }
@@ -190,9 +196,27 @@ impl Strings {
         long_bytes(&self.views)
     }
 
-    /// The shared text, if it is just the strings end to end.
-    pub(super) fn as_one_text(&self) -> Option<&Arc<String>> {
-        (stretch_of(&self.views)? == (0..self.text.len())).then_some(&self.text)
+    /// The strings end to end.
+    pub(super) fn joined(&self) -> Cow<'_, str> {
+        if let Some(stretch) = stretch_of(&self.views) {
+            return Cow::Borrowed(&self.text[stretch]);
+        }
+        let mut bytes = Vec::with_capacity(self.views.iter().map(|view| view.len()).sum::<usize>() + View::INLINE);
+        for (row, view) in self.views.iter().enumerate() {
+            let end = bytes.len() + view.len();
+            match view.len() {
+                0..=View::INLINE => bytes.extend_from_slice(&bytemuck::bytes_of(&view.0)[4..]),
+                _ => bytes.extend_from_slice(self.bytes_at(row)),
+            }
+            bytes.truncate(end);
+        }
+        Cow::Owned(String::from_utf8(bytes).expect("whole strings make a string"))
+    }
+
+    /// Drops the rows, and keeps their room.
+    pub(super) fn clear(&mut self) {
+        Arc::make_mut(&mut self.views).clear();
+        Arc::make_mut(&mut self.text).clear();
     }
 
     /// The same strings, keeping no text alive that they do not use.
@@ -209,6 +233,17 @@ fn stretch_of(views: &[View]) -> Option<Range<usize>> {
     let follows =
         |end: usize, view: &View| (view.len() > View::INLINE && view.offset() == end).then(|| end + view.len());
     Some(start..views.iter().try_fold(start, follows)?)
+}
+
+/// Adds the first `len` bytes of `from`. One wide copy and a cut beat a copy of unknown length.
+#[inline(always)]
+fn push_start(text: &mut String, from: &str, len: usize) {
+    let end = text.len() + len;
+    match from.get(..WIDE) {
+        Some(wide) if len <= WIDE => text.push_str(wide),
+        _ => text.push_str(&from[..len]),
+    }
+    text.truncate(end);
 }
 
 fn long_bytes(views: &[View]) -> usize {

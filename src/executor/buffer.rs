@@ -13,6 +13,9 @@ pub struct Buffer<'a> {
     space: &'a Space,
     place: Place<'a>,
     open: Option<Column>,
+    /// The bytes of room that `open` has kept from earlier chunks.
+    kept: usize,
+    chunk_bytes: usize,
     chunks: Vec<Chunk>,
     rows: usize,
 }
@@ -35,13 +38,13 @@ pub struct Stored {
     pub disk_bytes: usize,
 }
 
-fn is_full(chunk: &Column) -> bool {
-    chunk.len() >= BATCH_ROWS / 2 || chunk.bytes() >= BATCH_BYTES / 2
-}
-
 impl<'a> Buffer<'a> {
     pub fn new(space: &'a Space, place: Place<'a>) -> Buffer<'a> {
-        Buffer { space, place, open: None, chunks: Vec::new(), rows: 0 }
+        Buffer::with_chunks_of(BATCH_BYTES / 2, space, place)
+    }
+
+    pub fn with_chunks_of(chunk_bytes: usize, space: &'a Space, place: Place<'a>) -> Buffer<'a> {
+        Buffer { space, place, open: None, kept: 0, chunk_bytes, chunks: Vec::new(), rows: 0 }
     }
 
     /// Stores every batch.
@@ -58,26 +61,36 @@ impl<'a> Buffer<'a> {
             return self.push_rows(&batch, &Rows::Range(0..batch.len()));
         }
         self.flush()?;
-        self.seal(batch)
+        self.seal(&batch)
     }
 
     pub fn push_rows(&mut self, batch: &Column, rows: &Rows) -> Result<()> {
         let open = self.open.get_or_insert_with(|| batch.emptied());
         open.append_rows(batch, rows);
-        if is_full(open) { self.flush() } else { Ok(()) }
+        let is_full = |open: &mut Column| open.len() >= BATCH_ROWS / 2 || open.bytes() >= self.chunk_bytes;
+        let Some(mut full) = self.open.take_if(is_full) else { return Ok(()) };
+        self.seal(&full)?;
+        // A chunk in memory may share the column. Else the next one is spared growing it again.
+        if matches!(self.chunks.last(), Some(Chunk::Disk(..))) && full.bytes() <= 2 * self.chunk_bytes {
+            self.kept = self.kept.max(full.bytes());
+            full.clear();
+            self.open = Some(full);
+        }
+        Ok(())
     }
 
     /// The bytes of the chunk being filled, which no budget counts yet.
     pub fn open_bytes(&self) -> usize {
-        self.open.as_ref().map_or(0, Column::bytes)
+        self.open.as_ref().map_or(0, |open| open.bytes().max(self.kept))
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.open.take().filter(|open| !open.is_empty()).map_or(Ok(()), |open| self.seal(open))
+        self.kept = 0;
+        self.open.take().filter(|open| !open.is_empty()).map_or(Ok(()), |open| self.seal(&open))
     }
 
-    fn seal(&mut self, rows: Column) -> Result<()> {
-        let packed = (!self.space.is_full_for(rows.bytes(), self.place)).then(|| Packed::new(&rows));
+    fn seal(&mut self, rows: &Column) -> Result<()> {
+        let packed = (!self.space.is_full_for(rows.bytes(), self.place)).then(|| Packed::new(rows));
         let reservation =
             packed.as_ref().and_then(|packed| self.space.reserve(packed.bytes() + size_of::<Chunk>(), self.place));
         self.rows += rows.len();

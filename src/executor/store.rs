@@ -112,6 +112,13 @@ impl Store {
         Some(outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, rows)| rows.clone()).collect())
     }
 
+    /// How many rows are stored for a reduce partition.
+    pub(super) fn rows_for(&self, shuffle: ShuffleId, reduce: usize) -> usize {
+        let contents = self.lock();
+        let Some(outputs) = contents.shuffles.get(&shuffle) else { return 0 };
+        outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, stored)| stored.rows).sum()
+    }
+
     pub fn missing_outputs(&self, shuffle: ShuffleId, maps: usize) -> Vec<usize> {
         let contents = self.lock();
         (0..maps)

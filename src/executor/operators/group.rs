@@ -2,11 +2,11 @@
 //!
 //! Keys come out in the order in which they first came in.
 
-use super::scatter::{Scatter, Verdict, counting_sort, verdict, without_order};
+use super::gauge::{Gauge, Keeps, Verdict};
+use super::scatter::{Scatter, counting_sort, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
 use crate::executor::Context;
-use crate::executor::memory::Reservation;
 use crate::expr::{Fold, States};
 use crate::formats::Batches;
 use crate::lineage::{Class, Rdd};
@@ -32,13 +32,11 @@ struct Grouper<'t> {
     host: TaskHost<'t>,
     table: KeyTable,
     held: Held,
-    /// How often the rows have been split on their way here.
-    depth: usize,
     /// In a part of split work: each key's place in the order of the whole.
     orders: Vec<i64>,
     scatter: Option<Scatter<'t>>,
     next_order: i64,
-    reservation: Reservation,
+    gauge: Gauge<'t>,
 }
 
 enum Held {
@@ -47,8 +45,9 @@ enum Held {
     Lists(Vec<(Column, Vec<u32>)>),
 }
 
-pub fn new<'t>(kind: Kind<'t>, rdd: &'t Rdd, context: &'t Context<'t>) -> Boxed<'t> {
-    Box::new(Grouper::new(kind, rdd, 0, context))
+pub fn new<'t>(kind: Kind<'t>, rdd: &'t Rdd, rows: Option<usize>, context: &'t Context<'t>) -> Boxed<'t> {
+    let keeps = if matches!(kind, Kind::Lists) { Keeps::EveryRow } else { Keeps::EachKey };
+    Box::new(Grouper::new(kind, rdd, Gauge::new(keeps, rows, context), context))
 }
 
 impl Held {
@@ -65,22 +64,10 @@ impl Held {
 }
 
 impl<'t> Grouper<'t> {
-    fn new(kind: Kind<'t>, rdd: &'t Rdd, depth: usize, context: &'t Context<'t>) -> Grouper<'t> {
-        let (host, held, reservation) =
-            (TaskHost::new(context, rdd.id, context.partition), Held::new(kind, rdd), context.reservation());
-        Grouper {
-            kind,
-            rdd,
-            context,
-            host,
-            table: KeyTable::default(),
-            held,
-            depth,
-            orders: Vec::new(),
-            scatter: None,
-            next_order: 0,
-            reservation,
-        }
+    fn new(kind: Kind<'t>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t Context<'t>) -> Grouper<'t> {
+        let (host, held) = (TaskHost::new(context, rdd.id, context.partition), Held::new(kind, rdd));
+        let (table, orders, scatter) = Default::default();
+        Grouper { kind, rdd, context, host, table, held, orders, scatter, next_order: 0, gauge }
     }
 
     fn add(&mut self, side: usize, keys: Column, values: Column, order: Option<Column>) -> Result<()> {
@@ -107,9 +94,9 @@ impl<'t> Grouper<'t> {
             }
         };
         let bytes = held_bytes + self.table.bytes() + size_of_val(&self.orders[..]);
-        match verdict(&mut self.reservation, bytes, self.table.len(), self.depth, self.context) {
+        match self.gauge.verdict(keys.len(), bytes, self.table.len()) {
             Verdict::GoOn => Ok(()),
-            Verdict::Split => self.split(),
+            Verdict::Split { parts } => self.split(parts),
             Verdict::TooLarge => {
                 let help = "combine its values into something small, with reduceByKey or aggregateByKey";
                 Err(too_large(
@@ -130,9 +117,9 @@ impl<'t> Grouper<'t> {
     }
 
     /// Sends all that is held, and from now on all that comes, to parts that are worked on later.
-    fn split(&mut self) -> Result<()> {
+    fn split(&mut self, parts: usize) -> Result<()> {
         let keys = std::mem::take(&mut self.table).into_keys().expect("there are keys");
-        let orders = if self.depth == 0 {
+        let orders = if self.gauge.depth == 0 {
             Column::ints(0..keys.len() as i64)
         } else {
             Column::ints(std::mem::take(&mut self.orders))
@@ -142,13 +129,13 @@ impl<'t> Grouper<'t> {
         let mut scatter;
         match std::mem::replace(&mut self.held, Held::new(self.kind, self.rdd)) {
             Held::States(mut states) => {
-                scatter = Scatter::new(2, self.depth, self.context);
+                scatter = Scatter::new(2, parts, self.gauge.depth, self.context);
                 for ids in in_batches(keys.len()) {
                     scatter.push(STATES, keys.slice(ids.clone()), states.take(ids.clone()), orders.slice(ids))?;
                 }
             }
             Held::Lists(sides) => {
-                scatter = Scatter::new(sides.len(), self.depth, self.context);
+                scatter = Scatter::new(sides.len(), parts, self.gauge.depth, self.context);
                 for (side, (values, ids)) in sides.into_iter().enumerate() {
                     for rows in in_batches(ids.len()) {
                         scatter.push(
@@ -162,30 +149,26 @@ impl<'t> Grouper<'t> {
             }
         }
         self.scatter = Some(scatter);
-        self.reservation.resize(0, 0);
         Ok(())
     }
 
     /// Rows of `(key, value, order)`. At depth 0 the order may be left as Units.
     fn results(self) -> Result<Batches<'t>> {
-        let Grouper { kind, rdd, context, depth, reservation, .. } = self;
+        let Grouper { kind, rdd, context, gauge, .. } = self;
         if let Some(scatter) = self.scatter {
-            return scatter.finish(|sides, run| {
-                let mut part = Grouper::new(kind, rdd, depth + 1, context);
-                for (side, stored) in sides.into_iter().enumerate() {
-                    stored.batches().try_for_each(|rows| {
-                        rows.and_then(|rows| part.add(side, rows.field(0), rows.field(1), Some(rows.field(2))))
-                    })?;
-                }
-                run.extend(part.results()?)
+            return scatter.finish(|part, run| {
+                let rows = part.sides.iter().map(|side| side.rows).sum();
+                let mut grouper = Grouper::new(kind, rdd, gauge.of_part(rows), context);
+                part.feed(|side, keys, values, order| grouper.add(side, keys, values, order))?;
+                run.extend(grouper.results()?)
             });
         }
         let Some(keys) = self.table.into_keys() else { return Ok(nothing()) };
-        let orders = if depth == 0 { Column::units(keys.len()) } else { Column::ints(self.orders) };
+        let orders = if gauge.depth == 0 { Column::units(keys.len()) } else { Column::ints(self.orders) };
         let mut next_values = values_from(self.held, keys.len(), rdd.class == Class::CoGrouped);
         let mut next = 0;
         Ok(Box::new(std::iter::from_fn(move || {
-            let _held_until_the_end = &reservation;
+            let _held_until_the_end = &gauge;
             let values = (next < keys.len()).then(|| next_values(next))?;
             let ids = next..next + values.len();
             next = ids.end;

@@ -5,11 +5,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::scatter::{Scatter, Verdict, counting_sort, verdict, without_order};
+use super::gauge::{Gauge, Keeps, Verdict};
+use super::scatter::{Scatter, counting_sort, without_order};
 use super::{Boxed, Operator, just, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Value};
 use crate::executor::Context;
-use crate::executor::memory::Reservation;
 use crate::expr::table::Join;
 use crate::formats::Batches;
 use crate::lineage::Rdd;
@@ -33,10 +33,9 @@ struct Joiner<'t> {
     orders: Vec<i64>,
     index: Option<Rc<Index>>,
     is_matched: Vec<bool>,
-    depth: usize,
     scatter: Option<Scatter<'t>>,
     next_orders: [i64; 2],
-    reservation: Reservation,
+    gauge: Gauge<'t>,
 }
 
 /// The right side, once it is whole.
@@ -47,29 +46,16 @@ struct Index {
     groups: Option<(Vec<u32>, Vec<u32>)>,
 }
 
-pub fn new<'t>(kind: Option<Join>, rdd: &'t Rdd, context: &'t Context<'t>) -> Boxed<'t> {
-    Box::new(Joiner::new(kind, rdd, 0, context))
+pub fn new<'t>(kind: Option<Join>, rdd: &'t Rdd, right_rows: Option<usize>, context: &'t Context<'t>) -> Boxed<'t> {
+    let keeps = if kind.is_some() { Keeps::EveryRow } else { Keeps::EachKey };
+    Box::new(Joiner::new(kind, rdd, Gauge::new(keeps, right_rows, context), context))
 }
 
 impl<'t> Joiner<'t> {
-    fn new(kind: Option<Join>, rdd: &'t Rdd, depth: usize, context: &'t Context<'t>) -> Joiner<'t> {
+    fn new(kind: Option<Join>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t Context<'t>) -> Joiner<'t> {
         let (table, values, ids, orders, index, is_matched, scatter) = Default::default();
-        let (next_orders, reservation) = ([FIRST_RIGHT_ORDER, 0], context.reservation());
-        Joiner {
-            kind,
-            rdd,
-            context,
-            table,
-            values,
-            ids,
-            orders,
-            index,
-            is_matched,
-            depth,
-            scatter,
-            next_orders,
-            reservation,
-        }
+        let next_orders = [FIRST_RIGHT_ORDER, 0];
+        Joiner { kind, rdd, context, table, values, ids, orders, index, is_matched, scatter, next_orders, gauge }
     }
 
     /// Gives rows of `(key, value, order)`. At depth 0 the order may be left as Units.
@@ -103,14 +89,13 @@ impl<'t> Joiner<'t> {
         let held = self.values.get_or_insert_with(|| values.emptied());
         held.append(values);
         let bytes = held.bytes() + self.table.bytes() + 8 * (self.ids.len() + self.orders.len());
-        match verdict(&mut self.reservation, bytes, self.table.len(), self.depth, self.context) {
+        match self.gauge.verdict(keys.len(), bytes, self.table.len()) {
             Verdict::GoOn => Ok(()),
-            Verdict::Split => {
-                let mut scatter = Scatter::new(2, self.depth, self.context);
+            Verdict::Split { parts } => {
+                let mut scatter = Scatter::new(2, parts, self.gauge.depth, self.context);
                 let rows = self.take_right_rows();
                 rows.batches().try_for_each(|rows| scatter.push(RIGHT, rows.field(0), rows.field(1), rows.field(2)))?;
                 self.scatter = Some(scatter);
-                self.reservation.resize(0, 0);
                 Ok(())
             }
             Verdict::TooLarge => Err(too_large(
@@ -128,8 +113,11 @@ impl<'t> Joiner<'t> {
         let (Some(keys), Some(values)) = (std::mem::take(&mut self.table).into_keys(), self.values.take()) else {
             return Column::units(0);
         };
-        let orders =
-            if self.depth == 0 { Column::ints((FIRST_RIGHT_ORDER..).take(ids.len())) } else { Column::ints(orders) };
+        let orders = if self.gauge.depth == 0 {
+            Column::ints((FIRST_RIGHT_ORDER..).take(ids.len()))
+        } else {
+            Column::ints(orders)
+        };
         Column::Struct(ids.len(), vec![keys.take(&ids), values.slice(0..ids.len()), orders])
     }
 
@@ -192,17 +180,12 @@ impl<'t> Joiner<'t> {
     }
 
     fn rest(mut self) -> Result<Batches<'t>> {
-        let Joiner { kind, rdd, context, depth, .. } = self;
+        let Joiner { kind, rdd, context, .. } = self;
         if let Some(scatter) = self.scatter {
-            return scatter.finish(|sides, run| {
-                let mut part = Joiner::new(kind, rdd, depth + 1, context);
-                for (side, stored) in sides.into_iter().enumerate() {
-                    for rows in stored.batches() {
-                        let rows = context.check_stopped().and(rows)?;
-                        run.extend(part.add(side, rows.field(0), rows.field(1), Some(rows.field(2)))?)?;
-                    }
-                }
-                run.extend(part.rest()?)
+            return scatter.finish(|part, run| {
+                let mut joiner = Joiner::new(kind, rdd, self.gauge.of_part(part.sides[RIGHT].rows), context);
+                part.feed(|side, keys, values, order| run.extend(joiner.add(side, keys, values, order)?))?;
+                run.extend(joiner.rest()?)
             });
         }
         if !self.keeps_right() {

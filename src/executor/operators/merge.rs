@@ -12,7 +12,12 @@ use crate::syntax::Result;
 pub type KeyOf<'t> = Rc<dyn Fn(&Column) -> Column + 't>;
 
 /// A merge holds a chunk of every run at once, and a copy of them all, so their chunks are small.
-const RUN_CHUNK_BYTES: usize = BATCH_BYTES / 4;
+pub const RUN_CHUNK_BYTES: usize = BATCH_BYTES / 4;
+
+/// How many runs a task has room to merge at once. More take more than one round.
+pub fn most_runs(context: &Context) -> usize {
+    (context.space.per_task() / (4 * RUN_CHUNK_BYTES)).clamp(64, 256)
+}
 
 /// Stores sorted rows as a run.
 pub struct RunWriter<'t> {
@@ -22,7 +27,7 @@ pub struct RunWriter<'t> {
 
 impl<'t> RunWriter<'t> {
     pub fn new(context: &'t Context<'t>) -> RunWriter<'t> {
-        RunWriter { rows: Buffer::new(context.space, Place::Scratch), context }
+        RunWriter { rows: Buffer::with_chunks_of(RUN_CHUNK_BYTES, context.space, Place::Scratch), context }
     }
 
     pub fn extend(&mut self, batches: Batches) -> Result<()> {
@@ -32,9 +37,6 @@ impl<'t> RunWriter<'t> {
             let step = batch.len() / 16 + 1;
             for start in (0..batch.len()).step_by(step) {
                 self.rows.push_rows(&batch, &Rows::Range(start..batch.len().min(start + step)))?;
-                if self.rows.open_bytes() >= RUN_CHUNK_BYTES {
-                    self.rows.flush()?;
-                }
             }
         }
         Ok(())
@@ -58,8 +60,7 @@ pub fn merge<'t>(
     ascending: bool,
     context: &'t Context<'t>,
 ) -> Result<Batches<'t>> {
-    // Each run being merged has a batch in memory, so very many take more than one round.
-    let at_once = (context.space.per_task() / (2 * BATCH_BYTES)).clamp(64, 256);
+    let at_once = most_runs(context);
     while runs.len() > at_once {
         let merged = |some: &[Stored]| {
             let mut run = RunWriter::new(context);
@@ -83,17 +84,9 @@ pub fn merge<'t>(
         }
         runs.retain(|run| run.next < run.rows.len());
         let Some(rows) = take_settled(&mut runs, ascending) else { return Ok(None) };
-        ready = in_order(key_of(&rows), rows, ascending);
+        ready = Box::new(rows.take(&sort_order(&key_of(&rows), ascending)).batches().map(Ok));
         ready.next().transpose()
     }))
-}
-
-/// `rows` sorted by `keys`, in batches.
-pub fn in_order<'t>(keys: Column, rows: Column, ascending: bool) -> Batches<'t> {
-    let (order, step) = (sort_order(&keys, ascending), rows.batch_rows());
-    Box::new(
-        (0..order.len()).step_by(step).map(move |start| Ok(rows.copy_of(&order[start..order.len().min(start + step)]))),
-    )
 }
 
 /// Takes the rows that nothing unread can come before: up to the end of the batch that ends first.

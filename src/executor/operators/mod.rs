@@ -1,6 +1,7 @@
 //! What each kind of RDD does to the batches that pass through it.
 
 mod apply;
+mod gauge;
 mod group;
 mod join;
 mod merge;
@@ -53,6 +54,11 @@ fn each_batch<'t>(step: impl FnMut(Column) -> Result<Batches<'t>> + 't) -> Boxed
 
 pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -> Boxed<'t> {
     let host = TaskHost::new(context, rdd.id, partition);
+    let rows_from = |side: usize| {
+        let (parent, partition) = *context.lineage.inputs(rdd.id, partition).get(side)?;
+        Some(context.store.rows_for(parent.shuffle()?.id, partition))
+    };
+    let all_rows = || (0..rdd.dependencies.len()).map(rows_from).sum();
     match &rdd.compute {
         Compute::Map(f) => apply::each_row(f, host, |_, results| just(results)),
         Compute::Filter(f) => apply::each_row(f, host, |rows, results| just(rows.filter(results.as_bools()))),
@@ -66,12 +72,12 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -
         Compute::Deal(partitions) => narrow::deal(partition, *partitions),
         Compute::Zip => narrow::zip(rdd, None, context),
         Compute::Cartesian => narrow::cartesian(context),
-        Compute::Combine(fold) => combine(fold, rdd, context),
-        Compute::Distinct(fold) => group::new(group::Kind::Distinct(fold), rdd, context),
-        Compute::Group => group::new(group::Kind::Lists, rdd, context),
+        Compute::Combine(fold) => group::new(group::Kind::Combine(fold), rdd, all_rows(), context),
+        Compute::Distinct(fold) => group::new(group::Kind::Distinct(fold), rdd, all_rows(), context),
+        Compute::Group => group::new(group::Kind::Lists, rdd, all_rows(), context),
         Compute::Sort { ascending } => sort::new(rdd, *ascending, context),
-        Compute::Join(kind, _) => join::new(Some(*kind), rdd, context),
-        Compute::Subtract => join::new(None, rdd, context),
+        Compute::Join(kind, _) => join::new(Some(*kind), rdd, rows_from(1), context),
+        Compute::Subtract => join::new(None, rdd, rows_from(1), context),
         Compute::Pass | Compute::Union | Compute::Coalesce => each_batch(|batch| Ok(just(batch))),
         Compute::Collection(_) | Compute::Range(_) | Compute::Read(_) | Compute::Checkpoint => {
             unreachable!("a source has no inputs")
@@ -80,7 +86,7 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -
 }
 
 pub(super) fn combine<'t>(fold: &'t Fold, rdd: &'t Rdd, context: &'t Context<'t>) -> Boxed<'t> {
-    group::new(group::Kind::Combine(fold), rdd, context)
+    group::new(group::Kind::Combine(fold), rdd, None, context)
 }
 
 /// What an RDD reads of its parents' rows, if `need` is what is read of its own.

@@ -4,20 +4,11 @@
 //! for its place in the order, and merging the parts' results by it gives just what the work would
 //! have given in memory.
 
-use super::merge::{RunWriter, merge};
+use super::merge::{RUN_CHUNK_BYTES, RunWriter, merge};
 use crate::data::{Column, Rows, key_hashes};
-use crate::executor::memory::Reservation;
 use crate::executor::{Buffer, Context, Place, Stored};
 use crate::formats::Batches;
 use crate::syntax::Result;
-
-const PARTS: usize = 64;
-
-/// Past this many rounds of splitting, what is still too large is one key.
-const MAX_DEPTH: usize = 4;
-
-/// A part this small is never split again, however small the budget.
-const LEAST_PART_BYTES: usize = 1 << 20;
 
 /// Where each bucket's rows start, and the rows in order of bucket. A bucket's rows keep their order.
 pub fn counting_sort(buckets: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
@@ -58,61 +49,66 @@ pub fn by_bucket(buckets: &[u32], count: usize, mut visit: impl FnMut(u32, &[u32
         .try_for_each(|same| visit(buckets[same[0] as usize], same))
 }
 
-/// What keyed work should do, now that it holds so many bytes.
-#[derive(PartialEq)]
-pub enum Verdict {
-    GoOn,
-    Split,
-    TooLarge,
-}
-
-pub fn verdict(reservation: &mut Reservation, bytes: usize, keys: usize, depth: usize, context: &Context) -> Verdict {
-    // A table or column that grows has its old copy beside its new one, so some room stays free.
-    let allowed = context.space.per_task() / 4 * 3;
-    context.space.note_traffic(bytes.saturating_sub(reservation.bytes()));
-    // Other operators of the task may hold the most, so a modest share is always granted.
-    let fits = reservation.resize(bytes, allowed) || bytes <= allowed / 8 || depth > 0 && bytes <= LEAST_PART_BYTES;
-    match () {
-        () if fits => Verdict::GoOn,
-        () if keys > 1 && depth < MAX_DEPTH => Verdict::Split,
-        () if bytes > context.space.largest_row() => Verdict::TooLarge,
-        () => Verdict::GoOn,
-    }
-}
-
 /// Rows of `(key, value, order)` from each side of some keyed work, in parts.
 pub struct Scatter<'t> {
     parts: Vec<Vec<Buffer<'t>>>,
+    /// The side that is coming in. Only its buffers hold open chunks.
+    side: usize,
     depth: usize,
     context: &'t Context<'t>,
 }
 
 impl<'t> Scatter<'t> {
-    pub fn new(sides: usize, depth: usize, context: &'t Context<'t>) -> Scatter<'t> {
-        let part = || (0..sides).map(|_| Buffer::new(context.space, Place::Scratch)).collect();
-        Scatter { parts: (0..PARTS).map(|_| part()).collect(), depth, context }
+    pub fn new(sides: usize, parts: usize, depth: usize, context: &'t Context<'t>) -> Scatter<'t> {
+        let part =
+            || (0..sides).map(|_| Buffer::with_chunks_of(RUN_CHUNK_BYTES, context.space, Place::Scratch)).collect();
+        Scatter { parts: (0..parts).map(|_| part()).collect(), side: 0, depth, context }
     }
 
     pub fn push(&mut self, side: usize, keys: Column, values: Column, order: Column) -> Result<()> {
         self.context.check_stopped()?;
-        let parts: Vec<u32> =
-            key_hashes(&keys, self.depth as u64).into_iter().map(|hash| (hash % PARTS as u64) as u32).collect();
+        let earlier = std::mem::replace(&mut self.side, side);
+        if earlier != side {
+            self.parts.iter_mut().try_for_each(|sides| sides[earlier].flush())?;
+        }
+        let count = self.parts.len();
+        let part_of = |hash: u64| (((hash >> 32) * count as u64) >> 32) as u32;
+        let parts: Vec<u32> = key_hashes(&keys, self.depth as u64).into_iter().map(part_of).collect();
         let rows = Column::Struct(keys.len(), vec![keys, values, order]);
-        by_bucket(&parts, PARTS, |part, picked| self.parts[part as usize][side].push_rows(&rows, &Rows::Picked(picked)))
+        by_bucket(&parts, count, |part, picked| self.parts[part as usize][side].push_rows(&rows, &Rows::Picked(picked)))
     }
 
-    /// Runs `work` on the sides of each part. It gives rows of `(key, value, order)` in rising order.
-    pub fn finish(self, work: impl Fn(Vec<Stored>, &mut RunWriter) -> Result<()>) -> Result<Batches<'t>> {
+    /// Runs `work` on each part. It gives rows of `(key, value, order)` in rising order.
+    pub fn finish(self, work: impl Fn(Part, &mut RunWriter) -> Result<()>) -> Result<Batches<'t>> {
         let parts =
             self.parts.into_iter().map(|sides| sides.into_iter().map(Buffer::finish).collect::<Result<Vec<_>>>());
         let parts =
             parts.collect::<Result<Vec<_>>>()?.into_iter().filter(|sides| sides.iter().any(|side| side.rows > 0));
         let runs = parts.map(|sides| {
             let mut run = RunWriter::new(self.context);
-            work(sides, &mut run)?;
+            work(Part { sides, context: self.context }, &mut run)?;
             run.finish()
         });
         merge(runs.collect::<Result<_>>()?, std::rc::Rc::new(|rows| rows.field(2)), true, self.context)
+    }
+}
+
+/// The rows of some of the keys, from each side.
+pub struct Part<'t> {
+    pub sides: Vec<Stored>,
+    context: &'t Context<'t>,
+}
+
+impl Part<'_> {
+    /// Gives `add` the side, keys, values and order of each batch, one side after another.
+    pub fn feed(self, mut add: impl FnMut(usize, Column, Column, Option<Column>) -> Result<()>) -> Result<()> {
+        for (side, stored) in self.sides.into_iter().enumerate() {
+            for rows in stored.batches() {
+                let rows = self.context.check_stopped().and(rows)?;
+                add(side, rows.field(0), rows.field(1), Some(rows.field(2)))?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::merge::{RunWriter, in_order, merge};
+use super::merge::{RunWriter, merge};
 use super::{Boxed, Operator, nothing};
-use crate::data::Column;
+use crate::data::{Column, sort_order};
 use crate::executor::memory::Reservation;
 use crate::executor::shuffle::with_keys;
 use crate::executor::{Context, Stored};
@@ -35,9 +35,10 @@ pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t Context<'t>) -> Boxed
 
 impl<'t> Sort<'t> {
     fn sorted(&mut self) -> Batches<'t> {
-        self.rows
-            .take()
-            .map_or(nothing(), |rows| in_order(with_keys(self.shuffle, rows.clone()).field(0), rows, self.ascending))
+        let Some(rows) = self.rows.take() else { return nothing() };
+        let order = sort_order(&with_keys(self.shuffle, rows.clone()).field(0), self.ascending);
+        let (len, step) = (order.len(), rows.batch_rows());
+        Box::new((0..len).step_by(step).map(move |start| Ok(rows.copy_of(&order[start..len.min(start + step)]))))
     }
 
     fn end_run(&mut self) -> Result<()> {
