@@ -100,3 +100,8 @@ fn split_takes_a_character_as_it_is() {
     let script = r#"("a|b.c".split('|'), "a|b.c".split('.', -1), "a|b".split("|"))"#;
     assert_eq!(Folder::new().value(script), serde_json::json!([["a", "b.c"], ["a|b", "c"], ["a", "|", "b"]]));
 }
+
+#[test]
+fn a_picture_file_without_quotes_is_told_to_have_them() {
+    Folder::new().fails(&[], "a = parallelize(1 to 3)\n:dag a stages.svg", &["in quotes: \"stages.svg\""]);
+}

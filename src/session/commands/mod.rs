@@ -105,6 +105,16 @@ pub(super) fn is_replayed(name: &str) -> bool {
     })
 }
 
+/// The file that an argument such as `stages.svg` was meant to name.
+fn bare_file_name(arg: &ast::Expr) -> Option<String> {
+    let ast::ExprKind::Chain(start, links) = &arg.kind else { return None };
+    let (ast::ExprKind::Name(stem), [ast::Link { kind: ast::LinkKind::Member(end), .. }]) = (&start.kind, &links[..])
+    else {
+        return None;
+    };
+    ["svg", "dot", "gv", "mmd", "mermaid"].contains(&end.text.as_str()).then(|| format!("{stem}.{}", end.text))
+}
+
 /// A command's evaluated arguments.
 #[derive(Default)]
 pub(super) struct Arguments {
@@ -163,7 +173,11 @@ impl Spec {
                 checked.push(Expr::constant(Value::Unit, Type::Unit, arg.span));
                 continue;
             }
-            let (expr, next) = (checker.expr(arg)?, parameters.clone().next());
+            let quote_it = |error: Diagnostic| match bare_file_name(arg).filter(|_| self.arguments.contains("FILE")) {
+                Some(name) => error.help(format!("put a file's name in quotes: \"{name}\"")),
+                None => error,
+            };
+            let (expr, next) = (checker.expr(arg).map_err(quote_it)?, parameters.clone().next());
             let ty = expr.ty.required().clone();
             let fitting = parameters.find(|parameter| !parameter.starts_with('[') || self.takes(parameter, &ty).1);
             if !fitting.is_some_and(|parameter| self.takes(parameter, &ty).1) {
