@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
+use std::ops::Deref;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -28,11 +29,31 @@ struct Vacancies {
     holes: BTreeMap<usize, Vec<Position>>,
 }
 
-type Position = (Weak<File>, u64);
+type Position = (Weak<TempFile>, u64);
+
+/// Closing a file that has reached the disk frees its blocks, which can take seconds for a job's
+/// files. So another thread does it, and neither a task nor the prompt waits.
+struct TempFile(Option<File>);
+
+impl Deref for TempFile {
+    type Target = File;
+
+    fn deref(&self) -> &File {
+        self.0.as_ref().expect("it is open until it is dropped")
+    }
+}
+
+impl Drop for TempFile {
+    fn drop(&mut self) {
+        let file = self.0.take();
+        // With no thread to be had, the file is closed here.
+        let _ = std::thread::Builder::new().spawn(move || drop(file));
+    }
+}
 
 /// Some bytes on a [`Disk`].
 pub struct Spilled {
-    file: Arc<File>,
+    file: Arc<TempFile>,
     offset: u64,
     pub len: usize,
     /// The size of the hole that they will leave.
@@ -46,7 +67,7 @@ fn lock(vacancies: &Mutex<Vacancies>) -> MutexGuard<'_, Vacancies> {
 
 impl Vacancies {
     /// The smallest hole that `len` bytes fit and at least half fill, and its size.
-    fn take_hole(&mut self, len: usize) -> Option<(Arc<File>, u64, usize)> {
+    fn take_hole(&mut self, len: usize) -> Option<(Arc<TempFile>, u64, usize)> {
         loop {
             let (&room, holes) = self.holes.range_mut(len..=2 * len).next()?;
             let (file, offset) = holes.pop()?;
@@ -59,7 +80,7 @@ impl Vacancies {
         }
     }
 
-    fn take_end(&mut self) -> Option<(Arc<File>, u64)> {
+    fn take_end(&mut self) -> Option<(Arc<TempFile>, u64)> {
         self.ends.pop().filter(|(_, end)| *end < FILE_BYTES).and_then(|(file, end)| Some((file.upgrade()?, end)))
     }
 
@@ -89,13 +110,13 @@ impl Disk {
         Ok(Spilled { file, offset, len: bytes.len(), room, vacancies: self.vacancies.clone() })
     }
 
-    fn append(&self, bytes: &[u8]) -> io::Result<(Arc<File>, u64, usize)> {
+    fn append(&self, bytes: &[u8]) -> io::Result<(Arc<TempFile>, u64, usize)> {
         let end = lock(&self.vacancies).take_end();
         let (file, offset) = match end {
             Some(end) => end,
             None => {
                 lock(&self.vacancies).forget_closed_files();
-                (Arc::new(tempfile::tempfile_in(&self.folder)?), 0)
+                (Arc::new(TempFile(Some(tempfile::tempfile_in(&self.folder)?))), 0)
             }
         };
         file.write_all_at(bytes, offset)?;

@@ -16,6 +16,9 @@ const LEAST_ROW_BYTES: usize = 4 << 20;
 /// The process's size is looked at each time that tasks have spilled or gathered this much.
 const BYTES_BETWEEN_LOOKS: usize = 2 << 20;
 
+/// Huge pages round the process up by some 25 MiB, which a smaller budget than this cannot spare.
+const LEAST_BUDGET_FOR_HUGE_PAGES: usize = 96 << 20;
+
 pub struct Space {
     pub budget: usize,
     workers: usize,
@@ -36,6 +39,9 @@ pub enum Place<'a> {
 
 impl Space {
     pub fn new(budget: usize, workers: usize) -> Space {
+        if budget < LEAST_BUDGET_FOR_HUGE_PAGES {
+            refuse_huge_pages();
+        }
         Space {
             budget,
             workers,
@@ -66,8 +72,7 @@ impl Space {
         let before = self.traffic.fetch_add(bytes, Ordering::Relaxed);
         let is_time = before % BYTES_BETWEEN_LOOKS + bytes >= BYTES_BETWEEN_LOOKS;
         if is_time && resident_bytes().is_some_and(|resident| resident > self.budget + self.budget / 2) {
-            #[cfg(target_os = "linux")]
-            let _ = rustix::thread::disable_transparent_huge_pages(true);
+            refuse_huge_pages();
             mimalloc::collect(true);
         }
     }
@@ -87,6 +92,11 @@ impl Space {
         }
         Some(reservation)
     }
+}
+
+fn refuse_huge_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
 }
 
 fn resident_bytes() -> Option<usize> {
