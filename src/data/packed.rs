@@ -86,13 +86,17 @@ mod tests {
 
     proptest! {
         #[test]
-        fn unpacking_gives_the_rows_back(
+        fn rows_come_back_from_memory_and_from_disk(
             rows in prop::collection::vec((any::<i64>(), prop::collection::vec(prop::option::of("[aé]{0,30}"), 0..3)), 0..9),
             shift in 0..64,
         ) {
             let rows: Vec<Value> = rows.into_iter().map(|(n, texts)| Value::pair(n >> shift, Value::list(texts))).collect();
             let column = Column::from_values(&Type::pair(Type::Int, Type::Str.optional().list()), &rows);
-            prop_assert_eq!(Packed::new(&column).unpack().values().collect::<Vec<_>>(), rows);
+            let mut bytes = Vec::new();
+            column.write(&mut bytes);
+            for back in [Packed::new(&column).unpack(), column.read_like(&mut &bytes[..]).unwrap()] {
+                prop_assert_eq!(&back.values().collect::<Vec<_>>(), &rows);
+            }
         }
     }
 }

@@ -168,12 +168,13 @@ impl Strings {
         let views = Arc::make_mut(&mut self.views);
         let first = views.len();
         rows.copy(&from.views, views);
-        if from.text.is_empty() {
+        let added = &mut views[first..];
+        let bytes = if from.text.is_empty() { 0 } else { long_bytes(added) };
+        if bytes == 0 {
             return;
         }
         let text = Arc::make_mut(&mut self.text);
-        let added = &mut views[first..];
-        text.reserve(long_bytes(added) + WIDE);
+        text.reserve(bytes + WIDE);
         if let Some(stretch) = stretch_of(added) {
             let start = text.len();
             added.iter_mut().for_each(|view| *view = View::long(view.offset() - stretch.start + start, view.len()));
@@ -201,13 +202,17 @@ impl Strings {
         if let Some(stretch) = stretch_of(&self.views) {
             return Cow::Borrowed(&self.text[stretch]);
         }
-        let mut bytes = Vec::with_capacity(self.views.iter().map(|view| view.len()).sum::<usize>() + View::INLINE);
-        for (row, view) in self.views.iter().enumerate() {
+        let room = self.views.iter().map(|view| view.len()).sum::<usize>() + View::INLINE;
+        if !self.text.is_empty() {
+            let mut text = String::with_capacity(room);
+            text.extend(self.iter());
+            return Cow::Owned(text);
+        }
+        // All are inline. Copying a view's whole text and cutting it beats a copy of unknown length.
+        let mut bytes = Vec::with_capacity(room);
+        for view in self.views.iter() {
             let end = bytes.len() + view.len();
-            match view.len() {
-                0..=View::INLINE => bytes.extend_from_slice(&bytemuck::bytes_of(&view.0)[4..]),
-                _ => bytes.extend_from_slice(self.bytes_at(row)),
-            }
+            bytes.extend_from_slice(&bytemuck::bytes_of(&view.0)[4..]);
             bytes.truncate(end);
         }
         Cow::Owned(String::from_utf8(bytes).expect("whole strings make a string"))
@@ -279,6 +284,16 @@ mod tests {
             let mut both = from.compact();
             both.append(&from, &Rows::Range(skipped..texts.len()));
             prop_assert!(both.iter().eq(texts.iter().chain(&texts[skipped..])));
+        }
+
+        #[test]
+        fn picked_strings_are_copied_whole(texts in prop::collection::vec("[aé🙂]{0,40}", 1..9), picks in prop::collection::vec(0u32..8, 0..20)) {
+            let picks: Vec<u32> = picks.into_iter().map(|row| row % texts.len() as u32).collect();
+            let wanted: Vec<&str> = picks.iter().map(|row| texts[*row as usize].as_str()).collect();
+            let mut picked = Strings::default();
+            picked.append(&Strings::from_iter(&texts), &Rows::Picked(&picks));
+            prop_assert_eq!(picked.joined(), wanted.concat());
+            prop_assert_eq!(Vec::from_iter(picked.iter()), wanted);
         }
     }
 }

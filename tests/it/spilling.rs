@@ -11,6 +11,7 @@ fn spilling_changes_no_row_and_no_order() {
         "groupByKey(1)",
         "fullOuterJoin(a.filter(_._2 % 2 == 0), 1)",
         "foldByKey(1000, 1)(_ + _)",
+        "subtractByKey(a.filter(_._2 % 2 == 0), 1)",
     ];
     let script: String = jobs
         .iter()
@@ -19,8 +20,20 @@ fn spilling_changes_no_row_and_no_order() {
     let [roomy, tight] = ["1G", "1M"].map(|memory| {
         Folder::new().objects(&["--memory", memory], &format!("{start}{script}b = a.groupByKey()\nb.count\n:storage"))
     });
-    assert_eq!(roomy[..6], tight[..6]);
-    assert!(roomy[6]["storage"][0]["diskBytes"] == 0 && tight[6]["storage"][0]["diskBytes"] != 0);
+    assert_eq!(roomy[..7], tight[..7]);
+    assert!(roomy[7]["storage"][0]["diskBytes"] == 0 && tight[7]["storage"][0]["diskBytes"] != 0);
+}
+
+#[test]
+fn parts_that_are_still_too_large_are_split_again() {
+    // Rows that come through no shuffle are split into 32 parts at first, and a part may take 1 MiB.
+    let script =
+        "a = range(0, 5000, 1, 1).map(n => (n * 7919 % 3000, s\"$n \" + \"x\" * (n % 7 * 2500))).partitionBy(1)
+        f = (h: Int, x: Int) => (h * 31 + x) % 1000000007
+        a.groupByKey(1).map((key, texts) => key + texts.size).aggregate(0)(f, f)
+        a.join(a, 1).map((key, (x, y)) => key + (x.take(5) + y.take(5)).hashCode).aggregate(0)(f, f)";
+    let [roomy, tight] = ["1G", "1M"].map(|memory| Folder::new().values(&["--memory", memory], script));
+    assert!(roomy.len() == 2 && roomy == tight);
 }
 
 #[test]

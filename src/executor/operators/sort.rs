@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::merge::{RunWriter, merge};
+use super::merge::{RunWriter, in_order, merge};
 use super::{Boxed, Operator, nothing};
-use crate::data::{Column, sort_order};
+use crate::data::Column;
 use crate::executor::memory::Reservation;
 use crate::executor::shuffle::with_keys;
 use crate::executor::{Context, Stored};
@@ -36,9 +36,7 @@ pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t Context<'t>) -> Boxed
 impl<'t> Sort<'t> {
     fn sorted(&mut self) -> Batches<'t> {
         let Some(rows) = self.rows.take() else { return nothing() };
-        let order = sort_order(&with_keys(self.shuffle, rows.clone()).field(0), self.ascending);
-        let (len, step) = (order.len(), rows.batch_rows());
-        Box::new((0..len).step_by(step).map(move |start| Ok(rows.copy_of(&order[start..len.min(start + step)]))))
+        in_order(with_keys(self.shuffle, rows.clone()).field(0), rows, self.ascending, Column::copy_of)
     }
 
     fn end_run(&mut self) -> Result<()> {
@@ -55,6 +53,7 @@ impl<'t> Operator<'t> for Sort<'t> {
         let rows = self.rows.get_or_insert_with(|| batch.emptied());
         rows.append(&batch);
         let (bytes, allowed) = (rows.bytes() + BYTES_TO_SORT_A_ROW * rows.len(), self.context.space.per_task());
+        self.context.space.note_traffic(bytes.saturating_sub(self.reservation.bytes()));
         if !self.reservation.resize(bytes, allowed) && bytes > allowed / 8 || rows.len() >= MAX_RUN_ROWS {
             self.end_run()?;
         }
