@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time rddsh against itself: alone.py DATA_DIR [start] [threads] [cliffs] [spills] [growth].
 
-Each time is the best whole process of nine, or of three for spills and growth.
+Each time is of a whole process: the best of nine, or for spills and growth the median of runs in turns.
 $RDDSH names the binary. make_data.py writes the inputs.
 """
 
@@ -38,8 +38,17 @@ def once(*arguments: str | Path) -> Run:
         return Run(seconds, usage.ru_maxrss // 1024, output.read())
 
 
-def best(*arguments: str | Path, runs: int = 9) -> Run:
-    return min((once(*arguments) for _ in range(runs)), key=lambda run: run.seconds)
+def best(*arguments: str | Path) -> Run:
+    return min((once(*arguments) for _ in range(9)), key=lambda run: run.seconds)
+
+
+def in_turns(*commands: list[str | Path]) -> list[Run]:
+    """Each command's median time of three, and its highest peak. A best time would favour the shorter command."""
+    turns = [[once(*command) for command in commands] for _ in range(3)]
+    return [
+        Run(statistics.median(run.seconds for run in runs), max(run.rss_mib for run in runs), runs[0].answer)
+        for runs in zip(*turns)
+    ]
 
 
 def scripts(folder: str) -> list[Path]:
@@ -86,7 +95,7 @@ def spills(data: Path) -> None:
     print(f"input {sum(file.stat().st_size for file in folder.iterdir()) >> 20} MiB, budget 128 MiB")
     for script in scripts("spills"):
         for partitions in ("2", "24"):
-            tight, roomy = (best("--memory", size, script, folder, partitions, runs=3) for size in ("128M", "12G"))
+            tight, roomy = in_turns(["--memory", "128M", script, folder, partitions], ["--memory", "12G", script, folder, partitions])
             if tight.answer != roomy.answer:
                 sys.exit(f"spilling changed the answer of {script.stem}")
             print(
@@ -97,11 +106,14 @@ def spills(data: Path) -> None:
 
 def growth(data: Path) -> None:
     inputs = data / "records.txt", shifted_copies(data, 10)
-    # Both inputs spill, the smaller nearly fits, and both fit.
-    for budget in ("32M", "128M", "16G"):
+    # Tasks outgrow their share with neither input, with both (twice), and only with the larger.
+    for budget, partitions in (("16G", "24"), ("32M", "24"), ("128M", "2"), ("128M", "24")):
         for script in scripts("spills"):
-            small, large = (best("--memory", budget, script, path, "24", runs=3).seconds for path in inputs)
-            print(f"{script.stem:10} {budget:>4}   {small:5.2f} s   ten times the input {large:5.2f} s   {large / small:.1f}x")
+            small, large = in_turns(*(["--memory", budget, script, path, partitions] for path in inputs))
+            print(
+                f"{script.stem:10} {budget:>4} {partitions:>2} partitions   {small.seconds:5.2f} s   "
+                f"ten times the input {large.seconds:5.2f} s in {large.rss_mib} MiB   {large.seconds / small.seconds:.1f}x"
+            )
     shutil.rmtree(inputs[1])
 
 
