@@ -106,12 +106,12 @@ def spills(data: Path) -> None:
 
 def growth(data: Path) -> None:
     inputs = data / "records.txt", shifted_copies(data, 10)
-    # Tasks outgrow their share with neither input, with both (twice), and only with the larger.
-    for budget, partitions in (("16G", "24"), ("32M", "24"), ("128M", "2"), ("128M", "24")):
+    # 5 and 50 are what a script gets that names no number: one partition for each split of the input.
+    for budget, *partitions in (("128M", "5", "50"), ("16G", "24", "24"), ("128M", "24", "24"), ("128M", "2", "2")):
         for script in scripts("spills"):
-            small, large = in_turns(*(["--memory", budget, script, path, partitions] for path in inputs))
+            small, large = in_turns(*(["--memory", budget, script, *each] for each in zip(inputs, partitions)))
             print(
-                f"{script.stem:10} {budget:>4} {partitions:>2} partitions   {small.seconds:5.2f} s   "
+                f"{script.stem:10} {budget:>4} {partitions[0]:>2} to {partitions[1]:>2} partitions   {small.seconds:5.2f} s   "
                 f"ten times the input {large.seconds:5.2f} s in {large.rss_mib} MiB   {large.seconds / small.seconds:.1f}x"
             )
     shutil.rmtree(inputs[1])
