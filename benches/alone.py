@@ -109,7 +109,8 @@ def growth(data: Path) -> None:
     # 5 and 50 are what a script gets that names no number: one partition for each split of the input.
     for budget, *partitions in (("128M", "5", "50"), ("16G", "24", "24"), ("128M", "24", "24"), ("128M", "2", "2")):
         for script in scripts("spills"):
-            small, large = in_turns(*(["--memory", budget, script, *each] for each in zip(inputs, partitions)))
+            job: list[str | Path] = ["--memory", budget, script]
+            small, large = in_turns([*job, inputs[0], partitions[0]], [*job, inputs[1], partitions[1]])
             print(
                 f"{script.stem:10} {budget:>4} {partitions[0]:>2} to {partitions[1]:>2} partitions   {small.seconds:5.2f} s   "
                 f"ten times the input {large.seconds:5.2f} s in {large.rss_mib} MiB   {large.seconds / small.seconds:.1f}x"
