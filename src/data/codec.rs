@@ -8,7 +8,9 @@ use super::offsets::Offsets;
 use super::{Column, Strings, Value, lay_out};
 
 impl Column {
+    /// The bytes name their own type, so nothing about them need stay in memory.
     pub fn write(&self, out: &mut Vec<u8>) {
+        out.push(self.tag());
         match self {
             Column::Int(values) => write_ints(values.iter().copied(), out),
             Column::Double(values) => write_slice(values, out),
@@ -19,6 +21,7 @@ impl Column {
             }
             Column::Struct(len, fields) => {
                 write_len(*len, out);
+                write_len(fields.len(), out);
                 fields.iter().for_each(|field| field.write(out));
             }
             Column::List(extents, _) => {
@@ -33,29 +36,43 @@ impl Column {
         }
     }
 
-    /// Reads what [`Column::write`] wrote from a column of this one's type.
-    pub fn read_like(&self, input: &mut &[u8]) -> Option<Column> {
+    fn tag(&self) -> u8 {
+        match self {
+            Column::Int(_) => b'i',
+            Column::Double(_) => b'd',
+            Column::Bool(_) => b'b',
+            Column::Str(_) => b's',
+            Column::Struct(..) => b'(',
+            Column::List(..) => b'[',
+            Column::Option(..) => b'?',
+            Column::Boxed(_) => b'v',
+        }
+    }
+
+    /// Reads what [`Column::write`] wrote.
+    pub fn read(input: &mut &[u8]) -> Option<Column> {
         let flags = |input: &mut &[u8]| Some(Arc::new(read_bytes(input)?.iter().map(|byte| *byte != 0).collect()));
-        Some(match self {
-            Column::Int(_) => Column::Int(Arc::new(read_ints(input)?.values())),
-            Column::Double(_) => Column::Double(Arc::new(bytemuck::pod_collect_to_vec(read_bytes(input)?))),
-            Column::Bool(_) => Column::Bool(flags(input)?),
-            Column::Str(_) => {
+        Some(match input.split_off_first()? {
+            b'i' => Column::Int(Arc::new(read_ints(input)?.values())),
+            b'd' => Column::Double(Arc::new(bytemuck::pod_collect_to_vec(read_bytes(input)?))),
+            b'b' => Column::Bool(flags(input)?),
+            b's' => {
                 let lengths = read_ints(input)?.values();
                 let text = simdutf8::basic::from_utf8(read_bytes(input)?).ok()?;
                 Column::Str(Strings::end_to_end(Arc::new(text.into()), &lengths))
             }
-            Column::Struct(_, fields) => Column::Struct(
+            b'(' => Column::Struct(
                 read_len(input)?,
-                fields.iter().map(|field| field.read_like(input)).collect::<Option<_>>()?,
+                (0..read_len(input)?).map(|_| Column::read(input)).collect::<Option<_>>()?,
             ),
-            Column::List(_, items) => {
+            b'[' => {
                 let mut extents = Vec::new();
                 lay_out(&mut extents, 0, read_ints(input)?.lengths());
-                Column::lists(extents, items.read_like(input)?)
+                Column::lists(extents, Column::read(input)?)
             }
-            Column::Option(_, inner) => Column::Option(flags(input)?, Box::new(inner.read_like(input)?)),
-            Column::Boxed(_) => Column::Boxed(Arc::new(read_values(input)?)),
+            b'?' => Column::Option(flags(input)?, Box::new(Column::read(input)?)),
+            b'v' => Column::Boxed(Arc::new(read_values(input)?)),
+            _ => return None,
         })
     }
 }

@@ -94,7 +94,7 @@ mod tests {
             let column = Column::from_values(&Type::pair(Type::Int, Type::Str.optional().list()), &rows);
             let mut bytes = Vec::new();
             column.write(&mut bytes);
-            for back in [Packed::new(&column).unpack(), column.read_like(&mut &bytes[..]).unwrap()] {
+            for back in [Packed::new(&column).unpack(), Column::read(&mut &bytes[..]).unwrap()] {
                 prop_assert_eq!(&back.values().collect::<Vec<_>>(), &rows);
             }
         }

@@ -8,25 +8,22 @@ use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Packed, Rows};
 use crate::formats::Batches;
 use crate::syntax::{Diagnostic, Result};
 
+pub const CHUNK_BYTES: usize = BATCH_BYTES / 2;
+
 /// Collects rows in order, in chunks of about a batch.
 pub struct Buffer<'a> {
     space: &'a Space,
     place: Place<'a>,
     open: Option<Column>,
-    /// The bytes of room that `open` has kept from earlier chunks.
-    kept: usize,
     chunk_bytes: usize,
     chunks: Vec<Chunk>,
     rows: usize,
 }
 
+/// A shuffle has at least one for each pair of partitions, so one on disk must take little memory.
 enum Chunk {
-    Memory {
-        rows: Packed,
-        _counted: Reservation,
-    },
-    /// With a column of no rows, for the type.
-    Disk(Spilled, Column),
+    Memory { rows: Box<Packed>, _counted: Reservation },
+    Disk(Spilled),
 }
 
 /// Finished rows. A clone shares them.
@@ -40,11 +37,11 @@ pub struct Stored {
 
 impl<'a> Buffer<'a> {
     pub fn new(space: &'a Space, place: Place<'a>) -> Buffer<'a> {
-        Buffer::with_chunks_of(BATCH_BYTES / 2, space, place)
+        Buffer::with_chunks_of(CHUNK_BYTES, space, place)
     }
 
     pub fn with_chunks_of(chunk_bytes: usize, space: &'a Space, place: Place<'a>) -> Buffer<'a> {
-        Buffer { space, place, open: None, kept: 0, chunk_bytes, chunks: Vec::new(), rows: 0 }
+        Buffer { space, place, open: None, chunk_bytes, chunks: Vec::new(), rows: 0 }
     }
 
     /// Stores every batch.
@@ -72,36 +69,36 @@ impl<'a> Buffer<'a> {
         self.seal(&full)?;
         // A chunk in memory may share the column. Else the next one is spared growing it again.
         if matches!(self.chunks.last(), Some(Chunk::Disk(..))) && full.bytes() <= 2 * self.chunk_bytes {
-            self.kept = self.kept.max(full.bytes());
             full.clear();
             self.open = Some(full);
         }
         Ok(())
     }
 
-    /// The bytes of the chunk being filled, which no budget counts yet.
-    pub fn open_bytes(&self) -> usize {
-        self.open.as_ref().map_or(0, |open| open.bytes().max(self.kept))
+    /// Stores these rows now, in as few chunks as may be.
+    pub fn store_rows(&mut self, batch: &Column, rows: &[u32]) -> Result<()> {
+        self.flush()?;
+        rows.chunks(batch.batch_rows()).try_for_each(|rows| self.seal(&batch.copy_of(rows)))
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.kept = 0;
         self.open.take().filter(|open| !open.is_empty()).map_or(Ok(()), |open| self.seal(&open))
     }
 
     fn seal(&mut self, rows: &Column) -> Result<()> {
         let packed = (!self.space.is_full_for(rows.bytes(), self.place)).then(|| Packed::new(rows));
-        let reservation =
-            packed.as_ref().and_then(|packed| self.space.reserve(packed.bytes() + size_of::<Chunk>(), self.place));
+        let reservation = packed
+            .as_ref()
+            .and_then(|packed| self.space.reserve(packed.bytes() + size_of::<(Chunk, Packed)>(), self.place));
         self.rows += rows.len();
         self.chunks.push(match packed.zip(reservation) {
-            Some((packed, reservation)) => Chunk::Memory { rows: packed, _counted: reservation },
+            Some((packed, reservation)) => Chunk::Memory { rows: Box::new(packed), _counted: reservation },
             None => {
                 let mut bytes = Vec::with_capacity(rows.bytes() + 64);
                 rows.write(&mut bytes);
                 self.space.note_traffic(bytes.len());
                 let disk = if let Place::Disk(disk) = self.place { disk } else { &self.space.disk };
-                Chunk::Disk(disk.write(&bytes)?, rows.emptied())
+                Chunk::Disk(disk.write(&bytes)?)
             }
         });
         Ok(())
@@ -113,7 +110,7 @@ impl<'a> Buffer<'a> {
         for chunk in &self.chunks {
             match chunk {
                 Chunk::Memory { rows, .. } => memory_bytes += rows.bytes(),
-                Chunk::Disk(spilled, _) => disk_bytes += spilled.len,
+                Chunk::Disk(spilled) => disk_bytes += spilled.len,
             }
         }
         self.chunks.shrink_to_fit();
@@ -124,6 +121,15 @@ impl<'a> Buffer<'a> {
 impl Stored {
     pub fn bytes(&self) -> usize {
         self.memory_bytes + self.disk_bytes
+    }
+
+    /// Starts fetching what is on disk, without waiting for it.
+    pub(super) fn prefetch(&self) {
+        for chunk in self.chunks.iter() {
+            if let Chunk::Disk(spilled) = chunk {
+                spilled.prefetch();
+            }
+        }
     }
 
     /// The rows' last reader frees each chunk as it goes.
@@ -139,8 +145,7 @@ impl Chunk {
     fn read(&self) -> Result<Column> {
         match self {
             Chunk::Memory { rows, .. } => Ok(rows.unpack()),
-            Chunk::Disk(spilled, like) => like
-                .read_like(&mut &spilled.read()?[..])
+            Chunk::Disk(spilled) => Column::read(&mut &spilled.read()?[..])
                 .ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
         }
     }

@@ -128,6 +128,13 @@ impl Disk {
 }
 
 impl Spilled {
+    pub(super) fn prefetch(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(len) = std::num::NonZeroU64::new(self.len as u64) {
+            let _ = rustix::fs::fadvise(&**self.file, self.offset, Some(len), rustix::fs::Advice::WillNeed);
+        }
+    }
+
     pub(super) fn read(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.len];
         self.file

@@ -12,6 +12,9 @@ fn spilling_changes_no_row_and_no_order() {
         "fullOuterJoin(a.filter(_._2 % 2 == 0), 1)",
         "foldByKey(1000, 1)(_ + _)",
         "subtractByKey(a.filter(_._2 % 2 == 0), 1)",
+        // Too many buckets to keep a chunk open in each.
+        "groupByKey(300)",
+        "sortByKey(true, 40)",
     ];
     let script: String = jobs
         .iter()
@@ -20,8 +23,9 @@ fn spilling_changes_no_row_and_no_order() {
     let [roomy, tight] = ["1G", "1M"].map(|memory| {
         Folder::new().objects(&["--memory", memory], &format!("{start}{script}b = a.groupByKey()\nb.count\n:storage"))
     });
-    assert_eq!(roomy[..7], tight[..7]);
-    assert!(roomy[7]["storage"][0]["diskBytes"] == 0 && tight[7]["storage"][0]["diskBytes"] != 0);
+    let storage = jobs.len() + 1;
+    assert_eq!(roomy[..storage], tight[..storage]);
+    assert!(roomy[storage]["storage"][0]["diskBytes"] == 0 && tight[storage]["storage"][0]["diskBytes"] != 0);
 }
 
 #[test]
