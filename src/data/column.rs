@@ -10,6 +10,9 @@ pub const BATCH_ROWS: usize = 4096;
 
 pub const BATCH_BYTES: usize = 256 << 10;
 
+/// A batch of several rows may outgrow [`BATCH_BYTES`], but is cut before it passes this by much.
+pub const MAX_BATCH_BYTES: usize = 32 * BATCH_BYTES;
+
 /// Where one list lies in its column of items: `[start, end)`.
 pub type Extent = [u32; 2];
 
@@ -367,6 +370,28 @@ impl Column {
             Column::List(extents, items) => 8 * extents.len() + items.bytes(),
             Column::Option(present, inner) => present.len() + inner.bytes(),
             Column::Boxed(values) => Value::bytes_of(values),
+        }
+    }
+
+    /// Whether it has several rows, and a copy of them would be too large for a batch.
+    pub fn is_too_wide(&self) -> bool {
+        self.len() > 1 && self.copied_bytes() > MAX_BATCH_BYTES
+    }
+
+    /// Roughly the memory that a copy would take. Rows that share one text or list each count it.
+    fn copied_bytes(&self) -> usize {
+        fn sampled_sum<T>(rows: &[T], size: impl Fn(&T) -> usize) -> usize {
+            // An odd stride, so that it does not fall in step with rows that alternate.
+            let stride = (rows.len() / 32) | 1;
+            stride * rows.iter().step_by(stride).map(size).sum::<usize>()
+        }
+        match self {
+            Column::Str(strings) => sampled_sum(strings.views(), |view| 16 + view.len()),
+            Column::Struct(_, fields) => fields.iter().map(Column::copied_bytes).fold(0, usize::saturating_add),
+            Column::List(extents, items) => sampled_sum(extents, |[start, end]| (end - start) as usize)
+                .saturating_mul(items.copied_bytes() / items.len().max(1) + 1),
+            Column::Option(_, inner) => inner.copied_bytes(),
+            other => other.bytes(),
         }
     }
 

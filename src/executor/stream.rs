@@ -34,6 +34,8 @@ struct Frame<'t> {
     inputs: Vec<Node<'t>>,
     opened: usize,
     output: Option<Batches<'t>>,
+    /// Parts of a batch from `output` that was too large to hand on whole, last first.
+    halves: Vec<Column>,
 }
 
 /// Rows that a frame can be opened for.
@@ -68,11 +70,11 @@ impl<'t> Node<'t> {
 impl<'t> Frame<'t> {
     fn new(operator: Box<dyn Operator<'t> + 't>, mut inputs: Vec<Node<'t>>) -> Frame<'t> {
         inputs.reverse();
-        Frame { operator: Some(operator), inputs, opened: 0, output: None }
+        Frame { operator: Some(operator), inputs, opened: 0, output: None, halves: Vec::new() }
     }
 
     fn of(batches: Batches<'t>) -> Frame<'t> {
-        Frame { operator: None, inputs: Vec::new(), opened: 0, output: Some(batches) }
+        Frame { operator: None, inputs: Vec::new(), opened: 0, output: Some(batches), halves: Vec::new() }
     }
 }
 
@@ -98,9 +100,14 @@ impl<'t> Stream<'t> {
             let is_top = self.cursor + 1 == self.stack.len();
             let Some(frame) = self.stack.get_mut(self.cursor) else { return Ok(None) };
             if let Some(output) = &mut frame.output {
-                match output.next().transpose()? {
+                match frame.halves.pop().map(Ok).or_else(|| output.next()).transpose()? {
                     None => frame.output = None,
                     Some(batch) if batch.is_empty() => {}
+                    // A join can give one wide value to every row, and the next operator may copy them all.
+                    Some(batch) if batch.is_too_wide() => {
+                        let middle = batch.len() / 2;
+                        frame.halves.extend([batch.slice(middle..batch.len()), batch.slice(0..middle)]);
+                    }
                     Some(batch) if self.cursor == 0 => return Ok(Some(batch)),
                     Some(batch) => {
                         self.cursor -= 1;

@@ -1,5 +1,8 @@
 //! Work that is larger than `--memory`.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use crate::support::Folder;
 
 #[test]
@@ -38,6 +41,39 @@ fn parts_that_are_still_too_large_are_split_again() {
         a.join(a, 1).map((key, (x, y)) => key + (x.take(5) + y.take(5)).hashCode).aggregate(0)(f, f)";
     let [roomy, tight] = ["1G", "1M"].map(|memory| Folder::new().values(&["--memory", memory], script));
     assert!(roomy.len() == 2 && roomy == tight);
+}
+
+/// The script's first answer, and the most MiB that the process has held by then.
+#[cfg(target_os = "linux")]
+fn answer_and_peak(script: &str) -> (String, usize) {
+    let (folder, waiting) = (Folder::new(), format!("{script}\nstdin().count"));
+    let mut command = folder.command(&["--memory", "64M", "--cores", "2", "--format", "plain", "-e", &waiting]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let answer = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    child.wait().unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    (answer, peak.trim().parse::<usize>().unwrap() >> 10)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn wide_rows_keep_their_order_and_stay_near_the_budget() {
+    // One whole batch of these rows would take 400 MB.
+    let start = "wide = \"x\" * 100000\nns = range(0, 4000, 1, 1)\n";
+    let end = ".map((n, text) => n + text.length).aggregate(0)((h, x) => (h * 31 + x) % 1000000007, _ + _)";
+    let wanted = (0..4000u64).fold(0, |hash, n| (hash * 31 + n + 100_000) % 1_000_000_007).to_string();
+    for job in [
+        "ns.map(n => (n, \"x\" * (100000 + n * 0)))",
+        "ns.map(n => (n, wide.drop(1) + n % 10))",
+        "ns.map(n => (n, List(wide.drop(1), (n % 10).toString).mkString))",
+        "ns.map(n => (n, (if (n % 2 == 0) wide else wide.reverse).toUpperCase))",
+        "ns.map(n => (n, wide)).partitionBy(1)",
+        "ns.keyBy(_ => 0).join(parallelize(List((0, wide)), 1), 1).values.persist(StorageLevel.DISK_ONLY)",
+    ] {
+        let (answer, peak) = answer_and_peak(&format!("{start}{job}{end}"));
+        assert!(answer == wanted && peak < 200, "{job} gave {answer} in {peak} MiB");
+    }
 }
 
 #[test]

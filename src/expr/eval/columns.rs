@@ -4,11 +4,14 @@
 use std::sync::Arc;
 
 use super::{Host, Pure, Rows};
-use crate::data::{BATCH_ROWS, Column, Type, Value, all_present, lay_out, positions};
+use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, Type, Value, all_present, lay_out, positions};
 use crate::expr::Function;
 use crate::expr::need::{self, Need};
 use crate::expr::table::{MAX_BATCH_ITEMS, Signature, Sweep};
 use crate::expr::tree::{Expr, Op, Slot};
+
+/// Values this small count only by their number: they take far less once they are in a column.
+const SMALL_VALUE_BYTES: usize = 64;
 
 pub fn on_columns(function: &Function, rows: &Column, host: &dyn Host) -> Option<Column> {
     let mut frame = Frame { slots: vec![None; function.slots], len: rows.len(), host };
@@ -111,7 +114,7 @@ impl Frame<'_> {
         let mut args: Vec<Value> = call.args.iter().map(|arg| arg.as_constant().cloned().unwrap_or_default()).collect();
         let mut host = Pure(Some(self.host));
         let mut rows = Rows::new(self.slots.len(), &mut host);
-        let (mut results, mut items) = (Vec::with_capacity(self.len), 0);
+        let (mut results, mut items, mut bytes) = (Vec::with_capacity(self.len), 0, 0);
         for row in 0..self.len {
             for ((arg, reader), expr) in args.iter_mut().zip(&mut readers).zip(&call.args) {
                 match reader {
@@ -124,7 +127,9 @@ impl Frame<'_> {
             captured.iter_mut().for_each(|(slot, reader)| rows.set(*slot, reader.read(row)));
             let result = rows.call_with(signature, call, &mut args).ok()?.written_out().ok()?;
             items += result.items().len();
-            if items > MAX_BATCH_ITEMS && self.len > 1 || self.host.is_interrupted() {
+            bytes += result.bytes();
+            let is_too_large = items > MAX_BATCH_ITEMS || bytes > MAX_BATCH_BYTES + SMALL_VALUE_BYTES * (row + items);
+            if is_too_large && self.len > 1 || self.host.is_interrupted() {
                 return None;
             }
             results.push(result);
@@ -197,7 +202,7 @@ impl Frame<'_> {
             if part.len() == owners.len() {
                 return Some(result);
             }
-            results.append(&result);
+            results.append((!result.is_too_wide()).then_some(&result)?);
         }
         Some(results)
     }
@@ -208,7 +213,7 @@ fn interleave(sides: [(Column, Vec<u32>); 2]) -> Option<Column> {
     let mut both = sides[0].0.emptied();
     let mut order = vec![0; sides[0].1.len() + sides[1].1.len()];
     for (values, rows) in &sides {
-        if values.item_count() > MAX_BATCH_ITEMS {
+        if values.item_count() > MAX_BATCH_ITEMS || values.is_too_wide() {
             return None;
         }
         rows.iter().zip(both.len() as u32..).for_each(|(row, at)| order[*row as usize] = at);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::{Column, Strings, Value, lay_out};
+use crate::data::{Column, MAX_BATCH_BYTES, Strings, Value, lay_out};
 use crate::expr::pattern::Pattern;
 
 /// `lift!(|text: &str, n: i64| …)` is that function's [`super::Code`].
@@ -37,8 +37,8 @@ pub trait Input<'a> {
 pub trait Output: Sized {
     fn value(self) -> Result<Value, String>;
 
-    /// A column of the results, or a shorter one if one failed. Strings that are borrowed are
-    /// parts of those in `first`, the first argument.
+    /// A column of the results, or a shorter one if one failed or they outgrew a batch. Strings that
+    /// are borrowed are parts of those in `first`, the first argument.
     fn column(results: impl Iterator<Item = Self>, first: &Column) -> Option<Column>;
 }
 
@@ -122,7 +122,12 @@ impl Output for String {
     }
 
     fn column(results: impl Iterator<Item = String>, _: &Column) -> Option<Column> {
-        Some(Column::Str(results.collect()))
+        let mut bytes = 0;
+        let fits = |text: &String| {
+            bytes += text.len();
+            bytes <= MAX_BATCH_BYTES
+        };
+        Some(Column::Str(results.take_while(fits).collect()))
     }
 }
 

@@ -25,7 +25,7 @@ fn end_to_end(lengths: impl Iterator<Item = usize>, items: Column) -> Column {
 pub fn of_items(args: &[Column], len: usize) -> Option<Column> {
     let mut all = args.first()?.emptied();
     for arg in args {
-        all.append((arg.item_count() <= MAX_BATCH_ITEMS || len == 1).then_some(arg)?);
+        all.append((!arg.is_too_wide()).then_some(arg)?);
     }
     let order: Vec<u32> = (0..len).flat_map(|row| (0..args.len()).map(move |arg| (arg * len + row) as u32)).collect();
     Some(end_to_end(std::iter::repeat_n(args.len(), len), all.take(&order)))

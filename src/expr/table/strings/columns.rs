@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use super::MAX_STRING_BYTES;
 use crate::data::simd::find_all;
-use crate::data::{Column, Strings, View};
+use crate::data::{Column, MAX_BATCH_BYTES, Strings, View};
 use crate::expr::pattern::Pattern;
 use crate::expr::table::lift::Input;
 
 pub fn concatenate(args: &[Column], len: usize) -> Option<Column> {
     let parts: Vec<&Strings> = args.iter().map(|arg| <&str>::reader(arg, len)).collect::<Option<_>>()?;
     let total: usize = parts.iter().flat_map(|part| part.views()).map(|view| view.len()).sum();
-    let mut text = String::with_capacity((total <= MAX_STRING_BYTES).then_some(total)?);
+    let mut text = String::with_capacity((total <= MAX_BATCH_BYTES).then_some(total)?);
     let mut ends = vec![0];
     for row in 0..len {
         parts.iter().for_each(|part| text.push_str(part.get(row)));
@@ -25,6 +24,9 @@ fn cut_at(ends: &[usize], text: String) -> Column {
 }
 
 pub fn recase(args: &[Column], ascii: fn(&mut str), unicode: fn(&str) -> String) -> Option<Column> {
+    if args[0].is_too_wide() {
+        return None;
+    }
     let (mut text, mut ends) = (String::new(), vec![0]);
     for row in <&str>::reader(&args[0], 0)?.iter() {
         if row.is_ascii() {
