@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::file::metadata::RowGroupMetaData;
 
 pub use to_arrow::ParquetWriter;
 
 use super::{Batches, Input, InputFile, Reading, batches};
-use crate::data::{BATCH_ROWS, Column, Type};
+use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Type};
 use crate::syntax::{Diagnostic, Result};
 
 const MAX_PARTITION_BYTES: i64 = 32 << 20;
@@ -78,6 +79,15 @@ impl Parquet {
     }
 }
 
+/// How many rows to read at a time: fewer if the footer says that they are wide.
+fn batch_rows(group: &RowGroupMetaData, columns: &ProjectionMask) -> usize {
+    let read = group.columns().iter().enumerate().filter(|(leaf, _)| columns.leaf_included(*leaf));
+    let sizes =
+        read.map(|(_, column)| column.uncompressed_size().max(column.unencoded_byte_array_data_bytes().unwrap_or(0)));
+    let row_bytes = sizes.fold(0, i64::saturating_add) / group.num_rows().max(1);
+    (4 * BATCH_BYTES / row_bytes.max(1) as usize).clamp(1, BATCH_ROWS)
+}
+
 impl Input for Parquet {
     fn partitions(&self) -> usize {
         self.partitions.len()
@@ -91,10 +101,12 @@ impl Input for Parquet {
         let (index, groups) = self.partitions[partition].clone();
         let (file, metadata) = &self.files[index];
         let wanted = (0..reading.fields.len()).filter(|at| reading.fields[*at]);
+        let columns = ProjectionMask::roots(metadata.parquet_schema(), wanted);
+        let batch_rows = groups.clone().map(|group| batch_rows(metadata.metadata().row_group(group), &columns)).min();
         let mut reader = ParquetRecordBatchReaderBuilder::new_with_metadata(open(file)?, metadata.clone())
-            .with_projection(ProjectionMask::roots(metadata.parquet_schema(), wanted))
+            .with_projection(columns)
             .with_row_groups(groups.collect())
-            .with_batch_size(BATCH_ROWS)
+            .with_batch_size(batch_rows.unwrap_or(BATCH_ROWS))
             .build()
             .map_err(|error| unreadable(file, error))?;
         Ok(batches(move || {
