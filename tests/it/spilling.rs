@@ -78,6 +78,14 @@ fn wide_rows_keep_their_order_and_stay_near_the_budget() {
 }
 
 #[test]
+fn a_partition_whose_items_grow_wide_keeps_them_all_in_order() {
+    let script = "range(0, 70000, 1, 1).mapPartitions(_.map(n => (n, \"x\" * 300 + n)))
+  .map((n, text) => n + text.length).aggregate(0)((h, x) => (h * 31 + x) % 1000000007, _ + _)";
+    let wanted = (0..70_000).fold(0, |hash, n: usize| (hash * 31 + n + 300 + n.to_string().len()) % 1_000_000_007);
+    assert_eq!(Folder::new().values(&[], script)[0], wanted);
+}
+
+#[test]
 fn an_evicted_cache_comes_back_through_lineage() {
     let script = "n = longAccumulator(\"n\")\na = range(0, 400000).map(x => { n.add(1); x * 2000003 }).cache()\nb = range(0, 400000).map(_ * 2000003).cache()\n(a.sum, b.sum, a.sum).toString\nn.value";
     let [roomy, tight] = ["1G", "8M"].map(|memory| Folder::new().values(&["--memory", memory], script));

@@ -192,17 +192,21 @@ impl Frame<'_> {
 
     /// The lambda's result for each item. `owners` says which of this frame's rows each belongs to.
     fn apply(&self, lambda: &Expr, items: &Column, owners: &[u32]) -> Option<Column> {
-        const AT_ONCE: usize = 16 * BATCH_ROWS;
         let (Op::Lambda(parameters), body) = (&lambda.op, &lambda.args[0]) else { return None };
         let mut results = Column::new(&body.ty);
-        for (index, part) in owners.chunks(AT_ONCE).enumerate() {
-            let mut frame = self.narrowed(lambda, part);
-            frame.slots[parameters[0]] = Some(items.slice(index * AT_ONCE..index * AT_ONCE + part.len()));
-            let result = frame.eval(body).filter(|_| !self.host.is_interrupted())?;
-            if part.len() == owners.len() {
-                return Some(result);
+        let mut at_once = 16 * BATCH_ROWS;
+        while results.len() < owners.len() {
+            let part = results.len()..owners.len().min(results.len() + at_once);
+            let mut frame = self.narrowed(lambda, &owners[part.clone()]);
+            frame.slots[parameters[0]] = Some(items.slice(part.clone()));
+            match frame.eval(body) {
+                _ if self.host.is_interrupted() => return None,
+                Some(result) if part.len() == owners.len() => return Some(result),
+                Some(result) if self.len == 1 || !result.is_too_wide() => results.append(&result),
+                // One row, such as a whole partition, would be no smaller as values: take fewer of its items.
+                None if self.len == 1 && part.len() > 1 => at_once = part.len() / 2,
+                _ => return None,
             }
-            results.append((!result.is_too_wide()).then_some(&result)?);
         }
         Some(results)
     }
