@@ -71,6 +71,24 @@ impl<'t> Grouper<'t> {
     }
 
     fn add(&mut self, side: usize, keys: Column, values: Column, order: Option<Column>) -> Result<()> {
+        let mut done = 0;
+        while done < keys.len() {
+            let at_once = match (&self.held, &self.scatter) {
+                (Held::States(states), None) => states.safe_rows(),
+                _ => usize::MAX,
+            };
+            if done == 0 && at_once >= keys.len() {
+                return self.add_at_once(side, keys, values, order);
+            }
+            let rows = done..done + at_once.min(keys.len() - done);
+            done = rows.end;
+            let cut = |column: &Column| column.slice(rows.clone());
+            self.add_at_once(side, cut(&keys), cut(&values), order.as_ref().map(cut))?;
+        }
+        Ok(())
+    }
+
+    fn add_at_once(&mut self, side: usize, keys: Column, values: Column, order: Option<Column>) -> Result<()> {
         if let Some(scatter) = &mut self.scatter {
             let first = self.next_order;
             self.next_order += keys.len() as i64;
@@ -125,19 +143,19 @@ impl<'t> Grouper<'t> {
             Column::ints(std::mem::take(&mut self.orders))
         };
         self.next_order = keys.len() as i64;
-        let in_batches = |len: usize| (0..len).step_by(BATCH_ROWS).map(move |start| start..len.min(start + BATCH_ROWS));
+        let in_batches = |len: usize, step| (0..len).step_by(step).map(move |start| start..len.min(start + step));
         let mut scatter;
         match std::mem::replace(&mut self.held, Held::new(self.kind, self.rdd)) {
             Held::States(mut states) => {
                 scatter = Scatter::new(2, parts, self.gauge.depth, self.context);
-                for ids in in_batches(keys.len()) {
+                for ids in in_batches(keys.len(), states.batch_rows()) {
                     scatter.push(STATES, keys.slice(ids.clone()), states.take(ids.clone()), orders.slice(ids))?;
                 }
             }
             Held::Lists(sides) => {
                 scatter = Scatter::new(sides.len(), parts, self.gauge.depth, self.context);
                 for (side, (values, ids)) in sides.into_iter().enumerate() {
-                    for rows in in_batches(ids.len()) {
+                    for rows in in_batches(ids.len(), BATCH_ROWS) {
                         scatter.push(
                             side,
                             keys.take(&ids[rows.clone()]),
@@ -180,7 +198,10 @@ impl<'t> Grouper<'t> {
 /// A function that gives the values of about a batch of keys, from the id that it is given.
 fn values_from(held: Held, keys: usize, as_tuple: bool) -> Box<dyn FnMut(usize) -> Column> {
     let sides = match held {
-        Held::States(mut states) => return Box::new(move |first| states.take(first..keys.min(first + BATCH_ROWS))),
+        Held::States(mut states) => {
+            let step = states.batch_rows();
+            return Box::new(move |first| states.take(first..keys.min(first + step)));
+        }
         Held::Lists(sides) => sides,
     };
     let sides: Vec<_> =
