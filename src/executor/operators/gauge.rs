@@ -1,6 +1,7 @@
 //! When keyed work has outgrown its task's memory, and how many parts it should become.
 
 use super::merge::most_runs;
+use crate::data::MAX_BATCH_BYTES;
 use crate::executor::Context;
 use crate::executor::memory::Reservation;
 
@@ -36,13 +37,14 @@ pub struct Gauge<'t> {
     /// How many rows will have come in the end, if they are stored already.
     expected_rows: Option<usize>,
     rows: usize,
+    bytes: usize,
     reservation: Reservation,
     context: &'t Context<'t>,
 }
 
 impl<'t> Gauge<'t> {
     pub fn new(keeps: Keeps, expected_rows: Option<usize>, context: &'t Context<'t>) -> Gauge<'t> {
-        Gauge { keeps, depth: 0, expected_rows, rows: 0, reservation: context.reservation(), context }
+        Gauge { keeps, depth: 0, expected_rows, rows: 0, bytes: 0, reservation: context.reservation(), context }
     }
 
     /// The gauge for a part of this work that has so many rows.
@@ -50,10 +52,15 @@ impl<'t> Gauge<'t> {
         Gauge { depth: self.depth + 1, ..Gauge::new(self.keeps, Some(rows), self.context) }
     }
 
+    /// How many more rows the work may take before its next verdict, if it grows as it has so far.
+    pub fn safe_rows(&self) -> usize {
+        (MAX_BATCH_BYTES.saturating_mul(self.rows) / self.bytes.max(1)).max(1)
+    }
+
     /// The work has taken `rows` more rows, and now holds so many bytes and keys. After a split it holds none.
     pub fn verdict(&mut self, rows: usize, bytes: usize, keys: usize) -> Verdict {
         let space = self.context.space;
-        self.rows += rows;
+        (self.rows, self.bytes) = (self.rows + rows, bytes);
         space.note_traffic(bytes.saturating_sub(self.reservation.bytes()));
         // A table or column that grows has its old copy beside its new one, so some room stays free.
         let allowed = space.per_task() / 4 * 3;

@@ -70,11 +70,12 @@ impl<'t> Grouper<'t> {
         Grouper { kind, rdd, context, host, table, held, orders, scatter, next_order: 0, gauge }
     }
 
+    /// One step of a fold can make a state of any size, so a batch may go in a few rows at a time.
     fn add(&mut self, side: usize, keys: Column, values: Column, order: Option<Column>) -> Result<()> {
         let mut done = 0;
         while done < keys.len() {
             let at_once = match (&self.held, &self.scatter) {
-                (Held::States(states), None) => states.safe_rows(),
+                (Held::States(_), None) => self.gauge.safe_rows(),
                 _ => usize::MAX,
             };
             if done == 0 && at_once >= keys.len() {

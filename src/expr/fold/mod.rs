@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Need;
 use super::eval::{Host, Rows};
 use super::function::{Function, with_row};
-use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, MAX_BATCH_BYTES, NO_KEY, Type, Value};
+use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, NO_KEY, Type, Value};
 use crate::syntax::Result;
 use machine::Machine;
 
@@ -76,22 +76,11 @@ impl States {
         }
     }
 
-    /// How many values to fold before the states are weighed again: each may bring a new, large one.
-    pub fn safe_rows(&self) -> usize {
-        const FEWEST: usize = 64;
-        self.count_in(MAX_BATCH_BYTES).max(FEWEST)
-    }
-
     /// How many states make a batch: [`BATCH_ROWS`], or fewer if they are large.
     pub fn batch_rows(&self) -> usize {
-        self.count_in(BATCH_BYTES).clamp(1, BATCH_ROWS)
-    }
-
-    /// How many states of the usual size fit in so many bytes. Numbers are too small to matter.
-    fn count_in(&self, bytes: usize) -> usize {
         match &self.held {
-            Held::Unboxed(_) => usize::MAX,
-            Held::Boxed(states) => bytes * states.len() / self.bytes().max(1),
+            Held::Unboxed(_) => BATCH_ROWS,
+            Held::Boxed(states) => (BATCH_BYTES * states.len() / self.bytes().max(1)).clamp(1, BATCH_ROWS),
         }
     }
 
