@@ -13,6 +13,11 @@ pub const BATCH_BYTES: usize = 256 << 10;
 /// A batch of several rows may outgrow [`BATCH_BYTES`], but is cut before it passes this by much.
 pub const MAX_BATCH_BYTES: usize = 32 * BATCH_BYTES;
 
+/// How many rows make a batch, if `rows` of them take `bytes`: [`BATCH_ROWS`], or fewer if they are large.
+pub fn rows_per_batch(rows: usize, bytes: usize) -> usize {
+    (BATCH_BYTES * rows / bytes.max(1)).clamp(1, BATCH_ROWS)
+}
+
 /// Where one list lies in its column of items: `[start, end)`.
 pub type Extent = [u32; 2];
 
@@ -395,9 +400,9 @@ impl Column {
         }
     }
 
-    /// How many of its rows make a batch: [`BATCH_ROWS`], or fewer if they are large.
+    /// How many of its rows make a batch.
     pub fn batch_rows(&self) -> usize {
-        (BATCH_BYTES * self.len() / self.bytes().max(1)).clamp(1, BATCH_ROWS)
+        rows_per_batch(self.len(), self.bytes())
     }
 
     /// The column in slices of at most [`BATCH_ROWS`].

@@ -17,7 +17,9 @@ pub mod time;
 mod types;
 mod value;
 
-pub use column::{BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, positions};
+pub use column::{
+    BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, positions, rows_per_batch,
+};
 pub use encoded::key_hashes;
 pub use keys::{KeyTable, NO_KEY};
 pub use order::{compare, sort_order, sort_prefixes};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Need;
 use super::eval::{Host, Rows};
 use super::function::{Function, with_row};
-use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, NO_KEY, Type, Value};
+use crate::data::{BATCH_ROWS, Column, NO_KEY, Type, Value, rows_per_batch};
 use crate::syntax::Result;
 use machine::Machine;
 
@@ -76,11 +76,11 @@ impl States {
         }
     }
 
-    /// How many states make a batch: [`BATCH_ROWS`], or fewer if they are large.
+    /// How many states make a batch.
     pub fn batch_rows(&self) -> usize {
         match &self.held {
             Held::Unboxed(_) => BATCH_ROWS,
-            Held::Boxed(states) => (BATCH_BYTES * states.len() / self.bytes().max(1)).clamp(1, BATCH_ROWS),
+            Held::Boxed(states) => rows_per_batch(states.len(), self.bytes()),
         }
     }
 

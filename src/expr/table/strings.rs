@@ -14,7 +14,7 @@ use crate::expr::Expr;
 use crate::expr::pattern::{Groups, Pattern};
 
 /// The longest string that joining or repeating may make.
-pub const MAX_STRING_BYTES: usize = 1 << 30;
+const MAX_STRING_BYTES: usize = 1 << 30;
 
 pub fn add(t: &mut Table) {
     t.section = "Strings";

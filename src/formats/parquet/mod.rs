@@ -13,7 +13,7 @@ use parquet::file::metadata::RowGroupMetaData;
 pub use to_arrow::ParquetWriter;
 
 use super::{Batches, Input, InputFile, Reading, batches};
-use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Type};
+use crate::data::{BATCH_ROWS, Column, Type, rows_per_batch};
 use crate::syntax::{Diagnostic, Result};
 
 const MAX_PARTITION_BYTES: i64 = 32 << 20;
@@ -81,11 +81,13 @@ impl Parquet {
 
 /// How many rows to read at a time: fewer if the footer says that they are wide.
 fn batch_rows(group: &RowGroupMetaData, columns: &ProjectionMask) -> usize {
+    /// One read may take this many times the bytes of a usual batch.
+    const SLACK: usize = 4;
     let read = group.columns().iter().enumerate().filter(|(leaf, _)| columns.leaf_included(*leaf));
     let sizes =
         read.map(|(_, column)| column.uncompressed_size().max(column.unencoded_byte_array_data_bytes().unwrap_or(0)));
     let row_bytes = sizes.fold(0, i64::saturating_add) / group.num_rows().max(1);
-    (4 * BATCH_BYTES / row_bytes.max(1) as usize).clamp(1, BATCH_ROWS)
+    rows_per_batch(SLACK, row_bytes.max(1) as usize)
 }
 
 impl Input for Parquet {
