@@ -81,12 +81,7 @@ impl Flags {
     }
 
     pub fn memory(&self) -> usize {
-        let of_machine = || {
-            let mut system = sysinfo::System::new().ok()?;
-            system.refresh_memory();
-            let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-            Some((system.total_memory().min(allowed) / 2) as usize)
-        };
-        self.memory.or_else(of_machine).unwrap_or(1 << 30)
+        let half_of_the_machine = || usize::try_from(super::machine::memory()? / 2).ok();
+        self.memory.or_else(half_of_the_machine).unwrap_or(1 << 30)
     }
 }

@@ -2,6 +2,7 @@
 
 mod console;
 mod flags;
+mod machine;
 mod progress;
 mod prompt;
 mod terminal;
