@@ -1,17 +1,22 @@
 //! Text, CSV, JSON and Parquet, in and out. RDDs are unknown here: an input is so many partitions.
 
+mod codec;
 pub mod csv;
 mod files;
+mod globs;
 pub mod json;
+mod listing;
 mod output;
 mod own_file;
 pub mod parquet;
 mod pieces;
 mod scalar;
+mod splits;
 pub mod text;
 mod writer;
 
-pub use files::{InputFile, decode_script, list_files, local_path, read_script};
+pub use files::{InputFile, decode_script, read_script};
+pub use listing::{list_files, local_path};
 pub use output::Output;
 pub use own_file::write_own_file;
 pub use scalar::named_type;
@@ -37,9 +42,9 @@ pub trait Input: Send + Sync {
         None
     }
 
-    /// A warning about an inference that is safe, but is probably not what the user expects.
-    fn doubt(&self) -> Option<Diagnostic> {
-        None
+    /// Warnings about inferences that are probably not what the user expects.
+    fn doubts(&self) -> &[Diagnostic] {
+        &[]
     }
 }
 
@@ -47,10 +52,29 @@ pub trait Input: Send + Sync {
 pub struct Reading<'a> {
     /// For each field of a record, whether anything reads it. The others come as Units.
     pub fields: Vec<bool>,
-    /// The most bytes that one line or record may have.
-    pub largest: usize,
+    pub room: &'a dyn Room,
     pub warnings: &'a std::cell::RefCell<BTreeSet<String>>,
 }
+
+/// The memory for one line or record.
+pub trait Room {
+    fn largest(&self) -> usize;
+
+    /// Whether so many bytes may be held. It may wait until they can.
+    fn can_hold(&self, bytes: usize) -> bool {
+        bytes <= self.largest()
+    }
+}
+
+/// So many bytes, with no waiting.
+impl Room for usize {
+    fn largest(&self) -> usize {
+        *self
+    }
+}
+
+/// The most columns that a CSV or JSON input may have.
+const MAX_COLUMNS: usize = 9000;
 
 /// How much of the start of the input decides the types of its columns.
 pub const SAMPLE_BYTES: usize = 512 << 10;

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::InputFile;
+use super::{InputFile, Room};
 use crate::data::text::byte_size;
 use crate::syntax::{Diagnostic, Result};
 
@@ -15,22 +15,23 @@ pub struct Pieces<'a> {
     rest: Vec<u8>,
     /// Where `rest` starts in the file's text.
     offset: u64,
-    largest: usize,
+    room: &'a dyn Room,
 }
 
 impl<'a> Pieces<'a> {
-    pub fn new(file: &'a InputFile, text: Box<dyn Read>, offset: u64, largest: usize) -> Pieces<'a> {
-        // Offsets within a piece have 32 bits.
-        Pieces { file, text, rest: Vec::new(), offset, largest: largest.min(1 << 30) }
+    pub fn new(file: &'a InputFile, text: Box<dyn Read>, offset: u64, room: &'a dyn Room) -> Pieces<'a> {
+        Pieces { file, text, rest: Vec::new(), offset, room }
     }
 
     /// The next piece and its offset. `last_end` finds the end of the last whole record in some bytes.
     pub fn next(&mut self, last_end: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<(Vec<u8>, u64)>> {
+        // Offsets within a piece have 32 bits.
+        let largest = self.room.largest().min(1 << 30);
         let mut piece = std::mem::take(&mut self.rest);
         loop {
             // Doubling keeps the search linear when one record is very long.
             let (kept, wanted) =
-                (piece.len(), piece.len().max(PIECE_BYTES).min(self.largest.saturating_sub(piece.len()) + PIECE_BYTES));
+                (piece.len(), piece.len().max(PIECE_BYTES).min(largest.saturating_sub(piece.len()) + PIECE_BYTES));
             piece.resize(kept + wanted, 0);
             let read = fill(&mut self.text, &mut piece[kept..]).map_err(|error| self.file.failure(error))?;
             piece.truncate(kept + read);
@@ -42,11 +43,11 @@ impl<'a> Pieces<'a> {
                 self.offset += end as u64;
                 return Ok((end > 0).then_some((piece, self.offset - end as u64)));
             }
-            if piece.len() > self.largest {
+            if piece.len() > largest || !self.room.can_hold(piece.len()) {
                 let message = format!(
                     "{}: this line or record is longer than {}",
                     self.file.place(self.offset),
-                    byte_size(self.largest)
+                    byte_size(largest)
                 );
                 return Err(Diagnostic::error(message)
                     .help("raise --memory; or, in a CSV file, look for a quote that is never closed"));

@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::files::{Split, splits};
 use super::pieces::{Pieces, into_text, last_line_end};
+use super::splits::{Split, splits};
 use super::{Batches, Input, InputFile, Reading, batches};
 use crate::data::simd::find_all;
 use crate::data::text::byte_size;
@@ -35,7 +35,7 @@ impl Input for Lines {
         let split = &self.splits[partition];
         let file = &self.files[split.file];
         let bytes = split.lines(file)?;
-        let mut pieces = Pieces::new(file, file.text(bytes.clone())?, bytes.start, reading.largest);
+        let mut pieces = Pieces::new(file, file.text(bytes.clone())?, bytes.start, reading.room);
         Ok(batches(move || {
             Ok(pieces.next(last_line_end)?.map(|(piece, _)| Column::Str(lines(decode(piece, file, &reading)))))
         }))
@@ -101,14 +101,14 @@ impl Input for WholeFiles {
     }
 
     fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
-        let largest = reading.largest.min(1 << 30);
+        let largest = reading.room.largest().min(1 << 30);
         Ok(Box::new(self.0[partition].iter().map(move |file| {
             let mut bytes = Vec::new();
             file.text(0..file.len)?
                 .take(largest as u64 + 1)
                 .read_to_end(&mut bytes)
                 .map_err(|error| file.failure(error))?;
-            if bytes.len() > largest {
+            if bytes.len() > largest || !reading.room.can_hold(bytes.len()) {
                 let error = Diagnostic::error(format!(
                     "{} is larger than the {} that one row may take",
                     file.name(),

@@ -1,0 +1,78 @@
+//! Which files a path means.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::InputFile;
+use super::globs::{self, entries, is_hidden};
+use crate::syntax::{Diagnostic, Result, nearest};
+
+/// The files that `path` names: a file, a folder, a glob, or several of them between commas.
+pub fn list_files(path: &str) -> Result<Vec<InputFile>> {
+    let parts = if local_path(path).exists() { vec![path] } else { globs::split_at_commas(path) };
+    let mut files = Vec::new();
+    for part in parts {
+        let part = if local_path(part).exists() { part } else { part.trim() };
+        for file in files_in(&matches(part)?)? {
+            files.push(InputFile::open(file)?);
+        }
+    }
+    if files.is_empty() { Err(Diagnostic::error(format!("there are no files in {path}"))) } else { Ok(files) }
+}
+
+/// A path as users write it, with `~` or `file:`, as the system knows it.
+pub fn local_path(path: &str) -> PathBuf {
+    let path = path
+        .strip_prefix("file://")
+        .or(path.strip_prefix("file:").filter(|rest| rest.starts_with('/')))
+        .unwrap_or(path);
+    path.strip_prefix("~/").zip(dirs::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
+}
+
+/// A folder stands for its files. `**` can match both a folder and what is in it, which counts once.
+fn files_in(found: &BTreeSet<PathBuf>) -> Result<BTreeSet<PathBuf>> {
+    let mut files = BTreeSet::new();
+    for path in found {
+        if !path.is_dir() {
+            files.insert(path.clone());
+            continue;
+        }
+        for entry in entries(path)? {
+            if is_hidden(&entry) || found.contains(&entry) {
+                continue;
+            }
+            if entry.is_dir() {
+                let error = Diagnostic::error(format!("{} is a folder inside a folder", entry.display()));
+                return Err(error.help(format!("name the files with a glob, such as \"{}/**/*.*\"", path.display())));
+            }
+            files.insert(entry);
+        }
+    }
+    Ok(files)
+}
+
+fn matches(pattern: &str) -> Result<BTreeSet<PathBuf>> {
+    let path = local_path(pattern);
+    if path.to_string_lossy().contains("://") {
+        return Err(Diagnostic::error(format!("{pattern} is not a local path"))
+            .help("copy the data to this machine, or run the script with --spark"));
+    }
+    if path.exists() {
+        return Ok(BTreeSet::from([path]));
+    }
+    if !pattern.contains(['*', '?', '[', '{']) {
+        return Err(missing(pattern, &path));
+    }
+    let found = globs::matches(&path.to_string_lossy())?;
+    if found.is_empty() { Err(Diagnostic::error(format!("no file matches {pattern}"))) } else { Ok(found) }
+}
+
+fn missing(written: &str, path: &Path) -> Diagnostic {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
+    let siblings = siblings.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let help = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), siblings)
+        .or_else(|| path.is_relative().then(|| "paths are relative to the working directory".into()));
+    Diagnostic::error(format!("no such file or folder: {written}")).maybe_help(help)
+}
