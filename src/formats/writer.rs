@@ -132,7 +132,9 @@ pub fn csv_line(
     for (at, (cell, ty)) in cells.iter().zip(types).enumerate() {
         out.extend((at > 0).then_some(separator));
         match cell {
-            Value::None => out.push_str(if marked == Some(at) { "\"\"" } else { "" }),
+            Value::None if marked != Some(at) => {}
+            // In a column of text, `""` would read back as the empty string.
+            Value::None => out.push_str(if *ty.required() == Type::Str { "\"\" " } else { "\"\"" }),
             Value::Str(cell) => {
                 let is_formula = cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
                     && cell.parse::<f64>().is_err();

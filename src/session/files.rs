@@ -121,6 +121,8 @@ pub(super) fn csv_options(call: &OperatorCall) -> Result<Options> {
         types: declared_types(call)?,
         ragged: call.value("ragged").is_true(),
         nulls,
+        quote: text("quote"),
+        escape: text("escape"),
     })
 }
 
@@ -135,8 +137,8 @@ impl Session {
             .files
             .open(source, call, self.config.cores)
             .map_err(|error| error.or_at(call.span_of("path"), "while reading this"))?;
-        if let Some(doubt) = input.doubt() {
-            self.warn_once(doubt.at(call.span_of("path"), "in this file"));
+        for doubt in input.doubts() {
+            self.warn_once(doubt.clone().at(call.span_of("path"), "in this file"));
         }
         if let Some(inferred) = input.inferred() {
             self.remark(format!("{path}: {inferred}; {}", input.row_type().to_string().replace('?', "")));
@@ -182,7 +184,7 @@ impl Session {
             }
             writer.finish().map_err(|error| output.failure(error))
         };
-        let formulas = if layout == Layout::Parquet && output.is_one_file {
+        let mut formulas = if layout == Layout::Parquet && output.is_one_file {
             // Parquet files cannot be joined end to end, so the driver writes the one.
             let partitions = self.run_job(job, |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
             vec![write(
@@ -197,6 +199,10 @@ impl Session {
         } else {
             self.run_job(job, |rows, context| write(context.partition, Box::new(rows))).map_err(at_path)?
         };
+        if formulas.is_empty() && output.is_one_file {
+            // The RDD has no partitions.
+            formulas.push(write(0, Box::new(std::iter::empty()))?);
+        }
         self.check_interrupted()?;
         output.commit(formulas.len()).map_err(at_path)?;
         self.files.forget_inputs();

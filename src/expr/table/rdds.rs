@@ -46,7 +46,7 @@ fn sources(t: &mut Table) {
         r#""The tide""#,
     );
     t.add(
-        "csv(path: String, sep?: String, header?: Boolean, skip?: Int, decimal?: String, nulls?: Any, encoding?: String, types?: Record, ragged: Boolean = false, minPartitions?: Int): RDD[Record]",
+        "csv(path: String, sep?: String, header?: Boolean, skip?: Int, decimal?: String, nulls?: Any, encoding?: String, types?: Record, ragged: Boolean = false, minPartitions?: Int, quote?: String, escape?: String): RDD[Record]",
         op(Source::Csv),
     )
     .doc("The rows of CSV files, as records whose fields may be None.", r#"csv("examples/data/orders.csv").first.product"#, r#""rope""#);

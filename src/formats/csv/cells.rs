@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::dialect::Dialect;
-use super::records::{Records, open_quote};
+use super::records::{LooseQuote, Record, Records, Spelling};
+use super::syntax::Syntax;
 use crate::data::simd::find_all;
 use crate::data::text::counted;
 use crate::formats::InputFile;
@@ -20,7 +21,7 @@ pub struct Cells<'a> {
     /// Every line ends in a CR that is not part of its last cell.
     has_returns: bool,
     /// These two are empty if `text` is the piece as it was read, which then has no quotes.
-    quoted: Vec<bool>,
+    spellings: Vec<Spelling>,
     row_starts: Vec<usize>,
     file: &'a InputFile,
     offset: u64,
@@ -42,22 +43,25 @@ pub fn decode(piece: Vec<u8>, separator: u8, file: &InputFile, offset: u64) -> R
 
 impl<'a> Cells<'a> {
     pub fn new(piece: Vec<u8>, dialect: &Dialect, file: &'a InputFile, offset: u64) -> Result<Cells<'a>> {
-        let text = decode(piece, dialect.separator, file, offset)?;
+        let text = decode(piece, dialect.syntax.separator, file, offset)?;
         let width = dialect.columns.len();
-        let (quoted, row_starts) = Default::default();
         let mut cells = Cells {
             text: Arc::default(),
             rows: 0,
             width,
             marks: Vec::new(),
             has_returns: false,
-            quoted,
-            row_starts,
+            spellings: Vec::new(),
+            row_starts: Vec::new(),
             file,
             offset,
         };
-        match regular_marks(text.as_bytes(), dialect.separator, width) {
-            Some(found) => ((cells.marks, cells.has_returns), cells.text) = (found, Arc::new(text)),
+        match regular_marks(text.as_bytes(), dialect.syntax, width) {
+            Some(regular) => {
+                cells.marks = regular.marks;
+                cells.has_returns = regular.has_returns;
+                cells.text = Arc::new(text);
+            }
             None => cells.parse(&text, dialect)?,
         }
         cells.rows = (cells.marks.len() - 1) / width;
@@ -67,30 +71,38 @@ impl<'a> Cells<'a> {
     /// The path for any piece: quotes, blank rows, rows of the wrong length.
     fn parse(&mut self, text: &str, dialect: &Dialect) -> Result<()> {
         let place = |at: usize| self.file.place(self.offset + at as u64);
-        if let Some(at) = open_quote(text.as_bytes(), dialect.separator) {
-            let error = Diagnostic::error(format!("{}: a quote opens here and is never closed", place(at)));
-            return Err(error.help("close it in the file, or read the lines with textFile"));
-        }
-        let mut records = Records::new(text, dialect.separator);
-        while let Some((start, cells)) = records.next() {
+        let mut records = Records::new(text, dialect.syntax);
+        while let Some(Record { start, cells }) = records.next() {
+            if let Some(quote) = &records.loose_quote {
+                return Err(loose_quote(quote, &place(quote.at)));
+            }
+            let list = &mut records.cells;
             let is_blank = |cell: usize| {
-                records.cell(cell).trim_ascii().is_empty() && !(dialect.quotes_mark_text && records.quoted[cell])
+                list.get(cell).trim_ascii().is_empty()
+                    && !(dialect.quotes_mark_text && list.spellings[cell] != Spelling::Bare)
             };
             let used = cells.clone().rposition(|cell| !is_blank(cell)).map_or(0, |last| last + 1);
             if used == 0 {
-                records.resize(cells.start);
+                list.resize(cells.start);
                 continue;
             }
             if !dialect.ragged && (used > self.width || cells.len() < self.width) {
                 let (found, column) = (counted(cells.len(), "cell"), cells.len().min(self.width) + 1);
-                return Err(Diagnostic::error(format!("{}, column {column}: this row has {found}, and the others have {}", place(start), self.width))
-                    .help("pass ragged = true to fill short rows with None and cut long ones; or set sep or skip, if they were guessed wrong"));
+                let error = format!(
+                    "{}, column {column}: this row has {found}, and the others have {}",
+                    place(start),
+                    self.width
+                );
+                return Err(
+                    Diagnostic::error(error).help(uneven_row_help(&text[start..records.position], dialect.syntax))
+                );
             }
-            records.resize(cells.start + self.width);
+            list.resize(cells.start + self.width);
             self.row_starts.push(start);
         }
-        let (text, ends, quoted) = records.into_parts();
-        (self.text, self.marks, self.quoted) = (Arc::new(text), [u32::MAX].into_iter().chain(ends).collect(), quoted);
+        self.text = Arc::new(records.cells.text);
+        self.marks = [u32::MAX].into_iter().chain(records.cells.ends).collect();
+        self.spellings = records.cells.spellings;
         Ok(())
     }
 
@@ -106,7 +118,7 @@ impl<'a> Cells<'a> {
     }
 
     pub fn is_quoted(&self, row: usize, column: usize) -> bool {
-        self.quoted.get(row * self.width + column).is_some_and(|is| *is)
+        self.spellings.get(row * self.width + column).is_some_and(|spelling| spelling.is_quoted())
     }
 
     /// "file, line 3".
@@ -116,11 +128,37 @@ impl<'a> Cells<'a> {
     }
 }
 
+const ESCAPE_HELP: &str = r#"pass escape = "\\" if \" stands for a quote, as in files that Spark writes"#;
+
+fn loose_quote(quote: &LooseQuote, place: &str) -> Diagnostic {
+    let fault = if quote.is_closed { "closes in the middle of a cell" } else { "is never closed" };
+    let help = if quote.has_backslash {
+        ESCAPE_HELP
+    } else {
+        "mend the file, or pass quote = \"\" if quotes are only text in it"
+    };
+    Diagnostic::error(format!("{place}: a quote opens here and {fault}")).help(help)
+}
+
+fn uneven_row_help(row: &str, syntax: Syntax) -> &'static str {
+    if syntax.escape.is_none() && row.contains("\\\"") {
+        return ESCAPE_HELP;
+    }
+    "pass ragged = true to fill short rows with None and cut long ones; or set sep or skip, if they were guessed wrong"
+}
+
+struct Regular {
+    marks: Vec<u32>,
+    has_returns: bool,
+}
+
 /// The fast path: the marks of a piece with no quotes and no blank rows, in which every line has
-/// `width` cells and the same line end. Also says whether that is CRLF.
-fn regular_marks(bytes: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>, bool)> {
-    let special = memchr::memchr2(b'"', b'\r', bytes);
-    if bytes.last() != Some(&b'\n') || special.is_some_and(|at| memchr::memchr(b'"', &bytes[at..]).is_some()) {
+/// `width` cells and the same line end.
+fn regular_marks(bytes: &[u8], syntax: Syntax, width: usize) -> Option<Regular> {
+    let separator = syntax.separator;
+    let special = memchr::memchr2(syntax.quote.unwrap_or(b'\r'), b'\r', bytes);
+    let has_quote = |at: usize| syntax.quote.is_some_and(|quote| memchr::memchr(quote, &bytes[at..]).is_some());
+    if bytes.last() != Some(&b'\n') || special.is_some_and(has_quote) {
         return None;
     }
     let mut marks = find_all(bytes, [separator, b'\n']);
@@ -134,27 +172,27 @@ fn regular_marks(bytes: &[u8], separator: u8, width: usize) -> Option<(Vec<u32>,
         bytes[end] == b'\n' && has_content && (!has_returns || bytes[end - 1] == b'\r')
     };
     let all_regular = marks.len() == rows * width + 1 && (0..rows).all(is_regular);
-    (all_regular && (!has_returns || count(b'\r') == rows)).then_some((marks, has_returns))
+    (all_regular && (!has_returns || count(b'\r') == rows)).then_some(Regular { marks, has_returns })
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
-    use super::{Records, regular_marks};
+    use super::{Records, Regular, Syntax, regular_marks};
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 3000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
         fn the_fast_path_finds_the_cells_of_the_plain_one(text in "([aé \"]{0,2},[b,]{0,1}(\n|\n|\r\n|\r)){1,3}") {
-            if let Some((marks, has_returns)) = regular_marks(text.as_bytes(), b',', 2) {
+            if let Some(Regular { marks, has_returns }) = regular_marks(text.as_bytes(), Syntax::plain(b','), 2) {
                 let cut = |(at, two): (usize, &[u32])| &text.as_bytes()[two[0].wrapping_add(1) as usize..two[1] as usize - usize::from(has_returns && at % 2 == 1)];
-                let mut records = Records::new(&text, b',');
-                while let Some((_, cells)) = records.next() {
-                    prop_assert_eq!(cells.len(), 2);
+                let mut records = Records::new(&text, Syntax::plain(b','));
+                while let Some(record) = records.next() {
+                    prop_assert_eq!(record.cells.len(), 2);
                 }
-                let plain: Vec<_> = (0..records.ends.len()).map(|cell| records.cell(cell)).collect();
+                let plain: Vec<_> = (0..records.cells.ends.len()).map(|cell| records.cells.get(cell).as_bytes()).collect();
                 prop_assert_eq!(marks.windows(2).enumerate().map(cut).collect::<Vec<_>>(), plain);
             }
         }

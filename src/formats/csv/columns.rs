@@ -35,18 +35,6 @@ pub fn type_of(cells: &[&str], point: u8) -> Type {
     types.into_iter().find(|ty| !cells.is_empty() && cells.iter().all(|cell| reads(ty, cell))).unwrap_or(Type::Str)
 }
 
-/// A warning if a text column is numbers but for a few cells, such as `n/a` or a row of totals.
-pub fn stray_cells(column: &str, cells: &[&str], point: u8) -> Option<Diagnostic> {
-    let strays: Vec<&str> = cells.iter().copied().filter(|cell| scalar::double(cell, point).is_none()).collect();
-    // Digits that are no number are a code or a long id, and so is the rest of their column.
-    let has_codes = strays.iter().any(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
-    let (name, stray) =
-        (quoted_field(column), quoted(strays.first().filter(|_| !has_codes && 5 * strays.len() <= cells.len())?));
-    let warning =
-        Diagnostic::warning(format!("the column {name} is read as text, as it has {stray} among its numbers"));
-    Some(warning.help(format!("pass nulls = List({stray}) if that means no value, skip = N if it is a heading, or types = ({name} = \"String\")")))
-}
-
 impl CsvColumn {
     pub fn read(&self, cells: &Cells, at: usize, dialect: &Dialect) -> Result<Column> {
         let ints = |(present, values)| Column::optional(present, Column::Int(values));

@@ -4,7 +4,7 @@ use encoding_rs::UTF_8;
 
 use super::columns::CsvColumn;
 use super::dialect::Dialect;
-use super::{Csv, Options, records};
+use super::{Csv, Options};
 use crate::data::Type;
 use crate::formats::{SAMPLE_BYTES, named_type};
 use crate::syntax::Result;
@@ -22,10 +22,12 @@ impl Csv {
         let (head, _) = first.head(SAMPLE_BYTES)?;
         let data_start = self.dialect.data_start(first)?;
         let above_data = head[..head.len().min((data_start - first.text_start()) as usize)].trim_ascii_end();
-        let least_split = match () {
-            () if first.encoding() != UTF_8 || records::has_quoted_line_end(&head, self.dialect.separator) => u64::MAX,
-            () if above_data.contains(&b'\n') || self.dialect.header.is_none() => data_start.max(1),
-            () => 1,
+        let least_split = if first.encoding() != UTF_8 || self.dialect.syntax.has_quoted_line_end(&head) {
+            u64::MAX
+        } else if above_data.contains(&b'\n') || self.dialect.header.is_none() {
+            data_start.max(1)
+        } else {
+            1
         };
         Ok(Description { charset: first.encoding().name(), least_split, dialect: self.dialect })
     }
@@ -39,7 +41,7 @@ impl Description {
             Ok(CsvColumn { name: name.clone(), ty: named_type(ty)?, point, is_declared: true })
         };
         let dialect = Dialect {
-            separator: options.separator()?.unwrap_or(b','),
+            syntax: options.syntax(options.separator()?.unwrap_or(b','))?,
             columns: options.types.iter().map(column).collect::<Result<_>>()?,
             header: options
                 .header
@@ -51,7 +53,7 @@ impl Description {
             quotes_mark_text: false,
             is_padded: false,
             titles: 0,
-            doubt: None,
+            doubts: Vec::new(),
         };
         let least_split = if encoding != UTF_8 {
             u64::MAX

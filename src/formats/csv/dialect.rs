@@ -2,23 +2,20 @@
 
 use std::collections::HashSet;
 
-use super::Options;
+use indexmap::IndexSet;
+
 use super::cells::decode;
-use super::columns::{CsvColumn, stray_cells, type_of};
-use super::records::{end_after, last_end};
+use super::columns::{CsvColumn, type_of};
 use super::sample::{Cell, Sample, TOP_ROWS};
+use super::syntax::Syntax;
+use super::{Options, doubts, guess};
 use crate::data::Type;
 use crate::data::text::counted;
-use crate::formats::{InputFile, SAMPLE_BYTES, scalar};
+use crate::formats::{InputFile, MAX_COLUMNS, SAMPLE_BYTES, scalar};
 use crate::syntax::{Diagnostic, Result, nearest};
 
-/// On a tie the earlier wins: a comma is the likeliest to be there for another reason.
-const SEPARATORS: [(u8, &str); 4] = [(b'\t', "tab"), (b';', "semicolon"), (b'|', "bar"), (b',', "comma")];
-
-const MAX_COLUMNS: usize = 9000;
-
 pub struct Dialect {
-    pub separator: u8,
+    pub syntax: Syntax,
     pub columns: Vec<CsvColumn>,
     pub nulls: Vec<String>,
     pub ragged: bool,
@@ -26,8 +23,7 @@ pub struct Dialect {
     pub quotes_mark_text: bool,
     /// A space follows every separator in the header, so spaces around cells are only layout.
     pub is_padded: bool,
-    /// About the first column that a few stray cells have made text.
-    pub doubt: Option<Diagnostic>,
+    pub doubts: Vec<Diagnostic>,
     /// Lines to pass over before anything else.
     pub skip: usize,
     /// Rows of title above the header, or above the data if there is no header.
@@ -36,7 +32,7 @@ pub struct Dialect {
 }
 
 /// The text at the start of a file, after `skip` lines and up to a line's end, and its offset.
-fn head(file: &InputFile, skip: usize, limit: usize, separator: u8) -> Result<(String, u64)> {
+fn head(file: &InputFile, skip: usize, limit: usize, syntax: Syntax) -> Result<(String, u64)> {
     let mut limit = limit;
     loop {
         let (mut bytes, is_all) = file.head(limit)?;
@@ -44,16 +40,16 @@ fn head(file: &InputFile, skip: usize, limit: usize, separator: u8) -> Result<(S
         let mut start = 0;
         for _ in 0..skip.min(bytes.len()) {
             start += memchr::memchr2(b'\n', b'\r', &bytes[start..])
-                .map_or(bytes.len() - start, |end| end_after(&bytes[start + end..], 0, separator) + end);
+                .map_or(bytes.len() - start, |end| syntax.end_after(&bytes[start + end..], 0) + end);
         }
         if let Some(len) = if is_all || limit > 64 * SAMPLE_BYTES {
             Some(bytes.len() - start)
         } else {
-            last_end(&bytes[start..], separator)
+            syntax.last_end(&bytes[start..])
         } {
             bytes.truncate(start + len);
             let offset = file.text_start() + start as u64;
-            return Ok((decode(bytes.split_off(start), separator, file, offset)?, offset));
+            return Ok((decode(bytes.split_off(start), syntax.separator, file, offset)?, offset));
         }
         limit *= 4;
     }
@@ -72,27 +68,13 @@ fn refuse_other_formats(file: &InputFile, head: &[u8]) -> Result<()> {
     Err(Diagnostic::error(format!("{}, line 1, column 1: this file is {what}", file.name())).help(help))
 }
 
-/// The separator that gives the most rows of one width.
-fn guess_separator(text: &str) -> u8 {
-    let regular_rows = |separator: u8| {
-        let sample = Sample::new(text, 0, separator, TOP_ROWS);
-        let (_, regular) = sample.usual_width();
-        (regular > 0 && (sample.width(0) > 1 || 2 * regular >= sample.rows.len() && sample.titles() > 0))
-            .then_some(regular)
-    };
-    let best =
-        SEPARATORS.iter().rev().filter_map(|entry| Some((regular_rows(entry.0)?, entry.0))).max_by_key(|found| found.0);
-    // In a file of one column, `1,5` is a number and not two cells.
-    let is_numbers =
-        || text.lines().skip(1).map(str::trim).all(|line| line.is_empty() || scalar::double(line, b',').is_some());
-    best.map_or_else(|| if text.contains(',') && is_numbers() { b';' } else { b',' }, |(_, separator)| separator)
-}
-
 impl Dialect {
     pub fn infer(files: &[InputFile], options: Options) -> Result<Dialect> {
         let given = options.separator()?;
         let mut skip = options.skip.unwrap_or(0);
-        let mut heads = files.iter().map(|file| head(file, skip, 32 << 10, given.unwrap_or(b',')));
+        // Until it is known how quotes are written, only line ends can be trusted.
+        let lines = Syntax { quote: None, ..Syntax::plain(given.unwrap_or(b',')) };
+        let mut heads = files.iter().map(|file| head(file, skip, SAMPLE_BYTES, lines));
         let Some(first) = heads.find(|head| !head.as_ref().is_ok_and(|(text, _)| text.trim().is_empty())) else {
             return Err(Diagnostic::error(format!("{} has no rows, so its columns are unknown", files[0].name())));
         };
@@ -105,14 +87,18 @@ impl Dialect {
             .filter(|rest| rest.len() == 1)
             .map(|rest| rest.as_bytes()[0]);
         skip += usize::from(named.is_some());
-        let separator = given.or(named).unwrap_or_else(|| guess_separator(&first));
+        let mut doubts = Vec::new();
+        let separator = match given.or(named) {
+            Some(separator) => separator,
+            None => guess::separator(&first, &options, &mut doubts)?,
+        };
+        let syntax = guess::syntax(&first, separator, &options)?;
 
         let (mut samples, mut budget) = (Vec::new(), SAMPLE_BYTES);
         for file in files {
-            let (text, offset) = head(file, skip, budget.max(4096), separator)?;
-            samples.extend(
-                Some(Sample::new(&text, offset, separator, usize::MAX)).filter(|sample| !sample.rows.is_empty()),
-            );
+            let (text, offset) = head(file, skip, budget.max(4096), syntax)?;
+            samples
+                .extend(Some(Sample::new(&text, offset, syntax, usize::MAX)).filter(|sample| !sample.rows.is_empty()));
             budget = budget.saturating_sub(text.len() + 1024);
             if budget == 0 && !samples.is_empty() {
                 break;
@@ -123,16 +109,15 @@ impl Dialect {
             .ok_or_else(|| format!("{} has only empty cells, so its columns are unknown", files[0].name()))?;
         let titles = if options.skip.is_some() { 0 } else { top.titles() };
         let header = options.header.unwrap_or_else(|| top.is_header(titles)).then(|| top.names(titles));
-        let is_padded =
-            top.width(titles) > 1 && top.row(titles).skip(1).all(|cell| cell.raw.starts_with(' ') && !cell.is_quoted);
+        let is_padded = top.width(titles) > 1 && top.row(titles).skip(1).all(|cell| cell.is_after_space);
         let Options { nulls, ragged, .. } = &options;
         let mut dialect = Dialect {
-            separator,
+            syntax,
             columns: Vec::new(),
             nulls: nulls.clone(),
             ragged: *ragged,
             quotes_mark_text: false,
-            doubt: None,
+            doubts,
             is_padded,
             skip,
             titles,
@@ -165,6 +150,17 @@ impl Dialect {
         {
             width -= 1;
         }
+        let has_row_names = self.lacks_first_name(&data, width);
+        if has_row_names {
+            width += 1;
+            self.doubts.push(doubts::row_names());
+        }
+        if self.syntax.separator == b'\t' && options.quote.is_none() {
+            let holds_rows =
+                |cell: &Cell| cell.text.contains('\n') && cell.text.matches('\t').count() + 1 >= width.max(2);
+            self.doubts
+                .extend((0..width).flat_map(cells).find(holds_rows).map(|cell| doubts::swallowed_rows(cell.text)));
+        }
         let is_bare = |cell: Cell| !cell.is_quoted && !cell.text.is_empty();
         self.quotes_mark_text = top.row(self.titles).any(is_bare)
             && (width == 1 || (0..width).any(|column| cells(column).any(|cell| !cell.is_quoted)));
@@ -176,16 +172,16 @@ impl Dialect {
         // `1,234` alone could be a thousand and more, so a decimal comma needs other evidence.
         let shows_comma = |cells: &Vec<&str>| {
             let is_clear = |cell: &&str| {
-                self.separator == b';'
+                self.syntax.separator == b';'
                     || cell.contains('.')
                     || cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() != 3)
             };
             cells.iter().filter(|cell| cell.contains(',')).any(is_clear) && type_of(cells, b',') == Type::Double
         };
         let usual = given.unwrap_or(if texts.iter().any(shows_comma) { b',' } else { b'.' });
-        let mut taken = HashSet::new();
+        let names = self.column_names(width, has_row_names);
         let (mut columns, mut doubt) = (Vec::new(), None);
-        for (at, texts) in texts.iter().enumerate() {
+        for (at, (texts, name)) in texts.iter().zip(names.clone()).enumerate() {
             let has_dots_only = given.is_none()
                 && usual == b','
                 && texts.iter().any(|cell| cell.contains('.'))
@@ -194,53 +190,75 @@ impl Dialect {
             let is_marked = self.quotes_mark_text
                 && cells(at)
                     .filter(is_given)
-                    .all(|cell| cell.is_quoted && !cell.text.contains(char::from(self.separator)));
+                    .all(|cell| cell.is_quoted && !cell.text.contains(char::from(self.syntax.separator)));
             let point = if has_dots_only { b'.' } else { usual };
             let ty = if is_ambiguous || is_marked { Type::Str } else { type_of(texts, point) };
-            let name = self
-                .header
-                .iter()
-                .flat_map(|names| names.get(at))
-                .find(|name| !name.is_empty())
-                .cloned()
-                .unwrap_or(format!("_{}", at + 1));
-            let is_free = |candidate: &String| {
-                *candidate == name || !self.header.iter().flatten().any(|other| other == candidate)
-            };
-            let mut candidates = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name}_{n}")));
-            let name = candidates
-                .find(|candidate| !taken.contains(candidate) && is_free(candidate))
-                .expect("the candidates never end");
-            taken.insert(name.clone());
             if ty == Type::Str && !is_marked && options.types.iter().all(|declared| declared.0 != name) {
-                doubt = doubt.or_else(|| stray_cells(&name, texts, point));
+                let why = || {
+                    if is_ambiguous {
+                        Some(doubts::ambiguous_dots(&name))
+                    } else {
+                        doubts::text_column(&name, texts, point)
+                    }
+                };
+                doubt = doubt.or_else(why);
             }
             columns.push(CsvColumn { name, ty, point, is_declared: false });
         }
         for (name, ty) in &options.types {
             let Some(column) = columns.iter_mut().find(|column| column.name == *name) else {
-                let help = nearest(name, &taken).unwrap_or(format!("the first column is `{}`", columns[0].name));
+                let help = nearest(name, &names).unwrap_or(format!("the first column is `{}`", columns[0].name));
                 return Err(Diagnostic::error(format!("types names a column `{name}`, and there is none")).help(help));
             };
             (column.ty, column.is_declared) = (scalar::named_type(ty)?, true);
         }
-        (self.columns, self.doubt) = (columns, doubt);
+        self.columns = columns;
+        self.doubts.extend(doubt);
         Ok(())
+    }
+
+    /// R gives the column of row names, which are all different, no cell in the header.
+    fn lacks_first_name(&self, data: &[(&Sample, usize)], named: usize) -> bool {
+        let mut seen = HashSet::new();
+        let mut first_cells = data.iter().filter_map(|(sample, row)| sample.cell(*row, 0));
+        self.header.is_some()
+            && !self.ragged
+            && data.len() > 1
+            && data.iter().all(|(sample, row)| sample.width(*row) == named + 1)
+            && data.iter().any(|(sample, row)| sample.names(*row).len() > named)
+            && first_cells.all(|cell| seen.insert(cell.text))
+    }
+
+    /// A missing name is `_1`, `_2`…, and a repeated one `name_2`.
+    fn column_names(&self, width: usize, has_row_names: bool) -> Vec<String> {
+        let header = self.header.as_deref().unwrap_or_default();
+        let written: HashSet<&String> = header.iter().collect();
+        let mut names = IndexSet::new();
+        for at in 0..width {
+            let given = at.checked_sub(usize::from(has_row_names)).and_then(|at| header.get(at));
+            let name = given.filter(|name| !name.is_empty()).cloned().unwrap_or(format!("_{}", at + 1));
+            let mut numbered = (2..).map(|n| format!("{name}_{n}")).filter(|other| !written.contains(other));
+            let mut candidate = name.clone();
+            while !names.insert(candidate) {
+                candidate = numbered.next().expect("the numbers never end");
+            }
+        }
+        names.into_iter().collect()
     }
 
     /// Nothing if the sample lacks the header.
     fn first_data_row(&self, sample: &Sample) -> Option<usize> {
         let Some(header) = &self.header else { return Some(self.titles.min(sample.rows.len())) };
-        let is_above = |row: &usize| *row <= self.titles || sample.names(row - 1).len() == 1 && header.len() > 1;
+        let is_above = |row: &usize| *row <= self.titles || sample.is_lone(row - 1) && header.len() > 1;
         (0..sample.rows.len()).take_while(is_above).find(|row| sample.names(*row) == *header).map(|row| row + 1)
     }
 
     /// Where a file's data starts, below its own title and header.
     pub fn data_start(&self, file: &InputFile) -> Result<u64> {
-        let (text, offset) = head(file, self.skip, 32 << 10, self.separator)?;
-        let sample = Sample::new(&text, offset, self.separator, TOP_ROWS + 1);
+        let (text, offset) = head(file, self.skip, 32 << 10, self.syntax)?;
+        let sample = Sample::new(&text, offset, self.syntax, TOP_ROWS + 1);
         match self.first_data_row(&sample) {
-            Some(row) => Ok(row.checked_sub(1).map_or(offset, |above| sample.rows[above].1)),
+            Some(row) => Ok(row.checked_sub(1).map_or(offset, |above| sample.rows[above].end)),
             None if sample.rows.is_empty() => Ok(offset),
             None => {
                 let (found, wanted) = (sample.names(0), self.header.clone().unwrap_or_default());
@@ -266,12 +284,9 @@ impl Dialect {
     }
 
     pub fn summary(&self) -> String {
-        let name = SEPARATORS
-            .iter()
-            .find(|entry| entry.0 == self.separator)
-            .map_or(format!("{:?}", char::from(self.separator)), |entry| entry.1.into());
         let facts = [
-            Some(format!("{name}-separated")),
+            Some(format!("{}-separated", guess::separator_name(self.syntax.separator))),
+            self.syntax.escape.map(|escape| format!("quotes escaped with {}", char::from(escape))),
             Some(if self.header.is_some() { "with a header" } else { "no header" }.into()),
             (self.titles > 0).then(|| format!("{} of title passed over", counted(self.titles, "row"))),
             self.columns

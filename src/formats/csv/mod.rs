@@ -5,17 +5,20 @@ mod columns;
 mod description;
 mod dialect;
 mod digits;
+mod doubts;
+mod guess;
 mod options;
 mod records;
 mod sample;
+mod syntax;
 
 use std::sync::Mutex;
 
 pub use description::Description;
 pub use options::Options;
 
-use super::files::{Split, even_splits};
 use super::pieces::Pieces;
+use super::splits::{Split, even_splits};
 use super::{Batches, Input, InputFile, Reading, batches};
 use crate::data::{Column, Type};
 use crate::syntax::{Diagnostic, Result};
@@ -56,11 +59,11 @@ impl Csv {
         if asked == at || known > at {
             return Ok(known);
         }
-        let mut pieces = Pieces::new(file, file.text(known..file.len)?, known, largest);
+        let mut pieces = Pieces::new(file, file.text(known..file.len)?, known, &largest);
         let mut found = file.len;
-        while let Some((piece, offset)) = pieces.next(|bytes| records::last_end(bytes, self.dialect.separator))? {
+        while let Some((piece, offset)) = pieces.next(|bytes| self.dialect.syntax.last_end(bytes))? {
             if offset + piece.len() as u64 > at {
-                found = offset + records::end_after(&piece, (at - offset) as usize, self.dialect.separator) as u64;
+                found = offset + self.dialect.syntax.end_after(&piece, (at - offset) as usize) as u64;
                 break;
             }
         }
@@ -82,14 +85,14 @@ impl Input for Csv {
         Some(self.dialect.summary())
     }
 
-    fn doubt(&self) -> Option<Diagnostic> {
-        self.dialect.doubt.clone()
+    fn doubts(&self) -> &[Diagnostic] {
+        &self.dialect.doubts
     }
 
     fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
         let Split { file: index, bytes } = &self.splits[partition];
         let (file, dialect) = (&self.files[*index], &self.dialect);
-        let start = self.record_start(*index, bytes.start, reading.largest)?;
+        let start = self.record_start(*index, bytes.start, reading.room.largest())?;
         let mut text = file.text(start..file.len)?;
         if !file.is_splittable() {
             std::io::copy(&mut std::io::Read::take(&mut text, start), &mut std::io::sink())
@@ -97,14 +100,13 @@ impl Input for Csv {
         }
         // As with lines of text, a record that starts right at the split's end belongs to it.
         let last = if bytes.end == file.len { u64::MAX } else { bytes.end };
-        let mut pieces = Pieces::new(file, text, start, reading.largest);
+        let mut pieces = Pieces::new(file, text, start, reading.room);
         let mut is_done = start > last;
         Ok(batches(move || {
-            let piece =
-                if is_done { None } else { pieces.next(|bytes| records::last_end(bytes, dialect.separator))? };
+            let piece = if is_done { None } else { pieces.next(|bytes| dialect.syntax.last_end(bytes))? };
             let Some((mut piece, offset)) = piece else { return file.check_unchanged().map(|()| None) };
             if offset + piece.len() as u64 > last {
-                piece.truncate(records::end_after(&piece, (last - offset) as usize, dialect.separator));
+                piece.truncate(dialect.syntax.end_after(&piece, (last - offset) as usize));
                 is_done = true;
                 if let Ok(mut starts) = self.starts[*index].try_lock() {
                     let place = starts.partition_point(|(asked, _)| *asked <= last);

@@ -2,6 +2,7 @@
 
 use encoding_rs::Encoding;
 
+use super::syntax::Syntax;
 use crate::syntax::{Diagnostic, Result};
 
 #[derive(Default)]
@@ -14,12 +15,29 @@ pub struct Options {
     pub encoding: Option<String>,
     pub types: Vec<(String, String)>,
     pub ragged: bool,
+    /// For these two, empty text means that there is none.
+    pub quote: Option<String>,
+    pub escape: Option<String>,
 }
 
 impl Options {
     pub(super) fn separator(&self) -> Result<Option<u8>> {
         let check = |given| one_byte("separator", given, |byte| !b"\"\r\n".contains(&byte), "sep = \";\"");
         self.separator.as_deref().map(check).transpose()
+    }
+
+    pub(super) fn syntax(&self, separator: u8) -> Result<Syntax> {
+        let mark = |argument: &str, given: &Option<String>, usual: Option<u8>, example: &str| match given.as_deref() {
+            None => Ok(usual),
+            // Spark's way to say none is the character 0.
+            Some("" | "\0") => Ok(None),
+            Some(given) => {
+                one_byte(argument, given, |byte| byte.is_ascii_punctuation() && byte != separator, example).map(Some)
+            }
+        };
+        let quote = mark("quote", &self.quote, Some(b'"'), r#"quote = "'", or quote = "" for none"#)?;
+        let escape = mark("escape", &self.escape, None, r#"escape = "\\""#)?;
+        Ok(Syntax { separator, quote, escape: escape.filter(|escape| Some(*escape) != quote) })
     }
 
     pub(super) fn decimal(&self) -> Result<Option<u8>> {

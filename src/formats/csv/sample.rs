@@ -1,7 +1,8 @@
 //! The top of a CSV file, and what its rows look like: title, header or data.
 
 use super::columns::type_of;
-use super::records::Records;
+use super::records::{CellList, Record, Records, Spelling};
+use super::syntax::Syntax;
 use crate::data::Type;
 use crate::formats::scalar;
 
@@ -10,37 +11,48 @@ pub const TOP_ROWS: usize = 100;
 
 /// The rows at the start of a file that are not blank.
 pub struct Sample {
-    text: String,
-    ends: Vec<u32>,
-    quoted: Vec<bool>,
-    /// Each row's cells, and where the row ends in the file's text.
-    pub rows: Vec<(std::ops::Range<usize>, u64)>,
+    cells: CellList,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    cells: std::ops::Range<usize>,
+    /// Where it ends in the file's text.
+    pub end: u64,
 }
 
 pub struct Cell<'a> {
-    pub raw: &'a str,
     pub text: &'a str,
     pub is_quoted: bool,
+    pub is_after_space: bool,
+}
+
+pub struct UsualWidth {
+    pub cells: usize,
+    /// How many of the top rows have it.
+    pub rows: usize,
 }
 
 impl Sample {
-    pub fn new(text: &str, offset: u64, separator: u8, most_rows: usize) -> Sample {
-        let mut records = Records::new(text, separator);
+    pub fn new(text: &str, offset: u64, syntax: Syntax, most_rows: usize) -> Sample {
+        let mut records = Records::new(text, syntax);
         let mut rows = Vec::new();
-        while let Some((_, cells)) = records.next().filter(|_| rows.len() < most_rows) {
-            if cells.clone().any(|cell| !records.cell(cell).trim_ascii().is_empty()) {
-                rows.push((cells, offset + records.position as u64));
+        while rows.len() < most_rows
+            && let Some(Record { cells, .. }) = records.next()
+        {
+            if cells.clone().any(|cell| !records.cells.get(cell).trim_ascii().is_empty()) {
+                rows.push(Row { cells, end: offset + records.position as u64 });
             }
         }
-        let (text, ends, quoted) = records.into_parts();
-        Sample { text, ends, quoted, rows }
+        Sample { cells: records.cells, rows }
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Option<Cell<'_>> {
-        let at = self.rows.get(row)?.0.clone().nth(column)?;
-        let raw =
-            &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before] as usize + 1)..self.ends[at] as usize];
-        Some(Cell { raw, text: raw.trim(), is_quoted: self.quoted[at] })
+        let at = self.rows.get(row)?.cells.clone().nth(column)?;
+        let (raw, spelling) = (self.cells.get(at), self.cells.spellings[at]);
+        let is_after_space =
+            spelling == Spelling::QuotedAfterSpace || spelling == Spelling::Bare && raw.starts_with(' ');
+        Some(Cell { text: raw.trim(), is_quoted: spelling.is_quoted(), is_after_space })
     }
 
     pub fn row(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
@@ -48,7 +60,7 @@ impl Sample {
     }
 
     pub fn width(&self, row: usize) -> usize {
-        self.rows[row].0.len()
+        self.rows[row].cells.len()
     }
 
     /// The row's cells without empty ones at the end.
@@ -58,16 +70,22 @@ impl Sample {
         names
     }
 
-    /// The commonest width above one, the earliest on a tie, and how many of the top rows have it.
-    pub fn usual_width(&self) -> (usize, usize) {
+    /// The commonest width above one, the earliest on a tie.
+    pub fn usual_width(&self) -> UsualWidth {
         let widths: Vec<usize> =
             (0..self.rows.len().min(TOP_ROWS)).map(|row| self.width(row)).filter(|width| *width > 1).collect();
         widths
             .iter()
             .rev()
-            .map(|width| (*width, widths.iter().filter(|other| *other == width).count()))
-            .max_by_key(|found| found.1)
-            .unwrap_or((1, 0))
+            .map(|width| UsualWidth { cells: *width, rows: widths.iter().filter(|other| *other == width).count() })
+            .max_by_key(|usual| usual.rows)
+            .unwrap_or(UsualWidth { cells: 1, rows: 0 })
+    }
+
+    /// How many cells of the last row are not text.
+    pub fn typed_columns(&self) -> usize {
+        let is_typed = |cell: &Cell| [b'.', b','].iter().any(|point| scalar::type_of(cell.text, *point) != Type::Str);
+        self.row(self.rows.len() - 1).filter(is_typed).count()
     }
 
     /// For each cell of `row` above a column that is not text: whether the cell is text.
@@ -100,13 +118,22 @@ impl Sample {
         marks.is_empty() || marks.contains(&true)
     }
 
+    pub fn is_surely_header(&self, row: usize) -> bool {
+        self.stands_out(row).contains(&true)
+    }
+
+    /// Whether only one cell of the row is filled.
+    pub fn is_lone(&self, row: usize) -> bool {
+        self.row(row).filter(|cell| !cell.text.is_empty()).count() == 1
+    }
+
     /// How many rows of title come before the table.
     pub fn titles(&self) -> usize {
-        let filled = |row: usize| self.row(row).filter(|cell| !cell.text.is_empty()).count();
-        let is_title =
-            |row: usize| self.width(row) < self.usual_width().0 || self.names(row).len() == 1 && self.width(row) > 1;
+        let usual = self.usual_width().cells;
+        let is_title = |row: usize| self.width(row) < usual || self.is_lone(row) && self.width(row) > 1;
         let first = (0..self.rows.len().min(TOP_ROWS)).find(|row| !is_title(*row)).unwrap_or(0);
-        let is_sure = self.stands_out(first).contains(&true);
-        if is_sure || (0..first).all(|row| filled(row) == 1) && self.is_header(first) { first } else { 0 }
+        // `,total` is more often a header whose first column has no name.
+        let is_plain_title = |row: usize| self.is_lone(row) && (usual > 2 || self.names(row).len() == 1);
+        if self.is_surely_header(first) || (0..first).all(is_plain_title) && self.is_header(first) { first } else { 0 }
     }
 }
