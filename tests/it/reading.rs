@@ -112,7 +112,7 @@ fn text_that_is_not_utf8_is_replaced_with_one_warning() {
 #[test]
 fn json_is_lines_or_one_array() {
     let objects = [r#"{"a": 1, "b": {"c": [1, null]}, "mixed": 1}"#, r#"{"a": 2.5, "mixed": "x"}"#];
-    let wanted = json!([{"a": 1.0, "b": {"c": [1, null]}, "mixed": "1"}, {"a": 2.5, "b": null, "mixed": "\"x\""}]);
+    let wanted = json!([{"a": 1.0, "b": {"c": [1, null]}, "mixed": "1"}, {"a": 2.5, "b": null, "mixed": "x"}]);
     for text in [
         objects.join("\n"),
         format!("\u{feff}{}\r\n\r\n", objects.join("\r\n")),

@@ -9,11 +9,11 @@ use std::io::{self, BufRead, BufReader, Read};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::files::{Split, even_splits};
 use super::pieces::{Pieces, into_text, last_line_end};
-use super::{Batches, Input, InputFile, Reading, SAMPLE_BYTES, batches, scalar};
+use super::splits::{Split, even_splits};
+use super::{Batches, Input, InputFile, MAX_COLUMNS, Reading, Room, SAMPLE_BYTES, batches, scalar};
 use crate::data::text::{byte_size, shorten};
-use crate::data::{Column, Type, Value, quoted_field};
+use crate::data::{Column, Type, Value, quoted_field, rows_per_batch};
 use crate::syntax::{Diagnostic, Result};
 use shape::{Fields, Misfit};
 
@@ -34,13 +34,19 @@ impl Json {
         let mut shape = Shape::Object(Fields::default());
         let mut sampled = 0;
         for (file, has_lines) in files.iter().zip(&has_lines) {
-            let mut objects = objects(file, *has_lines, file.text_start()..file.len, usize::MAX)?;
+            let mut objects = objects(file, *has_lines, file.text_start()..file.len, &usize::MAX)?;
             while let Some(some) = if sampled < SAMPLE_BYTES { objects()? } else { None } {
                 for (text, offset) in some {
                     sampled += text.len();
                     shape.widen(object(&text, file, offset)?, 0);
                 }
             }
+        }
+        if shape.width() > MAX_COLUMNS {
+            let (name, width) = (files[0].name(), shape.width());
+            let error =
+                format!("the objects of {name} have {width} different fields, and at most {MAX_COLUMNS} can be read");
+            return Err(Diagnostic::error(error).help("if the keys are data, read the lines with textFile"));
         }
         for (name, ty) in types {
             shape.declare(name, scalar::named_type(ty)?);
@@ -83,7 +89,7 @@ impl Input for Json {
     fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
         let split = &self.splits[partition];
         let file = &self.files[split.file];
-        let mut objects = objects(file, self.has_lines[split.file], split.lines(file)?, reading.largest)?;
+        let mut objects = objects(file, self.has_lines[split.file], split.lines(file)?, reading.room)?;
         let types = self
             .row_type()
             .fields()
@@ -92,15 +98,21 @@ impl Input for Json {
             .map(|(ty, is_read)| if *is_read { ty.clone() } else { Type::Unit })
             .collect();
         let ty = Type::Tuple(types);
+        // A short line still makes a value for every field that any line has.
+        let batch_rows = rows_per_batch(1, self.shape.width());
+        let mut waiting = Objects::new().into_iter();
         Ok(batches(move || {
-            let row = |(text, offset): &(String, u64)| {
-                self.shape.read_object(text, &reading.fields).map_err(|misfit| {
-                    object(text, file, *offset).err().unwrap_or_else(|| explain(misfit, file, *offset))
+            while waiting.as_slice().is_empty() {
+                let Some(more) = objects()? else { return Ok(None) };
+                waiting = more.into_iter();
+            }
+            let row = |(text, offset): (String, u64)| {
+                self.shape.read_object(&text, &reading.fields).map_err(|misfit| {
+                    object(&text, file, offset).err().unwrap_or_else(|| explain(misfit, file, offset))
                 })
             };
-            objects()?
-                .map(|some| Ok(Column::from_values(&ty, &some.iter().map(row).collect::<Result<Vec<Value>>>()?)))
-                .transpose()
+            let rows = waiting.by_ref().take(batch_rows).map(row).collect::<Result<Vec<Value>>>()?;
+            Ok(Some(Column::from_values(&ty, &rows)))
         }))
     }
 }
@@ -151,14 +163,25 @@ fn has_lines(file: &InputFile) -> Result<bool> {
 
 type NextObjects<'a> = Box<dyn FnMut() -> Result<Option<Objects>> + 'a>;
 
-fn objects(file: &InputFile, has_lines: bool, bytes: std::ops::Range<u64>, largest: usize) -> Result<NextObjects<'_>> {
+fn objects<'a>(
+    file: &'a InputFile,
+    has_lines: bool,
+    bytes: std::ops::Range<u64>,
+    room: &'a dyn Room,
+) -> Result<NextObjects<'a>> {
     let text = file.text(bytes.clone())?;
     if !has_lines {
-        let mut stream =
-            Stream { file, text: BufReader::new(text), offset: bytes.start, limit: 0, largest, is_in_array: false };
+        let mut stream = Stream {
+            file,
+            text: BufReader::new(text),
+            offset: bytes.start,
+            limit: 0,
+            largest: room.largest(),
+            is_in_array: false,
+        };
         return Ok(Box::new(move || stream.some()));
     }
-    let mut pieces = Pieces::new(file, text, bytes.start, largest);
+    let mut pieces = Pieces::new(file, text, bytes.start, room);
     Ok(Box::new(move || {
         let Some((piece, offset)) = pieces.next(last_line_end)? else { return Ok(None) };
         let text = into_text(piece).map_err(|(_, at)| {

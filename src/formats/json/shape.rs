@@ -26,7 +26,7 @@ pub enum Shape {
     /// The items, and whether any is null.
     Array(Box<Shape>, bool),
     Object(Fields),
-    /// Values of several types, kept as JSON text.
+    /// Values of several types: a string as itself, and any other as its JSON text.
     Mixed,
 }
 
@@ -106,6 +106,15 @@ impl Shape {
         }
     }
 
+    /// How many values a row of this shape holds, if each list has one item.
+    pub fn width(&self) -> usize {
+        match self {
+            Shape::Object(fields) => fields.values().map(Shape::width).sum::<usize>().max(1),
+            Shape::Array(item, _) => item.width(),
+            _ => 1,
+        }
+    }
+
     /// The shape of an object's field, or of an array's items.
     pub fn part(&self, index: usize) -> Option<&Shape> {
         match self {
@@ -155,10 +164,9 @@ impl Shape {
         let string = || serde_json::from_str::<Key>(text).ok().map(|key| key.0);
         let value = match self {
             _ if text == "null" => Some(Value::None),
-            Shape::Mixed => Some(text.into()),
             Shape::Object(fields) if fields.is_empty() => Some(text.into()),
             Shape::Object(_) => Some(self.read_object(text, &[])?),
-            Shape::Unseen => Some(string().as_deref().unwrap_or(text).into()),
+            Shape::Unseen | Shape::Mixed => Some(string().as_deref().unwrap_or(text).into()),
             Shape::Array(item, has_nulls) => match serde_json::from_str::<Vec<&RawValue>>(text) {
                 Ok(items) if *has_nulls || items.iter().all(|item| item.get() != "null") => Some(Value::list(
                     items.into_iter().map(|value| item.read(value.get())).collect::<Result<Vec<_>, _>>()?,
