@@ -9,12 +9,10 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::lift::lift;
 use super::{Table, plain};
 use crate::data::Value;
-use crate::data::text::{self, quoted};
+use crate::data::limits::{check_bytes, check_strings};
+use crate::data::text::quoted;
 use crate::expr::Expr;
 use crate::expr::pattern::{Groups, Pattern};
-
-/// The longest string that joining or repeating may make.
-const MAX_STRING_BYTES: usize = 1 << 30;
 
 pub fn add(t: &mut Table) {
     t.section = "Strings";
@@ -23,7 +21,7 @@ pub fn add(t: &mut Table) {
         .add("String.++(other: String): String", plain(concatenate).with_kernel(columns::concatenate));
     t.add(
         "String.*(times: Int): String",
-        lift!(|s: &str, n: i64| within_limit(s.len().saturating_mul(n.max(0) as usize))
+        lift!(|s: &str, n: i64| check_bytes(s.len().saturating_mul(n.max(0) as usize))
             .map(|()| s.repeat(n.max(0) as usize))),
     )
     .doc("Repeats it.", r#""ab" * 2"#, r#""abab""#);
@@ -213,7 +211,7 @@ pub fn add(t: &mut Table) {
     );
     t.add(
         "String.toList|toSeq|toArray|toCharArray: List[String]",
-        lift!(|s: &str| s.split_inclusive(|_| true).collect::<Vec<_>>()),
+        lift!(|s: &str| check_strings(char_count(s) as usize).map(|()| s.split_inclusive(|_| true).collect::<Vec<_>>())),
     )
     .doc("Its characters.", r#""ab".toList"#, r#"List("a", "b")"#);
 
@@ -225,17 +223,9 @@ pub fn not_a(text: &str, what: &str, lenient: &str) -> String {
     format!("{} is not {what}; use {lenient} to get None for such text", quoted(text))
 }
 
-pub fn within_limit(bytes: usize) -> Result<(), String> {
-    if bytes <= MAX_STRING_BYTES {
-        Ok(())
-    } else {
-        Err(format!("a string holds at most {}", text::byte_size(MAX_STRING_BYTES)))
-    }
-}
-
 /// Appends in place when nothing else holds the first part, as in a fold.
 fn concatenate(args: &mut [Value], _: &Expr) -> Result<Value, String> {
-    within_limit(args.iter().map(|part| part.str().len()).sum())?;
+    check_bytes(args.iter().map(|part| part.str().len()).sum())?;
     let mut joined = std::mem::take(&mut args[0]);
     if let Value::Str(text) = &mut joined {
         Arc::make_mut(text).extend(args[1..].iter().map(Value::str));
@@ -244,8 +234,8 @@ fn concatenate(args: &mut [Value], _: &Expr) -> Result<Value, String> {
 }
 
 fn replace(text: &str, old: &str, new: &str) -> Result<String, String> {
-    if text.len().saturating_mul(new.len()) > MAX_STRING_BYTES {
-        within_limit(text.matches(old).count().saturating_mul(new.len()))?;
+    if check_bytes(text.len().saturating_mul(new.len())).is_err() {
+        check_bytes(text.matches(old).count().saturating_mul(new.len()))?;
     }
     Ok(text.replace(old, new))
 }
@@ -295,10 +285,10 @@ fn parse_double(text: &str) -> Option<f64> {
     }
 }
 
-fn split<'t>(text: &'t str, regex: &Pattern, limit: i64) -> Vec<&'t str> {
+fn split<'t>(text: &'t str, regex: &Pattern, limit: i64) -> Result<Vec<&'t str>, String> {
     let mut pieces = Vec::new();
-    regex.split(text, limit, &mut regex.new_groups(), &mut pieces);
-    pieces
+    regex.split(text, limit, &mut regex.new_groups(), &mut pieces)?;
+    Ok(pieces)
 }
 
 fn extract<'t>(text: &'t str, regex: &Pattern, group: i64) -> Result<Option<&'t str>, String> {
@@ -308,23 +298,23 @@ fn extract<'t>(text: &'t str, regex: &Pattern, group: i64) -> Result<Option<&'t 
         ));
     }
     let mut groups = regex.new_groups();
-    Ok(regex.search(text, 0, &mut groups).then(|| groups.get(group as usize)).flatten().map(|span| &text[span]))
+    Ok(regex.search(text, &mut groups)?.then(|| groups.get(group as usize)).flatten().map(|span| &text[span]))
 }
 
 fn captured<'t>(text: &'t str, regex: &Pattern, groups: &Groups) -> impl Iterator<Item = &'t str> {
     (1..=regex.group_count()).map(move |group| groups.get(group).map_or("", |span| &text[span]))
 }
 
-fn all_captures<'t>(text: &'t str, regex: &Pattern) -> Option<Vec<&'t str>> {
+fn all_captures<'t>(text: &'t str, regex: &Pattern) -> Result<Option<Vec<&'t str>>, String> {
     let mut groups = regex.new_groups();
-    regex.search(text, 0, &mut groups).then(|| captured(text, regex, &groups).collect())
+    Ok(regex.search(text, &mut groups)?.then(|| captured(text, regex, &groups).collect()))
 }
 
-fn find_all<'t>(text: &'t str, regex: &Pattern) -> Vec<&'t str> {
+fn find_all<'t>(text: &'t str, regex: &Pattern) -> Result<Vec<&'t str>, String> {
     let mut found = Vec::new();
     regex.each_match(text, &mut regex.new_groups(), |span, _| {
         found.push(&text[span]);
-        true
-    });
-    found
+        check_strings(found.len()).map(|()| true)
+    })?;
+    Ok(found)
 }

@@ -56,7 +56,7 @@ pub fn split(args: &[Column], len: usize) -> Option<Column> {
             }
             (_, _, Some(byte)) if *limit <= 0 => cut_short(strings.get(row), byte, strings, &mut views),
             _ => {
-                regex.split(strings.get(row), *limit, &mut groups, &mut pieces);
+                regex.split(strings.get(row), *limit, &mut groups, &mut pieces).ok()?;
                 views.extend(pieces.drain(..).map(|piece| strings.view_of(piece)));
             }
         }
@@ -117,7 +117,7 @@ pub fn captures(args: &[Column], len: usize) -> Option<Column> {
     let (mut views, mut groups) = (Vec::with_capacity(len * regex.group_count()), regex.new_groups());
     let (mut extents, mut present) = (Vec::with_capacity(len), Vec::with_capacity(len));
     for text in strings.iter() {
-        let (first, found) = (views.len(), regex.search(text, 0, &mut groups));
+        let (first, found) = (views.len(), regex.search(text, &mut groups).ok()?);
         if found {
             views.extend(super::captured(text, regex, &groups).map(|piece| strings.view_of(piece)));
         }
