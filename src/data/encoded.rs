@@ -2,8 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use super::Column;
 use super::value::double_rank;
+use super::{Column, Value};
 
 /// A hash of each key. Each `seed` spreads the keys independently of the others.
 pub fn key_hashes(keys: &Column, seed: u64) -> Vec<u64> {
@@ -64,7 +64,31 @@ fn encode(keys: &Column, row: usize, out: &mut Vec<u8>) {
                 encode(inner, row, out);
             }
         }
-        Column::Boxed(values) => super::codec::write_value(&values[row], out),
+        Column::Boxed(values) => encode_value(&values[row], out),
+    }
+}
+
+/// Two maps are equal whatever the order of their entries.
+fn encode_value(value: &Value, out: &mut Vec<u8>) {
+    match value {
+        Value::Map(map) => {
+            encode_number(map.len() as i64, out);
+            let mut entries: Vec<_> = map.iter().collect();
+            entries.sort_by_key(|(key, _)| *key);
+            for (key, value) in entries {
+                encode_value(key, out);
+                encode_value(value, out);
+            }
+        }
+        Value::Tuple(_) | Value::List(_) => {
+            encode_number(value.items().len() as i64, out);
+            value.items().iter().for_each(|item| encode_value(item, out));
+        }
+        // No length starts with this byte.
+        plain => {
+            out.push(0xff);
+            super::codec::write_value(plain, out);
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod convert;
 mod encoded;
 pub mod jvm;
 mod keys;
+pub mod limits;
 mod offsets;
 mod order;
 mod packed;

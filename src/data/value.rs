@@ -85,6 +85,21 @@ impl Value {
         Value::Map(Arc::new(entries.collect()))
     }
 
+    /// Scala's `==`, by which -0.0 equals 0.0 and NaN equals nothing. Keys are compared with `Eq`.
+    pub fn equals(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Double(a), Value::Double(b)) => a == b,
+            (Value::Tuple(_), Value::Tuple(_)) | (Value::List(_), Value::List(_)) => {
+                let (a, b) = (self.items(), other.items());
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.equals(b))
+            }
+            (Value::Map(a), Value::Map(b)) => {
+                a.len() == b.len() && a.iter().all(|(key, value)| b.get(key).is_some_and(|other| value.equals(other)))
+            }
+            _ => self == other,
+        }
+    }
+
     /// A range as a list, and any other value as it is.
     pub fn written_out(self) -> Result<Value, String> {
         match self {
@@ -104,7 +119,9 @@ impl Value {
                 Value::Str(text) => 40 + text.len(),
                 Value::Tuple(fields) => 16 + fields.iter().map(Value::bytes).sum::<usize>(),
                 Value::List(items) => 48 + Value::bytes_of(items),
-                Value::Map(map) => map.last().map_or(0, |(key, value)| map.len() * (16 + key.bytes() + value.bytes())),
+                Value::Map(map) => {
+                    map.last().map_or(0, |(key, value)| map.len().saturating_mul(16 + key.bytes() + value.bytes()))
+                }
                 _ => 0,
             }
     }

@@ -85,7 +85,7 @@ fn order(a: &Value, b: &Value) -> Option<Ordering> {
 }
 
 fn equal(args: &[Value]) -> bool {
-    if let [Value::Double(a), Value::Double(b)] = args { a == b } else { args[0] == args[1] }
+    args[0].equals(&args[1])
 }
 
 #[inline(always)]
@@ -97,17 +97,17 @@ fn compare_all(a: &Column, b: &Column, holds: impl Fn(Option<Ordering>) -> bool)
         (Column::Double(x), Column::Double(y)) => {
             bool::column(x.iter().zip(y.iter()).map(|(x, y)| holds(x.partial_cmp(y))), a)
         }
-        (Column::Option(_, inner), _) if matches!(**inner, Column::Double(_)) => None,
-        _ if holds_maps(a) => None,
+        _ if holds_maps_or_doubles(a) => None,
         _ => bool::column((0..a.len()).map(|row| holds(Some(compare(a, row, b, row)))), a),
     }
 }
 
-fn holds_maps(column: &Column) -> bool {
+/// These are not equal just when they sort as equal.
+fn holds_maps_or_doubles(column: &Column) -> bool {
     match column {
-        Column::Struct(_, fields) => fields.iter().any(holds_maps),
-        Column::List(_, inner) | Column::Option(_, inner) => holds_maps(inner),
-        other => matches!(other, Column::Boxed(_)),
+        Column::Struct(_, fields) => fields.iter().any(holds_maps_or_doubles),
+        Column::List(_, inner) | Column::Option(_, inner) => holds_maps_or_doubles(inner),
+        other => matches!(other, Column::Boxed(_) | Column::Double(_)),
     }
 }
 

@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::numbers::OVERFLOW;
 use super::{Apply, Sweep, Table, higher, plain};
+use crate::data::limits::{Growing, check_bytes};
 use crate::data::text::{self, counted};
 use crate::data::{MAX_LIST_ITEMS, Value};
 use crate::expr::Expr;
@@ -19,7 +20,7 @@ pub fn add(t: &mut Table) {
     t.section = "Lists";
     t.add(
         "List|Seq|Array|Iterator|Vector(items: T*): List[T]",
-        plain(|a, _| Ok(Value::list(&*a))).with_kernel(columns::of_items),
+        plain(|a, _| check_bytes(Value::bytes_of(a)).map(|()| Value::list(&*a))).with_kernel(columns::of_items),
     )
     .doc("A list.", "List(1, 2.5)", "List(1.0, 2.5)")
     .add(" Nil|List.empty|Seq.empty|Iterator.empty: List[T]", plain(|_, _| Ok(Value::list::<Value>([]))));
@@ -122,14 +123,14 @@ pub fn add(t: &mut Table) {
         "List(1, 2).reverse",
         "List(2, 1)",
     );
-    t.add("List[T].contains(item: T): Boolean", plain(|a, _| Ok(a[0].items().contains(&a[1]).into()))).doc(
-        "Whether `item` is in it.",
-        "List(5, 6).contains(6)",
-        "true",
-    );
+    t.add(
+        "List[T].contains(item: T): Boolean",
+        plain(|a, _| Ok(a[0].items().iter().any(|item| item.equals(&a[1])).into())),
+    )
+    .doc("Whether `item` is in it.", "List(5, 6).contains(6)", "true");
     t.add(
         "List[T].indexOf(item: T): Int",
-        plain(|a, _| Ok(a[0].items().iter().position(|item| *item == a[1]).map_or(-1, |at| at as i64).into())),
+        plain(|a, _| Ok(a[0].items().iter().position(|item| item.equals(&a[1])).map_or(-1, |at| at as i64).into())),
     )
     .doc("Where `item` first is, or -1.", "List(5, 6).indexOf(6)", "1");
     t.add(
@@ -388,13 +389,17 @@ fn join(list: &Value, call: &Expr, [start, separator, end]: [&str; 3]) -> Outcom
     for (at, item) in list.items().iter().enumerate() {
         joined.push_str(if at > 0 { separator } else { "" });
         joined.push_str(&text::to_string(item, call.args[0].ty.element()));
-        super::strings::within_limit(joined.len())?;
+        check_bytes(joined.len())?;
     }
     Ok((joined + end).into())
 }
 
 fn each(list: &Value, f: Apply) -> Result<Vec<Value>, Diagnostic> {
-    list.items().iter().map(|item| f(&mut [item.clone()])).collect()
+    let mut results = Growing::to(list.items().len());
+    for item in list.items() {
+        results.push(f(&mut [item.clone()])?)?;
+    }
+    Ok(results.items)
 }
 
 fn those(list: &Value, f: Apply, wanted: bool) -> Result<Value, Diagnostic> {
@@ -422,16 +427,22 @@ fn fold(zero: Value, items: &[Value], f: Apply) -> Result<Value, Diagnostic> {
 }
 
 fn scan(args: &mut [Value], f: Apply) -> Result<Value, Diagnostic> {
-    let mut states = vec![args[1].clone()];
+    let mut states = Growing::to(args[0].items().len() + 1);
+    states.push(args[1].clone())?;
     for (at, item) in args[0].items().iter().enumerate() {
-        states.push(f(&mut [states[at].clone(), item.clone()])?);
+        states.push(f(&mut [states.items[at].clone(), item.clone()])?)?;
     }
-    Ok(Value::list(states))
+    Ok(Value::list(states.items))
 }
 
 fn fill(args: &mut [Value], f: Apply) -> Result<Value, Diagnostic> {
-    within_limit(args[0].int().max(0) as usize)?;
-    Ok(Value::list((0..args[0].int()).map(|_| f(&mut [])).collect::<Result<Vec<_>, _>>()?))
+    let length = args[0].int().max(0) as usize;
+    within_limit(length)?;
+    let mut list = Growing::to(length);
+    for _ in 0..length {
+        list.push(f(&mut [])?)?;
+    }
+    Ok(Value::list(list.items))
 }
 
 fn group_by(args: &mut [Value], f: Apply) -> Result<Value, Diagnostic> {

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{Apply, Sweep, Table, higher, plain};
+use crate::data::limits::Growing;
 use crate::data::{Column, Map, Value, text};
 use crate::expr::Expr;
 use crate::syntax::Result;
@@ -197,8 +198,12 @@ fn extended<'a>(mut map: Value, more: impl IntoIterator<Item = (&'a Value, &'a V
 }
 
 fn map_values(args: &mut [Value], f: Apply) -> Result<Value> {
-    let mapped = entries(&args[0]).iter().map(|(key, value)| Ok((key.clone(), f(&mut [value.clone()])?)));
-    Ok(Value::Map(Arc::new(mapped.collect::<Result<_>>()?)))
+    let map = entries(&args[0]);
+    let mut values = Growing::to(map.len());
+    for value in map.values() {
+        values.push(f(&mut [value.clone()])?)?;
+    }
+    Ok(Value::Map(Arc::new(map.keys().cloned().zip(values.items).collect())))
 }
 
 fn filter(args: &mut [Value], f: Apply) -> Result<Value> {

@@ -1,0 +1,44 @@
+//! What would outgrow the machine is answered or refused.
+
+use serde_json::json;
+
+use crate::support::Folder;
+
+#[test]
+fn every_growing_value_meets_one_limit() {
+    let growing = [
+        r#"s = "a" * 100000; s.replaceAll("a", s).length"#,
+        "(1 to 100000).flatMap(x => 1 to 100000).size",
+        r#"List.fill(100000)("a" * 1000000).size"#,
+        r#"s = "a" * 1000000; (1 to 100000).map(x => (x, s)).size"#,
+        r#"(1 to 200000).scanLeft("")(_ + _).size"#,
+        r#"s = "a" * 1000000; (1 to 100000).map(x => (x, x)).toMap.mapValues(x => s + x).size"#,
+        r#"("a" * 100000000).toList.size"#,
+        r#"parallelize(1 to 2).map(n => List.fill(100000)("a" * (1000000 * n)).size).sum"#,
+    ];
+    for script in growing {
+        Folder::new().fails(&[], script, &["holds at most 1.0 GiB"]);
+    }
+}
+
+#[test]
+fn defs_that_double_are_refused() {
+    let defs: String = (1..=30).map(|n| format!("def f{n}(x) = f{0}(x) + f{0}(x)\n", n - 1)).collect();
+    Folder::new().fails(&["--check"], &format!("def f0(x) = x + 1\n{defs}f30(1)"), &["too large once its defs"]);
+}
+
+#[test]
+fn what_fits_one_core_fits_many() {
+    let script =
+        "range(0, 3000000, 1, 3).glom.map(_.size).sum\nrange(0, 900000, 1, 16).groupBy(_ % 2).mapValues(_.size).count";
+    assert_eq!(Folder::new().values(&["--memory", "64M", "--cores", "16"], script), [json!(3_000_000), json!(2)]);
+}
+
+#[test]
+fn rows_given_to_parallelize_come_back_from_disk() {
+    let script = r#"parallelize((1 to 20000).map(n => (n, "row " + n)), 3).filter(_._1 % 10000 == 0).collect"#;
+    assert_eq!(
+        Folder::new().values(&["--memory", "1K"], script),
+        [json!([[10000, "row 10000"], [20000, "row 20000"]])]
+    );
+}
