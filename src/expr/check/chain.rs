@@ -1,11 +1,12 @@
 //! Names, and the fields, calls and operators that follow a value.
 
 use super::call::Arg;
+use super::collapse::Holds;
 use super::lambda::{Callee, Meaning};
 use super::{AtCursor, CURSOR, Checker, expect, hints, record, required, tuple, within_limits};
 use crate::data::{Type, Value};
-use crate::expr::table;
 use crate::expr::tree::{Expr, Op, Slot};
+use crate::expr::{pattern, table};
 use crate::syntax::ast::{self, Argument, ExprKind, Link, LinkKind, Name, Operator};
 use crate::syntax::{Diagnostic, Result, Span};
 
@@ -45,6 +46,7 @@ impl Checker<'_> {
         };
         let mut steps: Vec<(Slot, Expr)> = Vec::new();
         let mut linked = 0;
+        let mut holds = Holds::Items;
         while let Some(link) = links.split_off_first() {
             linked += 1;
             if linked % LINKS_PER_STEP == 0 {
@@ -52,9 +54,13 @@ impl Checker<'_> {
                 self.note(slot, || super::Origin::Link);
                 steps.push((slot, std::mem::replace(&mut value, Expr::local(slot, ty, span))));
             }
+            let held = std::mem::take(&mut holds).or_of(&value.ty);
             value = within_limits(match &link.kind {
-                LinkKind::Member(name) => self.member(value, name, false, &mut links)?,
-                LinkKind::Pipe(name) => self.member(value, name, true, &mut links)?,
+                LinkKind::Member(name) | LinkKind::Pipe(name) => {
+                    let result = self.member(value, name, matches!(link.kind, LinkKind::Pipe(_)), &mut links)?;
+                    holds = held.after(&name.text, &result.ty);
+                    self.without_repeats(result, holds, &name.text)?
+                }
                 LinkKind::Call(arguments) => self.index(value, arguments, link.span)?,
                 LinkKind::Binary(operator, right) => self.binary(value, *operator, right, link.span, &mut links)?,
             })?;
@@ -180,7 +186,7 @@ impl Checker<'_> {
         let separator = first_character(links).filter(|_| name.text == "split");
         let (mut args, span) = if indexes { (Vec::new(), name.span) } else { self.next_arguments(name.span, links)? };
         if let Some(separator) = separator {
-            args[0] = Arg::checked(Expr::constant(regex::escape(separator).into(), Type::Str, args[0].span()));
+            args[0] = Arg::checked(Expr::constant(pattern::escape(separator).into(), Type::Str, args[0].span()));
         }
         let second = take_call(&mut &**links).filter(|_| !indexes);
         let (call, took_second) = match receiver {

@@ -2,6 +2,7 @@
 
 mod call;
 mod chain;
+mod collapse;
 mod hints;
 mod lambda;
 mod notes;
@@ -25,7 +26,7 @@ use scope::{Env, Local};
 
 /// Limits on what `def`s may expand to, and on types, which can double with each statement.
 const MAX_DEPTH: usize = 400;
-const MAX_STEPS: usize = 2_000_000;
+const MAX_STEPS: usize = 200_000;
 const MAX_TYPE_PARTS: usize = 20_000;
 const MAX_TYPE_DEPTH: usize = 100;
 
@@ -82,7 +83,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        self.steps += 1;
+        self.steps += usize::from(!self.expanding.is_empty());
         if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
             let error = Diagnostic::error("this statement is too large once its defs are expanded")
                 .at(expr.span, "it grew past the limit here");

@@ -3,6 +3,8 @@
 mod arithmetic;
 mod dates;
 mod general;
+#[cfg(test)]
+mod kernel_tests;
 mod lift;
 mod lists;
 mod maps;
@@ -163,8 +165,15 @@ pub fn all() -> &'static [Signature] {
 }
 
 /// Every form of the function `name`, in the order in which they are tried.
-pub fn named(name: &str) -> impl Iterator<Item = &'static Signature> {
-    all().iter().filter(move |signature| signature.names().any(|known| known == name))
+pub fn named(name: &str) -> impl Iterator<Item = &'static Signature> + use<> {
+    static BY_NAME: LazyLock<foldhash::HashMap<&str, Vec<&Signature>>> = LazyLock::new(|| {
+        let mut by_name = foldhash::HashMap::<_, Vec<_>>::default();
+        for signature in all() {
+            signature.names().for_each(|name| by_name.entry(name).or_default().push(signature));
+        }
+        by_name
+    });
+    BY_NAME.get(name).into_iter().flatten().copied()
 }
 
 impl Signature {

@@ -1,0 +1,52 @@
+//! In Scala a Map that is mapped to pairs is a Map again, and its keys are a Set, so what becomes
+//! equal becomes one. Here both are lists, so a chain of calls remembers which it stands for.
+
+use super::Checker;
+use crate::data::Type;
+use crate::expr::tree::Expr;
+use crate::syntax::Result;
+
+const MAPPING: [&str; 2] = ["map", "flatMap"];
+const CHOOSING: [&str; 10] =
+    ["filter", "filterNot", "take", "drop", "takeRight", "dropRight", "takeWhile", "dropWhile", "slice", "tail"];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Holds {
+    #[default]
+    Items,
+    Entries,
+    Keys,
+}
+
+impl Holds {
+    /// A real map always holds entries.
+    pub fn or_of(self, ty: &Type) -> Holds {
+        if matches!(ty, Type::Map(..)) { Holds::Entries } else { self }
+    }
+
+    /// What the list holds that `method` gives.
+    pub fn after(self, method: &str, result: &Type) -> Holds {
+        let Type::List(item) = result else { return Holds::Items };
+        let is_entry = matches!(&**item, Type::Tuple(pair) if pair.len() == 2 && pair[0].is_ordered());
+        match self {
+            Holds::Entries if method == "keys" || method == "keySet" => Holds::Keys,
+            _ if CHOOSING.contains(&method) => self,
+            Holds::Entries if MAPPING.contains(&method) && is_entry => self,
+            Holds::Keys if MAPPING.contains(&method) && item.is_ordered() => self,
+            _ => Holds::Items,
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// `list` is what `method` gave.
+    pub(super) fn without_repeats(&mut self, list: Expr, holds: Holds, method: &str) -> Result<Expr> {
+        let span = list.span;
+        match holds {
+            _ if !MAPPING.contains(&method) => Ok(list),
+            Holds::Items => Ok(list),
+            Holds::Keys => self.builtin("distinct", vec![list], span),
+            Holds::Entries => self.builtin("toMap", vec![list], span).and_then(|map| self.as_list(map)),
+        }
+    }
+}
