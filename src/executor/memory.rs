@@ -1,7 +1,8 @@
 //! The memory budget.
 //!
 //! Half of the budget is for what is stored between tasks, and half for tasks at work. Shuffle
-//! outputs may take half of the stored share; caches may take all that those leave.
+//! outputs may take half of the stored share, and rows given to `parallelize` a quarter; caches may
+//! take all that those leave.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -34,6 +35,8 @@ pub enum Place<'a> {
     Scratch,
     /// For this RDD's cache: memory while there is room or evicting others makes some, then disk.
     Cache(&'a Store, RddId),
+    /// For rows given to `parallelize`, which are never freed: memory while little else is stored, then disk.
+    Collection,
     Disk(&'a Disk),
 }
 
@@ -56,9 +59,14 @@ impl Space {
         self.budget / 2 / self.workers
     }
 
-    /// The most that one line, one group or one whole partition may take, as it cannot spill.
-    pub fn largest_row(&self) -> usize {
+    /// What any task may hold of a line, a group or a whole partition, which cannot spill.
+    pub fn usual_row(&self) -> usize {
         self.per_task().max(LEAST_ROW_BYTES)
+    }
+
+    /// What one task at a time may hold of such a thing. It does not depend on the cores.
+    pub fn largest_row(&self) -> usize {
+        (self.budget / 2).max(LEAST_ROW_BYTES)
     }
 
     /// Whether scratch rows could only go to disk now, so that packing them would be wasted.
@@ -81,6 +89,7 @@ impl Space {
         let mut reservation = self.stored.reservation();
         let limit = match place {
             Place::Scratch => self.budget / 4,
+            Place::Collection => self.budget / 8,
             Place::Cache(..) => (self.budget / 2).max(LEAST_CACHE_BYTES),
             Place::Disk(_) => return None,
         };

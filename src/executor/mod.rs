@@ -1,6 +1,7 @@
 //! Worker threads, tasks, shuffles, cached blocks and spilling. Why a stage runs is unknown here.
 
 mod buffer;
+mod collection;
 mod disk;
 mod memory;
 mod operators;
@@ -11,6 +12,7 @@ mod stream;
 mod task;
 
 pub use buffer::{Buffer, Stored};
+pub use collection::Collection;
 pub use disk::Disk;
 pub use memory::{Place, Space};
 pub use operators::TaskHost;

@@ -63,7 +63,7 @@ impl<'t> Writer<'t> {
         let (partitioner, space) = (&self.shuffle.partitioner, self.context.space);
         let places = partitioner.place(&pairs.field(0), &self.shuffle.row.fields()[0]);
         let stored = if self.shuffle.key_in_value.is_some() { pairs.field(1) } else { pairs };
-        let granted = MAX_OPEN_BYTES.min(space.largest_row() / 4);
+        let granted = MAX_OPEN_BYTES.min(space.usual_row() / 4);
         if partitioner.partitions() * CHUNK_BYTES <= granted {
             return by_bucket(&places, partitioner.partitions(), |reduce, rows| {
                 let bucket = self.buckets.entry(reduce).or_insert_with(|| Buffer::new(space, Place::Scratch));

@@ -1,6 +1,7 @@
 //! What outlives a task: shuffle outputs, cached partitions and checkpoints; and planted faults.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::memory::{Place, Space};
@@ -11,6 +12,8 @@ use crate::lineage::{RddId, ShuffleId};
 pub struct Store {
     contents: Mutex<Contents>,
     block_released: Condvar,
+    /// How many tasks are asking for a block.
+    asking: AtomicUsize,
 }
 
 #[derive(Clone, Default)]
@@ -94,7 +97,7 @@ impl Store {
     pub fn fork(&self) -> Store {
         Store {
             contents: Mutex::new(Contents { failures: BTreeMap::new(), ..self.lock().clone() }),
-            block_released: Condvar::new(),
+            ..Store::default()
         }
     }
 
@@ -107,6 +110,9 @@ impl Store {
 
     /// A reduce partition's buckets in map order, if all `maps` outputs are there.
     pub(super) fn fetch(&self, shuffle: ShuffleId, maps: usize, reduce: usize) -> Option<Vec<Stored>> {
+        if maps == 0 {
+            return Some(Vec::new());
+        }
         let contents = self.lock();
         let outputs = contents.shuffles.get(&shuffle).filter(|outputs| outputs.written.len() == maps)?;
         Some(outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, rows)| rows.clone()).collect())
@@ -148,8 +154,10 @@ impl Store {
 
     /// A cached partition; or else the claim on computing it.
     pub(super) fn block(&self, rdd: RddId, partition: usize) -> Result<Stored, Claim<'_>> {
+        self.asking.fetch_add(1, Ordering::Relaxed);
         let waited =
             self.block_released.wait_while(self.lock(), |contents| contents.claimed.contains(&(rdd, partition)));
+        self.asking.fetch_sub(1, Ordering::Relaxed);
         let mut contents = waited.unwrap_or_else(PoisonError::into_inner);
         let now = contents.tick();
         let blocks = contents.blocks.entry(rdd).or_default();
@@ -160,6 +168,11 @@ impl Store {
         blocks.remove(&partition);
         contents.claimed.insert((rdd, partition));
         Err(Claim(self, (rdd, partition)))
+    }
+
+    /// Whether a task may be waiting for another to compute a block.
+    pub(super) fn is_awaited(&self) -> bool {
+        self.asking.load(Ordering::Relaxed) > 0
     }
 
     pub fn cached_partitions(&self, rdd: RddId) -> usize {

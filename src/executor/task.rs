@@ -10,6 +10,7 @@ use super::memory::{Pool, Reservation};
 use super::stream::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
 use crate::expr::Need;
+use crate::formats::Room;
 use crate::lineage::{Lineage, RddId, ShuffleId};
 use crate::scheduler::{Outcome, StageKind, Task};
 use crate::syntax::{Diagnostic, Result};
@@ -31,6 +32,8 @@ pub struct Work<'a> {
     pub executors: usize,
     pub interrupted: &'a AtomicBool,
     pub stopped: AtomicBool,
+    /// One task has more than its share of memory.
+    pub is_turn_taken: AtomicBool,
 }
 
 /// One task's view of its job, and what it gathers for its report.
@@ -49,6 +52,7 @@ pub struct Context<'t> {
     /// What the error that ends the task means to the scheduler.
     failure: Cell<Option<Outcome>>,
     working: Pool,
+    has_turn: Cell<bool>,
     work: &'t Work<'t>,
 }
 
@@ -100,11 +104,15 @@ impl Work<'_> {
             visits: RefCell::default(),
             failure: Cell::default(),
             working: Pool::default(),
+            has_turn: Cell::new(false),
             work: self,
         };
         // A bug in rddsh fails its job, and not the session with all its bindings.
         let ran = catch_unwind(AssertUnwindSafe(|| self.compute(task, &context)))
             .unwrap_or_else(|panic| Err(describe_panic(&*panic)));
+        if context.has_turn.get() {
+            self.is_turn_taken.store(false, Ordering::Release);
+        }
         let printed = context.printed.replace(Buffer::new(self.space, Place::Scratch)).finish();
         let error = ran.clone().err().or(printed.clone().err());
         let ([rows, shuffle_records, shuffle_bytes], printed) = (ran.unwrap_or_default(), printed.unwrap_or_default());
@@ -145,6 +153,28 @@ pub fn describe_panic(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     Diagnostic::error(format!("internal error: {}", message.unwrap_or("a panic")))
         .help("this is a bug in rddsh; please report it with the script")
+}
+
+impl Room for Context<'_> {
+    fn largest(&self) -> usize {
+        self.space.largest_row()
+    }
+
+    /// Tasks that need more than their share take turns, so a job that fits one core fits any number.
+    fn can_hold(&self, bytes: usize) -> bool {
+        if bytes > self.largest() {
+            return false;
+        }
+        // The task whose turn it is may be waiting for a cached block that this one computes.
+        while bytes > self.space.usual_row() && !self.has_turn.get() && !self.is_stopped() && !self.store.is_awaited() {
+            if self.work.is_turn_taken.swap(true, Ordering::Acquire) {
+                std::thread::sleep(Duration::from_millis(1));
+            } else {
+                self.has_turn.set(true);
+            }
+        }
+        true
+    }
 }
 
 impl Context<'_> {

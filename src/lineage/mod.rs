@@ -14,7 +14,7 @@ pub use partitioner::Partitioner;
 pub use rdd::{Checkpoint, Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why};
 pub use wide::Side;
 
-use crate::data::{Column, Range, Type};
+use crate::data::{Range, Type};
 use crate::formats::Input;
 use crate::syntax::{Diagnostic, Result, Span};
 
@@ -49,15 +49,22 @@ impl IndexMut<RddId> for Lineage {
 }
 
 /// A partition count that a user gave or an operator arrived at, if it is allowed.
-pub fn partition_count(count: impl TryInto<i128>) -> Result<usize> {
-    match count.try_into().unwrap_or(i128::MAX) {
-        count @ ..=0 => Err(Diagnostic::error(format!("an RDD needs at least 1 partition, not {count}"))),
-        count if count > MAX_PARTITIONS as i128 => {
-            Err(Diagnostic::error(format!("this needs {count} partitions, and an RDD has at most {MAX_PARTITIONS}"))
-                .help("ask for fewer, or coalesce the inputs first; a few for each core is plenty"))
-        }
-        count => Ok(count as usize),
+pub fn partition_count(count: i64) -> Result<usize> {
+    match usize::try_from(count) {
+        Ok(count @ 1..) => within_partition_limit(count),
+        _ => Err(Diagnostic::error(format!("an RDD needs at least 1 partition, not {count}"))),
     }
+}
+
+/// A count that follows from the inputs. It is 0 if they are all empty files.
+fn within_partition_limit(count: usize) -> Result<usize> {
+    if count > MAX_PARTITIONS {
+        return Err(Diagnostic::error(format!(
+            "this needs {count} partitions, and an RDD has at most {MAX_PARTITIONS}"
+        ))
+        .help("ask for fewer, or coalesce the inputs first; a few for each core is plenty"));
+    }
+    Ok(count)
 }
 
 /// Slice `index` of `slices` over `len` items.
@@ -128,7 +135,8 @@ impl Lineage {
         id
     }
 
-    pub fn collection(&mut self, site: Site, rows: Column, row: Type, slices: usize) -> RddId {
+    pub fn collection(&mut self, site: Site, rows: Arc<dyn Input>) -> RddId {
+        let (row, slices) = (rows.row_type(), rows.partitions());
         self.add(site, Class::ParallelCollection, Compute::Collection(rows), row, slices, Vec::new())
     }
 
@@ -138,7 +146,7 @@ impl Lineage {
 
     /// An RDD of the files' splits and one of their rows, both named by the path.
     pub fn files(&mut self, site: Site, class: Class, path: &str, input: Arc<dyn Input>) -> Result<RddId> {
-        let (row, partitions) = (input.row_type(), partition_count(input.partitions())?);
+        let (row, partitions) = (input.row_type(), within_partition_limit(input.partitions())?);
         let splits = self.add(site, class, Compute::Read(input), row, partitions, Vec::new());
         let rows = self.pass(site, splits);
         for id in [splits, rows] {

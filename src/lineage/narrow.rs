@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Class, Compute, Dependency, Lineage, RddId, Sampler, Site, partition_count, slice};
+use super::{Class, Compute, Dependency, Lineage, RddId, Sampler, Site, slice, within_partition_limit};
 use crate::data::Type;
 use crate::expr::{Function, Scope};
 use crate::syntax::{Diagnostic, Result};
@@ -122,7 +122,8 @@ impl Lineage {
             .clone()
             .filter(|_| parents.iter().all(|parent| self[*parent].partitioner == self[*first].partitioner));
         let Some(partitioner) = shared else {
-            let partitions = partition_count(parents.iter().map(|parent| self[*parent].partitions).sum::<usize>())?;
+            let partitions =
+                within_partition_limit(parents.iter().map(|parent| self[*parent].partitions).sum::<usize>())?;
             return Ok(self.add(site, Class::Union, Compute::Union, row.clone(), partitions, dependencies));
         };
         let id = self.add(
@@ -148,7 +149,7 @@ impl Lineage {
     }
 
     pub fn cartesian(&mut self, site: Site, left: RddId, right: RddId) -> Result<RddId> {
-        let partitions = partition_count(self[left].partitions * self[right].partitions)?;
+        let partitions = within_partition_limit(self[left].partitions * self[right].partitions)?;
         Ok(self.paired(site, Class::Cartesian, Compute::Cartesian, [left, right], partitions))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Partitioner, RddId, ShuffleId};
-use crate::data::{Column, Range, Type};
+use crate::data::{Range, Type};
 use crate::expr::table::Join;
 use crate::expr::{Fold, Function};
 use crate::formats::Input;
@@ -113,7 +113,7 @@ impl Dependency {
 
 /// How a partition's rows come from those of the dependencies.
 pub enum Compute {
-    Collection(Column),
+    Collection(Arc<dyn Input>),
     Range(Range),
     Read(Arc<dyn Input>),
     Checkpoint,

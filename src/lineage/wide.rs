@@ -26,7 +26,8 @@ impl Lineage {
 
     /// The default of `subtract` and `subtractByKey`, which look at the left side only.
     pub fn own_partitioner(&self, id: RddId) -> Arc<Partitioner> {
-        self[id].partitioner.clone().unwrap_or_else(|| Arc::new(Partitioner::Hash(self[id].partitions)))
+        let own = self[id].partitioner.clone().filter(|own| own.partitions() > 0);
+        own.unwrap_or_else(|| Arc::new(Partitioner::Hash(self[id].partitions.max(1))))
     }
 
     fn side(&self, id: RddId) -> Side {
@@ -52,6 +53,9 @@ impl Lineage {
                 row.fields()[0]
             ));
             return Err(error.help("give a partition count, or make a RangePartitioner from this RDD"));
+        }
+        if partitioner.partitions() == 0 && self[parent].partitions > 0 {
+            return Err(Diagnostic::error(format!("{partitioner} has no partition for these rows")));
         }
         let why = why.unwrap_or(match &self[parent].partitioner {
             None if self[parent].site == site => Why::NewKeys,
@@ -196,6 +200,16 @@ impl Lineage {
             Compute::Sort { ascending },
             self[parent].row.clone(),
         ))
+    }
+
+    /// `repartitionAndSortWithinPartitions`, which moves no row that is in its place.
+    pub fn sort_within(&mut self, site: Site, parent: RddId, partitioner: Arc<Partitioner>) -> Result<RddId> {
+        if !self.is_placed_by(parent, &partitioner) {
+            return self.sort(site, parent, partitioner, true);
+        }
+        let sorted = Compute::Sort { ascending: true };
+        let id = self.child(site, Class::MapPartitions, parent, sorted, self[parent].row.clone());
+        Ok(self.keep_partitioner(id))
     }
 
     pub fn cogroup(&mut self, site: Site, sides: Vec<Side>, partitioner: Arc<Partitioner>) -> Result<RddId> {

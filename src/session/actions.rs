@@ -12,6 +12,7 @@ use crate::data::{Column, MAX_LIST_ITEMS, Random, Rows, Type, Value, compare, so
 use crate::executor::{Buffer, Place, Stream, TaskHost};
 use crate::expr::table::Action;
 use crate::expr::{Binding, Fold, Function, Need, OperatorCall, Scope, Start, States};
+use crate::formats::Room;
 use crate::lineage::{RddId, Site};
 use crate::syntax::{Diagnostic, Result};
 
@@ -227,7 +228,7 @@ impl Session {
             for batch in rows {
                 let batch = batch?;
                 states.add(vec![0; batch.len()], std::mem::take(&mut firsts), &batch, &mut host)?;
-                if states.bytes() > context.space.largest_row().max(LEAST_DRIVER_BYTES) {
+                if states.bytes() > LEAST_DRIVER_BYTES && !context.can_hold(states.bytes()) {
                     return Err(Diagnostic::error("the state of this fold has outgrown a task's memory")
                         .at(site.span, "here")
                         .help("keep less in it, or raise --memory"));
@@ -245,7 +246,7 @@ impl Session {
     fn lookup(&mut self, call: &OperatorCall) -> Result<Vec<Value>> {
         let (rdd, site, key) = (call.rdd("self"), call.site(), call.value("key"));
         let key_type = self.lineage[rdd].part(0);
-        let partitioner = self.lineage[rdd].partitioner.clone();
+        let partitioner = self.lineage[rdd].partitioner.clone().filter(|by| by.partitions() > 0);
         let partitions =
             partitioner.map(|by| vec![by.place(&Column::from_values(&key_type, [key]), &key_type)[0] as usize]);
         let names = Scope::from([("key".into(), Binding::of(key.clone(), key_type))]);

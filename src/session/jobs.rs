@@ -144,6 +144,7 @@ impl Session {
             executors: cores,
             interrupted,
             stopped: AtomicBool::new(false),
+            is_turn_taken: AtomicBool::new(false),
         };
         let mut warnings = Vec::new();
         self.front.begin_job();

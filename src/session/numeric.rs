@@ -32,15 +32,20 @@ impl Stats {
 
     #[inline]
     fn merge(self, other: Stats) -> Stats {
+        if self.count == 0.0 || other.count == 0.0 {
+            return if self.count == 0.0 { other } else { self };
+        }
         let (count, distance) = (self.count + other.count, other.mean - self.mean);
-        let share = other.count / count.max(1.0);
+        let share = other.count / count;
+        // Java's least and greatest of a NaN are NaN, and it tells -0.0 from 0.0.
+        let has_nan = self.min.is_nan() || other.min.is_nan();
         Stats {
             count,
             mean: self.mean + distance * share,
             squares: self.squares + other.squares + distance * distance * share * self.count,
             sum: self.sum + other.sum,
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
+            min: if has_nan { f64::NAN } else { std::cmp::min_by(self.min, other.min, f64::total_cmp) },
+            max: if has_nan { f64::NAN } else { std::cmp::max_by(self.max, other.max, f64::total_cmp) },
         }
     }
 }
@@ -68,9 +73,11 @@ impl Session {
             }
             Action::Histogram => self.histogram(call),
             _ => {
-                let Stats { count, squares, sum, min, max, .. } = self.stats(call)?;
+                let Stats { count, mean, squares, sum, min, max } = self.stats(call)?;
                 // The sum gives a mean such as 2.5 exactly, where the running one may be a last digit off.
-                let (mean, variance) = (sum / count, squares / count);
+                let has_overflowed = !sum.is_finite() && min.is_finite() && max.is_finite();
+                let mean = if has_overflowed { mean } else { sum / count };
+                let variance = squares / count;
                 Ok(match action {
                     Action::Mean => mean.into(),
                     Action::Variance => variance.into(),
@@ -115,8 +122,8 @@ impl Session {
         let count @ 1..=MAX_BUCKETS = count.int() else {
             return call.refuse("bucketCount", format!("a histogram has from 1 to {MAX_BUCKETS} buckets"));
         };
-        let Stats { min, max, sum, .. } = self.stats(call)?;
-        if !min.is_finite() || !max.is_finite() || sum.is_nan() {
+        let Stats { min, max, .. } = self.stats(call)?;
+        if !min.is_finite() || !max.is_finite() {
             return Err(Diagnostic::error("even buckets need an RDD that has rows, and no NaN or infinity")
                 .help("give the edges: histogram(List(0, 10, 100))"));
         }

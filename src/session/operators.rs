@@ -5,11 +5,13 @@ use std::sync::atomic::Ordering;
 
 use super::{Output, Session, mention, rdd_id};
 use crate::data::text::byte_size;
-use crate::data::{Column, Range, Type, Value};
-use crate::executor::{Disk, HoldingKind};
+use crate::data::{Range, Type, Value};
+use crate::executor::{Collection, Disk, HoldingKind};
 use crate::expr::table::{Fact, Narrow, Operator, Source, Storage, Wide};
 use crate::expr::{Argument, Effect, Fold, Host, OperatorCall, Start};
-use crate::lineage::{Checkpoint, Class, Partitioner, RddId, Sampler, Side, Site, StorageLevel, partition_count};
+use crate::lineage::{
+    Checkpoint, Class, MAX_PARTITIONS, Partitioner, RddId, Sampler, Side, Site, StorageLevel, partition_count,
+};
 use crate::syntax::{Diagnostic, Result};
 
 /// The most that `sample` with replacement may multiply an RDD by.
@@ -103,8 +105,8 @@ impl Session {
         Ok(match (source, call.value("items")) {
             (Source::Parallelize, Value::Range(range)) => self.lineage.range(site, **range, slices),
             (Source::Parallelize, list) => {
-                let row = call.result.element();
-                self.lineage.collection(site, Column::from_values(row, list.items()), row.clone(), slices)
+                let rows = Collection::new(list.items(), call.result.element(), slices, &self.space)?;
+                self.lineage.collection(site, Arc::new(rows))
             }
             (Source::Range, _) => {
                 let range =
@@ -170,7 +172,7 @@ impl Session {
             }
             // More partitions than the parent has are no error here, as they change nothing.
             Narrow::Coalesce => {
-                let count = partition_count(call.value("numPartitions").int().min(lineage[parent].partitions as i64))?;
+                let count = partition_count(call.value("numPartitions").int().min(MAX_PARTITIONS as i64))?;
                 lineage.coalesce(site, parent, count)
             }
             Narrow::Union | Narrow::RandomSplit => unreachable!("these were handled above"),
@@ -232,7 +234,7 @@ impl Session {
             Wide::Distinct => lineage.distinct(site, parent, count),
             Wide::PartitionBy => lineage.partition_by(site, parent, partitioner),
             Wide::Repartition => lineage.repartition(site, parent, count),
-            Wide::RepartitionAndSort => lineage.sort(site, parent, partitioner, true),
+            Wide::RepartitionAndSort => lineage.sort_within(site, parent, partitioner),
             Wide::SortByKey => self.sort_by_key(site, parent, count, call.value("ascending").is_true()),
             Wide::SortBy => {
                 let keyed = lineage.key_by(site, parent, &call.function("f"))?;

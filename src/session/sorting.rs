@@ -74,7 +74,7 @@ impl Session {
     /// The position of each partition's first row.
     pub(super) fn partition_starts(&mut self, rdd: RddId, site: Site) -> Result<Vec<i64>> {
         let mut starts = vec![0];
-        let before_last: Vec<usize> = (0..self.lineage[rdd].partitions - 1).collect();
+        let before_last: Vec<usize> = (0..self.lineage[rdd].partitions.saturating_sub(1)).collect();
         if !before_last.is_empty() {
             let job = Job {
                 partitions: Some(before_last),

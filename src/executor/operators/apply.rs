@@ -7,7 +7,7 @@ use super::{Boxed, Operator, each_batch, just, nothing, too_large};
 use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Random, Type, Value};
 use crate::executor::Context;
 use crate::expr::{Effect, Fold, Function, Host, States};
-use crate::formats::Batches;
+use crate::formats::{Batches, Room};
 use crate::lineage::RddId;
 use crate::syntax::Result;
 
@@ -133,7 +133,7 @@ impl<'t> Operator<'t> for WholePartition<'t> {
     fn push(&mut self, _: usize, batch: Column) -> Result<Batches<'t>> {
         self.rows.append(&batch);
         let context = self.host.context;
-        if self.rows.bytes() > context.space.largest_row() || self.rows.len() > i32::MAX as usize {
+        if !context.can_hold(self.rows.bytes()) || self.rows.len() > i32::MAX as usize {
             return Err(too_large("this partition, as one list,", "use more partitions", self.f.span, context));
         }
         Ok(nothing())

@@ -4,6 +4,7 @@ use super::merge::most_runs;
 use crate::data::MAX_BATCH_BYTES;
 use crate::executor::Context;
 use crate::executor::memory::Reservation;
+use crate::formats::Room;
 
 /// Past this many rounds of splitting, what is still too large is one key.
 const MAX_DEPTH: usize = 5;
@@ -76,7 +77,7 @@ impl<'t> Gauge<'t> {
             self.reservation.resize(0, 0);
             let parts = in_the_end.map_or(PARTS_OF_UNKNOWN_INPUT, |bytes| bytes / (allowed / 2).max(granted).max(1));
             Verdict::Split { parts: parts.clamp(FEWEST_PARTS, most_runs(self.context)) }
-        } else if bytes > space.largest_row() {
+        } else if !self.context.can_hold(bytes) {
             Verdict::TooLarge
         } else {
             Verdict::GoOn

@@ -111,15 +111,12 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &
         all.clone().step_by(BATCH_ROWS).map(move |start| start..all.end.min(start + BATCH_ROWS as u64))
     };
     Ok(match &rdd.compute {
-        Compute::Collection(rows) => {
-            Box::new(in_batches(rows.len() as u64).map(|part| Ok(rows.slice(part.start as usize..part.end as usize))))
-        }
         Compute::Range(range) => {
             Box::new(in_batches(range.len).map(|part| Ok(Column::ints(part.map(|index| range.at(index))))))
         }
-        Compute::Read(input) => {
+        Compute::Read(input) | Compute::Collection(input) => {
             let fields = (0..rdd.row.fields().len()).map(|field| need.reads(field)).collect();
-            let reading = Reading { fields, largest: context.space.largest_row(), warnings: &context.warnings };
+            let reading = Reading { fields, room: context, warnings: &context.warnings };
             let located = move |error: Diagnostic| error.or_at(rdd.site.span, "while reading this");
             Box::new(input.read(partition, reading).map_err(located)?.map(move |batch| batch.map_err(located)))
         }

@@ -19,8 +19,8 @@ const MAX_RUN_ROWS: usize = 4 << 20;
 const BYTES_TO_SORT_A_ROW: usize = 12;
 
 struct Sort<'t> {
-    /// Rows are held as this shuffle stores them, which may be without their keys.
-    shuffle: &'t Shuffle,
+    /// Rows are held as their shuffle stores them, which may be without their keys.
+    shuffle: Option<&'t Shuffle>,
     ascending: bool,
     rows: Option<Column>,
     runs: Vec<Stored>,
@@ -29,14 +29,21 @@ struct Sort<'t> {
 }
 
 pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t Context<'t>) -> Boxed<'t> {
-    let shuffle = rdd.dependencies[0].shuffle().expect("a sort always shuffles");
+    let shuffle = rdd.dependencies[0].shuffle();
     Box::new(Sort { shuffle, ascending, rows: None, runs: Vec::new(), reservation: context.reservation(), context })
+}
+
+fn as_pairs(shuffle: Option<&Shuffle>, rows: Column) -> Column {
+    match shuffle {
+        Some(shuffle) => with_keys(shuffle, rows),
+        None => rows,
+    }
 }
 
 impl<'t> Sort<'t> {
     fn sorted(&mut self) -> Batches<'t> {
         let Some(rows) = self.rows.take() else { return nothing() };
-        in_order(with_keys(self.shuffle, rows.clone()).field(0), rows, self.ascending, Column::copy_of)
+        in_order(as_pairs(self.shuffle, rows.clone()).field(0), rows, self.ascending, Column::copy_of)
     }
 
     fn end_run(&mut self) -> Result<()> {
@@ -49,7 +56,8 @@ impl<'t> Sort<'t> {
 
 impl<'t> Operator<'t> for Sort<'t> {
     fn push(&mut self, _: usize, pairs: Column) -> Result<Batches<'t>> {
-        let batch = if self.shuffle.key_in_value.is_some() { pairs.field(1) } else { pairs };
+        let batch =
+            if self.shuffle.is_some_and(|shuffle| shuffle.key_in_value.is_some()) { pairs.field(1) } else { pairs };
         let rows = self.rows.get_or_insert_with(|| batch.emptied());
         rows.append(&batch);
         let (bytes, allowed) = (rows.bytes() + BYTES_TO_SORT_A_ROW * rows.len(), self.context.space.per_task());
@@ -67,12 +75,17 @@ impl<'t> Operator<'t> for Sort<'t> {
         } else {
             self.end_run()?;
             self.reservation.resize(0, 0);
-            merge(self.runs, Rc::new(|rows| with_keys(shuffle, rows.clone()).field(0)), self.ascending, self.context)?
+            merge(
+                self.runs,
+                Rc::new(move |rows| as_pairs(shuffle, rows.clone()).field(0)),
+                self.ascending,
+                self.context,
+            )?
         };
         let reservation = self.reservation;
         Ok(Box::new(sorted.map(move |rows| {
             let _held_until_the_end = &reservation;
-            Ok(with_keys(shuffle, rows?))
+            Ok(as_pairs(shuffle, rows?))
         })))
     }
 }
