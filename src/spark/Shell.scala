@@ -75,12 +75,12 @@ object Shell {
   private lazy val out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8")
 
   /** Runs each part in an application of its own, as `:reset` asks. */
-  def run(name: String, args: Array[String], parts: ((SparkContext, Seq[String], Shell) => Unit)*): Unit = {
+  def run(conf: SparkConf, args: Array[String], parts: ((SparkContext, Seq[String], Shell) => Unit)*): Unit = {
     // If rddsh is killed, the application must not hold on to the cluster.
     ProcessHandle.current.parent.ifPresent(_.onExit.thenRun(() => sys.exit(1)))
     var site: Option[Int] = None
     try for (part <- parts) {
-      val sc = new SparkContext(new SparkConf().setAppName(name))
+      val sc = new SparkContext(conf)
       try {
         sc.addSparkListener(new Listener)
         send("Started")

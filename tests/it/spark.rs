@@ -1,15 +1,23 @@
 //! The same programs on both engines. These need Spark and Java, so `.ci/spark` runs them.
 
+use crate::parquet_files;
 use crate::support::{Folder, Ran, eventually, files, finish};
+use parquet::data_type::Int64Type;
 use regex::Regex;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 fn on_spark(folder: &Folder, master: &str, args: &[&str]) -> std::process::Command {
-    let mut command = folder.command(
-        &[&["--spark", master, "--conf", "spark.ui.enabled=false", "--conf", "spark.log.level=WARN"], args].concat(),
-    );
+    // A cluster may have the last two as its defaults, and they must change nothing.
+    let settings = [
+        "spark.ui.enabled=false",
+        "spark.log.level=WARN",
+        "spark.hadoop.mapreduce.output.fileoutputformat.compress=true",
+        "spark.default.parallelism=7",
+    ];
+    let settings = settings.map(|setting| ["--conf", setting]).concat();
+    let mut command = folder.command(&[&["--spark", master], &settings[..], args].concat());
     command.env("XDG_CACHE_HOME", folder.path("cache")).env("SPARK_LOCAL_IP", "127.0.0.1");
     command
 }
@@ -157,6 +165,33 @@ fn the_references_examples_agree() {
 #[ignore = "needs Spark"]
 fn the_conformance_programs_agree() {
     compare_recorded(&["first", "api"]);
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn other_peoples_files_agree() {
+    let script = r#"
+        csv("spark.csv").collect
+        csv("songs.tsv").collect
+        csv("songs.tsv", quote = "").collect
+        csv("from-r.csv").collect
+        json("mixed.json").collect
+        textFile("lines.zst").collect
+        parquet("nanos.parquet").collect
+        textFile("empty.txt").getNumPartitions
+        parallelize(List(Some("a"), None, Some(""))).saveAsCsv("one.csv")
+        csv("one.csv").collect"#;
+    compare("local[2]", "2", &[("files".into(), script.into())], |folder| {
+        let nanos = parquet_files::file::<Int64Type>("int64 x (TIMESTAMP(NANOS, true))", &[1_500, -1_500], &[]);
+        folder
+            .write("spark.csv", "n, note\n1, \"say \\\"hi\\\",\ntwice\" \n2, plain\n")
+            .write("songs.tsv", "n\ttitle\n1\t\"Fog\" at dawn\n2\t\"Ebb\"\n")
+            .write("from-r.csv", "\"beam\",\"crew\"\n\"Tern\",3.5,1\n\"Skua\",3,2\n")
+            .write("mixed.json", "{\"x\":\"a\"}\n{\"x\":1}\n{\"x\":[\"b\"]}\n")
+            .write("lines.zst", zstd::encode_all(&b"rope\nice\n"[..], 3).unwrap())
+            .write("nanos.parquet", nanos)
+            .write("empty.txt", "");
+    });
 }
 
 #[test]

@@ -128,6 +128,7 @@ impl Writer<'_> {
         if let Some(code) = self.lookup(signature, call) {
             return code;
         }
+        self.reads_text |= ["textFile", "wholeTextFiles", "csv", "json"].contains(&signature.name);
         let filling = self.filling(signature, call);
         match signature.body {
             Body::Operator(Operator::Fact(Fact::DefaultParallelism)) if self.cores.is_some() => {

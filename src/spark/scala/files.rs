@@ -13,7 +13,9 @@ use crate::spark::program::Reader;
 fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
     let dialect = &file.dialect;
     let columns: Vec<String> = dialect.columns.iter().map(|column| column.name.clone()).collect();
-    let separator = escaped(&char::from(dialect.separator).to_string()).replace('\'', "\\'");
+    let syntax = dialect.syntax;
+    let character = |byte: u8| format!("'{}'", escaped(&char::from(byte).to_string()).replace('\'', "\\'"));
+    let optional = |byte: Option<u8>| byte.map_or("None".into(), |byte| format!("Some({})", character(byte)));
     let settings = [
         Some(format!("columns = Seq({})", strings(&columns))),
         dialect.header.is_none().then(|| "hasHeader = false".into()),
@@ -22,7 +24,9 @@ fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
             .as_ref()
             .filter(|names| **names != columns)
             .map(|names| format!("namesInFile = Seq({})", strings(names))),
-        (dialect.separator != b',').then(|| format!("separator = '{separator}'")),
+        (syntax.separator != b',').then(|| format!("separator = {}", character(syntax.separator))),
+        (syntax.quote != Some(b'"')).then(|| format!("quote = {}", optional(syntax.quote))),
+        syntax.escape.is_some().then(|| format!("escape = {}", optional(syntax.escape))),
         (file.charset != "UTF-8").then(|| format!("charset = {}", string(file.charset))),
         (dialect.skip > 0).then(|| format!("skipLines = {}", dialect.skip)),
         (dialect.titles > 0).then(|| format!("titleRows = {}", dialect.titles)),
@@ -64,14 +68,14 @@ impl Writer<'_> {
     pub(super) fn file_call(&mut self, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
         let (form, more) = match signature.body {
             Body::Operator(Operator::Action(Action::Save(format))) => save(format, call.args[0].ty.element()),
-            _ => self.read(call, &mut filling),
+            _ => self.read(signature, call, &mut filling),
         };
         filling.args.extend(more.into_iter().map(|code| Some((code, Type::Unit))));
         self.filled(signature, call, Some(form), filling)
     }
 
     /// A form, and the arguments that it takes after the path.
-    fn read(&mut self, call: &Expr, filling: &mut Filling) -> (&'static str, Vec<Code>) {
+    fn read(&mut self, signature: &Signature, call: &Expr, filling: &mut Filling) -> (&'static str, Vec<Code>) {
         let row = call.ty.element();
         let readings = &self.statement.checked.expect("a statement is being written").readings;
         let reading = readings.iter().find(|reading| reading.span == call.span && reading.row == *row);
@@ -81,7 +85,9 @@ impl Writer<'_> {
         let stem = path.str().rsplit('/').next().and_then(|name| name.split('.').next());
         self.type_of(stem.filter(|stem| stem.starts_with(char::is_alphabetic)).unwrap_or(&self.holder.clone()), row);
 
-        let count = filling.args.split_off(1).pop().flatten().filter(|(_, ty)| *ty == Type::Int);
+        let given = filling.args.split_off(1);
+        let at = signature.parameters.iter().position(|parameter| parameter.name == "minPartitions");
+        let count = at.and_then(|at| given.into_iter().nth(at - 1)).flatten().filter(|(_, ty)| *ty == Type::Int);
         let partitions = Code::call(count.map_or("sc.defaultParallelism".into(), |(count, _)| narrowed(&count)));
         match &reading.expect("checking described the files").reader {
             Reader::Csv(file) => {
@@ -112,7 +118,7 @@ impl Writer<'_> {
         Code::new(format!("{{ cells =>\n{}\n}}", indent(&self.constructed(row, cells.collect()))), Tightness::Braced)
     }
 
-    /// A function from a `Cell` to a `ty`. A JSON `shape` says which strings are JSON text.
+    /// A function from a `Cell` to a `ty`. With a JSON `shape`, it refuses fields that are new.
     fn cell_reader(&mut self, ty: &Type, shape: Option<&json::Shape>) -> Code {
         let mut inner = |cell: &str, at: usize, ty: &Type| {
             let reader = self.cell_reader(ty.required(), shape.and_then(|shape| shape.part(at))).as_arguments();
@@ -137,7 +143,6 @@ impl Writer<'_> {
                     Tightness::Braced,
                 );
             }
-            _ if matches!(shape, Some(json::Shape::Mixed)) => "_.jsonText".into(),
             _ => format!("_.{}", scalar(ty)),
         };
         Code::new(text, Tightness::Loose)
@@ -157,8 +162,9 @@ fn save(format: FileFormat, row: &Type) -> (&'static str, Vec<Code>) {
             ("Rddsh.saveAsParquet($0, $1, overwrite = $2, $3)", vec![Code::call(parquet_type(&columns))])
         }
         FileFormat::Csv => {
-            let marked = columns.fields().iter().position(|ty| *ty.required() != Type::Str).unwrap_or(0);
-            let more = [format!("Seq({})", strings(&columns.field_names())), marked.to_string()];
+            let marked = columns.fields().iter().position(|ty| *ty.required() != Type::Str);
+            let marked = marked.map_or("None".into(), |at| format!("Some({at})"));
+            let more = [format!("Seq({})", strings(&columns.field_names())), marked];
             (
                 "Rddsh.saveAsCsv($0, $1, overwrite = $2, guardFormulas = $3, $4, markEmpty = $5)",
                 more.map(Code::call).into(),

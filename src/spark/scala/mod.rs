@@ -66,6 +66,7 @@ struct Writer<'p> {
     span: Span,
     statement: steps::Statement<'p>,
     needs_ordering: bool,
+    reads_text: bool,
     marks: IndexSet<Span>,
     sites: IndexSet<(&'static str, Span)>,
     shown: Vec<Type>,
@@ -90,6 +91,7 @@ pub fn translate(program: &Program, sources: &Sources, purpose: Purpose, cores: 
         span,
         statement,
         needs_ordering: false,
+        reads_text: false,
         marks,
         sites,
         shown,
@@ -149,16 +151,29 @@ impl<'p> Writer<'p> {
         format!("def {name}(sc: SparkContext, {parameter}: Seq[String]{shell}): Unit = {}", braces(&lines))
     }
 
+    /// The expression for the application's settings.
+    fn conf(&self, title: &str) -> String {
+        let mut conf = format!("new SparkConf().setAppName({title})");
+        if self.cores.is_some() {
+            // It would override the number of partitions after each shuffle.
+            conf += "\n  .remove(\"spark.default.parallelism\")";
+        }
+        if self.reads_text {
+            // Hadoop's own reader of .zst needs a native library, which Spark does not bring.
+            conf += "\n  .setIfMissing(\"spark.hadoop.io.compression.codecs\", \"io.airlift.compress.zstd.ZstdCodec\")";
+        }
+        conf
+    }
+
     /// After `:reset`, the next part has a new application.
     fn main(&self, methods: &[String], title: &str) -> String {
+        let conf = self.conf(title);
         let run = |method: &str| {
-            format!(
-                "val sc = new SparkContext(new SparkConf().setAppName({title}))\ntry {method}(sc, args.toVector) finally sc.stop()"
-            )
+            format!("val sc = new SparkContext({conf})\ntry {method}(sc, args.toVector) finally sc.stop()")
         };
         let all = code::listed(&methods.iter().map(|method| format!("{method} _")).collect::<Vec<_>>());
         let body = match methods {
-            _ if self.purpose == Purpose::Run => format!("Shell.run({title}, args, {all})"),
+            _ if self.purpose == Purpose::Run => format!("Shell.run({conf}, args, {all})"),
             [only] => run(only),
             _ => format!("for (part <- Seq({all})) {{\n{}\n}}", indent(&run("part"))),
         };

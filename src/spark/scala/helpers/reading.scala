@@ -1,11 +1,11 @@
 val jsonMapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
 
 /** A value from a file, read as the type that the program expects, or an error that says where it is. */
-final class Cell(val value: Any, file: String, column: String = "") {
+final class Cell(val value: Any, file: String, column: String = "", isParquet: Boolean = false) {
   private lazy val text: String = value.toString.trim
   private def as[T](kind: String)(read: => T): T =
     try read catch { case NonFatal(_) => sys.error(s"$file, column $column: \"${text.take(60)}\" is not $kind") }
-  private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name))
+  private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name, isParquet))
   /** Digits after a 0 or a + are a code, which would not survive as a number. */
   def uncoded: Cell = as("a number") {
     val digits = text.stripPrefix("-")
@@ -23,11 +23,15 @@ final class Cell(val value: Any, file: String, column: String = "") {
   }
   def boolean: Boolean = as("a Boolean")(text.toBoolean)
   def date: LocalDate = as("a Date")(LocalDate.parse(text))
-  def timestamp: Instant = as("a Timestamp")(readTimestamp(text, "").get)
-  def jsonText: String = jsonMapper.writeValueAsString(value)
+  def timestamp: Instant = value match {
+    // Spark gives a Parquet time of nanoseconds as their count.
+    case nanos: Long if isParquet => Instant.EPOCH.plus(Math.floorDiv(nanos, 1000L), ChronoUnit.MICROS)
+    case _ => as("a Timestamp")(readTimestamp(text, "").get)
+  }
   def string: String = value match {
     case bytes: Array[Byte] => java.util.HexFormat.of.formatHex(bytes)
-    case _: java.util.Map[_, _] | _: java.util.List[_] => jsonText
+    case _: java.util.Map[_, _] | _: java.util.List[_] => jsonMapper.writeValueAsString(value)
+    case decimal: java.math.BigDecimal => decimal.toPlainString
     case other => other.toString
   }
   def items: Seq[Option[Cell]] = as("a list")(value.asInstanceOf[java.util.List[Any]].asScala.toVector.map(inner(_, column)))
@@ -70,6 +74,8 @@ final case class Csv(
     hasHeader: Boolean = true,
     namesInFile: Seq[String] = Nil,
     separator: Char = ',',
+    quote: Option[Char] = Some('"'),
+    escape: Option[Char] = None,
     charset: String = "UTF-8",
     skipLines: Int = 0,
     titleRows: Int = 0,
@@ -79,49 +85,63 @@ final case class Csv(
     quotesMarkText: Boolean = false,
     leastSplit: Long = 1)
 
-/** The cells of each record, and whether each was in quotes. */
-def csvRecords(file: String, lines: Iterator[String], separator: Char): Iterator[Seq[(String, Boolean)]] =
-  lines.map { first =>
-    val (cells, cell) = (Vector.newBuilder[(String, Boolean)], new StringBuilder)
-    var (line, at, isQuoted, isOpen) = (first, 0, false, false)
-    def endCell(): Unit = { cells += cell.result() -> isQuoted; cell.clear(); isQuoted = false }
-    while (at < line.length) {
-      line.charAt(at) match {
-        case '"' if isOpen && line.startsWith("\"\"", at) => cell += '"'; at += 1
-        case '"' if isOpen || cell.isEmpty && !isQuoted => isOpen = !isOpen; isQuoted = true
-        case `separator` if !isOpen => endCell()
-        case '\r' | '\n' if !isOpen =>
-        case c => cell += c
-      }
+/** A cell as it was written. Two quotes and a space are no value, in a row that is not blank. */
+final case class RawCell(text: String, isQuoted: Boolean = false, isNothing: Boolean = false)
+
+/** The cells of each record. Quotes count only if they enclose a whole cell. */
+def csvRecords(file: String, lines: Iterator[String], csv: Csv): Iterator[Seq[RawCell]] = lines.map { first =>
+  val (text, cells) = (new StringBuilder(first), Vector.newBuilder[RawCell])
+  def endsCell(at: Int) = text(at) == csv.separator || text(at) == '\n' || text(at) == '\r'
+  def afterSpaces(from: Int) = if (csv.separator == ' ') from else Iterator.from(from).find(text(_) != ' ').get
+  def isQuote(at: Int) = csv.quote.contains(text(at))
+  def isEscape(at: Int) = csv.escape.contains(text(at))
+  def isPair(at: Int) = isQuote(at) && isQuote(at + 1) || isEscape(at) && (isQuote(at + 1) || isEscape(at + 1))
+  def quoted(start: Int, open: Int): Option[(RawCell, Int)] = {
+    var (at, inside) = (open + 1, new StringBuilder)
+    while (isPair(at) || !isQuote(at)) {
+      if (isPair(at)) at += 1
+      inside += text(at)
       at += 1
-      if (isOpen && at == line.length) {
-        line = lines.nextOption().getOrElse(sys.error(
-          s"$file: a quote is still open where a partition ends; if cells hold line ends, pass minPartitions = 1"))
-        at = 0
-      }
+      if (at == text.length) text ++= lines.nextOption().getOrElse(sys.error(
+        s"$file: a quote is still open where a partition ends; if cells hold line ends, pass minPartitions = 1"))
     }
-    endCell()
-    cells.result()
+    val end = afterSpaces(at + 1)
+    val isNothing = open == start && inside.isEmpty && end == at + 2
+    if (!endsCell(end) && ((open to at).exists(endsCell) || csv.escape.isEmpty && text(at - 1) == '\\'))
+      sys.error(s"$file: a quote closes in the middle of a cell; pass escape, or quote = \"\"")
+    Option.when(endsCell(end))((RawCell(inside.result(), !isNothing, isNothing), end))
   }
+  var start = 0
+  while (start == 0 || text(start - 1) == csv.separator) {
+    val open = afterSpaces(start)
+    val (cell, end) = Option.when(isQuote(open))(quoted(start, open)).flatten.getOrElse {
+      val end = Iterator.from(start).find(endsCell).get
+      (RawCell(text.substring(start, end)), end)
+    }
+    cells += cell
+    start = end + 1
+  }
+  cells.result()
+}
 
 def readCsv[T: ClassTag](sc: SparkContext, path: String, csv: Csv, minPartitions: Int)(
     toRow: Cells => T): RDD[T] =
   readLines(sc, path, minPartitions, csv.leastSplit, csv.charset) { (file, isFirst, lines) =>
-    def used(cells: Seq[(String, Boolean)]) =
-      cells.lastIndexWhere { case (text, isQuoted) => !text.isBlank || isQuoted && csv.quotesMarkText } + 1
-    val records = csvRecords(file, if (isFirst) lines.drop(csv.skipLines) else lines, csv.separator).filter(used(_) > 0)
+    def used(cells: Seq[RawCell]) =
+      cells.lastIndexWhere(cell => !cell.text.isBlank || csv.quotesMarkText && (cell.isQuoted || cell.isNothing)) + 1
+    val records = csvRecords(file, if (isFirst) lines.drop(csv.skipLines) else lines, csv).filter(used(_) > 0)
     if (isFirst) (1 to csv.titleRows).foreach(_ => records.nextOption())
     if (isFirst && csv.hasHeader && records.hasNext) {
       val header = if (csv.namesInFile.isEmpty) csv.columns else csv.namesInFile
-      val names = records.next().map(_._1.strip.stripPrefix("\"").stripSuffix("\"")).reverse.dropWhile(_.isEmpty).reverse
+      val names = records.next().map(_.text.strip.stripPrefix("\"").stripSuffix("\"")).reverse.dropWhile(_.isEmpty).reverse
       if (names != header) sys.error(s"$file has the header ${names.mkString(", ")}, not ${header.mkString(", ")}")
     }
     records.map { cells =>
       if (!csv.isRagged && (cells.size < csv.columns.size || used(cells) > csv.columns.size))
         sys.error(s"$file: a row has ${cells.size} cells, and the others have ${csv.columns.size}; pass ragged = true")
-      toRow(new Cells(csv.columns.lazyZip(cells.padTo(csv.columns.size, ("", false))).map { case (name, (raw, isQuoted)) =>
-        val text = if (csv.isPadded && !isQuoted) raw.strip else raw
-        val isText = isQuoted && csv.quotesMarkText
+      toRow(new Cells(csv.columns.lazyZip(cells.padTo(csv.columns.size, RawCell(""))).map { (name, raw) =>
+        val text = if (csv.isPadded && !raw.isQuoted) raw.text.strip else raw.text
+        val isText = raw.isQuoted && csv.quotesMarkText
         Option.when(isText || text.nonEmpty && !csv.nulls.contains(text.strip))(new Cell(text, file, name))
       }))
     }
@@ -150,6 +170,7 @@ def sqlSession(sc: SparkContext): SparkSession = SparkSession.builder().master(s
   .config("spark.sql.datetime.java8API.enabled", true)
   .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
   .config("spark.sql.caseSensitive", true)
+  .config("spark.sql.legacy.parquet.nanosAsLong", true)
   .getOrCreate()
 
 def readParquet[T: ClassTag](sc: SparkContext, path: String)(toRow: Cell => T): RDD[T] = {
@@ -159,5 +180,7 @@ def readParquet[T: ClassTag](sc: SparkContext, path: String)(toRow: Cell => T): 
     case map: collection.Map[_, _] => map.map { case (k, v) => (plain(k), plain(v)) }.asJava
     case other => other
   }
-  sqlSession(sc).read.parquet(path.split(",").toSeq: _*).rdd.map(row => toRow(new Cell(plain(row), path)))
+  // A comma inside braces is part of a glob.
+  val paths = path.split(",(?![^{]*})").toSeq
+  sqlSession(sc).read.option("mergeSchema", true).parquet(paths: _*).rdd.map(row => toRow(new Cell(plain(row), path, isParquet = true)))
 }

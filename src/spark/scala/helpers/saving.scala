@@ -34,8 +34,16 @@ def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boo
   } finally if (fs.exists(target) || !fs.exists(old)) fs.delete(staging, true)
 }
 
+/** As `saveAsTextFile`, but never compressed, whatever the cluster does by default. */
+def writeLines(lines: RDD[String], folder: String): Unit = {
+  val conf = new JobConf(lines.sparkContext.hadoopConfiguration)
+  conf.setBoolean("mapreduce.output.fileoutputformat.compress", false)
+  lines.map(line => (NullWritable.get, new Text(line)))
+    .saveAsHadoopFile(folder, classOf[NullWritable], classOf[Text], classOf[TextOutputFormat[NullWritable, Text]], conf)
+}
+
 def saveAsTextFile[T](rdd: RDD[T], path: String, overwrite: Boolean): Unit =
-  saveWhole(rdd.sparkContext, path, extensionOf(path) == "txt", overwrite, "")(rdd.map(show).saveAsTextFile(_))
+  saveWhole(rdd.sparkContext, path, extensionOf(path) == "txt", overwrite, "")(writeLines(rdd.map(show), _))
 
 /** A row's cells: its fields, or else itself. */
 def cellsOf(row: Any, columns: Int): Seq[Any] = row match {
@@ -65,7 +73,7 @@ def toJson(value: Any, tuplesAsObjects: Boolean): String = {
 
 def saveAsJson[T](rdd: RDD[T], path: String, overwrite: Boolean, hasFields: Boolean): Unit =
   saveWhole(rdd.sparkContext, path, Set("json", "jsonl", "ndjson")(extensionOf(path)), overwrite, ".json") { folder =>
-    rdd.map(row => if (hasFields) toJson(row, true) else s"{\"value\":${toJson(row, true)}}").saveAsTextFile(folder)
+    writeLines(rdd.map(row => if (hasFields) toJson(row, true) else s"{\"value\":${toJson(row, true)}}"), folder)
   }
 
 /** Text that would break a row, or would read back as None, a number, a truth value or a time. */
@@ -84,17 +92,19 @@ def csvCell(value: Any, guardFormulas: Boolean): String = {
   }
 }
 
-/** A row of empty cells would be passed over, so the one at `markEmpty` is then written in quotes. */
+/** A row of empty cells would be passed over, so the one at `markEmpty`, which is not text, is then written in quotes. */
 def saveAsCsv[T](
-    rdd: RDD[T], path: String, overwrite: Boolean, guardFormulas: Boolean, columns: Seq[String], markEmpty: Int): Unit = {
+    rdd: RDD[T], path: String, overwrite: Boolean, guardFormulas: Boolean, columns: Seq[String], markEmpty: Option[Int]): Unit = {
   val (isOneFile, separator) = (Set("csv", "tsv")(extensionOf(path)), if (extensionOf(path) == "tsv") "\t" else ",")
   val lines = rdd.mapPartitionsWithIndex { (index, rows) =>
     Iterator(columns.map(csvCell(_, false)).mkString(separator)).filter(_ => index == 0 || !isOneFile) ++ rows.map { row =>
       val cells = cellsOf(row, columns.size).map(csvCell(_, guardFormulas))
-      (if (cells.forall(_.isEmpty)) cells.updated(markEmpty, "\"\"") else cells).mkString(separator)
+      // The space tells it from the empty string.
+      def marked = markEmpty.fold(cells.updated(0, "\"\" "))(cells.updated(_, "\"\""))
+      (if (cells.forall(_.isEmpty)) marked else cells).mkString(separator)
     }
   }
-  saveWhole(rdd.sparkContext, path, isOneFile, overwrite, ".csv")(lines.saveAsTextFile(_))
+  saveWhole(rdd.sparkContext, path, isOneFile, overwrite, ".csv")(writeLines(lines, _))
 }
 
 /** Parquet files cannot be joined end to end, so one file is written by one task. */

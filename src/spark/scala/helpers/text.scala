@@ -30,15 +30,15 @@ def characters(text: String): Seq[String] = text.codePoints.toArray.toVector.map
 
 val patterns = TrieMap.empty[String, Pattern]
 
-/** Compiled once. As in rddsh, only LF ends a line, (?i) knows Unicode, and a dollar is the very end. */
+/** Compiled once. As in rddsh, (?i) knows Unicode, and `[[:alpha:]]` and `(?P<name>` mean what they do elsewhere. */
 def pattern(regex: String): Pattern = patterns.getOrElseUpdate(regex, {
-  val isMultiline = "\\(\\?[a-z]*m[a-z]*[:)]".r.findFirstIn(regex).isDefined
-  val pieces = """(?s)\\Q.*?(?:\\E|\z)|\\.|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P<|.""".r.findAllIn(regex).map {
-    case "$" if !isMultiline => "\\z"
+  val posix = """\[:(\^?)(alpha|alnum|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit):\]""".r
+  val pieces = raw"""(?s)\\Q.*?(?:\\E|\z)|\\.|$posix|\(\?P<|.""".r.findAllIn(regex).map {
     case "(?P<" => "(?<"
+    case posix(not, name) => (if (not.isEmpty) "\\p{" else "\\P{") + name.capitalize.replace("Xd", "XD") + "}"
     case piece => piece
   }
-  Pattern.compile(pieces.mkString, Pattern.UNIX_LINES | Pattern.UNICODE_CASE)
+  Pattern.compile(pieces.mkString, Pattern.UNICODE_CASE)
 })
 
 /** Every match, but for the empty ones that Java finds in the middle of a code point. */
