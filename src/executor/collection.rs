@@ -2,7 +2,7 @@
 
 use super::{Buffer, Place, Space, Stored};
 use crate::data::{Column, Type, Value, limits, rows_per_batch};
-use crate::formats::{Batches, Input, Reading};
+use crate::formats::{Batches, InputFormat, Reading};
 use crate::lineage::slice;
 use crate::syntax::Result;
 
@@ -25,7 +25,7 @@ impl Collection {
     }
 }
 
-impl Input for Collection {
+impl InputFormat for Collection {
     fn partitions(&self) -> usize {
         self.slices.len()
     }

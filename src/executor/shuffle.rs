@@ -6,7 +6,7 @@ use super::buffer::CHUNK_BYTES;
 use super::memory::Reservation;
 use super::operators::{self, by_bucket};
 use super::stream::Node;
-use super::{Buffer, Context, Place, Stored, Stream};
+use super::{Buffer, Place, Stored, Stream, TaskContext};
 use crate::data::{Column, Rows};
 use crate::expr::Need;
 use crate::formats::Batches;
@@ -20,7 +20,7 @@ const MAX_OPEN_BYTES: usize = 32 << 20;
 const SMALL_BUCKET_BYTES: usize = 1 << 20;
 
 /// Runs a map task. Gives the rows that it saw, and the records and bytes that it wrote.
-pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t Context<'t>) -> Result<[usize; 3]> {
+pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t TaskContext<'t>) -> Result<[usize; 3]> {
     let mut rows = Stream::new(
         Node::read_as(context.lineage, shuffle.parent, context.partition, &shuffle.row, Need::All),
         0,
@@ -44,7 +44,7 @@ pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t Context<'t>) -> Resul
 
 struct Writer<'t> {
     shuffle: &'t Shuffle,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
     buckets: HashMap<u32, Buffer<'t>>,
     /// With too many buckets to keep a chunk open in each: the rows that wait, and the bucket of each.
     waiting: Option<Column>,
@@ -53,7 +53,7 @@ struct Writer<'t> {
 }
 
 impl<'t> Writer<'t> {
-    fn new(shuffle: &'t Shuffle, context: &'t Context<'t>) -> Writer<'t> {
+    fn new(shuffle: &'t Shuffle, context: &'t TaskContext<'t>) -> Writer<'t> {
         let (buckets, waiting, places) = Default::default();
         Writer { shuffle, context, buckets, waiting, places, reservation: context.reservation() }
     }
@@ -97,7 +97,7 @@ impl<'t> Writer<'t> {
 }
 
 /// A reduce partition's pairs, in the order of the map partitions.
-pub(super) fn read<'t>(shuffle: &'t Shuffle, reduce: usize, context: &Context) -> Result<Batches<'t>> {
+pub(super) fn read<'t>(shuffle: &'t Shuffle, reduce: usize, context: &TaskContext) -> Result<Batches<'t>> {
     let maps = context.lineage[shuffle.parent].partitions;
     let Some(buckets) = context.store.fetch(shuffle.id, maps, reduce) else {
         return Err(context.fetch_failure(shuffle.id, context.store.missing_outputs(shuffle.id, maps)));

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::operators::{self, Operator, source};
-use super::{Buffer, Context, Place, Stored, Visit, shuffle};
+use super::{Buffer, Place, Stored, TaskContext, Visit, shuffle};
 use crate::data::{Column, Type};
 use crate::expr::Need;
 use crate::formats::Batches;
@@ -19,7 +19,7 @@ use crate::syntax::{Diagnostic, Result};
 const MAX_NESTED_STREAMS: usize = 8;
 
 pub struct Stream<'t> {
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
     stack: Vec<Frame<'t>>,
     /// The frames below this one have no batch waiting.
     cursor: usize,
@@ -79,11 +79,11 @@ impl<'t> Frame<'t> {
 }
 
 impl<'t> Stream<'t> {
-    pub(super) fn of(rdd: RddId, partition: usize, need: Need, context: &'t Context<'t>) -> Result<Stream<'t>> {
+    pub(super) fn of(rdd: RddId, partition: usize, need: Need, context: &'t TaskContext<'t>) -> Result<Stream<'t>> {
         Stream::new(Node::partition(rdd, partition, need), 0, context)
     }
 
-    pub(super) fn new(node: Node<'t>, nesting: usize, context: &'t Context<'t>) -> Result<Stream<'t>> {
+    pub(super) fn new(node: Node<'t>, nesting: usize, context: &'t TaskContext<'t>) -> Result<Stream<'t>> {
         let mut stream = Stream { context, stack: Vec::new(), cursor: 0, nesting, rows: 0 };
         let first = stream.open(node)?;
         stream.stack.push(first);

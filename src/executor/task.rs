@@ -20,7 +20,7 @@ pub struct ResultTask<'a> {
     pub need: Need,
     /// It may stop early, so no effect may run ahead of the rows that it has asked for.
     pub is_lazy: bool,
-    pub run: &'a (dyn for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<()> + Sync),
+    pub run: &'a (dyn for<'t> Fn(&mut Stream<'t>, &'t TaskContext<'t>) -> Result<()> + Sync),
 }
 
 /// What all the tasks of a job share.
@@ -37,7 +37,7 @@ pub struct Work<'a> {
 }
 
 /// One task's view of its job, and what it gathers for its report.
-pub struct Context<'t> {
+pub struct TaskContext<'t> {
     pub lineage: &'t Lineage,
     pub space: &'t Space,
     pub partition: usize,
@@ -62,7 +62,7 @@ pub struct Visit {
     pub was_cached: bool,
 }
 
-pub struct Report {
+pub struct TaskReport {
     pub outcome: Outcome,
     pub error: Option<Diagnostic>,
     pub worker: usize,
@@ -88,9 +88,9 @@ impl Work<'_> {
         self.stopped.load(Ordering::Relaxed) || self.interrupted.load(Ordering::Relaxed)
     }
 
-    pub(super) fn run(&self, task: Task, worker: usize) -> Report {
+    pub(super) fn run(&self, task: Task, worker: usize) -> TaskReport {
         let started = Instant::now();
-        let context = Context {
+        let context = TaskContext {
             lineage: self.lineage,
             space: self.space,
             partition: task.partition,
@@ -116,7 +116,7 @@ impl Work<'_> {
         let printed = context.printed.replace(Buffer::new(self.space, Place::Scratch)).finish();
         let error = ran.clone().err().or(printed.clone().err());
         let ([rows, shuffle_records, shuffle_bytes], printed) = (ran.unwrap_or_default(), printed.unwrap_or_default());
-        Report {
+        TaskReport {
             outcome: if error.is_none() {
                 Outcome::Succeeded
             } else {
@@ -137,7 +137,7 @@ impl Work<'_> {
     }
 
     /// Gives the rows seen, and the shuffle records and bytes written.
-    fn compute<'t>(&'t self, task: Task, context: &'t Context<'t>) -> Result<[usize; 3]> {
+    fn compute<'t>(&'t self, task: Task, context: &'t TaskContext<'t>) -> Result<[usize; 3]> {
         match task.kind {
             StageKind::ShuffleMap(id) => shuffle::write(self.lineage.shuffle(id), context),
             StageKind::Result(_) => {
@@ -155,7 +155,7 @@ pub fn describe_panic(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
         .help("this is a bug in rddsh; please report it with the script")
 }
 
-impl Room for Context<'_> {
+impl Room for TaskContext<'_> {
     fn largest(&self) -> usize {
         self.space.largest_row()
     }
@@ -177,7 +177,7 @@ impl Room for Context<'_> {
     }
 }
 
-impl Context<'_> {
+impl TaskContext<'_> {
     pub fn is_stopped(&self) -> bool {
         self.work.is_stopped()
     }

@@ -2,11 +2,11 @@
 
 mod codec;
 pub mod csv;
+mod destination;
 mod files;
 mod globs;
 pub mod json;
 mod listing;
-mod output;
 mod own_file;
 pub mod parquet;
 mod pieces;
@@ -15,9 +15,9 @@ mod splits;
 pub mod text;
 mod writer;
 
+pub use destination::Destination;
 pub use files::{InputFile, decode_script, read_script};
 pub use listing::{list_files, local_path};
-pub use output::Output;
 pub use own_file::write_own_file;
 pub use scalar::named_type;
 pub use writer::{Layout, RowWriter, columns_of, csv_header, csv_line};
@@ -30,7 +30,7 @@ use crate::syntax::{Diagnostic, Result};
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Column>> + 'a>;
 
 /// Files, cut into partitions that can be read at the same time.
-pub trait Input: Send + Sync {
+pub trait InputFormat: Send + Sync {
     fn partitions(&self) -> usize;
 
     fn row_type(&self) -> Type;

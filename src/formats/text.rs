@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pieces::{Pieces, into_text, last_line_end};
 use super::splits::{Split, splits};
-use super::{Batches, Input, InputFile, Reading, batches};
+use super::{Batches, InputFile, InputFormat, Reading, batches};
 use crate::data::simd::find_all;
 use crate::data::text::byte_size;
 use crate::data::{Column, Strings, Type, View};
@@ -22,7 +22,7 @@ impl Lines {
     }
 }
 
-impl Input for Lines {
+impl InputFormat for Lines {
     fn partitions(&self) -> usize {
         self.splits.len()
     }
@@ -91,7 +91,7 @@ impl WholeFiles {
     }
 }
 
-impl Input for WholeFiles {
+impl InputFormat for WholeFiles {
     fn partitions(&self) -> usize {
         self.0.len()
     }

@@ -15,7 +15,7 @@ pub use rdd::{Checkpoint, Class, Compute, Dependency, Rdd, Sampler, Shuffle, Sit
 pub use wide::Side;
 
 use crate::data::{Range, Type};
-use crate::formats::Input;
+use crate::formats::InputFormat;
 use crate::syntax::{Diagnostic, Result, Span};
 
 pub type RddId = usize;
@@ -135,7 +135,7 @@ impl Lineage {
         id
     }
 
-    pub fn collection(&mut self, site: Site, rows: Arc<dyn Input>) -> RddId {
+    pub fn collection(&mut self, site: Site, rows: Arc<dyn InputFormat>) -> RddId {
         let (row, slices) = (rows.row_type(), rows.partitions());
         self.add(site, Class::ParallelCollection, Compute::Collection(rows), row, slices, Vec::new())
     }
@@ -145,7 +145,7 @@ impl Lineage {
     }
 
     /// An RDD of the files' splits and one of their rows, both named by the path.
-    pub fn files(&mut self, site: Site, class: Class, path: &str, input: Arc<dyn Input>) -> Result<RddId> {
+    pub fn files(&mut self, site: Site, class: Class, path: &str, input: Arc<dyn InputFormat>) -> Result<RddId> {
         let (row, partitions) = (input.row_type(), within_partition_limit(input.partitions())?);
         let splits = self.add(site, class, Compute::Read(input), row, partitions, Vec::new());
         let rows = self.pass(site, splits);

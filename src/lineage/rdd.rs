@@ -6,7 +6,7 @@ use super::{Partitioner, RddId, ShuffleId};
 use crate::data::{Range, Type};
 use crate::expr::table::Join;
 use crate::expr::{Fold, Function};
-use crate::formats::Input;
+use crate::formats::InputFormat;
 use crate::syntax::Span;
 
 pub struct Rdd {
@@ -113,9 +113,9 @@ impl Dependency {
 
 /// How a partition's rows come from those of the dependencies.
 pub enum Compute {
-    Collection(Arc<dyn Input>),
+    Collection(Arc<dyn InputFormat>),
     Range(Range),
-    Read(Arc<dyn Input>),
+    Read(Arc<dyn InputFormat>),
     Checkpoint,
     /// The rows of each dependency's same partition, as they are.
     Pass,

@@ -15,14 +15,14 @@ use crate::formats::csv::{Csv, Options};
 use crate::formats::json::Json;
 use crate::formats::parquet::Parquet;
 use crate::formats::text::{Lines, WholeFiles};
-use crate::formats::{Batches, Input, InputFile, Layout, Output, RowWriter, list_files};
+use crate::formats::{Batches, Destination, InputFile, InputFormat, Layout, RowWriter, list_files};
 use crate::lineage::{Class, Lineage, RddId};
 use crate::syntax::{Diagnostic, Result};
 
 #[derive(Default)]
 pub(super) struct Files {
     /// The inputs that checking the present statement opened, by call, for it to use when it runs.
-    opened: HashMap<String, Arc<dyn Input>>,
+    opened: HashMap<String, Arc<dyn InputFormat>>,
     stdin: Option<InputFile>,
     /// A file that cannot be read only leaves its statement unchecked.
     pub is_lenient: bool,
@@ -63,7 +63,7 @@ impl Files {
         self.opened.clear();
     }
 
-    fn open(&mut self, source: Source, call: &OperatorCall, cores: usize) -> Result<Arc<dyn Input>> {
+    fn open(&mut self, source: Source, call: &OperatorCall, cores: usize) -> Result<Arc<dyn InputFormat>> {
         let spelt = |argument: &Argument| {
             if let Argument::Value(value, ty, _) = argument { to_source(value, ty, usize::MAX) } else { String::new() }
         };
@@ -75,7 +75,7 @@ impl Files {
         let usual = if matches!(source, Source::TextFile | Source::WholeTextFiles) { cores.min(2) } else { cores };
         let partitions = call.count("minPartitions")?.unwrap_or(usual);
         let files = list_files(call.value("path").str())?;
-        let input: Arc<dyn Input> = match source {
+        let input: Arc<dyn InputFormat> = match source {
             Source::TextFile => return Ok(Arc::new(Lines::new(files, partitions))),
             Source::WholeTextFiles => return Ok(Arc::new(WholeFiles::new(files, partitions))),
             Source::Csv => Arc::new(Csv::new(files, csv_options(call)?, partitions)?),
@@ -173,8 +173,8 @@ impl Session {
             FileFormat::Parquet => Layout::Parquet,
         };
         let at_path = |error: Diagnostic| error.or_at(call.span_of("path"), "saving here");
-        let output =
-            Output::prepare(call.value("path").str(), layout, call.value("overwrite").is_true()).map_err(at_path)?;
+        let output = Destination::prepare(call.value("path").str(), layout, call.value("overwrite").is_true())
+            .map_err(at_path)?;
         let (job, row) = (Job::new(call.rdd("self"), call.site()), call.rows("self"));
         let write = |part: usize, rows: Batches| {
             let (file, layout) = output.part(part)?;

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::mention;
 use crate::data::text::counted;
-use crate::executor::Report;
+use crate::executor::TaskReport;
 use crate::lineage::{Lineage, RddId, ShuffleId, Site, Why};
 use crate::scheduler::{Event, Failure, JobId, MapOutputs, Outcome, StageId, StageKind, Task};
 
@@ -112,7 +112,7 @@ impl History {
         self.jobs.iter().find_map(|job| Some((job, job.stages.iter().find(|stage| stage.id == id)?)))
     }
 
-    pub fn count_visits(&mut self, report: &Report) {
+    pub fn count_visits(&mut self, report: &TaskReport) {
         for visit in &report.visits {
             let usage = self.usage.entry(visit.rdd).or_default();
             *if visit.was_cached { &mut usage.cache_reads } else { &mut usage.computed } += 1;
@@ -181,8 +181,8 @@ impl JobRecord {
         }
     }
 
-    pub fn add_task(&mut self, task: Task, report: &Report) {
-        let Report { worker, elapsed, rows, shuffle_records, shuffle_bytes, .. } = *report;
+    pub fn add_task(&mut self, task: Task, report: &TaskReport) {
+        let TaskReport { worker, elapsed, rows, shuffle_records, shuffle_bytes, .. } = *report;
         let (outcome, start) = (report.outcome.clone(), report.started.saturating_duration_since(self.started));
         self.stage_mut(task.stage).tasks.push(TaskRecord {
             task,

@@ -8,7 +8,7 @@ use super::commands::faults;
 use super::history::JobRecord;
 use super::trace::Narrator;
 use super::{Front, JobState, Output, Progress, Reply, Session, mention};
-use crate::executor::{Buffer, Context, HoldingKind, Place, Pool, Report, ResultTask, Store, Stream, Work};
+use crate::executor::{Buffer, HoldingKind, Place, ResultTask, Store, Stream, TaskContext, TaskReport, Work, Workers};
 use crate::expr::{Need, Scope};
 use crate::lineage::{Lineage, RddId, Site};
 use crate::scheduler::{Edge, Failure, Graph, Input, MAX_ATTEMPTS, Outcome, Scheduler, StageKind, Task};
@@ -61,7 +61,7 @@ impl Session {
     pub(super) fn run_job<T: Send>(
         &mut self,
         job: Job,
-        task: impl for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<T> + Sync,
+        task: impl for<'t> Fn(&mut Stream<'t>, &'t TaskContext<'t>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let results = Mutex::new(std::collections::BTreeMap::new());
         let (rdd, site) = (job.rdd, job.site);
@@ -130,7 +130,7 @@ impl Session {
     fn drive(
         &mut self,
         job: Job,
-        run: &(dyn for<'t> Fn(&mut Stream<'t>, &'t Context<'t>) -> Result<()> + Sync),
+        run: &(dyn for<'t> Fn(&mut Stream<'t>, &'t TaskContext<'t>) -> Result<()> + Sync),
     ) -> Result<()> {
         self.has_new_outputs = true;
         let Job { rdd, site, partitions, reason, need, is_lazy, narrator } = job;
@@ -150,7 +150,7 @@ impl Session {
         self.front.begin_job();
         let (record, error) = std::thread::scope(|threads| {
             // A narrated job runs one task at a time, so that its story is the same every time.
-            let pool = Pool::new(threads, &work, if narrator.is_some() { 0 } else { cores });
+            let pool = Workers::new(threads, &work, if narrator.is_some() { 0 } else { cores });
             let record = JobRecord::new(scheduler.next_job(), rdd, site, reason);
             let (front, sources, scope) = (&mut *self.front, &mut self.sources, &self.scope);
             let mut run = Run { scheduler, work: &work, pool, record, narrator, front, sources, scope, error: None };
@@ -182,7 +182,7 @@ impl Session {
 struct Run<'a, 'scope, 'env> {
     scheduler: &'a mut Scheduler,
     work: &'a Work<'a>,
-    pool: Pool<'scope, 'env>,
+    pool: Workers<'scope, 'env>,
     record: JobRecord,
     narrator: Option<&'a mut Narrator>,
     front: &'a mut dyn Front,
@@ -208,7 +208,7 @@ impl Run<'_, '_, '_> {
     }
 
     /// Waits for the next task to end, unless the job has.
-    fn next_report(&mut self) -> Option<(Task, Report)> {
+    fn next_report(&mut self) -> Option<(Task, TaskReport)> {
         loop {
             self.pause_at_new_steps();
             if self.record.has_ended {
@@ -241,7 +241,7 @@ impl Run<'_, '_, '_> {
         });
     }
 
-    fn end_task(&mut self, task: Task, mut report: Report, prints: bool) {
+    fn end_task(&mut self, task: Task, mut report: TaskReport, prints: bool) {
         self.record.add_task(task, &report);
         if let Outcome::FetchFailed(missing) = &mut report.outcome {
             // Spark distrusts all that the failed executor held. Here the stage's other inputs are

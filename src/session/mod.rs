@@ -27,7 +27,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use commands::COMMANDS;
 pub use completion::{Completions, open_call};
 pub use journal::{Entry, Shown};
-pub use output::{Col, Format, Front, Output, Part, Progress, Reply, Report, ResultRows, Table};
+pub use output::{CellFormat, Col, Front, Output, Part, Progress, Reply, Report, ResultRows, Table};
 
 use crate::data::{Random, Type, Value};
 use crate::executor::{Disk, Space, Store, describe_panic};

@@ -98,11 +98,11 @@ pub struct Table {
 pub struct Col {
     pub key: &'static str,
     pub title: &'static str,
-    pub format: Format,
+    pub format: CellFormat,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum CellFormat {
     Plain,
     Bytes,
     Millis,
@@ -121,12 +121,12 @@ pub struct ResultRows {
 }
 
 impl Col {
-    pub const fn new(key: &'static str, title: &'static str, format: Format) -> Col {
+    pub const fn new(key: &'static str, title: &'static str, format: CellFormat) -> Col {
         Col { key, title, format }
     }
 
     pub const fn plain(key: &'static str) -> Col {
-        Col::new(key, key, Format::Plain)
+        Col::new(key, key, CellFormat::Plain)
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Boxed, Operator, each_batch, just, nothing, too_large};
 use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Random, Type, Value};
-use crate::executor::Context;
+use crate::executor::TaskContext;
 use crate::expr::{Effect, Fold, Function, Host, States};
 use crate::formats::{Batches, Room};
 use crate::lineage::RddId;
@@ -13,13 +13,13 @@ use crate::syntax::Result;
 
 /// Carries out a lambda's effects in a task.
 pub struct TaskHost<'t> {
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
     /// Seeded by RDD and partition, so that a task that runs again draws the same numbers.
     random: Random,
 }
 
 impl<'t> TaskHost<'t> {
-    pub fn new(context: &'t Context<'t>, rdd: RddId, partition: usize) -> TaskHost<'t> {
+    pub fn new(context: &'t TaskContext<'t>, rdd: RddId, partition: usize) -> TaskHost<'t> {
         TaskHost { context, random: Random::new(context.lineage.seed ^ rdd as u64, partition as u64) }
     }
 }

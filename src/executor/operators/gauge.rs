@@ -2,7 +2,7 @@
 
 use super::merge::most_runs;
 use crate::data::MAX_BATCH_BYTES;
-use crate::executor::Context;
+use crate::executor::TaskContext;
 use crate::executor::memory::Reservation;
 use crate::formats::Room;
 
@@ -40,11 +40,11 @@ pub struct Gauge<'t> {
     rows: usize,
     bytes: usize,
     reservation: Reservation,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
 }
 
 impl<'t> Gauge<'t> {
-    pub fn new(keeps: Keeps, expected_rows: Option<usize>, context: &'t Context<'t>) -> Gauge<'t> {
+    pub fn new(keeps: Keeps, expected_rows: Option<usize>, context: &'t TaskContext<'t>) -> Gauge<'t> {
         Gauge { keeps, depth: 0, expected_rows, rows: 0, bytes: 0, reservation: context.reservation(), context }
     }
 

@@ -6,7 +6,7 @@ use super::gauge::{Gauge, Keeps, Verdict};
 use super::scatter::{Scatter, counting_sort, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
-use crate::executor::Context;
+use crate::executor::TaskContext;
 use crate::expr::{Fold, States};
 use crate::formats::Batches;
 use crate::lineage::{Class, Rdd};
@@ -28,7 +28,7 @@ const VALUES: usize = 1;
 struct Grouper<'t> {
     kind: Kind<'t>,
     rdd: &'t Rdd,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
     host: TaskHost<'t>,
     table: KeyTable,
     held: Held,
@@ -45,7 +45,7 @@ enum Held {
     Lists(Vec<(Column, Vec<u32>)>),
 }
 
-pub fn new<'t>(kind: Kind<'t>, rdd: &'t Rdd, rows: Option<usize>, context: &'t Context<'t>) -> Boxed<'t> {
+pub fn new<'t>(kind: Kind<'t>, rdd: &'t Rdd, rows: Option<usize>, context: &'t TaskContext<'t>) -> Boxed<'t> {
     let keeps = if matches!(kind, Kind::Lists) { Keeps::EveryRow } else { Keeps::EachKey };
     Box::new(Grouper::new(kind, rdd, Gauge::new(keeps, rows, context), context))
 }
@@ -64,7 +64,7 @@ impl Held {
 }
 
 impl<'t> Grouper<'t> {
-    fn new(kind: Kind<'t>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t Context<'t>) -> Grouper<'t> {
+    fn new(kind: Kind<'t>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t TaskContext<'t>) -> Grouper<'t> {
         let (host, held) = (TaskHost::new(context, rdd.id, context.partition), Held::new(kind, rdd));
         let (table, orders, scatter) = Default::default();
         Grouper { kind, rdd, context, host, table, held, orders, scatter, next_order: 0, gauge }

@@ -9,7 +9,7 @@ use super::gauge::{Gauge, Keeps, Verdict};
 use super::scatter::{Scatter, counting_sort, without_order};
 use super::{Boxed, Operator, just, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Value};
-use crate::executor::Context;
+use crate::executor::TaskContext;
 use crate::expr::table::Join;
 use crate::formats::Batches;
 use crate::lineage::Rdd;
@@ -25,7 +25,7 @@ struct Joiner<'t> {
     /// Nothing for a subtraction.
     kind: Option<Join>,
     rdd: &'t Rdd,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
     table: KeyTable,
     /// The right side's values, the id of each one's key, and its place in the order.
     values: Option<Column>,
@@ -46,13 +46,13 @@ struct Index {
     groups: Option<(Vec<u32>, Vec<u32>)>,
 }
 
-pub fn new<'t>(kind: Option<Join>, rdd: &'t Rdd, right_rows: Option<usize>, context: &'t Context<'t>) -> Boxed<'t> {
+pub fn new<'t>(kind: Option<Join>, rdd: &'t Rdd, right_rows: Option<usize>, context: &'t TaskContext<'t>) -> Boxed<'t> {
     let keeps = if kind.is_some() { Keeps::EveryRow } else { Keeps::EachKey };
     Box::new(Joiner::new(kind, rdd, Gauge::new(keeps, right_rows, context), context))
 }
 
 impl<'t> Joiner<'t> {
-    fn new(kind: Option<Join>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t Context<'t>) -> Joiner<'t> {
+    fn new(kind: Option<Join>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t TaskContext<'t>) -> Joiner<'t> {
         let (table, values, ids, orders, index, is_matched, scatter) = Default::default();
         let next_orders = [FIRST_RIGHT_ORDER, 0];
         Joiner { kind, rdd, context, table, values, ids, orders, index, is_matched, scatter, next_orders, gauge }

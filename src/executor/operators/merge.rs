@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use crate::data::{BATCH_BYTES, Column, Rows, compare, sort_order};
-use crate::executor::{Buffer, Context, Place, Stored};
+use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::{Batches, batches};
 use crate::syntax::Result;
 
@@ -15,18 +15,18 @@ pub type KeyOf<'t> = Rc<dyn Fn(&Column) -> Column + 't>;
 pub const RUN_CHUNK_BYTES: usize = BATCH_BYTES / 4;
 
 /// How many runs a task has room to merge at once. More take more than one round.
-pub fn most_runs(context: &Context) -> usize {
+pub fn most_runs(context: &TaskContext) -> usize {
     (context.space.per_task() / (4 * RUN_CHUNK_BYTES)).clamp(64, 256)
 }
 
 /// Stores sorted rows as a run.
 pub struct RunWriter<'t> {
     rows: Buffer<'t>,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
 }
 
 impl<'t> RunWriter<'t> {
-    pub fn new(context: &'t Context<'t>) -> RunWriter<'t> {
+    pub fn new(context: &'t TaskContext<'t>) -> RunWriter<'t> {
         RunWriter { rows: Buffer::with_chunks_of(RUN_CHUNK_BYTES, context.space, Place::Scratch), context }
     }
 
@@ -58,7 +58,7 @@ pub fn merge<'t>(
     mut runs: Vec<Stored>,
     key_of: KeyOf<'t>,
     ascending: bool,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
 ) -> Result<Batches<'t>> {
     let at_once = most_runs(context);
     while runs.len() > at_once {

@@ -13,7 +13,7 @@ pub use apply::TaskHost;
 pub(super) use narrow::{convert, hold, zip};
 pub(super) use scatter::by_bucket;
 
-use super::Context;
+use super::TaskContext;
 use crate::data::{BATCH_ROWS, Column};
 use crate::expr::{Fold, Need};
 use crate::formats::{Batches, Reading};
@@ -52,7 +52,7 @@ fn each_batch<'t>(step: impl FnMut(Column) -> Result<Batches<'t>> + 't) -> Boxed
     Box::new(Each(step))
 }
 
-pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -> Boxed<'t> {
+pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t>) -> Boxed<'t> {
     let host = TaskHost::new(context, rdd.id, partition);
     let rows_from = |side: usize| {
         let (parent, partition) = *context.lineage.inputs(rdd.id, partition).get(side)?;
@@ -85,7 +85,7 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t Context<'t>) -
     }
 }
 
-pub(super) fn combine<'t>(fold: &'t Fold, rdd: &'t Rdd, context: &'t Context<'t>) -> Boxed<'t> {
+pub(super) fn combine<'t>(fold: &'t Fold, rdd: &'t Rdd, context: &'t TaskContext<'t>) -> Boxed<'t> {
     group::new(group::Kind::Combine(fold), rdd, None, context)
 }
 
@@ -105,7 +105,12 @@ pub(super) fn needs(compute: &Compute, mut need: Need) -> Need {
 }
 
 /// The rows of an RDD that has no parents.
-pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &'t Context<'t>) -> Result<Batches<'t>> {
+pub(super) fn source<'t>(
+    rdd: &'t Rdd,
+    partition: usize,
+    need: &Need,
+    context: &'t TaskContext<'t>,
+) -> Result<Batches<'t>> {
     let in_batches = |len: u64| {
         let all = slice(partition, rdd.partitions, len);
         all.clone().step_by(BATCH_ROWS).map(move |start| start..all.end.min(start + BATCH_ROWS as u64))
@@ -131,7 +136,7 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, need: &Need, context: &
 }
 
 /// The error for something that must be in memory whole, and is too large for that.
-fn too_large(what: &str, help: &str, span: crate::syntax::Span, context: &Context) -> Diagnostic {
+fn too_large(what: &str, help: &str, span: crate::syntax::Span, context: &TaskContext) -> Diagnostic {
     let limit = crate::data::text::byte_size(context.space.largest_row());
     Diagnostic::error(format!("{what} is larger than the {limit} that a task may hold"))
         .at(span, "this needs it in memory")

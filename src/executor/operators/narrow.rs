@@ -2,7 +2,7 @@
 
 use super::{Boxed, Operator, each_batch, just, nothing};
 use crate::data::{BATCH_ROWS, Column, Random, Type, jvm};
-use crate::executor::{Buffer, Context, Place, Stored};
+use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::{Batches, batches};
 use crate::lineage::{Rdd, Sampler};
 use crate::syntax::{Diagnostic, Result};
@@ -62,7 +62,7 @@ type Opener<'t> = Box<dyn FnOnce() -> Result<Batches<'t>> + 't>;
 
 struct Zip<'t> {
     rdd: &'t Rdd,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
     /// The right side, if it comes as the first input.
     stored: Option<Buffer<'t>>,
     open: Option<Opener<'t>>,
@@ -73,7 +73,7 @@ struct Zip<'t> {
 }
 
 /// Reads its right side from `open`; or without that, as its first input.
-pub fn zip<'t>(rdd: &'t Rdd, open: Option<Opener<'t>>, context: &'t Context<'t>) -> Boxed<'t> {
+pub fn zip<'t>(rdd: &'t Rdd, open: Option<Opener<'t>>, context: &'t TaskContext<'t>) -> Boxed<'t> {
     let stored = open.is_none().then(|| Buffer::new(context.space, Place::Scratch));
     Box::new(Zip {
         rdd,
@@ -139,7 +139,7 @@ struct Cartesian<'t> {
     right: Stored,
 }
 
-pub fn cartesian<'t>(context: &'t Context<'t>) -> Boxed<'t> {
+pub fn cartesian<'t>(context: &'t TaskContext<'t>) -> Boxed<'t> {
     Box::new(Cartesian { filling: Some(Buffer::new(context.space, Place::Scratch)), right: Stored::default() })
 }
 

@@ -6,7 +6,7 @@
 
 use super::merge::{RUN_CHUNK_BYTES, RunWriter, merge};
 use crate::data::{Column, Rows, key_hashes};
-use crate::executor::{Buffer, Context, Place, Stored};
+use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::Batches;
 use crate::syntax::Result;
 
@@ -55,11 +55,11 @@ pub struct Scatter<'t> {
     /// The side that is coming in. Only its buffers hold open chunks.
     side: usize,
     depth: usize,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
 }
 
 impl<'t> Scatter<'t> {
-    pub fn new(sides: usize, parts: usize, depth: usize, context: &'t Context<'t>) -> Scatter<'t> {
+    pub fn new(sides: usize, parts: usize, depth: usize, context: &'t TaskContext<'t>) -> Scatter<'t> {
         let part =
             || (0..sides).map(|_| Buffer::with_chunks_of(RUN_CHUNK_BYTES, context.space, Place::Scratch)).collect();
         Scatter { parts: (0..parts).map(|_| part()).collect(), side: 0, depth, context }
@@ -96,7 +96,7 @@ impl<'t> Scatter<'t> {
 /// The rows of some of the keys, from each side.
 pub struct Part<'t> {
     pub sides: Vec<Stored>,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
 }
 
 impl Part<'_> {

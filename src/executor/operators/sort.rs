@@ -7,7 +7,7 @@ use super::{Boxed, Operator, nothing};
 use crate::data::Column;
 use crate::executor::memory::Reservation;
 use crate::executor::shuffle::with_keys;
-use crate::executor::{Context, Stored};
+use crate::executor::{Stored, TaskContext};
 use crate::formats::Batches;
 use crate::lineage::{Rdd, Shuffle};
 use crate::syntax::Result;
@@ -25,10 +25,10 @@ struct Sort<'t> {
     rows: Option<Column>,
     runs: Vec<Stored>,
     reservation: Reservation,
-    context: &'t Context<'t>,
+    context: &'t TaskContext<'t>,
 }
 
-pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t Context<'t>) -> Boxed<'t> {
+pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t TaskContext<'t>) -> Boxed<'t> {
     let shuffle = rdd.dependencies[0].shuffle();
     Box::new(Sort { shuffle, ascending, rows: None, runs: Vec::new(), reservation: context.reservation(), context })
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::lift::Output;
+use super::lift::Returned;
 use super::{Body, Code, Table, plain};
 use crate::data::{Column, Value, compare, jvm, text};
 use crate::expr::{Effect, Expr};

@@ -8,33 +8,33 @@ use crate::expr::pattern::Pattern;
 /// `lift!(|text: &str, n: i64| …)` is that function's [`super::Code`].
 macro_rules! lift {
     (|$($name:ident: $ty:ty),*| $body:expr) => {{
-        use $crate::expr::table::lift::{Input, Output};
+        use $crate::expr::table::lift::{Lifted, Returned};
         $crate::expr::table::plain(|args, _| {
             let mut args = args.iter();
-            $(let $name = <$ty as Input>::of(args.next().unwrap_or(&$crate::data::Value::Unit));)*
-            Output::value($body)
+            $(let $name = <$ty as Lifted>::of(args.next().unwrap_or(&$crate::data::Value::Unit));)*
+            Returned::value($body)
         })
         .with_kernel(|columns, len| {
             let mut rest = columns.iter();
-            $(let $name = <$ty as Input>::reader(rest.next()?, len)?;)*
+            $(let $name = <$ty as Lifted>::reader(rest.next()?, len)?;)*
             let results = (0..len).map(|row| {
-                $(let $name = <$ty as Input>::at($name, row);)*
+                $(let $name = <$ty as Lifted>::at($name, row);)*
                 $body
             });
-            Output::column(results, &columns[0])
+            Returned::column(results, &columns[0])
         })
     }};
 }
 pub(super) use lift;
 
-pub trait Input<'a> {
+pub trait Lifted<'a> {
     type Reader: Copy;
     fn of(value: &'a Value) -> Self;
     fn reader(column: &'a Column, len: usize) -> Option<Self::Reader>;
     fn at(reader: Self::Reader, row: usize) -> Self;
 }
 
-pub trait Output: Sized {
+pub trait Returned: Sized {
     fn value(self) -> Result<Value, String>;
 
     /// A column of the results, or a shorter one if one failed or they outgrew a batch. Strings that
@@ -44,7 +44,7 @@ pub trait Output: Sized {
 
 macro_rules! primitive {
     ($($ty:ty: $variant:ident, $read:ident;)*) => {$(
-        impl<'a> Input<'a> for $ty {
+        impl<'a> Lifted<'a> for $ty {
             type Reader = &'a [$ty];
 
             fn of(value: &Value) -> $ty {
@@ -61,7 +61,7 @@ macro_rules! primitive {
             }
         }
 
-        impl Output for $ty {
+        impl Returned for $ty {
             fn value(self) -> Result<Value, String> {
                 Ok(self.into())
             }
@@ -82,7 +82,7 @@ primitive! {
     bool: Bool, is_true;
 }
 
-impl<'a> Input<'a> for &'a str {
+impl<'a> Lifted<'a> for &'a str {
     type Reader = &'a Strings;
 
     fn of(value: &'a Value) -> &'a str {
@@ -99,7 +99,7 @@ impl<'a> Input<'a> for &'a str {
     }
 }
 
-impl<'a> Input<'a> for &'a Pattern {
+impl<'a> Lifted<'a> for &'a Pattern {
     type Reader = &'a Pattern;
 
     fn of(value: &'a Value) -> &'a Pattern {
@@ -108,7 +108,7 @@ impl<'a> Input<'a> for &'a Pattern {
     }
 
     fn reader(column: &'a Column, _: usize) -> Option<&'a Pattern> {
-        if let Column::Boxed(values) = column { values.first().map(Input::of) } else { None }
+        if let Column::Boxed(values) = column { values.first().map(Lifted::of) } else { None }
     }
 
     fn at(reader: &'a Pattern, _: usize) -> &'a Pattern {
@@ -116,7 +116,7 @@ impl<'a> Input<'a> for &'a Pattern {
     }
 }
 
-impl Output for String {
+impl Returned for String {
     fn value(self) -> Result<Value, String> {
         Ok(self.into())
     }
@@ -131,7 +131,7 @@ impl Output for String {
     }
 }
 
-impl Output for &str {
+impl Returned for &str {
     fn value(self) -> Result<Value, String> {
         Ok(self.into())
     }
@@ -143,21 +143,21 @@ impl Output for &str {
     }
 }
 
-impl Output for Vec<&str> {
+impl Returned for Vec<&str> {
     fn value(self) -> Result<Value, String> {
         Ok(Value::list(self))
     }
 
     fn column(results: impl Iterator<Item = Self>, first: &Column) -> Option<Column> {
         let mut lengths = Vec::new();
-        let items = Output::column(results.inspect(|pieces| lengths.push(pieces.len())).flatten(), first)?;
+        let items = Returned::column(results.inspect(|pieces| lengths.push(pieces.len())).flatten(), first)?;
         let mut extents = Vec::new();
         lay_out(&mut extents, 0, lengths.into_iter());
         Some(Column::lists(extents, items))
     }
 }
 
-impl<T: Output + Default> Output for Option<T> {
+impl<T: Returned + Default> Returned for Option<T> {
     fn value(self) -> Result<Value, String> {
         self.map_or(Ok(Value::None), T::value)
     }
@@ -170,7 +170,7 @@ impl<T: Output + Default> Output for Option<T> {
     }
 }
 
-impl<T: Output, E: Into<String>> Output for Result<T, E> {
+impl<T: Returned, E: Into<String>> Returned for Result<T, E> {
     fn value(self) -> Result<Value, String> {
         self.map_err(Into::into)?.value()
     }

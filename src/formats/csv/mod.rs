@@ -19,7 +19,7 @@ pub use options::Options;
 
 use super::pieces::Pieces;
 use super::splits::{Split, even_splits};
-use super::{Batches, Input, InputFile, Reading, batches};
+use super::{Batches, InputFile, InputFormat, Reading, batches};
 use crate::data::{Column, Type};
 use crate::syntax::{Diagnostic, Result};
 use cells::Cells;
@@ -72,7 +72,7 @@ impl Csv {
     }
 }
 
-impl Input for Csv {
+impl InputFormat for Csv {
     fn partitions(&self) -> usize {
         self.splits.len()
     }

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::pieces::{Pieces, into_text, last_line_end};
 use super::splits::{Split, even_splits};
-use super::{Batches, Input, InputFile, MAX_COLUMNS, Reading, Room, SAMPLE_BYTES, batches, scalar};
+use super::{Batches, InputFile, InputFormat, MAX_COLUMNS, Reading, Room, SAMPLE_BYTES, batches, scalar};
 use crate::data::text::{byte_size, shorten};
 use crate::data::{Column, Type, Value, quoted_field, rows_per_batch};
 use crate::syntax::{Diagnostic, Result};
@@ -66,7 +66,7 @@ impl Json {
     }
 }
 
-impl Input for Json {
+impl InputFormat for Json {
     fn partitions(&self) -> usize {
         self.splits.len()
     }

@@ -17,7 +17,7 @@ use parquet::file::metadata::RowGroupMetaData;
 
 pub use to_arrow::ParquetWriter;
 
-use super::{Batches, Input, InputFile, Reading, batches};
+use super::{Batches, InputFile, InputFormat, Reading, batches};
 use crate::data::{BATCH_ROWS, Column, Type, quoted_field, rows_per_batch};
 use crate::syntax::{Diagnostic, Result};
 use calendar::Calendars;
@@ -136,7 +136,7 @@ fn batch_rows(group: &RowGroupMetaData, columns: &ProjectionMask) -> usize {
     rows_per_batch(SLACK, row_bytes.max(1) as usize)
 }
 
-impl Input for Parquet {
+impl InputFormat for Parquet {
     fn partitions(&self) -> usize {
         self.partitions.len()
     }

@@ -18,7 +18,7 @@ use crate::syntax::{Diagnostic, Result, Severity};
 use jobs::Jobs;
 
 /// What is known of a program while it runs.
-struct Run<'a> {
+struct SparkRun<'a> {
     scala: &'a Scala,
     asides: &'a [Aside],
     jobs: Jobs,
@@ -71,7 +71,8 @@ impl Session {
         cluster.check_reachable()?;
         skipped_warning(&skipped).inspect(|warning| self.report(warning));
         let log = Log::new()?;
-        let run = Run { scala: &scala, asides: &asides, jobs: Jobs::default(), has_started: false, is_in_job: false };
+        let run =
+            SparkRun { scala: &scala, asides: &asides, jobs: Jobs::default(), has_started: false, is_in_job: false };
         let ran = self.launch(&spark, cluster, run, &log);
         self.front
             .end_job()
@@ -86,7 +87,7 @@ impl Session {
         }
     }
 
-    fn launch(&mut self, spark: &Spark, cluster: &Cluster, mut run: Run, log: &Log) -> Result<()> {
+    fn launch(&mut self, spark: &Spark, cluster: &Cluster, mut run: SparkRun, log: &Log) -> Result<()> {
         let jar = spark.jar_for(run.scala)?;
         if !jar.exists() {
             self.while_waiting("compiling the script as Scala");
@@ -123,7 +124,7 @@ impl Session {
         }
     }
 
-    fn act_on(&mut self, message: Message, run: &mut Run) -> Result<()> {
+    fn act_on(&mut self, message: Message, run: &mut SparkRun) -> Result<()> {
         let scala = run.scala;
         match message {
             Message::Started {} => (run.jobs, run.has_started) = (Jobs::default(), true),

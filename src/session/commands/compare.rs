@@ -9,14 +9,14 @@ use crate::data::{Column, Type, key_hashes};
 use crate::lineage::{RddId, Site};
 use crate::session::history::{StageRecord, millis};
 use crate::session::jobs::Job;
-use crate::session::{Col, Format, Report, Session};
+use crate::session::{CellFormat, Col, Report, Session};
 use crate::syntax::{Result, Span};
 
 /// Sums of two hashes of each row, which do not depend on the rows' order or partitions: for the rows
 /// as they are, and with their Doubles rounded.
 type Fingerprint = [[u64; 2]; 2];
 
-struct Run {
+struct Measured {
     stages: usize,
     tasks: usize,
     records: usize,
@@ -44,7 +44,7 @@ fn add(a: Fingerprint, b: Fingerprint) -> Fingerprint {
 }
 
 impl Session {
-    fn measure(&mut self, rdd: RddId, row: &Type, site: Site) -> Result<Run> {
+    fn measure(&mut self, rdd: RddId, row: &Type, site: Site) -> Result<Measured> {
         let partitions = self.run_job(Job::new(rdd, site), |rows, _| {
             rows.try_fold(Fingerprint::default(), |sums, batch| {
                 let batch = batch?.convert(row).expect("a joined type is no narrower");
@@ -55,7 +55,7 @@ impl Session {
         })?;
         let job = self.state.history.jobs.back().expect("a job has just run");
         let total = |measure: &dyn Fn(&StageRecord) -> usize| job.stages.iter().map(measure).sum();
-        Ok(Run {
+        Ok(Measured {
             stages: job.stages.len(),
             tasks: total(&|stage| stage.ended),
             records: total(&|stage| stage.total(|task| task.shuffle_records)),
@@ -84,16 +84,16 @@ impl Session {
         };
         let names = spans.map(|span| shorten(self.sources.text(span), 24));
         let [a, b] = [0, 1].map(|side| {
-            let Run { stages, tasks, records, bytes, millis, rows, .. } = runs[side];
+            let Measured { stages, tasks, records, bytes, millis, rows, .. } = runs[side];
             json!({"name": names[side], "rdd": rdds[side], "stages": stages, "tasks": tasks, "shuffleRecords": records, "shuffleBytes": bytes, "millis": millis, "rows": rows})
         });
         let columns = [
-            Col::new("name", "pipeline", Format::Plain),
+            Col::new("name", "pipeline", CellFormat::Plain),
             Col::plain("stages"),
             Col::plain("tasks"),
-            Col::new("shuffleRecords", "shuffled", Format::Plain),
-            Col::new("shuffleBytes", "bytes", Format::Bytes),
-            Col::new("millis", "time", Format::Millis),
+            Col::new("shuffleRecords", "shuffled", CellFormat::Plain),
+            Col::new("shuffleBytes", "bytes", CellFormat::Bytes),
+            Col::new("millis", "time", CellFormat::Millis),
             Col::plain("rows"),
         ];
         Ok(Report::new("compare", json!({"a": a, "b": b, "equal": is_same(1) || is_same(0)}))

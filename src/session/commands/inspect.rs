@@ -6,7 +6,7 @@ use crate::data::text::{byte_size, counted};
 use crate::executor::{Holding, HoldingKind};
 use crate::scheduler::{Outcome, StageId};
 use crate::session::history::{TaskRecord, millis};
-use crate::session::{Col, Format, Report, Session, mention};
+use crate::session::{CellFormat, Col, Report, Session, mention};
 use crate::syntax::{Diagnostic, Result, Span};
 
 /// A straggler takes this many times the median, as for Spark's speculation, and this long at least.
@@ -33,11 +33,11 @@ impl Session {
         let columns = [
             Col::plain("kind"),
             Col::plain("of"),
-            Col::new("partitions", "parts", Format::Ids),
-            Col::new("executors", "executors", Format::Ids),
+            Col::new("partitions", "parts", CellFormat::Ids),
+            Col::new("executors", "executors", CellFormat::Ids),
             Col::plain("rows"),
-            Col::new("memoryBytes", "memory", Format::Bytes),
-            Col::new("diskBytes", "disk", Format::Bytes),
+            Col::new("memoryBytes", "memory", CellFormat::Bytes),
+            Col::new("diskBytes", "disk", CellFormat::Bytes),
         ];
         let report = Report::of_rows("storage", &columns, rows, "Nothing is stored.");
         if self.state.store.is_empty() {
@@ -105,15 +105,15 @@ impl Session {
                 job.skip(stage, &self.lineage).unwrap_or("it was cancelled".into())
             )));
         }
-        let time = Col::new("millis", "time", Format::Millis);
+        let time = Col::new("millis", "time", CellFormat::Millis);
         let columns = [
             Col::plain("partition"),
-            Col::new("try", "attempt", Format::Plain),
+            Col::new("try", "attempt", CellFormat::Plain),
             Col::plain("executor"),
             Col::plain("rows"),
-            Col::new("shuffleRecords", "shuffled", Format::Plain),
+            Col::new("shuffleRecords", "shuffled", CellFormat::Plain),
             time,
-            Col::new("note", "status", Format::Plain),
+            Col::new("note", "status", CellFormat::Plain),
         ];
         let heading = format!(
             "Stage {id} of job {}: {} in {}, {}.",

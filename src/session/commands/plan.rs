@@ -12,7 +12,7 @@ use crate::scheduler::{Failure, JobId};
 use crate::session::history::{JobRecord, millis};
 use crate::session::jobs::Job;
 use crate::session::trace::Narrator;
-use crate::session::{Col, Format, Output, Report, ResultRows, Session};
+use crate::session::{CellFormat, Col, Output, Report, ResultRows, Session};
 use crate::syntax::Result;
 
 impl Session {
@@ -55,7 +55,7 @@ impl Session {
         let columns = [
             Col::plain("id"),
             Col::plain("name"),
-            Col::new("operator", "operator:line", Format::Plain),
+            Col::new("operator", "operator:line", CellFormat::Plain),
             Col::plain("rows"),
             Col::plain("parts"),
             Col::plain("parents"),
@@ -69,11 +69,11 @@ impl Session {
     pub(super) fn stages_report(&self, rdd: RddId, site: Site, first_job: JobId) -> Report {
         let stages = self.plan(rdd, site).stages_json(&self.lineage, true);
         let columns = [
-            Col::new("id", "stage", Format::Plain),
+            Col::new("id", "stage", CellFormat::Plain),
             Col::plain("kind"),
-            Col::new("rdds", "RDDs", Format::Ids),
+            Col::new("rdds", "RDDs", CellFormat::Ids),
             Col::plain("tasks"),
-            Col::new("parents", "parents", Format::Ids),
+            Col::new("parents", "parents", CellFormat::Ids),
             Col::plain("why"),
         ];
         let report = Report::new("stages", stages.clone()).table(&columns, for_people(stages));
@@ -176,12 +176,12 @@ impl Session {
 /// `:submit`'s table, from stages in their JSON form, whichever engine ran them.
 pub(in crate::session) fn submit_report(job: JobId, stages: Vec<Json>, sizes: &[usize]) -> Report {
     let columns = [
-        Col::new("id", "stage", Format::Plain),
+        Col::new("id", "stage", CellFormat::Plain),
         Col::plain("tasks"),
         Col::plain("rows"),
-        Col::new("shuffleRecords", "shuffled", Format::Plain),
-        Col::new("shuffleBytes", "bytes", Format::Bytes),
-        Col::new("millis", "time", Format::Millis),
+        Col::new("shuffleRecords", "shuffled", CellFormat::Plain),
+        Col::new("shuffleBytes", "bytes", CellFormat::Bytes),
+        Col::new("millis", "time", CellFormat::Millis),
         Col::plain("why"),
     ];
     Report { json: json!({"job": job, "stages": stages, "sizes": sizes}), parts: Vec::new() }
@@ -204,11 +204,11 @@ pub(in crate::session) fn jobs_report(jobs: Vec<Json>) -> Report {
     };
     let columns = [
         Col::plain("job"),
-        Col::new("action", "action:line", Format::Plain),
-        Col::new("ran", "stages", Format::Ids),
-        Col::new("skipped", "skipped", Format::Ids),
+        Col::new("action", "action:line", CellFormat::Plain),
+        Col::new("ran", "stages", CellFormat::Ids),
+        Col::new("skipped", "skipped", CellFormat::Ids),
         Col::plain("tasks"),
-        Col::new("time", "time", Format::Millis),
+        Col::new("time", "time", CellFormat::Millis),
         Col::plain("note"),
     ];
     let rows: Vec<Json> = jobs.iter().map(row).collect();

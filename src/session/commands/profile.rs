@@ -9,7 +9,7 @@ use crate::data::{Column, KeyTable, Type, Value, compare, key_hashes};
 use crate::formats::columns_of;
 use crate::lineage::{RddId, Site};
 use crate::session::jobs::Job;
-use crate::session::{Col, Format, Report, Session};
+use crate::session::{CellFormat, Col, Report, Session};
 use crate::syntax::Result;
 
 /// A tally is exact up to this many distinct values, or this many bytes of them.
@@ -167,7 +167,7 @@ impl Session {
             let sample = sample.iter().map(|row| to_source(row, &rdd.row, 30)).collect::<Vec<_>>().join(" ");
             json!({"part": at, "rows": rows, "first rows": text::shorten(&sample, 32)})
         };
-        let bar = Col::new("rows", "", Format::Bar);
+        let bar = Col::new("rows", "", CellFormat::Bar);
         let report = Report::new("partitions", json).table(
             &[Col::plain("part"), Col::plain("rows"), bar, Col::plain("first rows")],
             partitions.iter().enumerate().map(row).collect(),

@@ -8,7 +8,7 @@ use crate::expr::{Catalog, Expr, Op, OperatorCall, cheap_value};
 use crate::formats::csv::{Csv, Description};
 use crate::formats::json::Json;
 use crate::formats::parquet::Parquet;
-use crate::formats::{Input, InputFile, columns_of, list_files, named_type};
+use crate::formats::{InputFile, InputFormat, columns_of, list_files, named_type};
 use crate::session::files::{csv_options, declared_types};
 use crate::spark::program::{Reader, Reading};
 use crate::syntax::{Diagnostic, Result};

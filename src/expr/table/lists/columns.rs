@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::data::{Column, Extent, compare, lay_out};
 use crate::expr::table::MAX_BATCH_ITEMS;
-use crate::expr::table::lift::Output;
+use crate::expr::table::lift::Returned;
 
 fn parts(lists: &Column) -> Option<(&[Extent], &Column)> {
     if let Column::List(extents, items) = lists { Some((extents, items)) } else { None }
@@ -31,7 +31,7 @@ pub fn of_items(args: &[Column], len: usize) -> Option<Column> {
     Some(end_to_end(std::iter::repeat_n(args.len(), len), all.take(&order)))
 }
 
-pub fn sizes<T: Output>(args: &[Column], result: impl Fn(i64) -> T) -> Option<Column> {
+pub fn sizes<T: Returned>(args: &[Column], result: impl Fn(i64) -> T) -> Option<Column> {
     T::column(ranges(parts(&args[0])?.0).map(|range| result(range.len() as i64)), &args[0])
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::data::simd::find_all;
 use crate::data::{Column, MAX_BATCH_BYTES, Strings, View};
 use crate::expr::pattern::Pattern;
-use crate::expr::table::lift::Input;
+use crate::expr::table::lift::Lifted;
 
 pub fn concatenate(args: &[Column], len: usize) -> Option<Column> {
     let parts: Vec<&Strings> = args.iter().map(|arg| <&str>::reader(arg, len)).collect::<Option<_>>()?;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use super::{Report, Work};
+use super::{TaskReport, Work};
 use crate::scheduler::Task;
 
 type Channel<T> = (Sender<T>, Receiver<T>);
@@ -16,7 +16,7 @@ const STACK_BYTES: usize = 64 << 20;
 
 /// Tasks run in any order, but are reported in the order in which they were launched. So the
 /// scheduler, and with it everything a user sees, behaves the same on any number of threads.
-pub struct Pool<'scope, 'env> {
+pub struct Workers<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
     work: &'env Work<'env>,
     /// With none, each task runs on the caller's thread when its report is asked for.
@@ -24,17 +24,17 @@ pub struct Pool<'scope, 'env> {
     workers: usize,
     launched: VecDeque<Task>,
     reported: usize,
-    early: BTreeMap<usize, Report>,
+    early: BTreeMap<usize, TaskReport>,
     tasks: Sender<(usize, Task)>,
     queue: Arc<Mutex<Receiver<(usize, Task)>>>,
-    reports: Channel<(usize, Report)>,
+    reports: Channel<(usize, TaskReport)>,
 }
 
-impl<'scope, 'env> Pool<'scope, 'env> {
+impl<'scope, 'env> Workers<'scope, 'env> {
     pub fn new(scope: &'scope Scope<'scope, 'env>, work: &'env Work<'env>, most_workers: usize) -> Self {
         let (tasks, queue) = mpsc::channel();
         let (launched, early, queue) = (VecDeque::new(), BTreeMap::new(), Arc::new(Mutex::new(queue)));
-        Pool {
+        Workers {
             scope,
             work,
             most_workers,
@@ -79,7 +79,7 @@ impl<'scope, 'env> Pool<'scope, 'env> {
     }
 
     /// The report of the earliest task not yet reported, if it comes within `patience`.
-    pub fn next_report(&mut self, patience: Duration) -> Option<(Task, Report)> {
+    pub fn next_report(&mut self, patience: Duration) -> Option<(Task, TaskReport)> {
         let task = self.next_task()?;
         let report = loop {
             if self.most_workers == 0 {
@@ -99,7 +99,7 @@ impl<'scope, 'env> Pool<'scope, 'env> {
     }
 }
 
-impl Drop for Pool<'_, '_> {
+impl Drop for Workers<'_, '_> {
     /// Tasks that are still running give up at their next batch.
     fn drop(&mut self) {
         self.work.stop();

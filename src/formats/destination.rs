@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::{Layout, local_path};
 use crate::syntax::{Diagnostic, Result};
 
-pub struct Output {
+pub struct Destination {
     target: PathBuf,
     staging: TempDir,
     layout: Layout,
@@ -20,9 +20,9 @@ pub struct Output {
     overwrite: bool,
 }
 
-impl Output {
+impl Destination {
     /// Refuses now what could not be committed later.
-    pub fn prepare(path: &str, layout: Layout, overwrite: bool) -> Result<Output> {
+    pub fn prepare(path: &str, layout: Layout, overwrite: bool) -> Result<Destination> {
         let given = local_path(path);
         if given.file_name().is_none() || path.contains("://") && !path.starts_with("file:") {
             return Err(Diagnostic::error(format!("cannot save to \"{path}\""))
@@ -37,7 +37,7 @@ impl Output {
         let staging = fs::create_dir_all(folder)
             .and_then(|()| tempfile::Builder::new().prefix(".rddsh-saving-").tempdir_in(folder));
         let staging = staging.and_then(|staging| fs::create_dir(staging.path().join("parts")).map(|()| staging));
-        Ok(Output {
+        Ok(Destination {
             staging: staging.map_err(|error| cannot_write(&target, &error))?,
             target,
             layout,
