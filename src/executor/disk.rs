@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::ops::Deref;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use crate::syntax::{Diagnostic, Result};
+use crate::system;
 
 /// Spilled data shares files of about this size. A file goes when the last of its data does.
 const FILE_BYTES: u64 = 128 << 20;
@@ -100,7 +100,7 @@ impl Disk {
     pub(super) fn write(&self, bytes: &[u8]) -> Result<Spilled> {
         let hole = lock(&self.vacancies).take_hole(bytes.len());
         let written = match hole {
-            Some((file, offset, room)) => file.write_all_at(bytes, offset).map(|()| (file, offset, room)),
+            Some((file, offset, room)) => system::write_all_at(&file, bytes, offset).map(|()| (file, offset, room)),
             None => self.append(bytes),
         };
         let (file, offset, room) = written.map_err(|error| {
@@ -116,10 +116,10 @@ impl Disk {
             Some(end) => end,
             None => {
                 lock(&self.vacancies).forget_closed_files();
-                (Arc::new(TempFile(Some(tempfile::tempfile_in(&self.folder)?))), 0)
+                (Arc::new(TempFile(Some(system::temporary_file(Some(&self.folder))?))), 0)
             }
         };
-        file.write_all_at(bytes, offset)?;
+        system::write_all_at(&file, bytes, offset)?;
         // With a little to spare, the hole will fit the next chunk of about this size.
         let room = bytes.len().next_multiple_of((bytes.len() / 16).next_power_of_two());
         lock(&self.vacancies).ends.push((Arc::downgrade(&file), offset + room as u64));
@@ -129,16 +129,12 @@ impl Disk {
 
 impl Spilled {
     pub(super) fn prefetch(&self) {
-        #[cfg(target_os = "linux")]
-        if let Some(len) = std::num::NonZeroU64::new(self.len as u64) {
-            let _ = rustix::fs::fadvise(&**self.file, self.offset, Some(len), rustix::fs::Advice::WillNeed);
-        }
+        system::prefetch(&self.file, self.offset, self.len);
     }
 
     pub(super) fn read(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.len];
-        self.file
-            .read_exact_at(&mut bytes, self.offset)
+        system::read_exact_at(&self.file, &mut bytes, self.offset)
             .map_err(|error| format!("cannot read temporary data back: {error}"))?;
         Ok(bytes)
     }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Disk, Store};
 use crate::lineage::RddId;
+use crate::system::{refuse_huge_pages, release_memory, resident_bytes, temporary_folder};
 
 /// However small the budget, caches get this much, and one line or group may take this much.
 const LEAST_CACHE_BYTES: usize = 4 << 20;
@@ -50,7 +51,7 @@ impl Space {
             workers,
             stored: Pool::default(),
             traffic: AtomicUsize::new(0),
-            disk: Disk::new(std::env::temp_dir()),
+            disk: Disk::new(temporary_folder()),
         }
     }
 
@@ -81,7 +82,7 @@ impl Space {
         let is_time = before % BYTES_BETWEEN_LOOKS + bytes >= BYTES_BETWEEN_LOOKS;
         if is_time && resident_bytes().is_some_and(|resident| resident > self.budget + self.budget / 2) {
             refuse_huge_pages();
-            mimalloc::collect(true);
+            release_memory();
         }
     }
 
@@ -101,16 +102,6 @@ impl Space {
         }
         Some(reservation)
     }
-}
-
-fn refuse_huge_pages() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
-}
-
-fn resident_bytes() -> Option<usize> {
-    let pages: usize = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
-    Some(pages * rustix::param::page_size())
 }
 
 /// A count of bytes in use.

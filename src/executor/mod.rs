@@ -3,6 +3,7 @@
 mod buffer;
 mod collection;
 mod disk;
+mod fetch;
 mod memory;
 mod operators;
 mod shuffle;
@@ -19,5 +20,5 @@ pub use operators::TaskHost;
 pub use store::{Holding, HoldingKind, Store};
 pub use stream::Stream;
 use task::Visit;
-pub use task::{ResultTask, TaskContext, TaskReport, Work, describe_panic};
+pub use task::{Counts, ResultTask, TaskContext, TaskReport, Work, describe_panic};
 pub use workers::Workers;

@@ -198,7 +198,9 @@ impl Store {
             block.rows.take_if(|_| is_chosen(*partition));
             unnoticed || !is_chosen(*partition)
         });
-        contents.lost.extend(chosen.iter().filter(|_| !unnoticed).map(|partition| (rdd, *partition)));
+        if !unnoticed {
+            contents.lost.extend(chosen.iter().map(|partition| (rdd, *partition)));
+        }
         chosen
     }
 
@@ -211,7 +213,7 @@ impl Store {
             others.flat_map(|(owner, blocks)| blocks.iter().map(move |(partition, block)| (block, *owner, *partition)));
         let in_memory = blocks.filter(|(block, ..)| block.rows.as_ref().is_some_and(|rows| rows.memory_bytes > 0));
         let Some((block, owner, partition)) = in_memory.min_by_key(|(block, ..)| block.last_used) else { return false };
-        let rows = block.rows.clone().filter(|_| block.may_spill);
+        let rows = if block.may_spill { block.rows.clone() } else { None };
         let spilled = rows.and_then(|rows| Buffer::all(space, Place::Disk(&space.disk), rows.batches()).ok());
         let blocks = contents.blocks.entry(owner).or_default();
         match spilled {

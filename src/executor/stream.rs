@@ -8,9 +8,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::operators::{self, Operator, source};
-use super::{Buffer, Place, Stored, TaskContext, Visit, shuffle};
+use super::{Buffer, Place, Stored, TaskContext, Visit, fetch};
 use crate::data::{Column, Type};
-use crate::expr::Need;
 use crate::formats::Batches;
 use crate::lineage::{Compute, Dependency, Lineage, RddId, Shuffle, StorageLevel};
 use crate::syntax::{Diagnostic, Result};
@@ -40,7 +39,7 @@ struct Frame<'t> {
 
 /// Rows that a frame can be opened for.
 pub(super) enum Node<'t> {
-    Partition { rdd: RddId, partition: usize, need: Need, from: Tier },
+    Partition { rdd: RddId, partition: usize, from: Tier },
     Fetch(&'t Shuffle, usize),
     Convert(&'t Type, Box<Node<'t>>),
 }
@@ -54,16 +53,16 @@ pub(super) enum Tier {
 }
 
 impl<'t> Node<'t> {
-    pub fn partition(rdd: RddId, partition: usize, need: Need) -> Node<'t> {
-        Node::Partition { rdd, partition, need, from: Tier::ThisTask }
+    pub fn partition(rdd: RddId, partition: usize) -> Node<'t> {
+        Node::Partition { rdd, partition, from: Tier::ThisTask }
     }
 
     /// A parent's partition, as rows of type `row`.
-    pub fn read_as(lineage: &Lineage, parent: RddId, partition: usize, row: &'t Type, need: Need) -> Node<'t> {
+    pub fn read_as(lineage: &Lineage, parent: RddId, partition: usize, row: &'t Type) -> Node<'t> {
         if lineage[parent].row == *row {
-            return Node::partition(parent, partition, need);
+            return Node::partition(parent, partition);
         }
-        Node::Convert(row, Box::new(Node::partition(parent, partition, Need::All)))
+        Node::Convert(row, Box::new(Node::partition(parent, partition)))
     }
 }
 
@@ -79,8 +78,8 @@ impl<'t> Frame<'t> {
 }
 
 impl<'t> Stream<'t> {
-    pub(super) fn of(rdd: RddId, partition: usize, need: Need, context: &'t TaskContext<'t>) -> Result<Stream<'t>> {
-        Stream::new(Node::partition(rdd, partition, need), 0, context)
+    pub(super) fn of(rdd: RddId, partition: usize, context: &'t TaskContext<'t>) -> Result<Stream<'t>> {
+        Stream::new(Node::partition(rdd, partition), 0, context)
     }
 
     pub(super) fn new(node: Node<'t>, nesting: usize, context: &'t TaskContext<'t>) -> Result<Stream<'t>> {
@@ -134,25 +133,27 @@ impl<'t> Stream<'t> {
         let context = self.context;
         // RDDs that only hand on one parent's rows need no frame.
         loop {
-            let (id, partition, need, from) = match node {
-                Node::Partition { rdd, partition, need, from } => (rdd, partition, need, from),
-                Node::Fetch(shuffle, partition) => return Ok(Frame::of(shuffle::read(shuffle, partition, context)?)),
+            let (id, partition, from) = match node {
+                Node::Partition { rdd, partition, from } => (rdd, partition, from),
+                Node::Fetch(shuffle, partition) => return Ok(Frame::of(fetch::read(shuffle, partition, context)?)),
                 Node::Convert(row, input) => return Ok(Frame::new(operators::convert(row), vec![*input])),
             };
-            let whole = |from| vec![Node::Partition { rdd: id, partition, need: Need::All, from }];
+            let whole = |from| vec![Node::Partition { rdd: id, partition, from }];
             if from == Tier::ThisTask && context.shared.borrow().0.contains_key(&(id, partition)) {
                 return Ok(self.share(id, partition, whole(Tier::Cache)));
             }
-            if let Some((level, _)) = context.lineage[id].storage.filter(|_| from != Tier::Lineage) {
-                return Ok(self.cache(id, partition, level, whole(Tier::Lineage)));
+            if from != Tier::Lineage
+                && let Some(storage) = context.lineage.mark(id).storage
+            {
+                return Ok(self.cache(id, partition, storage.level, whole(Tier::Lineage)));
             }
             context.check_planted_failure(id, partition)?;
             context.visits.borrow_mut().push(Visit { rdd: id, was_cached: false });
             let rdd = &context.lineage[id];
             if rdd.dependencies.is_empty() {
-                return Ok(Frame::of(source(rdd, partition, &need, context)?));
+                return Ok(Frame::of(source(rdd, partition, context)?));
             }
-            let mut inputs = self.inputs(id, partition, operators::needs(&rdd.compute, need));
+            let mut inputs = self.inputs(id, partition);
             match rdd.compute {
                 Compute::Pass | Compute::Union | Compute::Coalesce if inputs.len() == 1 => node = inputs.remove(0),
                 Compute::Zip if self.nesting < MAX_NESTED_STREAMS && context.shared.borrow().0.is_empty() => {
@@ -173,10 +174,10 @@ impl<'t> Stream<'t> {
         }
     }
 
-    fn inputs(&self, id: RddId, partition: usize, need: Need) -> Vec<Node<'t>> {
+    fn inputs(&self, id: RddId, partition: usize) -> Vec<Node<'t>> {
         let lineage = self.context.lineage;
         let node = |(dependency, partition): (&'t Dependency, usize)| match dependency {
-            Dependency::Narrow(parent, row) => Node::read_as(lineage, *parent, partition, row, need.clone()),
+            Dependency::Narrow(parent, row) => Node::read_as(lineage, *parent, partition, row),
             Dependency::Shuffle(shuffle) => Node::Fetch(shuffle, partition),
         };
         lineage.inputs(id, partition).into_iter().map(node).collect()

@@ -4,20 +4,20 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::memory::{Pool, Reservation};
 use super::stream::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
-use crate::expr::Need;
 use crate::formats::Room;
 use crate::lineage::{Lineage, RddId, ShuffleId};
+use crate::plan::Plan;
 use crate::scheduler::{Outcome, StageKind, Task};
 use crate::syntax::{Diagnostic, Result};
+use crate::system::now;
 
 /// What the tasks of a job's last stage do with their rows.
 pub struct ResultTask<'a> {
-    pub need: Need,
     /// It may stop early, so no effect may run ahead of the rows that it has asked for.
     pub is_lazy: bool,
     pub run: &'a (dyn for<'t> Fn(&mut Stream<'t>, &'t TaskContext<'t>) -> Result<()> + Sync),
@@ -26,6 +26,7 @@ pub struct ResultTask<'a> {
 /// What all the tasks of a job share.
 pub struct Work<'a> {
     pub lineage: &'a Lineage,
+    pub plan: &'a Plan,
     pub store: &'a Store,
     pub space: &'a Space,
     pub result: ResultTask<'a>,
@@ -39,6 +40,7 @@ pub struct Work<'a> {
 /// One task's view of its job, and what it gathers for its report.
 pub struct TaskContext<'t> {
     pub lineage: &'t Lineage,
+    pub(super) plan: &'t Plan,
     pub space: &'t Space,
     pub partition: usize,
     pub(super) store: &'t Store,
@@ -62,16 +64,21 @@ pub struct Visit {
     pub was_cached: bool,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    /// The rows of the stage's last RDD that a task saw.
+    pub rows: usize,
+    pub shuffle_records: usize,
+    pub shuffle_bytes: usize,
+}
+
 pub struct TaskReport {
     pub outcome: Outcome,
     pub error: Option<Diagnostic>,
     pub worker: usize,
-    pub started: Instant,
+    pub started: Duration,
     pub elapsed: Duration,
-    /// The rows of the stage's last RDD that it saw.
-    pub rows: usize,
-    pub shuffle_records: usize,
-    pub shuffle_bytes: usize,
+    pub counts: Counts,
     /// What it added to each accumulator.
     pub added: BTreeMap<usize, i64>,
     pub printed: Stored,
@@ -85,13 +92,18 @@ impl Work<'_> {
     }
 
     pub(super) fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed) || self.interrupted.load(Ordering::Relaxed)
+        self.stopped.load(Ordering::Relaxed) || self.is_interrupted()
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
     }
 
     pub(super) fn run(&self, task: Task, worker: usize) -> TaskReport {
-        let started = Instant::now();
+        let started = now();
         let context = TaskContext {
             lineage: self.lineage,
+            plan: self.plan,
             space: self.space,
             partition: task.partition,
             store: self.store,
@@ -115,7 +127,6 @@ impl Work<'_> {
         }
         let printed = context.printed.replace(Buffer::new(self.space, Place::Scratch)).finish();
         let error = ran.clone().err().or(printed.clone().err());
-        let ([rows, shuffle_records, shuffle_bytes], printed) = (ran.unwrap_or_default(), printed.unwrap_or_default());
         TaskReport {
             outcome: if error.is_none() {
                 Outcome::Succeeded
@@ -125,25 +136,22 @@ impl Work<'_> {
             added: context.added.take(),
             warnings: context.warnings.take(),
             visits: context.visits.take(),
-            elapsed: started.elapsed(),
+            elapsed: now() - started,
             error,
             worker,
             started,
-            rows,
-            shuffle_records,
-            shuffle_bytes,
-            printed,
+            counts: ran.unwrap_or_default(),
+            printed: printed.unwrap_or_default(),
         }
     }
 
-    /// Gives the rows seen, and the shuffle records and bytes written.
-    fn compute<'t>(&'t self, task: Task, context: &'t TaskContext<'t>) -> Result<[usize; 3]> {
+    fn compute<'t>(&'t self, task: Task, context: &'t TaskContext<'t>) -> Result<Counts> {
         match task.kind {
             StageKind::ShuffleMap(id) => shuffle::write(self.lineage.shuffle(id), context),
             StageKind::Result(_) => {
-                let mut rows = Stream::of(task.rdd, task.partition, self.result.need.clone(), context)?;
+                let mut rows = Stream::of(task.rdd, task.partition, context)?;
                 (self.result.run)(&mut rows, context)?;
-                Ok([rows.count_so_far(), 0, 0])
+                Ok(Counts { rows: rows.count_so_far(), ..Counts::default() })
             }
         }
     }

@@ -33,17 +33,16 @@ pub struct Workers<'scope, 'env> {
 impl<'scope, 'env> Workers<'scope, 'env> {
     pub fn new(scope: &'scope Scope<'scope, 'env>, work: &'env Work<'env>, most_workers: usize) -> Self {
         let (tasks, queue) = mpsc::channel();
-        let (launched, early, queue) = (VecDeque::new(), BTreeMap::new(), Arc::new(Mutex::new(queue)));
         Workers {
             scope,
             work,
             most_workers,
             workers: 0,
-            launched,
+            launched: VecDeque::new(),
             reported: 0,
-            early,
+            early: BTreeMap::new(),
             tasks,
-            queue,
+            queue: Arc::new(Mutex::new(queue)),
             reports: mpsc::channel(),
         }
     }
@@ -59,10 +58,14 @@ impl<'scope, 'env> Workers<'scope, 'env> {
     }
 
     fn add_worker(&mut self) {
-        let (worker, work, queue, reports) = (self.workers, self.work, self.queue.clone(), self.reports.0.clone());
+        let (worker, work) = (self.workers, self.work);
+        let queue = self.queue.clone();
+        let reports = self.reports.0.clone();
         let next = move || queue.lock().ok()?.recv().ok();
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, move || {
-            while let Some((number, task)) = next().filter(|_| !work.is_stopped()) {
+            while let Some((number, task)) = next()
+                && !work.is_stopped()
+            {
                 let _ = reports.send((number, work.run(task, worker)));
             }
         });

@@ -51,7 +51,7 @@ impl Codec {
     pub fn decoder(self, input: impl BufRead + 'static) -> io::Result<Box<dyn Read>> {
         Ok(match self {
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Codec::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
+            Codec::Zstd => crate::system::zstd_decoder(input)?,
             Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
             Codec::Deflate => Box::new(ZlibStreams(flate2::bufread::ZlibDecoder::new(Box::new(input)))),
             Codec::SnappyFrames => Box::new(snap::read::FrameDecoder::new(input)),

@@ -127,14 +127,14 @@ fn cannot_write(target: &Path, error: &io::Error) -> Diagnostic {
 
 fn check_target(target: &Path, is_one_file: bool, overwrite: bool) -> Result<()> {
     let Ok(existing) = fs::symlink_metadata(target) else { return Ok(()) };
-    let (problem, help) = match () {
-        () if !overwrite => ("already exists", "pass overwrite = true to replace it, or save somewhere else"),
-        () if is_one_file && !existing.is_file() => ("is not a file, so one cannot replace it", "save somewhere else"),
-        () if !is_one_file && !is_job_output(target) => (
-            "is not a folder that a job saved, so it will not be replaced",
-            "remove it yourself, or save somewhere else",
-        ),
-        () => return Ok(()),
+    let (problem, help) = if !overwrite {
+        ("already exists", "pass overwrite = true to replace it, or save somewhere else")
+    } else if is_one_file && !existing.is_file() {
+        ("is not a file, so one cannot replace it", "save somewhere else")
+    } else if !is_one_file && !is_job_output(target) {
+        ("is not a folder that a job saved, so it will not be replaced", "remove it yourself, or save somewhere else")
+    } else {
+        return Ok(());
     };
     Err(Diagnostic::error(format!("{} {problem}", target.display())).help(help))
 }

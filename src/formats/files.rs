@@ -3,14 +3,15 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use encoding_rs::{Encoding, UTF_8};
 
 use super::codec::{Codec, MAGIC_BYTES};
 use crate::syntax::{Diagnostic, Result};
+use crate::system;
 
 /// A file as it was when it was listed.
 #[derive(Clone)]
@@ -33,11 +34,15 @@ enum Origin {
 }
 
 #[derive(Clone, PartialEq)]
-struct Version([i64; 4]);
+struct Version {
+    len: u64,
+    modified: Option<SystemTime>,
+    inode: u64,
+}
 
 impl Version {
     fn of(metadata: &Metadata) -> Version {
-        Version([metadata.len() as i64, metadata.mtime(), metadata.mtime_nsec(), metadata.ino() as i64])
+        Version { len: metadata.len(), modified: metadata.modified().ok(), inode: system::inode(metadata) }
     }
 }
 
@@ -65,7 +70,7 @@ impl InputFile {
     pub(super) fn open(path: PathBuf) -> Result<InputFile> {
         let opened = File::open(&path).and_then(|file| match file.metadata()? {
             metadata if metadata.is_file() => InputFile::new(&path, &file, Origin::Disk(Version::of(&metadata))),
-            metadata if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) => InputFile::spool(&path, file),
+            metadata if system::is_pipe(&metadata) => InputFile::spool(&path, file),
             _ => Err(io::Error::other("it is a device, not a file")),
         });
         opened.map_err(|error| cannot_read(&path, &error))
@@ -73,18 +78,22 @@ impl InputFile {
 
     /// Keeps all that `pipe` gives, so that it can be split and read again.
     pub fn spool(name: &Path, mut pipe: impl Read) -> io::Result<InputFile> {
-        let file = Arc::new(tempfile::tempfile()?);
+        let file = Arc::new(system::temporary_file(None)?);
         io::copy(&mut pipe, &mut &*file)?;
         InputFile::new(name, &file, Origin::Spooled(file.clone()))
     }
 
     fn new(path: &Path, file: &File, origin: Origin) -> io::Result<InputFile> {
         let mut magic = vec![0; MAGIC_BYTES];
-        let read = file.read_at(&mut magic, 0)?;
+        let read = system::read_at(file, &mut magic, 0)?;
         magic.truncate(read);
         let encoding = Encoding::for_bom(&magic).map(|(encoding, _)| encoding);
         let codec = Codec::of(path, &magic);
         Ok(InputFile { path: path.into(), len: file.metadata()?.len(), magic, codec, encoding, origin })
+    }
+
+    pub(super) fn is_piped(&self) -> bool {
+        matches!(self.origin, Origin::Spooled(_))
     }
 
     pub fn with_encoding(self, encoding: Option<&'static Encoding>) -> InputFile {
@@ -201,7 +210,7 @@ struct Window {
 impl Read for Window {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = (buffer.len() as u64).min(self.bytes.end.saturating_sub(self.bytes.start)) as usize;
-        let read = self.file.read_at(&mut buffer[..wanted], self.bytes.start)?;
+        let read = system::read_at(&self.file, &mut buffer[..wanted], self.bytes.start)?;
         self.bytes.start += read as u64;
         Ok(read)
     }

@@ -1,21 +1,53 @@
 //! Which files a path means.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::InputFile;
 use super::globs::{self, entries, is_hidden};
 use crate::syntax::{Diagnostic, Result, nearest};
+use crate::system;
+
+/// What has come through pipes. A pipe gives its data once, and a statement may be checked before it runs.
+#[derive(Default)]
+pub struct Pipes(HashMap<PathBuf, InputFile>);
+
+impl Pipes {
+    fn open(&mut self, path: PathBuf) -> Result<InputFile> {
+        if let Some(kept) = self.0.get(&path) {
+            return Ok(kept.clone());
+        }
+        let file = InputFile::open(path)?;
+        if file.is_piped() {
+            self.0.insert(file.path.clone(), file.clone());
+        }
+        Ok(file)
+    }
+
+    /// All of standard input, which `/dev/stdin` then gives too.
+    pub fn stdin(&mut self) -> std::io::Result<InputFile> {
+        Ok(match self.0.entry("/dev/stdin".into()) {
+            Entry::Occupied(kept) => kept.get().clone(),
+            Entry::Vacant(place) => place.insert(InputFile::spool("stdin".as_ref(), std::io::stdin().lock())?).clone(),
+        })
+    }
+
+    /// A named pipe gives new data each time that it is opened.
+    pub fn forget_named(&mut self) {
+        self.0.retain(|path, _| path.starts_with("/dev") || path.starts_with("/proc"));
+    }
+}
 
 /// The files that `path` names: a file, a folder, a glob, or several of them between commas.
-pub fn list_files(path: &str) -> Result<Vec<InputFile>> {
+pub fn list_files(path: &str, pipes: &mut Pipes) -> Result<Vec<InputFile>> {
     let parts = if local_path(path).exists() { vec![path] } else { globs::split_at_commas(path) };
     let mut files = Vec::new();
     for part in parts {
         let part = if local_path(part).exists() { part } else { part.trim() };
         for file in files_in(&matches(part)?)? {
-            files.push(InputFile::open(file)?);
+            files.push(pipes.open(file)?);
         }
     }
     if files.is_empty() { Err(Diagnostic::error(format!("there are no files in {path}"))) } else { Ok(files) }
@@ -27,7 +59,7 @@ pub fn local_path(path: &str) -> PathBuf {
         .strip_prefix("file://")
         .or(path.strip_prefix("file:").filter(|rest| rest.starts_with('/')))
         .unwrap_or(path);
-    path.strip_prefix("~/").zip(dirs::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
+    path.strip_prefix("~/").zip(system::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
 }
 
 /// A folder stands for its files. `**` can match both a folder and what is in it, which counts once.

@@ -2,27 +2,35 @@
 
 mod codec;
 pub mod csv;
+#[cfg(feature = "native")]
 mod destination;
 mod files;
 mod globs;
 pub mod json;
 mod listing;
 mod own_file;
+#[cfg(feature = "native")]
 pub mod parquet;
 mod pieces;
 mod scalar;
 mod splits;
+mod table;
 pub mod text;
+#[cfg(feature = "native")]
 mod writer;
 
+#[cfg(feature = "native")]
 pub use destination::Destination;
 pub use files::{InputFile, decode_script, read_script};
-pub use listing::{list_files, local_path};
+pub use listing::{Pipes, list_files, local_path};
 pub use own_file::write_own_file;
 pub use scalar::named_type;
-pub use writer::{Layout, RowWriter, columns_of, csv_header, csv_line};
+pub use table::{columns_of, csv_header, csv_line};
+#[cfg(feature = "native")]
+pub use writer::{Layout, RowWriter};
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::data::{Column, Type};
 use crate::syntax::{Diagnostic, Result};
@@ -78,6 +86,20 @@ const MAX_COLUMNS: usize = 9000;
 
 /// How much of the start of the input decides the types of its columns.
 pub const SAMPLE_BYTES: usize = 512 << 10;
+
+#[cfg(feature = "native")]
+pub fn open_parquet(
+    files: Vec<InputFile>,
+    types: &[(String, String)],
+    min_partitions: usize,
+) -> Result<Arc<dyn InputFormat>> {
+    Ok(Arc::new(parquet::Parquet::new(files, types, min_partitions)?))
+}
+
+#[cfg(not(feature = "native"))]
+pub fn open_parquet(_: Vec<InputFile>, _: &[(String, String)], _: usize) -> Result<Arc<dyn InputFormat>> {
+    Err(Diagnostic::error(crate::system::needs_native().to_string()))
+}
 
 /// Batches from `next`, until it gives none or an error.
 pub fn batches<'a>(mut next: impl FnMut() -> Result<Option<Column>> + 'a) -> Batches<'a> {

@@ -1,8 +1,7 @@
 //! The small files that commands write: saved scripts, pictures and reports.
 
-use std::fs::{File, Permissions};
-use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::Read;
 
 use super::local_path;
 use crate::syntax::ast::Name;
@@ -20,14 +19,7 @@ pub fn write_own_file(file: &Name, marker: &str, text: &str) -> Result<()> {
         let error = Diagnostic::error(format!("{} exists, and this command did not write it", file.text));
         return Err(error.at(file.span, "this would be lost").help("choose another name"));
     }
-    let write = || {
-        let path = path.canonicalize().or_else(|_| std::path::absolute(&path))?;
-        let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
-        let mut staged = tempfile::Builder::new().permissions(permissions).tempfile_in(path.with_file_name(""))?;
-        staged.write_all(text.as_bytes())?;
-        staged.persist(&path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|error| {
+    crate::system::replace_file(&path, text.as_bytes()).map_err(|error| {
         let why = if error.kind() == std::io::ErrorKind::NotFound {
             "there is no such folder".into()
         } else {

@@ -86,20 +86,25 @@ pub fn boolean(text: &str) -> Option<bool> {
 
 /// The narrowest type that reads `text`.
 pub fn type_of(text: &str, point: u8) -> Type {
-    match () {
-        () if int(text.as_bytes()).is_some() => Type::Int,
-        () if double(text, point).is_some() => Type::Double,
-        () if boolean(text).is_some() => Type::Bool,
-        () => time_type(text),
+    if int(text.as_bytes()).is_some() {
+        Type::Int
+    } else if double(text, point).is_some() {
+        Type::Double
+    } else if boolean(text).is_some() {
+        Type::Bool
+    } else {
+        time_type(text)
     }
 }
 
 /// Date or Timestamp for text in ISO form, else String.
 pub fn time_type(text: &str) -> Type {
-    match () {
-        () if time::parse_iso_date(text).is_some() => Type::Date,
-        () if time::parse_iso_timestamp(text).is_some() => Type::Timestamp,
-        () => Type::Str,
+    if time::parse_iso_date(text).is_some() {
+        Type::Date
+    } else if time::parse_iso_timestamp(text).is_some() {
+        Type::Timestamp
+    } else {
+        Type::Str
     }
 }
 

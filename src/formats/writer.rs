@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use super::parquet::ParquetWriter;
-use super::scalar;
-use crate::data::{Column, Type, Value, text};
+use super::table::{columns_of, csv_header, csv_line};
+use crate::data::{Column, Type, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -13,16 +13,6 @@ pub enum Layout {
     Csv { separator: char, has_header: bool, guard_formulas: bool },
     Json,
     Parquet,
-}
-
-/// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
-pub fn columns_of(row: &Type) -> Type {
-    match row {
-        Type::Tuple(_) | Type::Record(..) => {
-            Type::record(row.field_names().into_iter().zip(row.fields().iter().cloned()))
-        }
-        other => Type::record([("value", other.clone())]),
-    }
 }
 
 pub struct RowWriter {
@@ -97,61 +87,4 @@ fn with_named_fields(ty: &Type) -> Type {
         Type::Option(inner) => with_named_fields(inner),
         other => other.clone(),
     }
-}
-
-fn needs_quotes(cell: &str, separator: char) -> bool {
-    cell.contains([separator, ',', ';', '\t', '|', '"', '\n', '\r'])
-        || cell.trim().len() < cell.len()
-        || cell.starts_with('\u{feff}')
-}
-
-fn in_quotes(cell: &str) -> String {
-    format!("\"{}\"", cell.replace('"', "\"\""))
-}
-
-pub fn csv_header(columns: &Type, separator: char) -> String {
-    let names = columns
-        .field_names()
-        .into_iter()
-        .map(|name| if needs_quotes(&name, separator) { in_quotes(&name) } else { name });
-    names.collect::<Vec<_>>().join(&separator.to_string())
-}
-
-/// Writes one row. Text that would read back as None or as another type goes in quotes.
-pub fn csv_line(
-    cells: &[Value],
-    types: &[Type],
-    separator: char,
-    guard_formulas: bool,
-    out: &mut String,
-) -> Option<String> {
-    let mut formula = None;
-    // A row of empty cells would be passed over, so one of them is written as `""`.
-    let marked =
-        cells.iter().all(Value::is_none).then(|| types.iter().position(|ty| *ty.required() != Type::Str).unwrap_or(0));
-    for (at, (cell, ty)) in cells.iter().zip(types).enumerate() {
-        out.extend((at > 0).then_some(separator));
-        match cell {
-            Value::None if marked != Some(at) => {}
-            // In a column of text, `""` would read back as the empty string.
-            Value::None => out.push_str(if *ty.required() == Type::Str { "\"\" " } else { "\"\"" }),
-            Value::Str(cell) => {
-                let is_formula = cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
-                    && cell.parse::<f64>().is_err();
-                if is_formula && guard_formulas {
-                    out.push_str(&in_quotes(&format!("'{cell}")));
-                    continue;
-                }
-                formula = formula.or_else(|| is_formula.then(|| cell.to_string()));
-                let is_plain =
-                    !cell.is_empty() && !needs_quotes(cell, separator) && scalar::type_of(cell, b'.') == Type::Str;
-                if is_plain { out.push_str(cell) } else { out.push_str(&in_quotes(cell)) }
-            }
-            Value::Tuple(_) | Value::List(_) | Value::Map(_) => {
-                out.push_str(&in_quotes(&text::to_json(cell, ty).to_string()))
-            }
-            _ => out.push_str(&text::to_string(cell, ty)),
-        }
-    }
-    formula
 }

@@ -13,55 +13,58 @@ enum Entry {
     Shuffled { is_last: bool },
 }
 
-impl Lineage {
-    /// `cached` gives an RDD's `CachedPartitions` line, if it has one.
-    pub fn debug_string(&self, id: RddId, sources: &Sources, cached: impl Fn(RddId) -> Option<String>) -> String {
-        // Spark shows the level of the RDD that was asked on every line.
-        let level = self[id].storage.map_or("", |(level, _)| match level {
-            StorageLevel::MemoryOnly => "Memory Deserialized 1x Replicated",
-            StorageLevel::MemoryAndDisk => "Disk Memory Deserialized 1x Replicated",
-            StorageLevel::DiskOnly => "Disk Serialized 1x Replicated",
-        });
-        let (mut out, mut seen, mut repeats) = (String::new(), foldhash::HashSet::default(), 0);
-        let mut stack = vec![(id, Entry::First, String::new())];
-        while let Some((id, entry, prefix)) = stack.pop() {
-            repeats += usize::from(!seen.insert(id));
-            if repeats > MAX_REPEATED_LINES || out.len() > MAX_BYTES {
-                out += "… cut short: shared parents are printed once for each path to them; :lineage shows each RDD once\n";
-                break;
-            }
-            let rdd = &self[id];
-            let count = format!("({})", rdd.partitions);
-            let left = (count.len() - 1) / 2;
-            let rail = format!("{}|{}", " ".repeat(left), " ".repeat(count.len() - left));
-            let (head, below) = match entry {
-                Entry::First => (format!("{count} "), rail),
-                Entry::Narrow => (prefix.clone(), prefix),
-                Entry::Shuffled { is_last } => {
-                    let outer = prefix.trim_end().strip_suffix('|').unwrap_or(&prefix);
-                    (format!("{outer}+-{count} "), format!("{outer}{}{rail}", if is_last { "  " } else { "| " }))
-                }
-            };
-            let name = rdd.name.as_ref().map_or(String::new(), |name| format!("{name} "));
-            out += &format!(
-                "{head}{name}{}[{id}] at {} at {} [{level}]\n",
-                rdd.class,
-                rdd.site.operator,
-                sources.site(rdd.site.span)
-            );
-            if let Some(line) = cached(id) {
-                out += &format!("{below}{}    {line}\n", if matches!(entry, Entry::First) { " " } else { "" });
-            }
-            for (at, dependency) in rdd.dependencies.iter().enumerate().rev() {
-                let is_last = at + 1 == rdd.dependencies.len();
-                stack.push((
-                    dependency.parent(),
-                    dependency.shuffle().map_or(Entry::Narrow, |_| Entry::Shuffled { is_last }),
-                    below.clone(),
-                ));
-            }
+/// `cached` gives an RDD's `CachedPartitions` line, if it has one.
+pub fn debug_string(
+    lineage: &Lineage,
+    id: RddId,
+    sources: &Sources,
+    cached: impl Fn(RddId) -> Option<String>,
+) -> String {
+    // Spark shows the level of the RDD that was asked on every line.
+    let level = lineage.mark(id).storage.map_or("", |storage| match storage.level {
+        StorageLevel::MemoryOnly => "Memory Deserialized 1x Replicated",
+        StorageLevel::MemoryAndDisk => "Disk Memory Deserialized 1x Replicated",
+        StorageLevel::DiskOnly => "Disk Serialized 1x Replicated",
+    });
+    let (mut out, mut seen, mut repeats) = (String::new(), foldhash::HashSet::default(), 0);
+    let mut stack = vec![(id, Entry::First, String::new())];
+    while let Some((id, entry, prefix)) = stack.pop() {
+        repeats += usize::from(!seen.insert(id));
+        if repeats > MAX_REPEATED_LINES || out.len() > MAX_BYTES {
+            out += "… cut short: shared parents are printed once for each path to them; :lineage shows each RDD once\n";
+            break;
         }
-        out.pop();
-        out
+        let rdd = &lineage[id];
+        let count = format!("({})", rdd.partitions);
+        let left = (count.len() - 1) / 2;
+        let rail = format!("{}|{}", " ".repeat(left), " ".repeat(count.len() - left));
+        let (head, below) = match entry {
+            Entry::First => (format!("{count} "), rail),
+            Entry::Narrow => (prefix.clone(), prefix),
+            Entry::Shuffled { is_last } => {
+                let outer = prefix.trim_end().strip_suffix('|').unwrap_or(&prefix);
+                (format!("{outer}+-{count} "), format!("{outer}{}{rail}", if is_last { "  " } else { "| " }))
+            }
+        };
+        let name = lineage.name(id).map_or(String::new(), |name| format!("{name} "));
+        out += &format!(
+            "{head}{name}{}[{id}] at {} at {} [{level}]\n",
+            rdd.class,
+            rdd.site.operator,
+            sources.site(rdd.site.span)
+        );
+        if let Some(line) = cached(id) {
+            out += &format!("{below}{}    {line}\n", if matches!(entry, Entry::First) { " " } else { "" });
+        }
+        for (at, dependency) in rdd.dependencies.iter().enumerate().rev() {
+            let is_last = at + 1 == rdd.dependencies.len();
+            stack.push((
+                dependency.parent(),
+                dependency.shuffle().map_or(Entry::Narrow, |_| Entry::Shuffled { is_last }),
+                below.clone(),
+            ));
+        }
     }
+    out.pop();
+    out
 }

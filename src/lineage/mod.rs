@@ -2,6 +2,7 @@
 //! An RDD holds no data and runs nothing.
 
 mod debug_string;
+mod marks;
 mod narrow;
 mod partitioner;
 mod rdd;
@@ -10,18 +11,18 @@ mod wide;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+pub use debug_string::debug_string;
+pub use marks::{Mark, Marks, Persisted};
 pub use partitioner::Partitioner;
-pub use rdd::{Checkpoint, Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why};
+pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why};
 pub use wide::Side;
 
 use crate::data::{Range, Type};
 use crate::formats::InputFormat;
-use crate::syntax::{Diagnostic, Result, Span};
+use crate::syntax::{Diagnostic, Result};
 
 pub type RddId = usize;
 pub type ShuffleId = usize;
-
-pub type Marks = Vec<(Option<(StorageLevel, Span)>, Checkpoint)>;
 
 pub const MAX_PARTITIONS: usize = 100_000;
 
@@ -30,6 +31,7 @@ pub const MAX_PARTITIONS: usize = 100_000;
 pub struct Lineage {
     rdds: Vec<Rdd>,
     shuffles: Vec<Arc<Shuffle>>,
+    pub marks: Marks,
     /// Decides what `random()` draws in each RDD's partitions.
     pub seed: u64,
 }
@@ -125,11 +127,8 @@ impl Lineage {
             dependencies,
             forks,
             partitioner: None,
-            name: None,
-            variable: None,
-            has_lost_name: false,
-            storage: None,
-            checkpoint: Checkpoint::NotAsked,
+            path: None,
+            is_checkpointed: false,
             is_covered: false,
         });
         id
@@ -150,25 +149,25 @@ impl Lineage {
         let splits = self.add(site, class, Compute::Read(input), row, partitions, Vec::new());
         let rows = self.pass(site, splits);
         for id in [splits, rows] {
-            self[id].name = Some(path.into());
+            self[id].path = Some(path.into());
         }
         Ok(rows)
     }
 
-    /// What has been asked for the RDDs so far, to undo a statement that fails.
-    pub fn marks(&self) -> Marks {
-        self.rdds.iter().map(|rdd| (rdd.storage, rdd.checkpoint)).collect()
+    pub fn mark(&self, id: RddId) -> &Mark {
+        self.marks.get(id)
     }
 
-    /// `uncache` is called for each RDD that is thereby no longer cached.
-    pub fn restore_marks(&mut self, marks: Marks, mut uncache: impl FnMut(RddId)) {
-        for (rdd, (storage, checkpoint)) in self.rdds.iter_mut().zip(marks) {
-            if std::mem::replace(&mut rdd.storage, storage).is_some() && storage.is_none() {
-                uncache(rdd.id);
-            }
-            if rdd.checkpoint != Checkpoint::Written {
-                rdd.checkpoint = checkpoint;
-            }
+    /// As Spark has it: from `setName`, or a file's path.
+    pub fn name(&self, id: RddId) -> Option<&str> {
+        self.mark(id).name.as_deref().or(self[id].path.as_deref())
+    }
+
+    /// An RDD for a sentence: by the user's name for it, or else by id and operator.
+    pub fn mention(&self, id: RddId) -> String {
+        match self.mark(id).bound_name() {
+            Some(name) => format!("`{name}`"),
+            None => format!("RDD {id} ({})", self[id].site.operator),
         }
     }
 
@@ -177,10 +176,13 @@ impl Lineage {
     pub fn due_checkpoints(&mut self, id: RddId) -> Vec<RddId> {
         let (mut due, mut stack) = (Vec::new(), vec![id]);
         while let Some(id) = stack.pop() {
-            match (std::mem::replace(&mut self[id].is_covered, true), self[id].checkpoint) {
-                (true, _) => {}
-                (false, Checkpoint::Asked) => due.push(id),
-                (false, _) => stack.extend(self[id].dependencies.iter().rev().map(Dependency::parent)),
+            if std::mem::replace(&mut self[id].is_covered, true) {
+                continue;
+            }
+            if self.mark(id).wants_checkpoint {
+                due.push(id);
+            } else {
+                stack.extend(self[id].dependencies.iter().rev().map(Dependency::parent));
             }
         }
         due
@@ -192,8 +194,9 @@ impl Lineage {
         let saved = self.add(site, Class::ReliableCheckpoint, Compute::Checkpoint, row.clone(), partitions, Vec::new());
         self[saved].is_covered = true;
         let rdd = &mut self[id];
-        (rdd.compute, rdd.dependencies, rdd.checkpoint) =
-            (Compute::Pass, vec![Dependency::Narrow(saved, row)], Checkpoint::Written);
+        rdd.compute = Compute::Pass;
+        rdd.dependencies = vec![Dependency::Narrow(saved, row)];
+        rdd.is_checkpointed = true;
         saved
     }
 }

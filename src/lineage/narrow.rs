@@ -117,10 +117,8 @@ impl Lineage {
     pub fn union(&mut self, site: Site, parents: &[RddId], row: &Type) -> Result<RddId> {
         let first = parents.first().ok_or_else(|| Diagnostic::error("union needs at least one RDD"))?;
         let dependencies = parents.iter().map(|parent| Dependency::Narrow(*parent, row.clone())).collect();
-        let shared = self[*first]
-            .partitioner
-            .clone()
-            .filter(|_| parents.iter().all(|parent| self[*parent].partitioner == self[*first].partitioner));
+        let shared =
+            self[*first].partitioner.clone().filter(|own| parents.iter().all(|parent| self.is_placed_by(*parent, own)));
         let Some(partitioner) = shared else {
             let partitions =
                 within_partition_limit(parents.iter().map(|parent| self[*parent].partitions).sum::<usize>())?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Partitioner, RddId, ShuffleId};
-use crate::data::{Range, Type};
+use crate::data::{Column, Range, Type};
 use crate::expr::table::Join;
 use crate::expr::{Fold, Function};
 use crate::formats::InputFormat;
@@ -18,15 +18,9 @@ pub struct Rdd {
     pub dependencies: Vec<Dependency>,
     pub compute: Compute,
     pub partitioner: Option<Arc<Partitioner>>,
-    /// From `setName`, or a file's path.
-    pub name: Option<String>,
-    /// The name that the user last bound it to.
-    pub variable: Option<String>,
-    /// That name has since been bound to something else.
-    pub has_lost_name: bool,
-    /// How it is cached, and where that was asked for.
-    pub storage: Option<(StorageLevel, Span)>,
-    pub checkpoint: Checkpoint,
+    /// The files that it reads.
+    pub path: Option<String>,
+    pub is_checkpointed: bool,
     /// A job has run on it or on a descendant, so it is too late to ask for a checkpoint.
     pub is_covered: bool,
     /// One task may reach the same partition by several narrow paths.
@@ -96,6 +90,21 @@ pub enum Why {
     NewKeys,
     Sorting,
     Dealing,
+}
+
+impl Shuffle {
+    /// Pairs as they are stored.
+    pub fn without_keys(&self, pairs: Column) -> Column {
+        if self.key_in_value.is_some() { pairs.field(1) } else { pairs }
+    }
+
+    /// Stored rows as pairs again.
+    pub fn with_keys(&self, stored: Column) -> Column {
+        match &self.key_in_value {
+            Some(path) => Column::pair(path.iter().fold(stored.clone(), |part, index| part.field(*index)), stored),
+            None => stored,
+        }
+    }
 }
 
 impl Dependency {
@@ -173,13 +182,6 @@ impl StorageLevel {
     pub fn name(self) -> &'static str {
         ["MEMORY_ONLY", "MEMORY_AND_DISK", "DISK_ONLY"][self as usize]
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Checkpoint {
-    NotAsked,
-    Asked,
-    Written,
 }
 
 impl Rdd {

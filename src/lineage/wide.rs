@@ -34,7 +34,7 @@ impl Lineage {
         (id, self[id].row.clone())
     }
 
-    fn is_placed_by(&self, id: RddId, partitioner: &Partitioner) -> bool {
+    pub(super) fn is_placed_by(&self, id: RddId, partitioner: &Partitioner) -> bool {
         self[id].partitioner.as_deref() == Some(partitioner)
     }
 

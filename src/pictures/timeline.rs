@@ -13,7 +13,7 @@ const MAX_LEGEND: usize = 12;
 pub struct Timeline {
     pub title: String,
     /// Each stage's operator.
-    pub stages: BTreeMap<usize, &'static str>,
+    pub stages: BTreeMap<usize, String>,
     pub tasks: Vec<TaskBar>,
 }
 

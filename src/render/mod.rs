@@ -14,11 +14,12 @@ pub use diagnostics::diagnostic;
 pub use page::page;
 
 use crate::data::text::{counted, to_json, to_string};
-use crate::session::{Output, Part, Report, ResultRows};
+use crate::output::{Output, Part, Report, ResultRows};
 use crate::syntax::{Diagnostic, Result, Severity, Sources};
 use crate::typeset;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
 pub enum Format {
     Table,
     Json,

@@ -3,8 +3,8 @@
 use super::tables::Grid;
 use super::{diagnostic, reports, rows};
 use crate::data::text::counted;
+use crate::output::{Entry, Part, Shown};
 use crate::pictures::MARKER;
-use crate::session::{Entry, Part, Shown};
 use crate::syntax::{Diagnostic, Sources};
 use crate::typeset::markup;
 

@@ -7,7 +7,7 @@ use super::{Format, Printer};
 use crate::data::text::{byte_size, counted, duration, id_runs};
 use crate::data::{Type, Value};
 use crate::formats::csv_line;
-use crate::session::{self, Col, Table};
+use crate::output::{CellFormat, Col, Table};
 use crate::syntax::Result;
 use crate::typeset;
 
@@ -15,16 +15,14 @@ const BAR_WIDTH: usize = 20;
 /// A report is read whole more often than data is, so a terminal shows this many times the rows.
 const REPORT_ROWS_FACTOR: usize = 5;
 
-fn cell(value: &Json, format: session::CellFormat, largest: f64) -> String {
+fn cell(value: &Json, format: CellFormat, largest: f64) -> String {
     let number = value.as_f64().unwrap_or(0.0);
     match (value, format) {
         (Json::Null, _) => String::new(),
-        (_, session::CellFormat::Bytes) => byte_size(number as usize).replace(' ', "\u{a0}"),
-        (_, session::CellFormat::Millis) => duration(number).replace(' ', "\u{a0}"),
-        (_, session::CellFormat::Bar) => typeset::bar(number.abs() / largest, BAR_WIDTH),
-        (Json::Array(ids), session::CellFormat::Ids) => {
-            id_runs(ids.iter().filter_map(Json::as_u64).map(|id| id as usize))
-        }
+        (_, CellFormat::Bytes) => byte_size(number as usize).replace(' ', "\u{a0}"),
+        (_, CellFormat::Millis) => duration(number).replace(' ', "\u{a0}"),
+        (_, CellFormat::Bar) => typeset::bar(number.abs() / largest, BAR_WIDTH),
+        (Json::Array(ids), CellFormat::Ids) => id_runs(ids.iter().filter_map(Json::as_u64).map(|id| id as usize)),
         (Json::Array(items), _) => items.iter().map(|item| cell(item, format, largest)).collect::<Vec<_>>().join(", "),
         (Json::String(text), _) => typeset::escaped(text, |c| typeset::is_obeyed(c) && c != '\n').into(),
         (other, _) => other.to_string(),
@@ -37,7 +35,7 @@ pub fn grid(table: &Table) -> Grid {
         let values = || table.rows.iter().map(|row| &row[col.key]);
         let largest = values().filter_map(Json::as_f64).fold(f64::MIN_POSITIVE, |most, n| most.max(n.abs()));
         let cells: Vec<String> = values().map(|value| cell(value, col.format, largest)).collect();
-        let is_number = col.format != session::CellFormat::Bar && values().any(Json::is_number);
+        let is_number = col.format != CellFormat::Bar && values().any(Json::is_number);
         cells.iter().any(|cell| !cell.is_empty()).then_some((col.title.to_string(), is_number, cells))
     };
     let mut grid = Grid { rows: vec![Vec::new(); table.rows.len()], ..Grid::default() };

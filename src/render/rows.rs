@@ -5,7 +5,7 @@ use super::{Format, Printer, Style};
 use crate::data::text::{counted, to_source, to_string};
 use crate::data::{Type, Value};
 use crate::formats::{columns_of, csv_header, csv_line};
-use crate::session::ResultRows;
+use crate::output::ResultRows;
 use crate::syntax::Result;
 use crate::typeset;
 

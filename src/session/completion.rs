@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{COMMANDS, Session};
+use super::Session;
+use crate::commands::{COMMANDS, settings};
 use crate::data::{Type, quoted_field};
 use crate::expr::table::{self, Signature};
 use crate::expr::{AtCursor, Binding, CURSOR};
+use crate::interpreter::check_all;
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
 use crate::syntax::{KEYWORDS, SourceId};
 
@@ -65,12 +67,13 @@ impl Session {
             return Completions::Paths;
         }
         let word_start = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
-        let start = before.rfind('`').filter(|_| before.matches('`').count() % 2 == 1).unwrap_or(word_start);
+        let is_in_backticks = before.matches('`').count() % 2 == 1;
+        let start = if is_in_backticks { before.rfind('`').unwrap_or(0) } else { word_start };
         let commands = || COMMANDS.iter().map(|spec| spec.name.to_string());
         let all: BTreeSet<String> = match line.strip_suffix(&before[start..]).map(str::trim_end) {
             Some(":") => commands().collect(),
             Some(":help") => commands().chain(words(|_| true)).collect(),
-            Some(":set") => self.settings().into_iter().map(|[name, ..]| name).collect(),
+            Some(":set") => settings(&self.context()).into_iter().map(|setting| setting.name.into()).collect(),
             _ => self.words_after(&before[..start]),
         };
         let typed = before[start..].trim_start_matches('`');
@@ -81,14 +84,20 @@ impl Session {
     }
 
     fn words_after(&mut self, text: &str) -> BTreeSet<String> {
-        let names = || self.scope.keys().cloned().chain(words(Signature::is_function)).collect::<BTreeSet<_>>();
+        let names = || {
+            self.interpreter.names.scope.keys().cloned().chain(words(Signature::is_function)).collect::<BTreeSet<_>>()
+        };
         let names = names();
         match self.at_cursor(text) {
             Some(AtCursor::Member { of, is_piped }) => {
                 let fields = of.required().field_names().into_iter().map(|name| quoted_field(&name));
                 let copy = matches!(of.required(), Type::Record(..)).then(|| "copy".to_string());
-                let defs =
-                    self.scope.iter().filter(|(_, binding)| is_piped && matches!(binding, Binding::Function(..)));
+                let defs = self
+                    .interpreter
+                    .names
+                    .scope
+                    .iter()
+                    .filter(|(_, binding)| is_piped && matches!(binding, Binding::Function(..)));
                 fields
                     .chain(copy)
                     .chain(words(|form| form.takes_receiver(&of)))
@@ -121,12 +130,12 @@ impl Session {
             .map(|at| format!("{}, (a, b) => a{}", closers[..at].concat(), closers[at..].concat()));
         [closers.concat()].into_iter().chain(padded).find_map(|ending| {
             let text = format!("{before}{CURSOR}{ending}");
-            let source = self.sources.add("prompt", &text, 1);
+            let source = self.screen.sources.add("prompt", &text, 1);
             let checked = self.parse_entry(&text, source);
             // Checking ends at the cursor, or else at a mistake, which is shown when it is entered.
-            let _ = checked.and_then(|statements| self.guarded(|session| session.check_all(&statements, false)));
-            self.sources.forget_from(source);
-            self.cursor.take()
+            let _ = checked.and_then(|statements| self.guarded(|context| check_all(context, &statements, false)));
+            self.screen.sources.forget_from(source);
+            self.interpreter.cursor.take()
         })
     }
 }

@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use super::jobs::Job;
-use super::{Completions, Config, Entry, Front, Output, Progress, Reply, Session};
+use super::{Completions, Session};
 use crate::data::text::to_source;
+use crate::driver::{Config, Job, run_job};
+use crate::history::Progress;
 use crate::lineage::Site;
+use crate::output::{Entry, Front, Output, Reply, Setting};
 use crate::syntax::{Diagnostic, Result, Sources, Span};
 
 #[derive(Default)]
@@ -57,7 +59,7 @@ impl Front for Recorder {
         seen.steps.extend(line.map(String::from));
         seen.replies.pop().flatten().map_or(Reply::Next, Reply::Command)
     }
-    fn settings(&self) -> Vec<[String; 3]> {
+    fn settings(&self) -> Vec<Setting> {
         Vec::new()
     }
     fn set(&mut self, _: &str, _: &str) -> bool {
@@ -70,9 +72,12 @@ pub struct Harness(Session, Rc<RefCell<Seen>>);
 impl Harness {
     pub fn new(cores: usize) -> Harness {
         let seen = Rc::default();
-        let config =
-            Config { cores, memory: 1 << 28, args: Vec::new(), interrupted: Default::default(), stdin_is_taken: true };
-        Harness(Session::new(config, Box::new(Recorder(Rc::clone(&seen)))), seen)
+        let config = Config { cores, memory: 1 << 28, interrupted: Default::default(), stdin_is_taken: true };
+        Harness(Session::new(config, Vec::new(), Box::new(Recorder(Rc::clone(&seen)))), seen)
+    }
+
+    fn enter(&mut self, entry: &str) -> Result<String> {
+        self.0.run_entry(entry, 1).map(|_| self.1.borrow().last.clone())
     }
 
     pub fn run(&mut self, script: &str) -> Result<String> {
@@ -115,7 +120,7 @@ fn faults_before_and_during_a_job_never_change_its_answer() {
 
         let mut faulty = Harness::new(cores);
         faulty.run(&pipeline).unwrap();
-        let rdds = faulty.0.lineage.len();
+        let rdds = faulty.0.driver.lineage.len();
         let fault = |random: &mut Rng| match random.usize(..6) {
             0 => format!(":kill {}", random.usize(..cores)),
             1 => format!(":lose rdd({})", random.usize(..rdds)),
@@ -158,7 +163,7 @@ fn a_panic_in_a_worker_fails_its_job_and_no_more() {
     let mut harness = Harness::new(2);
     harness.run("numbers = parallelize(1 to 4, 2)").unwrap();
     let job = Job::new(0, Site { operator: "test", span: Span::default() });
-    let failed: Result<Vec<()>> = harness.0.run_job(job, |_, _| panic!("a bug"));
+    let failed: Result<Vec<()>> = run_job(&mut harness.0.context().host(), job, |_, _| panic!("a bug"));
     assert_eq!(failed.unwrap_err().message, "internal error: a bug");
     assert_eq!(harness.run("numbers.sum").unwrap(), "10");
 }
@@ -215,7 +220,7 @@ fn no_text_panics_the_parser_the_checker_or_completion() {
         }
         if let Err(error) = harness.0.check_script("fuzz", &text) {
             assert!(!error.message.starts_with("internal error"), "{text}\n{}", error.message);
-            harness.0.report(&error);
+            harness.0.screen.diagnose(&error);
         }
         let before = &text[..text.floor_char_boundary(random.usize(..=text.len()))];
         if let Completions::Words(start, _) = harness.0.completions(before) {
@@ -246,4 +251,36 @@ fn completion_offers_what_fits() {
     assert_eq!(offered("csv(\"exa"), "paths");
     assert_eq!(harness.0.signature("words.map(_.", "take"), Some("String.take(n: Int): String"));
     assert_eq!(harness.0.signature("words |> ", "take"), Some("RDD[T].take(num: Int): List[T]"));
+}
+
+#[test]
+fn a_statement_that_fails_takes_back_names_marks_and_accumulators() {
+    let mut harness = Harness::new(2);
+    harness.enter("n = longAccumulator(\"n\"); a = parallelize(1 to 3)").unwrap();
+    let before = harness.enter("a.toDebugString; a").unwrap();
+    let failing = "if (true) { b = a.setName(\"x\").cache(); b.checkpoint(); n.add(1); assert(false, \"no\") }";
+    harness.enter(failing).unwrap_err();
+    assert_eq!(harness.0.driver.lineage.mention(0), "`a`");
+    assert_eq!(harness.enter("|> count").unwrap(), "3");
+    assert_eq!(harness.enter("(n.value, a.isCheckpointed)").unwrap(), "(0, false)");
+    assert_eq!(harness.enter("a.toDebugString").unwrap(), before);
+}
+
+#[test]
+fn the_rdds_of_a_failed_statement_can_still_be_run() {
+    let mut harness = Harness::new(2);
+    let failing = "if (true) { n = longAccumulator(\"n\")
+        a = parallelize(1 to 3).map(x => { n.add(1); x }).keyBy(_ % 2).groupByKey(); 1 / 0 }";
+    harness.enter(failing).unwrap_err();
+    assert_eq!(harness.enter("rdd(3).count").unwrap(), "2");
+}
+
+#[test]
+fn names_do_not_come_back_across_a_reset() {
+    let mut script = tempfile::NamedTempFile::new().unwrap();
+    std::io::Write::write_all(&mut script, b":reset\n1 / 0").unwrap();
+    let mut harness = Harness::new(2);
+    harness.enter("a = parallelize(1 to 3)").unwrap();
+    harness.enter(&format!(":load {}", script.path().display())).unwrap_err();
+    assert!(harness.enter("a.count").unwrap_err().message.contains("`a`"));
 }

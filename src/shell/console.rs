@@ -7,8 +7,9 @@ use clap::ValueEnum;
 use super::progress::Bars;
 use super::terminal;
 use crate::data::text::quoted;
+use crate::history::Progress;
+use crate::output::{Entry, Front, Output, Reply, Setting};
 use crate::render::{self, Format, Printer, Style};
-use crate::session::{Entry, Front, Output, Progress, Reply};
 use crate::syntax::{Diagnostic, Result, Severity, Sources};
 use crate::typeset;
 
@@ -78,7 +79,9 @@ impl Front for Console {
         self.bars.clear();
         let mut printer = Printer { out: &mut self.out, style: self.style, sources, formula: None };
         let printed = printer.print(output);
-        if let Some(formula) = printer.formula.filter(|_| !self.has_warned_of_formulas) {
+        if !self.has_warned_of_formulas
+            && let Some(formula) = printer.formula
+        {
             self.has_warned_of_formulas = true;
             let warning =
                 Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
@@ -148,11 +151,15 @@ impl Front for Console {
         }
     }
 
-    fn settings(&self) -> Vec<[String; 3]> {
+    fn settings(&self) -> Vec<Setting> {
         vec![
-            ["format".into(), name_of(self.format), "table, json, csv, markdown or plain".into()],
-            ["color".into(), name_of(self.color), "auto, always or never".into()],
-            ["rows".into(), self.rows.to_string(), "how many rows a terminal shows, from 2 to 100000".into()],
+            Setting { name: "format", value: name_of(self.format), takes: "table, json, csv, markdown or plain" },
+            Setting { name: "color", value: name_of(self.color), takes: "auto, always or never" },
+            Setting {
+                name: "rows",
+                value: self.rows.to_string(),
+                takes: "how many rows a terminal shows, from 2 to 100000",
+            },
         ]
     }
 

@@ -69,7 +69,7 @@ impl Flags {
     }
 
     pub fn file(&self) -> Option<PathBuf> {
-        self.words.first().filter(|_| self.text.is_none()).map(PathBuf::from)
+        if self.text.is_some() { None } else { self.words.first().map(PathBuf::from) }
     }
 
     pub fn args(&self) -> Vec<String> {

@@ -15,8 +15,10 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use crate::driver::Config;
 use crate::formats::{decode_script, read_script};
-use crate::session::{Config, Flow, Session};
+use crate::interpreter::Flow;
+use crate::session::Session;
 use crate::spark::Cluster;
 use crate::syntax::{Diagnostic, Result, Severity};
 use console::Console;
@@ -70,14 +72,9 @@ fn run(flags: &Flags) -> ExitCode {
     let has_prompt = flags.stays || flags.demo || !has_script && !is_piped;
     let interrupted =
         watch_for_ctrl_c((!has_prompt).then_some(if flags.spark.is_some() { SPARK_GRACE } else { GRACE }));
-    let config = Config {
-        cores: flags.cores(),
-        memory: flags.memory(),
-        args: flags.args(),
-        interrupted,
-        stdin_is_taken: is_piped || has_prompt,
-    };
-    let mut session = Session::new(config, Box::new(Console::new(flags.format, flags.color)));
+    let config =
+        Config { cores: flags.cores(), memory: flags.memory(), interrupted, stdin_is_taken: is_piped || has_prompt };
+    let mut session = Session::new(config, flags.args(), Box::new(Console::new(flags.format, flags.color)));
     if has_prompt && !flags.demo {
         prompt::run_init_file(&mut session);
     }
@@ -97,7 +94,7 @@ fn run(flags: &Flags) -> ExitCode {
         },
         None => Ok(Flow::Continue),
     });
-    ran.as_ref().err().inspect(|error| session.report(error));
+    ran.as_ref().err().inspect(|error| session.screen.diagnose(error));
     if has_prompt && ran.as_ref().map_or(!flags.demo, |flow| *flow == Flow::Continue) {
         return prompt::run(session, flags.color, talk.as_deref());
     }
@@ -108,9 +105,12 @@ fn run(flags: &Flags) -> ExitCode {
 
 fn check(session: &mut Session, script: &Script) -> Result<Flow> {
     let unchecked = session.check_script(&script.name, &script.text)?;
-    unchecked.iter().for_each(|warning| session.report(warning));
+    unchecked.iter().for_each(|warning| session.screen.diagnose(warning));
     let others = if unchecked.is_empty() { "" } else { " in what could be checked" };
-    session.say(&format!("{}: no errors{others}. No job ran, so rows and values are unchecked.", script.name));
+    session
+        .screen
+        .front
+        .remark(&format!("{}: no errors{others}. No job ran, so rows and values are unchecked.", script.name));
     Ok(Flow::Continue)
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::terminal;
-use crate::session::Progress;
+use crate::history::Progress;
 
 /// A job that ends sooner shows no bars.
 const QUIET_TIME: Duration = Duration::from_millis(300);

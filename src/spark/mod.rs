@@ -1,14 +1,12 @@
-//! A checked program as Scala, and running that on Apache Spark. The local executor is unknown here.
+//! A script as Scala, and running that on Apache Spark. The local executor is unknown here.
 
-mod application;
-mod failure;
-mod install;
-mod log;
-pub mod messages;
-pub mod program;
+#[cfg(feature = "native")]
+mod cluster;
+mod export;
+mod program;
 mod scala;
 
-pub use application::{Application, Cluster, Heard};
-pub use install::Spark;
-pub use log::Log;
-pub use scala::{HEADER, Purpose, Scala, translate};
+#[cfg(feature = "native")]
+pub use cluster::{Cluster, run_on_spark};
+pub use export::{Script, export};
+pub use scala::{HEADER, Purpose, Scala};

@@ -232,18 +232,23 @@ impl<'a> Lexer<'a> {
     /// What follows a `$`: a name, or code in braces.
     fn code(&self, input: &'a str, depth: usize) -> Result<(&'a str, Vec<Token<'a>>), Diagnostic> {
         if depth >= MAX_NESTING {
-            return Err(super::tokens::too_deep());
+            return Err(too_deep());
         }
         if let Ok((rest, _)) = word(input) {
             return Ok((rest, vec![self.token(TokenKind::Word, input, rest), self.token(TokenKind::End, rest, rest)]));
         }
         let stray = || Diagnostic::error("a name or ${…} must follow $").help("write $$ for a dollar sign");
         let (rest, tokens) = self.tokens(input.strip_prefix('{').ok_or_else(stray)?, depth + 1);
-        let too_deep = tokens.iter().find_map(|token| match &token.kind {
-            TokenKind::Invalid(error) if error.message == super::tokens::too_deep().message => Some(error.clone()),
+        let inner_error = tokens.iter().find_map(|token| match &token.kind {
+            TokenKind::Invalid(error) if error.message == too_deep().message => Some(error.clone()),
             _ => None,
         });
-        let unclosed = || too_deep.unwrap_or(Diagnostic::error("this ${ is never closed").help("close it with }"));
+        let unclosed = || inner_error.unwrap_or(Diagnostic::error("this ${ is never closed").help("close it with }"));
         Ok((rest.strip_prefix('}').ok_or_else(unclosed)?, tokens))
     }
+}
+
+pub fn too_deep() -> Diagnostic {
+    Diagnostic::error(format!("this nests more than {MAX_NESTING} deep"))
+        .help("give the inner parts names of their own")
 }

@@ -2,18 +2,18 @@
 
 pub mod ast;
 mod diagnostic;
-mod expression;
 #[cfg(test)]
 mod grammar;
 mod holes;
 pub mod lexer;
+mod parser;
+mod script;
 mod source;
-mod statement;
 mod tokens;
 
 pub use diagnostic::{Diagnostic, Result, Severity, nearest};
+pub use script::{is_unfinished, parse, parse_continuation};
 pub use source::{SourceId, Sources, Span};
-pub use statement::{is_unfinished, parse, parse_continuation};
 pub use tokens::{KEYWORDS, NO_MUTATION};
 
 /// How deep brackets, lambdas and blocks may nest. A chain of calls or operators is not nesting.

@@ -6,7 +6,7 @@ use nom::sequence::preceded;
 use nom::{Err, IResult, Parser};
 
 use super::ast::Name;
-use super::lexer::{Token, TokenKind};
+use super::lexer::{Token, TokenKind, too_deep};
 use super::{Diagnostic, MAX_NESTING, Span};
 
 pub const KEYWORDS: [&str; 13] =
@@ -143,11 +143,6 @@ fn habit(input: Tokens) -> Option<&'static str> {
 
 pub const NO_MUTATION: &str =
     "a lambda cannot change a variable; use reduce or fold, or count with longAccumulator(\"name\") and .add(n)";
-
-pub fn too_deep() -> Diagnostic {
-    Diagnostic::error(format!("this nests more than {MAX_NESTING} deep"))
-        .help("give the inner parts names of their own")
-}
 
 pub fn expected<'a, T>(what: &'static str, input: Tokens<'a>) -> Parsed<'a, T> {
     Err(Err::Error(Failure::Expected(what, input, None)))

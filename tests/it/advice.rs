@@ -164,3 +164,12 @@ fn only_the_uses_that_ran_are_blamed() {
     let advice = Folder::new().run(&[], script).out;
     assert!(advice.contains("p.count") && advice.contains("p.collect") && !advice.contains("idle"), "{advice}");
 }
+
+#[test]
+fn only_its_own_shuffles_make_advice_ask_for_a_run() {
+    let asks = |rdd: &str| {
+        let script = format!("other = parallelize(1 to 4).distinct\n:advise {rdd}");
+        Folder::new().run(&[], &script).out.contains("needs a run")
+    };
+    assert!(asks("other.map(_ + 1)") && !asks("parallelize(1 to 4).map(_ + 1)"));
+}

@@ -105,3 +105,20 @@ fn split_takes_a_character_as_it_is() {
 fn a_picture_file_without_quotes_is_told_to_have_them() {
     Folder::new().fails(&[], "a = parallelize(1 to 3)\n:dag a stages.svg", &["in quotes: \"stages.svg\""]);
 }
+
+#[test]
+fn piped_data_survives_the_check_of_a_block() {
+    let script = r#"if (true) { println(csv("/dev/stdin").count) }; textFile("/dev/stdin").count"#;
+    assert_eq!(Folder::new().run(&["-e", script], "n\n1\n2\n").out, "2\n3\n");
+}
+
+#[test]
+fn a_past_job_is_drawn_as_it_ran() {
+    let script = "c = parallelize(1 to 4).groupBy(_ % 2)\n:submit c\n:dag c\n:dag 0";
+    let out = Folder::new().run(&[], script).out;
+    let (next, past) = out.split_once("This is the next job. :dag 0 draws job 0 as it ran.").unwrap();
+    assert!(
+        next.contains("stage 2 · skipped") && past.contains("stage 0 · 2 tasks") && !past.contains("skipped"),
+        "{out}"
+    );
+}

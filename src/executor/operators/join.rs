@@ -53,9 +53,20 @@ pub fn new<'t>(kind: Option<Join>, rdd: &'t Rdd, right_rows: Option<usize>, cont
 
 impl<'t> Joiner<'t> {
     fn new(kind: Option<Join>, rdd: &'t Rdd, gauge: Gauge<'t>, context: &'t TaskContext<'t>) -> Joiner<'t> {
-        let (table, values, ids, orders, index, is_matched, scatter) = Default::default();
-        let next_orders = [FIRST_RIGHT_ORDER, 0];
-        Joiner { kind, rdd, context, table, values, ids, orders, index, is_matched, scatter, next_orders, gauge }
+        Joiner {
+            kind,
+            rdd,
+            context,
+            table: KeyTable::default(),
+            values: None,
+            ids: Vec::new(),
+            orders: Vec::new(),
+            index: None,
+            is_matched: Vec::new(),
+            scatter: None,
+            next_orders: [FIRST_RIGHT_ORDER, 0],
+            gauge,
+        }
     }
 
     /// Gives rows of `(key, value, order)`. At depth 0 the order may be left as Units.

@@ -47,7 +47,7 @@ impl<'t> RunWriter<'t> {
     }
 }
 
-struct Run {
+struct SortedRun {
     rest: Batches<'static>,
     rows: Column,
     keys: Column,
@@ -69,8 +69,8 @@ pub fn merge<'t>(
         };
         runs = runs.chunks(at_once).map(merged).collect::<Result<_>>()?;
     }
-    let open = |run: Stored| Run { rest: run.batches(), rows: Column::units(0), keys: Column::units(0), next: 0 };
-    let mut runs: Vec<Run> = runs.into_iter().map(open).collect();
+    let open = |run: Stored| SortedRun { rest: run.batches(), rows: Column::units(0), keys: Column::units(0), next: 0 };
+    let mut runs: Vec<SortedRun> = runs.into_iter().map(open).collect();
     let mut ready: Batches = super::nothing();
     Ok(batches(move || {
         if let Some(batch) = ready.next() {
@@ -99,7 +99,7 @@ pub fn in_order<'t>(keys: Column, rows: Column, ascending: bool, pick: fn(&Colum
 }
 
 /// Takes the rows that nothing unread can come before: up to the end of the batch that ends first.
-fn take_settled(runs: &mut [Run], ascending: bool) -> Option<Column> {
+fn take_settled(runs: &mut [SortedRun], ascending: bool) -> Option<Column> {
     let order =
         |a: &Column, i: usize, b: &Column, j: usize| if ascending { compare(a, i, b, j) } else { compare(b, j, a, i) };
     let (first, run) =

@@ -15,7 +15,7 @@ pub(super) use scatter::by_bucket;
 
 use super::TaskContext;
 use crate::data::{BATCH_ROWS, Column};
-use crate::expr::{Fold, Need};
+use crate::expr::Fold;
 use crate::formats::{Batches, Reading};
 use crate::lineage::{Compute, Rdd, slice};
 use crate::syntax::{Diagnostic, Result};
@@ -89,28 +89,8 @@ pub(super) fn combine<'t>(fold: &'t Fold, rdd: &'t Rdd, context: &'t TaskContext
     group::new(group::Kind::Combine(fold), rdd, None, context)
 }
 
-/// What an RDD reads of its parents' rows, if `need` is what is read of its own.
-pub(super) fn needs(compute: &Compute, mut need: Need) -> Need {
-    match compute {
-        Compute::Map(f) => f.needs(&need),
-        Compute::FlatMap(f) => f.needs(&Need::All),
-        Compute::Filter(f) => {
-            need.add(f.needs(&Need::All));
-            need
-        }
-        Compute::Pass | Compute::Union | Compute::Coalesce | Compute::Sample(..) => need,
-        Compute::NumberFrom(_) | Compute::NumberUniquely => need.of_field(0),
-        _ => Need::All,
-    }
-}
-
 /// The rows of an RDD that has no parents.
-pub(super) fn source<'t>(
-    rdd: &'t Rdd,
-    partition: usize,
-    need: &Need,
-    context: &'t TaskContext<'t>,
-) -> Result<Batches<'t>> {
+pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t>) -> Result<Batches<'t>> {
     let in_batches = |len: u64| {
         let all = slice(partition, rdd.partitions, len);
         all.clone().step_by(BATCH_ROWS).map(move |start| start..all.end.min(start + BATCH_ROWS as u64))
@@ -120,7 +100,7 @@ pub(super) fn source<'t>(
             Box::new(in_batches(range.len).map(|part| Ok(Column::ints(part.map(|index| range.at(index))))))
         }
         Compute::Read(input) | Compute::Collection(input) => {
-            let fields = (0..rdd.row.fields().len()).map(|field| need.reads(field)).collect();
+            let fields = (0..rdd.row.fields().len()).map(|field| context.plan.need(rdd.id).reads(field)).collect();
             let reading = Reading { fields, room: context, warnings: &context.warnings };
             let located = move |error: Diagnostic| error.or_at(rdd.site.span, "while reading this");
             Box::new(input.read(partition, reading).map_err(located)?.map(move |batch| batch.map_err(located)))

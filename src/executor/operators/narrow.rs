@@ -119,7 +119,9 @@ impl Zip<'_> {
 
 impl<'t> Operator<'t> for Zip<'t> {
     fn push(&mut self, side: usize, batch: Column) -> Result<Batches<'t>> {
-        if let Some(stored) = self.stored.as_mut().filter(|_| side < self.left_side) {
+        if side < self.left_side
+            && let Some(stored) = self.stored.as_mut()
+        {
             return stored.push(batch).map(|()| nothing());
         }
         let is_enough = self.fill(batch.len())?;
@@ -145,7 +147,9 @@ pub fn cartesian<'t>(context: &'t TaskContext<'t>) -> Boxed<'t> {
 
 impl<'t> Operator<'t> for Cartesian<'t> {
     fn push(&mut self, side: usize, left: Column) -> Result<Batches<'t>> {
-        if let Some(filling) = self.filling.as_mut().filter(|_| side == 0) {
+        if side == 0
+            && let Some(filling) = self.filling.as_mut()
+        {
             return filling.push(left).map(|()| nothing());
         }
         if let Some(filled) = self.filling.take() {

@@ -6,7 +6,6 @@ use super::merge::{RunWriter, in_order, merge};
 use super::{Boxed, Operator, nothing};
 use crate::data::Column;
 use crate::executor::memory::Reservation;
-use crate::executor::shuffle::with_keys;
 use crate::executor::{Stored, TaskContext};
 use crate::formats::Batches;
 use crate::lineage::{Rdd, Shuffle};
@@ -35,7 +34,7 @@ pub fn new<'t>(rdd: &'t Rdd, ascending: bool, context: &'t TaskContext<'t>) -> B
 
 fn as_pairs(shuffle: Option<&Shuffle>, rows: Column) -> Column {
     match shuffle {
-        Some(shuffle) => with_keys(shuffle, rows),
+        Some(shuffle) => shuffle.with_keys(rows),
         None => rows,
     }
 }

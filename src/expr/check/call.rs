@@ -1,6 +1,6 @@
 //! Calls of the table's functions: which form fits, which argument is which, and what comes out.
 
-use super::lambda::Callee;
+use super::arg::{Arg, Given};
 use super::{Checker, hints};
 use crate::data::Type;
 use crate::expr::table::{self, Body, Narrow, Operator, Parameter, Shape, Signature, Source, Variables};
@@ -11,38 +11,6 @@ use crate::syntax::{Diagnostic, Result, Span};
 
 /// How often a fold's zero may widen before its function's type must be stable.
 const MAX_WIDENINGS: usize = 8;
-
-pub(super) struct Arg {
-    pub name: Option<Name>,
-    pub given: Given,
-}
-
-pub(super) enum Given {
-    Value(Expr),
-    /// It is checked once the types of its parameters are known.
-    Function(Callee, Span),
-}
-
-impl Arg {
-    pub fn checked(value: Expr) -> Arg {
-        Arg { name: None, given: Given::Value(value) }
-    }
-
-    pub fn span(&self) -> Span {
-        match &self.given {
-            Given::Value(Expr { span, .. }) | Given::Function(_, span) => *span,
-        }
-    }
-
-    pub fn into_value(self) -> Result<Expr> {
-        match self.given {
-            Given::Value(value) => Ok(value),
-            Given::Function(_, span) => {
-                Err(Diagnostic::error("a function is not a value").at(span, "a value is needed here"))
-            }
-        }
-    }
-}
 
 /// A form of a function that the arguments fit, before its lambdas are checked.
 struct Match {
@@ -129,8 +97,8 @@ impl Checker<'_> {
         second: SecondList,
         mut span: Span,
     ) -> Result<(Expr, bool)> {
-        let second = second
-            .filter(|_| forms.iter().any(|form| form.parameters.iter().any(|parameter| parameter.in_second_list)));
+        let takes_two_lists = forms.iter().any(|form| form.parameters.iter().any(|parameter| parameter.in_second_list));
+        let second = if takes_two_lists { second } else { None };
         let first_list = args.len();
         if let Some((arguments, end)) = second {
             args.extend(self.arguments(arguments)?);
@@ -315,7 +283,8 @@ impl Checker<'_> {
         let args = args.iter().map(known).collect::<Result<_>>()?;
         let call = OperatorCall { operator: Operator::Source(source), signature, args, result: Type::Nothing, span };
         let catalog = self.catalog.as_mut().expect("what rddsh writes itself reads no files");
-        catalog.row_type(source, &call).map_err(|error| error.or_at(call.span_of("path"), "while reading this"))
+        let span = if call.takes("path") { call.span_of("path") } else { span };
+        catalog.row_type(source, &call).map_err(|error| error.or_at(span, "while reading this"))
     }
 }
 

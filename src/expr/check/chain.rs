@@ -1,8 +1,8 @@
 //! Names, and the fields, calls and operators that follow a value.
 
-use super::call::Arg;
-use super::collapse::Holds;
-use super::lambda::{Callee, Meaning};
+use super::arg::{Arg, Callee};
+use super::collapse::{Holds, without_repeats};
+use super::lambda::Meaning;
 use super::{AtCursor, CURSOR, Checker, expect, hints, record, required, tuple, within_limits};
 use crate::data::{Type, Value};
 use crate::expr::tree::{Expr, Op, Slot};
@@ -59,7 +59,7 @@ impl Checker<'_> {
                 LinkKind::Member(name) | LinkKind::Pipe(name) => {
                     let result = self.member(value, name, matches!(link.kind, LinkKind::Pipe(_)), &mut links)?;
                     holds = held.after(&name.text, &result.ty);
-                    self.without_repeats(result, holds, &name.text)?
+                    without_repeats(self, result, holds, &name.text)?
                 }
                 LinkKind::Call(arguments) => self.index(value, arguments, link.span)?,
                 LinkKind::Binary(operator, right) => self.binary(value, *operator, right, link.span, &mut links)?,
@@ -183,12 +183,12 @@ impl Checker<'_> {
         // `line.words(0)`: the arguments index the result.
         let indexes = has_no_parameters
             && matches!(links.first(), Some(Link { kind: LinkKind::Call(arguments), .. }) if !arguments.is_empty());
-        let separator = first_character(links).filter(|_| name.text == "split");
+        let separator = if name.text == "split" { first_character(links) } else { None };
         let (mut args, span) = if indexes { (Vec::new(), name.span) } else { self.next_arguments(name.span, links)? };
         if let Some(separator) = separator {
             args[0] = Arg::checked(Expr::constant(pattern::escape(separator).into(), Type::Str, args[0].span()));
         }
-        let second = take_call(&mut &**links).filter(|_| !indexes);
+        let second = if !indexes { take_call(&mut &**links) } else { None };
         let (call, took_second) = match receiver {
             Some(receiver) => {
                 args.insert(0, Arg::checked(receiver));

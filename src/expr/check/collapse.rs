@@ -38,15 +38,13 @@ impl Holds {
     }
 }
 
-impl Checker<'_> {
-    /// `list` is what `method` gave.
-    pub(super) fn without_repeats(&mut self, list: Expr, holds: Holds, method: &str) -> Result<Expr> {
-        let span = list.span;
-        match holds {
-            _ if !MAPPING.contains(&method) => Ok(list),
-            Holds::Items => Ok(list),
-            Holds::Keys => self.builtin("distinct", vec![list], span),
-            Holds::Entries => self.builtin("toMap", vec![list], span).and_then(|map| self.as_list(map)),
-        }
+/// `list` is what `method` gave.
+pub fn without_repeats(checker: &mut Checker, list: Expr, holds: Holds, method: &str) -> Result<Expr> {
+    let span = list.span;
+    match holds {
+        _ if !MAPPING.contains(&method) => Ok(list),
+        Holds::Items => Ok(list),
+        Holds::Keys => checker.builtin("distinct", vec![list], span),
+        Holds::Entries => checker.builtin("toMap", vec![list], span).and_then(|map| checker.as_list(map)),
     }
 }

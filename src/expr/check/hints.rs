@@ -1,6 +1,6 @@
 //! The checker's longer errors: what probably happened, and the way out.
 
-use super::call::{Arg, Given};
+use super::arg::{Arg, Given};
 use super::{Binding, Scope};
 use crate::data::{Type, quoted_field};
 use crate::expr::Expr;

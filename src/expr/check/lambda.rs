@@ -2,27 +2,18 @@
 
 use std::sync::Arc;
 
-use super::call::{Arg, Given};
+use super::arg::{Arg, Callee, Given};
 use super::scope::{Binding, Env, Local};
 use super::{Checker, hints, tuple};
 use crate::data::Type;
 use crate::data::text::counted;
+use crate::expr::table;
 use crate::expr::tree::{Expr, Op};
-use crate::expr::{Function, table};
 use crate::syntax::ast::{self, ExprKind, LambdaForm, LinkKind, Name, Pattern, StatementKind};
 use crate::syntax::{Diagnostic, Result, Span};
 
 /// A function may be inside its own expansion this often, through arguments that call it.
 const MAX_REENTRIES: usize = 8;
-
-/// Something that can be called.
-#[derive(Clone)]
-pub(super) enum Callee {
-    /// With the names that its body sees, and its own name if it has one.
-    Lambda(Arc<ast::Lambda>, Env, Option<Name>),
-    Compiled(Arc<Function>),
-    Builtin(Name),
-}
 
 /// What a name stands for.
 pub(super) enum Meaning {
@@ -60,7 +51,7 @@ impl Checker<'_> {
 
     /// The function that an argument is or names, if it is one.
     pub(super) fn callee(&self, expr: &ast::Expr) -> Option<Callee> {
-        let builtin = |name: Name| {
+        let from_table = |name: Name| {
             let takes_arguments =
                 table::named(&name.text).any(|f| f.is_function() && f.parameters.first().is_some_and(|p| !p.repeats));
             takes_arguments.then_some(Callee::Builtin(name))
@@ -75,14 +66,14 @@ impl Checker<'_> {
                     }
                     Some(Meaning::Function(callee)) => Some(callee),
                     Some(_) => None,
-                    None => builtin(name),
+                    None => from_table(name),
                 }
             }
             ExprKind::Chain(head, links) => match (&head.kind, &links[..]) {
                 (ExprKind::Name(prefix), [ast::Link { kind: LinkKind::Member(name), .. }])
                     if self.is_prefix(prefix) =>
                 {
-                    builtin(name.clone())
+                    from_table(name.clone())
                 }
                 _ => None,
             },

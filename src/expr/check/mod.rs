@@ -1,5 +1,6 @@
 //! The type checker. Types flow forward, from a source into each lambda, so nobody writes one.
 
+mod arg;
 mod call;
 mod chain;
 mod collapse;
@@ -66,15 +67,14 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(globals: &'a Scope, catalog: Option<&'a mut dyn Catalog>) -> Checker<'a> {
-        let (env, expanding, definitions) = Default::default();
         Checker {
             globals,
             catalog,
-            env,
+            env: Env::default(),
             slots: 0,
             task: None,
-            expanding,
-            definitions,
+            expanding: Vec::new(),
+            definitions: HashMap::new(),
             depth: 0,
             steps: 0,
             cursor: None,

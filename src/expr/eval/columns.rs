@@ -238,7 +238,7 @@ impl Reader {
     }
 
     fn new(column: Option<Column>, arg: &Expr) -> Option<Reader> {
-        column.filter(|_| arg.as_constant().is_none()).map(Reader::of)
+        if arg.as_constant().is_some() { None } else { column.map(Reader::of) }
     }
 
     fn read(&mut self, row: usize) -> Value {

@@ -62,8 +62,17 @@ pub enum Argument {
 }
 
 impl OperatorCall {
+    /// Whether this form of the operator has the parameter `name`.
+    pub fn takes(&self, name: &str) -> bool {
+        self.signature.parameters.iter().any(|parameter| parameter.name == name)
+    }
+
+    /// Asking for a parameter that the signature lacks is a bug.
     fn argument(&self, name: &str) -> Option<&Argument> {
-        self.args.get(self.signature.parameters.iter().position(|parameter| parameter.name == name)?)
+        match self.signature.parameters.iter().position(|parameter| parameter.name == name) {
+            Some(at) => self.args.get(at),
+            None => panic!("{} has no parameter `{name}`", self.signature.text),
+        }
     }
 
     /// The argument for the parameter `name`, with its type and place, unless it was left out.
@@ -83,12 +92,16 @@ impl OperatorCall {
         self.given(name).map_or(self.span, |(.., span)| span)
     }
 
+    /// Nothing if it was left out, or if this form takes none.
     pub fn optional_function(&self, name: &str) -> Option<Arc<Function>> {
+        if !self.takes(name) {
+            return None;
+        }
         if let Argument::Function(function) = self.argument(name)? { Some(function.clone()) } else { None }
     }
 
     pub fn function(&self, name: &str) -> Arc<Function> {
-        self.optional_function(name).expect("the signature has this function")
+        self.optional_function(name).unwrap_or_else(|| panic!("{} has no function `{name}`", self.signature.text))
     }
 }
 

@@ -116,7 +116,8 @@ impl Machine {
         self.program.constants.iter().for_each(|(register, bits)| registers[*register as usize] = *bits);
         let input = |register| inputs.iter().find(|input| input.0 == register).map(|input| input.1);
         let (words, width) = (&mut self.words[..], self.width);
-        match self.shortcut.as_ref().filter(|_| !self.has_none) {
+        let shortcut = if self.has_none { None } else { self.shortcut.as_ref() };
+        match shortcut {
             Some(Shortcut::Leafwise(steps)) => steps.iter().try_for_each(|&(leaf, op, other)| {
                 let operands =
                     input(other).map_or_else(|| vec![registers[other as usize]; ids.len()].into(), Cow::from);

@@ -74,7 +74,7 @@ impl Engines {
         if backtracking.is_some() && text.ends_with(is_line_end) {
             return Search { text, straight: None, linear: None, backtracking };
         }
-        let straight = self.straight.as_ref().filter(|_| !self.has_dot || text.is_ascii());
+        let straight = if !self.has_dot || text.is_ascii() { self.straight.as_ref() } else { None };
         Search { text, straight, linear: self.linear.as_ref(), backtracking }
     }
 }

@@ -39,8 +39,8 @@ impl Straight {
             }
         }
         let (first, may_be_empty) = first_bytes(&steps);
-        let mut starts = (0..=255u8).filter(|byte| first[*byte as usize]);
-        let first_byte = starts.next().filter(|_| starts.next().is_none());
+        let starts: Vec<u8> = (0..=255).filter(|byte| first[*byte as usize]).collect();
+        let first_byte = if let [only] = starts[..] { Some(only) } else { None };
         let start_late = steps.iter().skip(1).any(|step| matches!(step, Step::Start));
         (!may_be_empty && !start_late).then_some(Straight { steps, first, first_byte })
     }
@@ -174,7 +174,7 @@ fn run(hir: &Hir, count: Range<usize>) -> Option<Step> {
         }
         _ => return None,
     }
-    let ranges = ByteRanges::new(&class).filter(|_| count.end == usize::MAX).map(Box::new);
+    let ranges = if count.end == usize::MAX { ByteRanges::new(&class).map(Box::new) } else { None };
     Some(Step::Run(class, count, ranges))
 }
 

@@ -84,7 +84,8 @@ impl Arithmetic {
     /// Nothing, where the function gives an error. One that takes one operand ignores `b`.
     #[inline(always)]
     pub fn apply(self, a: u64, b: u64) -> Option<u64> {
-        let (m, n, x, y) = (a as i64, b as i64, f64::from_bits(a), f64::from_bits(b));
+        let (m, n) = (a as i64, b as i64);
+        let (x, y) = (f64::from_bits(a), f64::from_bits(b));
         Some(match self {
             Arithmetic::AddInts => m.checked_add(n)? as u64,
             Arithmetic::SubtractInts => m.checked_sub(n)? as u64,

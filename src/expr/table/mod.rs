@@ -104,7 +104,6 @@ impl Table {
     fn add(&mut self, text: &'static str, Code(body, kernel): Code) -> &mut Table {
         let shape::Parsed { mut names, is_method, parameters, result } = shape::parse(text);
         let (name, section) = (names.remove(0), self.section);
-        let (about, example, sweep, takes_range) = ("", ("", ""), None, false);
         self.signatures.push(Signature {
             name,
             aliases: names,
@@ -113,12 +112,12 @@ impl Table {
             parameters,
             result,
             section,
-            about,
-            example,
+            about: "",
+            example: ("", ""),
             body,
             kernel,
-            sweep,
-            takes_range,
+            sweep: None,
+            takes_range: false,
         });
         self
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cells::Cells;
-use super::dialect::Dialect;
+use super::dialect::{CsvColumn, Dialect};
 use super::digits;
 use crate::data::text::quoted;
 use crate::data::{Column, Strings, Type, View, quoted_field, time};
@@ -12,28 +12,6 @@ use crate::syntax::{Diagnostic, Result};
 
 /// Which cells have a value, and the values.
 type Parsed<T> = (Arc<Vec<bool>>, Arc<Vec<T>>);
-
-pub struct CsvColumn {
-    pub name: String,
-    pub ty: Type,
-    /// `.` or `,`.
-    pub point: u8,
-    /// The user named its type, so `007` may be read as 7.
-    pub is_declared: bool,
-}
-
-/// The narrowest type that reads all of `cells`, which are trimmed and not empty.
-pub fn type_of(cells: &[&str], point: u8) -> Type {
-    let reads = |ty: &Type, cell: &str| match ty {
-        Type::Int => scalar::int(cell.as_bytes()).is_some(),
-        Type::Double => scalar::double(cell, point).is_some(),
-        Type::Bool => scalar::boolean(cell).is_some(),
-        Type::Date => time::parse_iso_date(cell).is_some(),
-        _ => time::parse_iso_timestamp(cell).is_some(),
-    };
-    let types = [Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
-    types.into_iter().find(|ty| !cells.is_empty() && cells.iter().all(|cell| reads(ty, cell))).unwrap_or(Type::Str)
-}
 
 impl CsvColumn {
     pub fn read(&self, cells: &Cells, at: usize, dialect: &Dialect) -> Result<Column> {
@@ -72,7 +50,7 @@ impl CsvColumn {
         let (mut present, mut values) = (vec![true; cells.rows], vec![T::default(); cells.rows]);
         let text: &str = &cells.text;
         for (row, (cell, value)) in cells.column(at).zip(&mut values).enumerate() {
-            let wide = text.as_bytes()[cell.start..].first_chunk().filter(|_| dialect.nulls.is_empty());
+            let wide = if dialect.nulls.is_empty() { text.as_bytes()[cell.start..].first_chunk() } else { None };
             if let Some(parsed) = wide.and_then(|wide| quick(u128::from_le_bytes(*wide), cell.len())) {
                 *value = parsed;
                 continue;

@@ -2,8 +2,7 @@
 
 use encoding_rs::UTF_8;
 
-use super::columns::CsvColumn;
-use super::dialect::Dialect;
+use super::dialect::{CsvColumn, Dialect};
 use super::{Csv, Options};
 use crate::data::Type;
 use crate::formats::{SAMPLE_BYTES, named_type};

@@ -2,22 +2,12 @@
 
 use super::Options;
 use super::sample::{Sample, TOP_ROWS};
-use super::syntax::Syntax;
+use super::syntax::{Syntax, separator_name};
 use crate::formats::scalar;
 use crate::syntax::{Diagnostic, Result};
 
 /// On a tie the later wins: a comma is the likeliest to be there for another reason.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
-
-pub fn separator_name(separator: u8) -> String {
-    match separator {
-        b',' => "comma".into(),
-        b'|' => "bar".into(),
-        b';' => "semicolon".into(),
-        b'\t' => "tab".into(),
-        other => format!("{:?}", char::from(other)),
-    }
-}
 
 /// Spark and Hive write `\"` for a quote. A file is theirs if its quotes pair up better so.
 pub fn syntax(text: &str, separator: u8, options: &Options) -> Result<Syntax> {

@@ -7,6 +7,7 @@ mod dialect;
 mod digits;
 mod doubts;
 mod guess;
+mod infer;
 mod options;
 mod records;
 mod sample;

@@ -1,9 +1,8 @@
 //! The top of a CSV file, and what its rows look like: title, header or data.
 
-use super::columns::type_of;
 use super::records::{CellList, Record, Records, Spelling};
 use super::syntax::Syntax;
-use crate::data::Type;
+use crate::data::{Type, time};
 use crate::formats::scalar;
 
 /// The shape of a file is judged by this many rows, and its header must be among them.
@@ -136,4 +135,17 @@ impl Sample {
         let is_plain_title = |row: usize| self.is_lone(row) && (usual > 2 || self.names(row).len() == 1);
         if self.is_surely_header(first) || (0..first).all(is_plain_title) && self.is_header(first) { first } else { 0 }
     }
+}
+
+/// The narrowest type that reads all of `cells`, which are trimmed and not empty.
+pub fn type_of(cells: &[&str], point: u8) -> Type {
+    let reads = |ty: &Type, cell: &str| match ty {
+        Type::Int => scalar::int(cell.as_bytes()).is_some(),
+        Type::Double => scalar::double(cell, point).is_some(),
+        Type::Bool => scalar::boolean(cell).is_some(),
+        Type::Date => time::parse_iso_date(cell).is_some(),
+        _ => time::parse_iso_timestamp(cell).is_some(),
+    };
+    let types = [Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
+    types.into_iter().find(|ty| !cells.is_empty() && cells.iter().all(|cell| reads(ty, cell))).unwrap_or(Type::Str)
 }

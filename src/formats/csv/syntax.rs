@@ -104,3 +104,13 @@ impl Syntax {
         bytes.len()
     }
 }
+
+pub fn separator_name(separator: u8) -> String {
+    match separator {
+        b',' => "comma".into(),
+        b'|' => "bar".into(),
+        b';' => "semicolon".into(),
+        b'\t' => "tab".into(),
+        other => format!("{:?}", char::from(other)),
+    }
+}

@@ -69,7 +69,10 @@ fn hinted<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPtr
 pub fn is_all_null(metadata: &ArrowReaderMetadata, root: usize) -> bool {
     let schema = metadata.parquet_schema();
     let leaf = (0..schema.num_columns()).find(|leaf| schema.get_column_root_idx(*leaf) == root);
-    let Some(leaf) = leaf.filter(|_| !metadata.schema().field(root).data_type().is_nested()) else { return false };
+    let Some(leaf) = leaf else { return false };
+    if metadata.schema().field(root).data_type().is_nested() {
+        return false;
+    }
     metadata.metadata().row_groups().iter().all(|group| {
         let nulls = group.column(leaf).statistics().and_then(|statistics| statistics.null_count_opt());
         nulls.unwrap_or(0) == group.num_rows() as u64

@@ -36,7 +36,7 @@ pub struct StageBox {
 #[derive(Clone, Default)]
 pub struct Node {
     pub rdds: Range<usize>,
-    pub operator: &'static str,
+    pub operator: String,
     /// Tells one call in the script from another.
     pub place: usize,
     pub name: String,
@@ -84,7 +84,7 @@ impl StageBox {
     }
 
     fn repeats(&self, other: &StageBox) -> bool {
-        let shape = |node: &Node| (node.place, node.operator, node.marks());
+        let shape = |node: &Node| (node.place, node.operator.clone(), node.marks());
         self.is_skipped == other.is_skipped && self.nodes.iter().map(shape).eq(other.nodes.iter().map(shape))
     }
 
@@ -95,7 +95,7 @@ impl StageBox {
             let (rdds, name) =
                 (nodes[0].rdds.start..nodes[nodes.len() - 1].rdds.end, format!("{} more steps", nodes.len()));
             let parents = nodes.iter().flat_map(|node| node.parents.clone()).collect();
-            self.nodes.splice(hidden, [Node { rdds, operator: "⋮", name, parents, ..Node::default() }]);
+            self.nodes.splice(hidden, [Node { rdds, operator: "⋮".into(), name, parents, ..Node::default() }]);
         }
     }
 }
@@ -130,7 +130,7 @@ impl Dag {
             (self.stages[boxes.start].id, self.stages.get(boxes.end).map_or(usize::MAX, |next| next.id - 1));
         let is_skipped = self.stages[boxes.clone()].iter().all(|stage| stage.is_skipped);
         let title = format!("stages {id}-{last}{}", if is_skipped { " · skipped" } else { "" });
-        let nodes = vec![Node { operator: "⋮", name, ..Node::default() }];
+        let nodes = vec![Node { operator: "⋮".into(), name, ..Node::default() }];
         self.stages.splice(boxes, [StageBox { id, title, notes: Vec::new(), is_skipped, nodes }]);
         for link in &mut self.links {
             if (id..=last).contains(&link.to_stage) {

@@ -19,7 +19,7 @@ fn cells(stage: &StageBox, row: usize) -> [String; 5] {
     let rest =
         reads.into_iter().chain(Some(node.marks()).filter(|marks| !marks.is_empty())).collect::<Vec<_>>().join(" · ");
     let ids = if node.rdds.is_empty() { String::new() } else { node.ids() };
-    [ids, node.operator.into(), typeset::fit(&typeset::visible(&node.name), 34).into(), size, rest]
+    [ids, node.operator.clone(), typeset::fit(&typeset::visible(&node.name), 34).into(), size, rest]
 }
 
 impl Dag {
@@ -106,11 +106,14 @@ fn boxed(stage: &StageBox, rows: &[String], inner: usize, has_color: bool) -> Ve
     let title = typeset::fit(&stage.title, inner.saturating_sub(2));
     let mut lines = vec![frame(&format!("┌{rule} {title} {}┐", rule.repeat(inner.saturating_sub(title.width() + 1))))];
     for (node, row) in stage.nodes.iter().zip(rows) {
-        let rendition = match () {
-            () if node.lost.is_some() => "31",
-            () if node.cached.is_some() => "32",
-            () if stage.is_skipped => "2",
-            () => "",
+        let rendition = if node.lost.is_some() {
+            "31"
+        } else if node.cached.is_some() {
+            "32"
+        } else if stage.is_skipped {
+            "2"
+        } else {
+            ""
         };
         lines.push(framed(row, rendition));
     }

@@ -8,7 +8,7 @@ use rustyline::{
 };
 
 use super::{Prompt, Typed};
-use crate::session::Flow;
+use crate::interpreter::Flow;
 use crate::shell::terminal;
 use crate::syntax::{self, SourceId};
 use crate::typeset::{self, painted};
@@ -26,7 +26,10 @@ struct Step {
 
 fn steps(talk: &str) -> Vec<Step> {
     let statements = syntax::parse(talk, SourceId::default()).unwrap_or_default();
-    let (mut steps, mut step, mut end, mut is_hidden) = (Vec::new(), Step::default(), 0, false);
+    let mut steps = Vec::new();
+    let mut step = Step::default();
+    let mut end = 0;
+    let mut is_hidden = false;
     for span in statements.iter().map(|statement| statement.span.range()).chain(Some(talk.len()..talk.len())) {
         // A comment at the end of a statement's line has been shown with it.
         for line in talk[end..span.start].split('\n').skip(usize::from(end > 0)).filter(|line| !line.starts_with("#!"))
@@ -79,9 +82,9 @@ impl Prompt {
         let (mut at, last) = (0, steps.len() - 1);
         loop {
             for statement in std::mem::take(&mut steps[at].hidden) {
-                self.session.borrow_mut().is_muted = true;
+                self.session.borrow_mut().screen.is_muted = true;
                 self.run(&statement);
-                self.session.borrow_mut().is_muted = false;
+                self.session.borrow_mut().screen.is_muted = false;
             }
             self.narrate(&steps[at].narration);
             if at == last {

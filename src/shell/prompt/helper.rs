@@ -86,9 +86,9 @@ impl Hinter for Helper {
 
     fn hint(&self, line: &str, cursor: usize, context: &Context) -> Option<Hint> {
         // Without colour, the rest of an old entry would look as if it had been typed.
-        let earlier = HistoryHinter::new().hint(line, cursor, context).filter(|_| self.has_color);
+        let earlier = if self.has_color { HistoryHinter::new().hint(line, cursor, context) } else { None };
         earlier.filter(|rest| !rest.contains(typeset::is_obeyed)).map(Hint::History).or_else(|| {
-            let signature = self.signature(&line[..cursor]).filter(|_| cursor == line.len())?;
+            let signature = if cursor == line.len() { self.signature(line)? } else { return None };
             let width = terminal::width(std::io::stdout())?;
             // The space makes a terminal wrap a line that ends at its edge, as rustyline expects.
             Some(Hint::Signature(format!(" \n{}", typeset::fit(&format!("  {}", signature.trim()), width - 1))))
@@ -98,7 +98,7 @@ impl Hinter for Helper {
 
 impl Highlighter for Helper {
     fn highlight<'l>(&self, line: &'l str, cursor: usize) -> Cow<'l, str> {
-        highlight(line, Some(cursor).filter(|_| !self.is_entered.get())).into()
+        highlight(line, if self.is_entered.get() { None } else { Some(cursor) }).into()
     }
 
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {

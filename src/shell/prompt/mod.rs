@@ -15,7 +15,8 @@ use rustyline::{ColorMode, CompletionType, Editor};
 
 use super::console::Color;
 use crate::formats::read_script;
-use crate::session::{Flow, Session};
+use crate::interpreter::Flow;
+use crate::session::Session;
 use crate::syntax::Diagnostic;
 use crate::typeset::painted;
 use helper::Helper;
@@ -39,7 +40,7 @@ pub fn run_init_file(session: &mut Session) {
         return;
     };
     if let Err(error) = read_script(&path).and_then(|text| session.run_script(&path.display().to_string(), &text)) {
-        session.report(&error);
+        session.screen.diagnose(&error);
     }
 }
 
@@ -55,7 +56,7 @@ pub fn run(session: Session, color: Color, talk: Option<&str>) -> ExitCode {
         prompt.converse()
     });
     if let Err(error) = &ran {
-        session.borrow_mut().report(&Diagnostic::error(format!("cannot read from the terminal: {error}")));
+        session.borrow_mut().screen.diagnose(&Diagnostic::error(format!("cannot read from the terminal: {error}")));
     }
     std::mem::forget(session);
     if ran.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
@@ -94,13 +95,13 @@ impl Prompt {
     fn with_history(&mut self, act: impl FnOnce(&mut Editor<Helper, FileHistory>, &PathBuf) -> rustyline::Result<()>) {
         if let Some((path, Err(error))) = self.history.as_ref().map(|path| (path, act(&mut self.editor, path))) {
             let warning = Diagnostic::warning(format!("history will not be kept in {}: {error}", path.display()));
-            self.session.borrow_mut().report(&warning);
+            self.session.borrow_mut().screen.diagnose(&warning);
             self.history = None;
         }
     }
 
     fn say(&self, text: &str) {
-        self.session.borrow_mut().say(text);
+        self.session.borrow_mut().screen.front.remark(text);
     }
 
     fn converse(&mut self) -> rustyline::Result<()> {
@@ -139,6 +140,9 @@ impl Prompt {
         let first_line = self.next_line;
         self.next_line += text.lines().count();
         let session = &mut *self.session.borrow_mut();
-        session.run_entry(text, first_line).inspect_err(|error| session.report(error)).unwrap_or(Flow::Continue)
+        session
+            .run_entry(text, first_line)
+            .inspect_err(|error| session.screen.diagnose(error))
+            .unwrap_or(Flow::Continue)
     }
 }

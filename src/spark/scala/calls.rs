@@ -1,8 +1,15 @@
 //! Calls of the table's functions. Most only fill in their form from `forms.txt`.
 
 use super::code::{Code, Tightness, escaped};
+use super::convert::converted;
+use super::files::file_call;
+use super::forms::fill;
 use super::forms::{Filling, form_of, tightness};
+use super::lookups::lookup;
+use super::marks::{announced, marked, marked_receiver};
+use super::shuffles::shuffle;
 use super::types::is_plain;
+use super::types::type_of;
 use super::{Purpose, Writer};
 use crate::data::{Type, Value};
 use crate::expr::table::{Action, Body, Fact, Operator, Shape, Signature, Source, Variables};
@@ -125,7 +132,7 @@ impl Writer<'_> {
             "println" => return self.print(&call.args[0]),
             _ => {}
         }
-        if let Some(code) = self.lookup(signature, call) {
+        if let Some(code) = lookup(self, signature, call) {
             return code;
         }
         self.reads_text |= ["textFile", "wholeTextFiles", "csv", "json"].contains(&signature.name);
@@ -134,8 +141,8 @@ impl Writer<'_> {
             Body::Operator(Operator::Fact(Fact::DefaultParallelism)) if self.cores.is_some() => {
                 Code::call(format!("{}L", self.cores.unwrap_or(1)))
             }
-            Body::Operator(Operator::Wide(wide)) => self.shuffle(wide, signature, call, filling),
-            _ if is_written_by_hand(signature) => self.file_call(signature, call, filling),
+            Body::Operator(Operator::Wide(wide)) => shuffle(self, wide, signature, call, filling),
+            _ if is_written_by_hand(signature) => file_call(self, signature, call, filling),
             _ => self.filled(signature, call, None, filling),
         }
     }
@@ -192,15 +199,15 @@ impl Writer<'_> {
         let mut code = match (form.strip_prefix("$0"), receiver) {
             (Some(""), Some(receiver)) => receiver,
             (Some(members), Some(receiver)) if members.starts_with('.') => {
-                let members = self.fill(members, &filling);
-                self.marked_receiver(receiver, call.span).then(&members)
+                let members = fill(self, members, &filling);
+                marked_receiver(self, receiver, call.span).then(&members)
             }
             _ => {
-                let code = Code::new(self.fill(form, &filling), tightness(form));
+                let code = Code::new(fill(self, form, &filling), tightness(form));
                 if code.tightness < Tightness::Call && call.ty != Type::Int || form == "-$0" {
                     code
                 } else {
-                    self.marked(code, call.span)
+                    marked(self, code, call.span)
                 }
             }
         };
@@ -208,9 +215,9 @@ impl Writer<'_> {
             code.tightness = Tightness::Pipeline;
         }
         if signature.name == "stats" {
-            code = code.then(&format!(".pipe({}.tupled)", self.type_of("Summary", &call.ty)));
+            code = code.then(&format!(".pipe({}.tupled)", type_of(self, "Summary", &call.ty)));
         }
-        self.converted(code, &nested(&signature.result, &call.ty, &filling.variables), &call.ty)
+        converted(self, code, &nested(&signature.result, &call.ty, &filling.variables), &call.ty)
     }
 
     /// In a program that rddsh runs, tells Spark which operator is next, after all that come before it.
@@ -218,11 +225,13 @@ impl Writer<'_> {
         if self.purpose != Purpose::Run {
             return;
         }
-        filling.context = self.announced(signature.name, call.span, "sc");
+        filling.context = announced(self, signature.name, call.span, "sc");
         for (at, (arg, given)) in call.args.iter().zip(&mut filling.args).enumerate() {
             let is_receiver = at == 0 && matches!(arg.ty, Type::Rdd(_));
-            if let Some((code, _)) = given.as_mut().filter(|_| is_receiver || has_operator(arg)) {
-                *code = Code::call(self.announced(signature.name, call.span, &code.text));
+            if (is_receiver || has_operator(arg))
+                && let Some((code, _)) = given.as_mut()
+            {
+                *code = Code::call(announced(self, signature.name, call.span, &code.text));
             }
         }
     }

@@ -146,3 +146,12 @@ pub fn string(text: &str) -> String {
 pub fn strings(texts: &[String]) -> String {
     listed(&texts.iter().map(|text| string(text)).collect::<Vec<_>>())
 }
+
+/// `name => body`, or `_.size` where that says the same.
+pub fn function_of(name: &str, body: &Code) -> Code {
+    let members = body.text.strip_prefix(name).filter(|rest| rest.starts_with('.') && !rest.contains(name));
+    match members {
+        Some(members) if body.tightness >= Tightness::Call => Code::new(format!("_{members}"), Tightness::Loose),
+        _ => Code::new(format!("{name} => {}", body.text), Tightness::Loose),
+    }
+}

@@ -1,7 +1,11 @@
 //! Expressions: literals, fields, blocks, lambdas and calls of the user's functions.
 
-use super::code::{Code, LONG_LINE, Tightness, braces, indent, listed, string};
+use super::code::{Code, LONG_LINE, Tightness, braces, function_of, indent, listed, string};
+use super::convert::converted;
+use super::functions::call_of_def;
+use super::marks::marked_receiver;
 use super::types::is_class;
+use super::types::{assembled, constructed, field_name};
 use super::{Writer, convert};
 use crate::data::{Type, Value};
 use crate::expr::{Expr, Op, Origin, Slot};
@@ -24,15 +28,6 @@ fn literal(value: &Value) -> Code {
 
 fn reads(exprs: &[Expr], slot: Slot) -> bool {
     exprs.iter().any(|expr| expr.any(&|part| matches!(part.op, Op::Local(read, _) if read == slot)))
-}
-
-/// `name => body`, or `_.size` where that says the same.
-pub fn function_of(name: &str, body: &Code) -> Code {
-    let members = body.text.strip_prefix(name).filter(|rest| rest.starts_with('.') && !rest.contains(name));
-    match members.filter(|_| body.tightness >= Tightness::Call) {
-        Some(members) => Code::new(format!("_{members}"), Tightness::Loose),
-        None => Code::new(format!("{name} => {}", body.text), Tightness::Loose),
-    }
 }
 
 impl Writer<'_> {
@@ -69,9 +64,9 @@ impl Writer<'_> {
         }
         let mut code = self.expr(value);
         if value.ty.is_optional() && !whole.ty.is_optional() {
-            code = self.marked_receiver(code, whole.span);
+            code = marked_receiver(self, code, whole.span);
         }
-        self.converted(code, &value.ty, &whole.ty)
+        converted(self, code, &value.ty, &whole.ty)
     }
 
     fn tuple(&mut self, tuple: &Expr) -> Code {
@@ -83,18 +78,18 @@ impl Writer<'_> {
             }
             _ => None,
         };
-        let original = (0..tuple.args.len()).find_map(kept_from).filter(|_| is_class(&tuple.ty));
+        let original = if is_class(&tuple.ty) { (0..tuple.args.len()).find_map(kept_from) } else { None };
         let Some(slot) = original else {
             let parts: Vec<String> = tuple.args.iter().map(|part| self.expr(part).text).collect();
             return Code::call(if is_class(&tuple.ty) {
-                self.constructed(&tuple.ty, parts)
+                constructed(self, &tuple.ty, parts)
             } else {
                 format!("({})", listed(&parts))
             });
         };
         let changed = (0..tuple.args.len()).filter(|at| kept_from(*at) != original);
         let changed: Vec<_> = changed
-            .map(|at| format!("{} = {}", self.field_name(&tuple.ty, at), self.expr(&tuple.args[at]).text))
+            .map(|at| format!("{} = {}", field_name(self, &tuple.ty, at), self.expr(&tuple.args[at]).text))
             .collect();
         self.statement.slots[&slot].then(&format!(".copy({})", listed(&changed)))
     }
@@ -102,7 +97,7 @@ impl Writer<'_> {
     fn field(&mut self, whole: &Expr, index: usize) -> Code {
         let code = self.expr(whole);
         let Some(ty) = whole.ty.required().fields().get(index) else { return code };
-        let name = self.field_name(whole.ty.required(), index);
+        let name = field_name(self, whole.ty.required(), index);
         match (whole.ty.is_optional(), ty.is_optional()) {
             (false, _) if code.tightness == Tightness::Path => Code::path(format!("{}.{name}", code.text)),
             (false, _) => code.then(&format!(".{name}")),
@@ -129,7 +124,7 @@ impl Writer<'_> {
         let mut lines = Vec::new();
         while let Op::Block(slots) = &expr.op {
             if let Some((name, body)) = self.statement.notes().calls.get(&slots[0]) {
-                return (lines, self.call_of_def(name, *body, slots, &expr.args));
+                return (lines, call_of_def(self, name, *body, slots, &expr.args));
             }
             for (at, slot) in slots.iter().enumerate() {
                 // A pattern may have named it already.
@@ -167,7 +162,7 @@ impl Writer<'_> {
                     part.map_or("_".into(), |part| self.pattern(part, ty, otherwise))
                 };
                 let parts: Vec<String> = parts.iter().enumerate().map(part).collect();
-                let whole = self.assembled(ty.required(), &parts);
+                let whole = assembled(self, ty.required(), &parts);
                 if ty.is_optional() { format!("Some({whole})") } else { whole }
             }
             // The names that stand for underscores start with a backtick.

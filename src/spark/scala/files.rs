@@ -3,6 +3,7 @@
 use super::Writer;
 use super::code::{Code, Tightness, escaped, indent, listed, string, strings};
 use super::forms::{Filling, narrowed};
+use super::types::{constructed, type_of};
 use crate::data::Type;
 use crate::expr::table::{Action, Body, FileFormat, Operator, Signature};
 use crate::expr::{Expr, cheap_value};
@@ -64,89 +65,83 @@ fn parquet_type(ty: &Type) -> String {
     }
 }
 
-impl Writer<'_> {
-    pub(super) fn file_call(&mut self, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
-        let (form, more) = match signature.body {
-            Body::Operator(Operator::Action(Action::Save(format))) => save(format, call.args[0].ty.element()),
-            _ => self.read(signature, call, &mut filling),
-        };
-        filling.args.extend(more.into_iter().map(|code| Some((code, Type::Unit))));
-        self.filled(signature, call, Some(form), filling)
-    }
+pub(super) fn file_call(writer: &mut Writer, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
+    let (form, more) = match signature.body {
+        Body::Operator(Operator::Action(Action::Save(format))) => save(format, call.args[0].ty.element()),
+        _ => read(writer, signature, call, &mut filling),
+    };
+    filling.args.extend(more.into_iter().map(|code| Some((code, Type::Unit))));
+    writer.filled(signature, call, Some(form), filling)
+}
 
-    /// A form, and the arguments that it takes after the path.
-    fn read(&mut self, signature: &Signature, call: &Expr, filling: &mut Filling) -> (&'static str, Vec<Code>) {
-        let row = call.ty.element();
-        let readings = &self.statement.checked.expect("a statement is being written").readings;
-        let reading = readings.iter().find(|reading| reading.span == call.span && reading.row == *row);
-        // The class is named after the file, if the path ends in text that is written out.
-        let last = call.args[0].args.last().filter(|_| call.args[0].args.len() > 1).unwrap_or(&call.args[0]);
-        let path = last.as_constant().and_then(|_| cheap_value(last)).unwrap_or_default();
-        let stem = path.str().rsplit('/').next().and_then(|name| name.split('.').next());
-        self.type_of(stem.filter(|stem| stem.starts_with(char::is_alphabetic)).unwrap_or(&self.holder.clone()), row);
+/// A form, and the arguments that it takes after the path.
+fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut Filling) -> (&'static str, Vec<Code>) {
+    let row = call.ty.element();
+    let readings = &writer.statement.checked.expect("a statement is being written").readings;
+    let reading = readings.iter().find(|reading| reading.span == call.span && reading.row == *row);
+    // The class is named after the file, if the path ends in text that is written out.
+    let last = if let [_, .., last] = &call.args[0].args[..] { last } else { &call.args[0] };
+    let path = last.as_constant().and_then(|_| cheap_value(last)).unwrap_or_default();
+    let stem = path.str().rsplit('/').next().and_then(|name| name.split('.').next());
+    type_of(writer, stem.filter(|stem| stem.starts_with(char::is_alphabetic)).unwrap_or(&writer.holder.clone()), row);
 
-        let given = filling.args.split_off(1);
-        let at = signature.parameters.iter().position(|parameter| parameter.name == "minPartitions");
-        let count = at.and_then(|at| given.into_iter().nth(at - 1)).flatten().filter(|(_, ty)| *ty == Type::Int);
-        let partitions = Code::call(count.map_or("sc.defaultParallelism".into(), |(count, _)| narrowed(&count)));
-        match &reading.expect("checking described the files").reader {
-            Reader::Csv(file) => {
-                let settings = Code::call(csv_settings(file, partitions.text == "1"));
-                ("Rddsh.readCsv($sc, $0, $1, $2)($3)", vec![settings, partitions, self.csv_row(file, row)])
-            }
-            Reader::Json { shape, has_lines } => {
-                let more = vec![Code::call(has_lines.to_string()), partitions, self.cell_reader(row, shape.as_ref())];
-                ("Rddsh.readJson($sc, $0, hasLines = $1, $2)($3)", more)
-            }
-            Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![self.cell_reader(row, None)]),
+    let given = filling.args.split_off(1);
+    let at = signature.parameters.iter().position(|parameter| parameter.name == "minPartitions");
+    let count = at.and_then(|at| given.into_iter().nth(at - 1)).flatten().filter(|(_, ty)| *ty == Type::Int);
+    let partitions = Code::call(count.map_or("sc.defaultParallelism".into(), |(count, _)| narrowed(&count)));
+    match &reading.expect("checking described the files").reader {
+        Reader::Csv(file) => {
+            let settings = Code::call(csv_settings(file, partitions.text == "1"));
+            ("Rddsh.readCsv($sc, $0, $1, $2)($3)", vec![settings, partitions, csv_row(writer, file, row)])
         }
+        Reader::Json { shape, has_lines } => {
+            let more = vec![Code::call(has_lines.to_string()), partitions, cell_reader(writer, row, shape.as_ref())];
+            ("Rddsh.readJson($sc, $0, hasLines = $1, $2)($3)", more)
+        }
+        Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![cell_reader(writer, row, None)]),
     }
+}
 
-    fn csv_row(&mut self, file: &csv::Description, row: &Type) -> Code {
-        let cells = file.dialect.columns.iter().enumerate().map(|(at, column)| {
-            let method = if (&column.ty, column.point) == (&Type::Double, b',') {
-                "commaDouble".into()
-            } else {
-                scalar(&column.ty)
-            };
-            match column.ty {
-                Type::Str => format!("cells.text({at})"),
-                Type::Int | Type::Double if !column.is_declared => format!("cells({at}).map(_.uncoded.{method})"),
-                _ => format!("cells({at}).map(_.{method})"),
-            }
-        });
-        Code::new(format!("{{ cells =>\n{}\n}}", indent(&self.constructed(row, cells.collect()))), Tightness::Braced)
-    }
+fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type) -> Code {
+    let cells = file.dialect.columns.iter().enumerate().map(|(at, column)| {
+        let method =
+            if (&column.ty, column.point) == (&Type::Double, b',') { "commaDouble".into() } else { scalar(&column.ty) };
+        match column.ty {
+            Type::Str => format!("cells.text({at})"),
+            Type::Int | Type::Double if !column.is_declared => format!("cells({at}).map(_.uncoded.{method})"),
+            _ => format!("cells({at}).map(_.{method})"),
+        }
+    });
+    Code::new(format!("{{ cells =>\n{}\n}}", indent(&constructed(writer, row, cells.collect()))), Tightness::Braced)
+}
 
-    /// A function from a `Cell` to a `ty`. With a JSON `shape`, it refuses fields that are new.
-    fn cell_reader(&mut self, ty: &Type, shape: Option<&json::Shape>) -> Code {
-        let mut inner = |cell: &str, at: usize, ty: &Type| {
-            let reader = self.cell_reader(ty.required(), shape.and_then(|shape| shape.part(at))).as_arguments();
-            format!("{cell}.map{reader}{}", if ty.is_optional() { "" } else { ".get" })
-        };
-        let text = match ty {
-            Type::List(item) => format!("_.items.map({})", inner("_", 0, item)),
-            Type::Map(key, value) => {
-                format!(
-                    "_.entries.map {{ case (k, v) => ({}, {}) }}.to(Rddsh.OrderedMap)",
-                    inner("Some(k)", 0, key),
-                    inner("v", 1, value)
-                )
-            }
-            Type::Record(names, types) => {
-                let field =
-                    |(at, (name, ty)): (usize, (&String, &Type))| inner(&format!("cell({})", string(name)), at, ty);
-                let fields = names.iter().zip(types.iter()).enumerate().map(field).collect();
-                let check = shape.map_or(String::new(), |_| format!("cell.only({})\n", strings(names)));
-                return Code::new(
-                    format!("{{ cell =>\n{}\n}}", indent(&(check + &self.constructed(ty, fields)))),
-                    Tightness::Braced,
-                );
-            }
-            _ => format!("_.{}", scalar(ty)),
-        };
-        Code::new(text, Tightness::Loose)
-    }
+/// A function from a `Cell` to a `ty`. With a JSON `shape`, it refuses fields that are new.
+fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>) -> Code {
+    let mut inner = |cell: &str, at: usize, ty: &Type| {
+        let reader = cell_reader(writer, ty.required(), shape.and_then(|shape| shape.part(at))).as_arguments();
+        format!("{cell}.map{reader}{}", if ty.is_optional() { "" } else { ".get" })
+    };
+    let text = match ty {
+        Type::List(item) => format!("_.items.map({})", inner("_", 0, item)),
+        Type::Map(key, value) => {
+            format!(
+                "_.entries.map {{ case (k, v) => ({}, {}) }}.to(Rddsh.OrderedMap)",
+                inner("Some(k)", 0, key),
+                inner("v", 1, value)
+            )
+        }
+        Type::Record(names, types) => {
+            let field = |(at, (name, ty)): (usize, (&String, &Type))| inner(&format!("cell({})", string(name)), at, ty);
+            let fields = names.iter().zip(types.iter()).enumerate().map(field).collect();
+            let check = shape.map_or(String::new(), |_| format!("cell.only({})\n", strings(names)));
+            return Code::new(
+                format!("{{ cell =>\n{}\n}}", indent(&(check + &constructed(writer, ty, fields)))),
+                Tightness::Braced,
+            );
+        }
+        _ => format!("_.{}", scalar(ty)),
+    };
+    Code::new(text, Tightness::Loose)
 }
 
 /// A form, and the arguments that it takes after the user's.

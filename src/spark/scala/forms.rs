@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::Writer;
 use super::code::{Code, Tightness, listed};
 use super::types::is_loose;
+use super::types::type_name;
 use crate::data::Type;
 use crate::expr::table::{Signature, Variables};
 
@@ -13,7 +14,7 @@ static FORMS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     lines.filter_map(|line| line.split_once("  ")).map(|(start, form)| (start, form.trim())).collect()
 });
 
-pub fn form_of(signature: &Signature) -> Option<&'static str> {
+pub(super) fn form_of(signature: &Signature) -> Option<&'static str> {
     let fits =
         |start: &str| signature.text.trim().strip_prefix(start).is_some_and(|rest| rest.starts_with(['(', ':', '|']));
     FORMS.iter().filter(|(start, _)| fits(start)).max_by_key(|(start, _)| start.len()).map(|(_, form)| *form)
@@ -28,7 +29,7 @@ pub struct Filling {
 }
 
 /// How tightly a template holds together.
-pub fn tightness(form: &str) -> Tightness {
+pub(super) fn tightness(form: &str) -> Tightness {
     let mut depth = 0;
     for (at, c) in form.char_indices() {
         depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
@@ -40,44 +41,42 @@ pub fn tightness(form: &str) -> Tightness {
 }
 
 /// A Long as an Int.
-pub fn narrowed(code: &Code) -> String {
+pub(super) fn narrowed(code: &Code) -> String {
     let literal = code.text.strip_suffix('L').and_then(|digits| digits.parse::<i32>().ok());
     literal.map_or_else(|| format!("Rddsh.int({})", code.text), |n| n.to_string())
 }
 
-impl Writer<'_> {
-    pub(super) fn fill(&mut self, form: &str, filling: &Filling) -> String {
-        let (whole, form) = (tightness(form), without_groups(form, filling));
-        let (mut out, mut rest) = (String::new(), form.as_str());
-        while let Some(at) = rest.find(['$', '#', '%']) {
-            out += &rest[..at];
-            let (sign, key, after) = (rest.as_bytes()[at], char::from(rest.as_bytes()[at + 1]), &rest[at + 2..]);
-            let before = &form[..form.len() - rest.len() + at];
-            let is_operand = whole < Tightness::Call && before.matches('(').count() == before.matches(')').count();
-            let arg = key.to_digit(10).and_then(|index| filling.args[index as usize].as_ref());
-            rest = after;
-            match (sign, key, arg) {
-                (b'%', 'A'..='Z', _) => out += &self.ty(&filling.variables.get(key)),
-                (b'$', 's', _) => (out, rest) = (out + &filling.context, &after[1..]),
-                (b'$', '*', _) => {
-                    out += &listed(&filling.args.iter().flatten().map(|arg| arg.0.text.clone()).collect::<Vec<_>>())
-                }
-                (b'#', _, Some((code, Type::Int))) => out += &narrowed(code),
-                (_, _, Some((code, _)))
-                    if code.tightness == Tightness::Braced && out.ends_with('(') && after.starts_with(')') =>
-                {
-                    out.pop();
-                    (out, rest) = (out + &code.as_arguments(), &after[1..]);
-                }
-                (_, _, Some((code, _))) if after.starts_with(['.', '(']) => out += &code.left_of(Tightness::Call),
-                (_, _, Some((code, _))) if is_operand && before.is_empty() => out += &code.left_of(whole),
-                (_, _, Some((code, _))) if is_operand => out += &code.right_of(whole),
-                (_, _, Some((code, _))) => out += &code.text,
-                _ => out.extend([char::from(sign), key]),
+pub(super) fn fill(writer: &mut Writer, form: &str, filling: &Filling) -> String {
+    let (whole, form) = (tightness(form), without_groups(form, filling));
+    let (mut out, mut rest) = (String::new(), form.as_str());
+    while let Some(at) = rest.find(['$', '#', '%']) {
+        out += &rest[..at];
+        let (sign, key, after) = (rest.as_bytes()[at], char::from(rest.as_bytes()[at + 1]), &rest[at + 2..]);
+        let before = &form[..form.len() - rest.len() + at];
+        let is_operand = whole < Tightness::Call && before.matches('(').count() == before.matches(')').count();
+        let arg = key.to_digit(10).and_then(|index| filling.args[index as usize].as_ref());
+        rest = after;
+        match (sign, key, arg) {
+            (b'%', 'A'..='Z', _) => out += &type_name(writer, &filling.variables.get(key)),
+            (b'$', 's', _) => (out, rest) = (out + &filling.context, &after[1..]),
+            (b'$', '*', _) => {
+                out += &listed(&filling.args.iter().flatten().map(|arg| arg.0.text.clone()).collect::<Vec<_>>())
             }
+            (b'#', _, Some((code, Type::Int))) => out += &narrowed(code),
+            (_, _, Some((code, _)))
+                if code.tightness == Tightness::Braced && out.ends_with('(') && after.starts_with(')') =>
+            {
+                out.pop();
+                (out, rest) = (out + &code.as_arguments(), &after[1..]);
+            }
+            (_, _, Some((code, _))) if after.starts_with(['.', '(']) => out += &code.left_of(Tightness::Call),
+            (_, _, Some((code, _))) if is_operand && before.is_empty() => out += &code.left_of(whole),
+            (_, _, Some((code, _))) if is_operand => out += &code.right_of(whole),
+            (_, _, Some((code, _))) => out += &code.text,
+            _ => out.extend([char::from(sign), key]),
         }
-        out + rest
     }
+    out + rest
 }
 
 /// With each `{…}` either left out or opened.

@@ -4,43 +4,42 @@
 
 use super::Writer;
 use super::code::Code;
+use super::convert::{converted, mapped};
+use super::marks::marked_receiver;
 use crate::data::Type;
 use crate::expr::table::Signature;
 use crate::expr::{Expr, Op};
 
-impl Writer<'_> {
-    pub(super) fn lookup(&mut self, signature: &Signature, call: &Expr) -> Option<Code> {
-        let [Expr { op: Op::Convert { .. }, args: map, ty: Type::Map(wide_key, wide_value), .. }, key, ..] =
-            &call.args[..]
-        else {
-            return None;
-        };
-        let Type::Map(own_key, own_value) = &map[0].ty else { return None };
-        let can_narrow = !own_key.widens_to(wide_key) && !own_key.contains(&|part| *part == Type::Nothing);
-        if !can_narrow || !["get", "getOrElse", "contains", "apply"].contains(&signature.name) {
-            return None;
-        }
-        let (map, key) = (self.expr(&map[0]), self.expr(key));
-        let found = match &**wide_key {
-            same if same == &**own_key => map.then(&format!(".get({})", key.text)),
-            Type::Option(held) if held == own_key => key.then(&format!(".flatMap({})", map.then(".get").text)),
-            _ => {
-                let narrowed = self.scoped(|writer| {
-                    let name = writer.names.local("key");
-                    format!("{name} => Try({}).toOption", writer.converted(Code::path(&name), wide_key, own_key).text)
-                });
-                Code::call(format!("Some({}).flatMap({narrowed}).flatMap({})", key.text, map.then(".get").text))
-            }
-        };
-        let found = self.marked_receiver(found, call.span);
-        Some(match signature.name {
-            "contains" => found.then(".isDefined"),
-            "get" => self.converted(found, &Type::Option(own_value.clone()), &call.ty),
-            "apply" => self.converted(found.then(".get"), own_value, wide_value),
-            _ => {
-                let default = self.expr(&call.args[2]);
-                self.mapped(&found, own_value, wide_value).then(&format!(".getOrElse{}", default.as_arguments()))
-            }
-        })
+pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) -> Option<Code> {
+    let [Expr { op: Op::Convert { .. }, args: map, ty: Type::Map(wide_key, wide_value), .. }, key, ..] = &call.args[..]
+    else {
+        return None;
+    };
+    let Type::Map(own_key, own_value) = &map[0].ty else { return None };
+    let can_narrow = !own_key.widens_to(wide_key) && !own_key.contains(&|part| *part == Type::Nothing);
+    if !can_narrow || !["get", "getOrElse", "contains", "apply"].contains(&signature.name) {
+        return None;
     }
+    let (map, key) = (writer.expr(&map[0]), writer.expr(key));
+    let found = match &**wide_key {
+        same if same == &**own_key => map.then(&format!(".get({})", key.text)),
+        Type::Option(held) if held == own_key => key.then(&format!(".flatMap({})", map.then(".get").text)),
+        _ => {
+            let narrowed = writer.scoped(|writer| {
+                let name = writer.names.local("key");
+                format!("{name} => Try({}).toOption", converted(writer, Code::path(&name), wide_key, own_key).text)
+            });
+            Code::call(format!("Some({}).flatMap({narrowed}).flatMap({})", key.text, map.then(".get").text))
+        }
+    };
+    let found = marked_receiver(writer, found, call.span);
+    Some(match signature.name {
+        "contains" => found.then(".isDefined"),
+        "get" => converted(writer, found, &Type::Option(own_value.clone()), &call.ty),
+        "apply" => converted(writer, found.then(".get"), own_value, wide_value),
+        _ => {
+            let default = writer.expr(&call.args[2]);
+            mapped(writer, &found, own_value, wide_value).then(&format!(".getOrElse{}", default.as_arguments()))
+        }
+    })
 }

@@ -24,6 +24,7 @@ use super::program::{Program, Step, VariableId};
 use crate::data::Type;
 use crate::syntax::{Diagnostic, Result, Sources, Span};
 use code::{braces, indent, string};
+use marks::unmarked;
 
 /// How every program starts.
 pub const HEADER: &str = "// Exported by rddsh from ";
@@ -74,29 +75,7 @@ struct Writer<'p> {
 }
 
 pub fn translate(program: &Program, sources: &Sources, purpose: Purpose, cores: Option<usize>) -> Result<Scala> {
-    let (names, classes, holder, variables, blocks, comments, span, statement, marks, sites, shown) =
-        Default::default();
-    let mut writer = Writer {
-        program,
-        sources,
-        purpose,
-        cores,
-        names,
-        classes,
-        holder,
-        variables,
-        declared: 0,
-        blocks,
-        comments,
-        span,
-        statement,
-        needs_ordering: false,
-        reads_text: false,
-        marks,
-        sites,
-        shown,
-        refusal: None,
-    };
+    let mut writer = Writer::new(program, sources, purpose, cores);
     let file = program.name.rsplit('/').next().unwrap_or("");
     let title = file.strip_suffix(".rddsh").unwrap_or("script");
     // A class's name is also a file's.
@@ -109,11 +88,35 @@ pub fn translate(program: &Program, sources: &Sources, purpose: Purpose, cores: 
     });
     let imports = helpers::imports_for(&format!("{body}\n{support}")).join("\n");
     let (text, lines) =
-        writer.unmarked(&format!("{HEADER}{}.\n{imports}\n\n{body}\n{support}", crate::typeset::visible(file)));
+        unmarked(&writer, &format!("{HEADER}{}.\n{imports}\n\n{body}\n{support}", crate::typeset::visible(file)));
     writer.refusal.map_or(Ok(Scala { text, main, lines, sites: writer.sites, shown: writer.shown }), Err)
 }
 
 impl<'p> Writer<'p> {
+    fn new(program: &'p Program, sources: &'p Sources, purpose: Purpose, cores: Option<usize>) -> Writer<'p> {
+        Writer {
+            program,
+            sources,
+            purpose,
+            cores,
+            names: names::Names::default(),
+            classes: Vec::new(),
+            holder: String::new(),
+            variables: HashMap::new(),
+            declared: 0,
+            blocks: Vec::new(),
+            comments: comments::Comments::default(),
+            span: Span::default(),
+            statement: steps::Statement::default(),
+            needs_ordering: false,
+            reads_text: false,
+            marks: IndexSet::new(),
+            sites: IndexSet::new(),
+            shown: Vec::new(),
+            refusal: None,
+        }
+    }
+
     /// Writing goes on, and fails at the end.
     fn refuse(&mut self, error: Diagnostic) {
         self.refusal.get_or_insert(error.or_at(self.span, "in this statement"));
@@ -143,7 +146,7 @@ impl<'p> Writer<'p> {
         let lines = self.in_block(|writer| {
             parameter = writer.parameter(args);
             writer.steps(steps);
-            if let Some(last) = steps.last().filter(|_| is_last) {
+            if is_last && let Some(last) = steps.last() {
                 writer.comments_before(last.span, usize::MAX);
             }
         });

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use super::code::{Code, Tightness, braces};
 use super::comments::{commented, follows_blank_line};
 use super::functions::{Def, Place};
+use super::marks::{announced, marked, shown};
 use super::types::is_plain;
+use super::types::{assembled, type_name};
 use super::{Purpose, Writer};
 use crate::data::Type;
 use crate::expr::{Notes, Slot};
@@ -88,7 +90,7 @@ impl<'p> Writer<'p> {
             return self.declare(id);
         }
         let given = self.new_name(&format!("first {}", variable.name));
-        let line = format!("var {}: {} = {given}", self.declare(id), self.ty(&variable.ty));
+        let line = format!("var {}: {} = {given}", self.declare(id), type_name(self, &variable.ty));
         self.line(line);
         given
     }
@@ -118,7 +120,7 @@ impl<'p> Writer<'p> {
     fn checked(&mut self, checked: &'p Checked) -> Code {
         self.statement = Statement { checked: Some(checked), ..Statement::default() };
         let code = self.expr(&checked.expr);
-        if code.tightness == Tightness::Path { code } else { self.marked(code, checked.expr.span) }
+        if code.tightness == Tightness::Path { code } else { marked(self, code, checked.expr.span) }
     }
 
     pub(super) fn steps(&mut self, steps: &'p [Step]) {
@@ -182,8 +184,8 @@ impl<'p> Writer<'p> {
             }
             StepKind::If(condition, then, otherwise) => self.branch(condition, then, otherwise, step.span),
             StepKind::Submit(rdd) if is_run => {
-                let (code, shown) = (self.checked(rdd), self.shown(rdd.expr.ty.element()));
-                format!("shell.submit({shown}, {})", self.announced("submit", step.span, &code.text))
+                let (code, shown) = (self.checked(rdd), shown(self, rdd.expr.ty.element()));
+                format!("shell.submit({shown}, {})", announced(self, "submit", step.span, &code.text))
             }
             StepKind::Submit(rdd) => {
                 let rows = self.checked(rdd).then(".collect()");
@@ -225,7 +227,7 @@ impl<'p> Writer<'p> {
             Target::Ignored => "_".into(),
             Target::Parts(ty, parts) => {
                 let parts: Vec<String> = parts.iter().map(|part| self.target(part, declare)).collect();
-                self.assembled(ty, &parts)
+                assembled(self, ty, &parts)
             }
         }
     }
@@ -235,7 +237,7 @@ impl<'p> Writer<'p> {
         let keyword = if variables.iter().any(|variable| variable.is_reassigned) { "var" } else { "val" };
         let holder = variables.first().map(|variable| variable.name.as_str()).filter(|name| *name != "it");
         let outer = std::mem::replace(&mut self.holder, holder.unwrap_or("").into());
-        let (code, ty) = (self.checked(value), self.ty(&value.expr.ty));
+        let (code, ty) = (self.checked(value), type_name(self, &value.expr.ty));
         self.holder = outer;
         format!("{keyword} {}: {ty} = {}", self.target(target, Writer::declare), code.text)
     }
@@ -251,7 +253,7 @@ impl<'p> Writer<'p> {
 
     fn show(&mut self, value: &Code, ty: &Type) -> String {
         match ty {
-            _ if self.purpose == Purpose::Run => format!("shell.show({}, {})", self.shown(ty), value.text),
+            _ if self.purpose == Purpose::Run => format!("shell.show({}, {})", shown(self, ty), value.text),
             Type::List(item) if is_plain(item) => value.then(".foreach(println)").text,
             Type::List(_) => value.then(".map(Rddsh.show).foreach(println)").text,
             _ if is_plain(ty) || matches!(ty, Type::Rdd(_)) => format!("println({})", value.text),

@@ -19,92 +19,88 @@ pub struct Class {
 }
 
 /// Whether Scala may infer something narrower, such as Vector for Seq, or Some for Option.
-pub fn is_loose(ty: &Type) -> bool {
+pub(super) fn is_loose(ty: &Type) -> bool {
     match ty {
         Type::Tuple(parts) => parts.len() <= MAX_TUPLE_FIELDS && parts.iter().any(is_loose),
         _ => matches!(ty, Type::List(_) | Type::Option(_) | Type::Map(..) | Type::Partitioner | Type::Nothing),
     }
 }
 
-pub fn is_class(ty: &Type) -> bool {
+pub(super) fn is_class(ty: &Type) -> bool {
     matches!(ty, Type::Record(..)) || ty.fields().len() > MAX_TUPLE_FIELDS
 }
 
 /// Whether Scala writes it as rddsh does.
-pub fn is_plain(ty: &Type) -> bool {
+pub(super) fn is_plain(ty: &Type) -> bool {
     matches!(ty, Type::Int | Type::Double | Type::Bool | Type::Str | Type::Date | Type::Timestamp)
 }
 
-impl Writer<'_> {
-    pub(super) fn ty(&mut self, ty: &Type) -> String {
-        match ty {
-            _ if is_class(ty) => self.class(ty).name,
-            Type::Int => "Long".into(),
-            Type::Date => "LocalDate".into(),
-            Type::Timestamp => "Instant".into(),
-            Type::Accumulator => "LongAccumulator".into(),
-            Type::Tuple(parts) => {
-                format!("({})", parts.iter().map(|part| self.ty(part)).collect::<Vec<_>>().join(", "))
-            }
-            Type::List(item) => format!("Seq[{}]", self.ty(item)),
-            Type::Option(held) => format!("Option[{}]", self.ty(held)),
-            Type::Map(key, value) => format!("Map[{}, {}]", self.ty(key), self.ty(value)),
-            Type::Rdd(row) => format!("RDD[{}]", self.ty(row)),
-            Type::Broadcast(held) => format!("Broadcast[{}]", self.ty(held)),
-            same => same.to_string(),
+pub(super) fn type_name(writer: &mut Writer, ty: &Type) -> String {
+    match ty {
+        _ if is_class(ty) => class(writer, ty).name,
+        Type::Int => "Long".into(),
+        Type::Date => "LocalDate".into(),
+        Type::Timestamp => "Instant".into(),
+        Type::Accumulator => "LongAccumulator".into(),
+        Type::Tuple(parts) => {
+            format!("({})", parts.iter().map(|part| type_name(writer, part)).collect::<Vec<_>>().join(", "))
+        }
+        Type::List(item) => format!("Seq[{}]", type_name(writer, item)),
+        Type::Option(held) => format!("Option[{}]", type_name(writer, held)),
+        Type::Map(key, value) => format!("Map[{}, {}]", type_name(writer, key), type_name(writer, value)),
+        Type::Rdd(row) => format!("RDD[{}]", type_name(writer, row)),
+        Type::Broadcast(held) => format!("Broadcast[{}]", type_name(writer, held)),
+        same => same.to_string(),
+    }
+}
+
+/// As [`type_name`]. A class that it needs is named after `holder`: `Order` for `orders`.
+pub(super) fn type_of(writer: &mut Writer, holder: &str, ty: &Type) -> String {
+    let outer = std::mem::replace(&mut writer.holder, holder.into());
+    let text = type_name(writer, ty);
+    writer.holder = outer;
+    text
+}
+
+pub(super) fn class(writer: &mut Writer, ty: &Type) -> Class {
+    if let Some(known) = writer.classes.iter().find(|class| class.ty == *ty) {
+        return known.clone();
+    }
+    let words = ty.fields().iter().map(|field| 1 + usize::from(matches!(field, Type::Int | Type::Double)));
+    if words.sum::<usize>() > MAX_CLASS_WORDS {
+        let error =
+            Diagnostic::error(format!("a record of {} fields is more than a JVM class can take", ty.fields().len()));
+        writer.refuse(error.help("save the columns that you need with the local engine first"));
+    }
+    let plural = names::capitalised(&writer.holder, "Record");
+    let singular = plural.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with(['s', 'u', 'i', 'e']));
+    let name = writer.names.class(singular.unwrap_or(&plural));
+    let (labels, fields) = (ty.field_names(), names::fields(&ty.field_names()));
+    let typed = fields.iter().zip(ty.fields()).map(|(field, ty)| format!("{field}: {}", type_of(writer, field, ty)));
+    let mut declaration = format!("final case class {name}({})", listed(&typed.collect::<Vec<_>>()));
+    if matches!(ty, Type::Record(..)) {
+        declaration += " extends Rddsh.Record";
+        if fields.iter().zip(&labels).any(|(field, label)| field.trim_matches('`') != label) {
+            let names = format!("override def fieldNames: Seq[String] = Seq({})", strings(&labels));
+            declaration += &format!(" {}", super::code::braces(&[names]));
         }
     }
+    writer.classes.push(Class { ty: ty.clone(), name, fields, declaration });
+    writer.classes[writer.classes.len() - 1].clone()
+}
 
-    /// As [`Writer::ty`]. A class that it needs is named after `holder`: `Order` for `orders`.
-    pub(super) fn type_of(&mut self, holder: &str, ty: &Type) -> String {
-        let outer = std::mem::replace(&mut self.holder, holder.into());
-        let text = self.ty(ty);
-        self.holder = outer;
-        text
-    }
+/// A tuple or record of these parts, which may also be patterns.
+pub(super) fn assembled(writer: &mut Writer, ty: &Type, parts: &[String]) -> String {
+    format!("{}({})", if is_class(ty) { class(writer, ty).name } else { String::new() }, listed(parts))
+}
 
-    pub(super) fn class(&mut self, ty: &Type) -> Class {
-        if let Some(known) = self.classes.iter().find(|class| class.ty == *ty) {
-            return known.clone();
-        }
-        let words = ty.fields().iter().map(|field| 1 + usize::from(matches!(field, Type::Int | Type::Double)));
-        if words.sum::<usize>() > MAX_CLASS_WORDS {
-            let error = Diagnostic::error(format!(
-                "a record of {} fields is more than a JVM class can take",
-                ty.fields().len()
-            ));
-            self.refuse(error.help("save the columns that you need with the local engine first"));
-        }
-        let plural = names::capitalised(&self.holder, "Record");
-        let singular = plural.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with(['s', 'u', 'i', 'e']));
-        let name = self.names.class(singular.unwrap_or(&plural));
-        let (labels, fields) = (ty.field_names(), names::fields(&ty.field_names()));
-        let typed = fields.iter().zip(ty.fields()).map(|(field, ty)| format!("{field}: {}", self.type_of(field, ty)));
-        let mut declaration = format!("final case class {name}({})", listed(&typed.collect::<Vec<_>>()));
-        if matches!(ty, Type::Record(..)) {
-            declaration += " extends Rddsh.Record";
-            if fields.iter().zip(&labels).any(|(field, label)| field.trim_matches('`') != label) {
-                let names = format!("override def fieldNames: Seq[String] = Seq({})", strings(&labels));
-                declaration += &format!(" {}", super::code::braces(&[names]));
-            }
-        }
-        self.classes.push(Class { ty: ty.clone(), name, fields, declaration });
-        self.classes[self.classes.len() - 1].clone()
-    }
+/// A record, with the name of each field.
+pub(super) fn constructed(writer: &mut Writer, ty: &Type, values: Vec<String>) -> String {
+    let named: Vec<_> =
+        class(writer, ty).fields.iter().zip(values).map(|(field, value)| format!("{field} = {value}")).collect();
+    assembled(writer, ty, &named)
+}
 
-    /// A tuple or record of these parts, which may also be patterns.
-    pub(super) fn assembled(&mut self, ty: &Type, parts: &[String]) -> String {
-        format!("{}({})", if is_class(ty) { self.class(ty).name } else { String::new() }, listed(parts))
-    }
-
-    /// A record, with the name of each field.
-    pub(super) fn constructed(&mut self, ty: &Type, values: Vec<String>) -> String {
-        let named: Vec<_> =
-            self.class(ty).fields.iter().zip(values).map(|(field, value)| format!("{field} = {value}")).collect();
-        self.assembled(ty, &named)
-    }
-
-    pub(super) fn field_name(&mut self, ty: &Type, index: usize) -> String {
-        if is_class(ty) { self.class(ty).fields.swap_remove(index) } else { format!("_{}", index + 1) }
-    }
+pub(super) fn field_name(writer: &mut Writer, ty: &Type, index: usize) -> String {
+    if is_class(ty) { class(writer, ty).fields.swap_remove(index) } else { format!("_{}", index + 1) }
 }

@@ -84,8 +84,13 @@ pub fn extreme(lists: &Column, better: Ordering) -> Option<Column> {
     Some(items.take(&best.collect::<Option<Vec<_>>>()?))
 }
 
+/// Nothing if several rows hold too many items between them.
+fn parts_of_a_batch(lists: &Column, len: usize) -> Option<(&[Extent], &Column)> {
+    if lists.item_count() > MAX_BATCH_ITEMS && len > 1 { None } else { parts(lists) }
+}
+
 pub fn sorted(args: &[Column], len: usize) -> Option<Column> {
-    let (extents, items) = parts(&args[0]).filter(|_| args[0].item_count() <= MAX_BATCH_ITEMS || len == 1)?;
+    let (extents, items) = parts_of_a_batch(&args[0], len)?;
     let mut order: Vec<u32> = Vec::new();
     for [start, end] in extents {
         let first = order.len();
@@ -103,7 +108,7 @@ pub fn zip(args: &[Column], len: usize) -> Option<Column> {
 }
 
 pub fn sliding(args: &[Column], len: usize) -> Option<Column> {
-    let (extents, items) = parts(&args[0]).filter(|_| args[0].item_count() <= MAX_BATCH_ITEMS || len == 1)?;
+    let (extents, items) = parts_of_a_batch(&args[0], len)?;
     let (mut windows, mut counts) = (Vec::new(), Vec::new());
     for ((range, size), step) in ranges(extents).zip(args[1].as_ints()).zip(args[2].as_ints()) {
         let [size, step] = [size, step].map(|n| usize::try_from(*n).ok().filter(|n| *n > 0));

@@ -1,0 +1,100 @@
+//! The rules on work that is done again, or kept for nothing.
+
+use super::rewrite::replace;
+use super::{Advice, Evidence};
+use crate::data::text::counted;
+use crate::driver::{Call, Usage};
+use crate::expr::table::{Operator, Source};
+use crate::lineage::{Partitioner, RddId};
+
+fn usage(evidence: &Evidence, rdd: RddId) -> Usage {
+    evidence.driver.state.usage.get(&rdd).copied().unwrap_or_default()
+}
+
+/// The uses of `rdd` that no job has computed yet, and that a job on the advised RDD would.
+fn uses_to_come(evidence: &Evidence, rdd: RddId) -> usize {
+    let results = evidence.calls.uses(rdd).iter().filter_map(|call| call.result);
+    results
+        .filter(|result| evidence.ancestry.binary_search(result).is_ok() && usage(evidence, *result).computed == 0)
+        .count()
+}
+
+pub fn computed_twice(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
+    let (maker, uses, this) = (evidence.calls.maker(rdd)?, evidence.calls.uses(rdd), &evidence.lineage[rdd]);
+    let is_free =
+        matches!(maker.operator, Operator::Source(Source::Parallelize | Source::Range)) || this.is_checkpointed;
+    let times = usage(evidence, rdd).computed / this.partitions.max(1) + uses_to_come(evidence, rdd);
+    if evidence.lineage.mark(rdd).storage.is_some() || is_free || uses.len() < 2 || times < 2 {
+        return None;
+    }
+    let mut labels = vec![(maker.span, "this runs for each use".into())];
+    let is_counted =
+        |result: RddId| usage(evidence, result).computed > 0 || evidence.ancestry.binary_search(&result).is_ok();
+    let counted_uses = uses.iter().filter(|call| call.result.is_none_or(is_counted));
+    labels.extend(counted_uses.take(2).map(|call| (call.span, "it is used here".into())));
+    labels.dedup();
+    Some(Advice {
+        rule: "computed-twice",
+        message: format!("{} is computed {times} times, and is not cached", evidence.name(rdd)),
+        labels,
+        saves: format!("a cache saves computing {}", counted((times - 1) * this.partitions, "partition")),
+        edits: vec![evidence.append(maker, &["cache()"])],
+    })
+}
+
+pub fn unread_cache(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
+    let mark = evidence.lineage.mark(rdd);
+    let (span, usage) = (mark.storage?.span, usage(evidence, rdd));
+    let is_checkpointed = mark.wants_checkpoint;
+    if usage.computed == 0 || usage.cache_reads > 0 || uses_to_come(evidence, rdd) > 0 || is_checkpointed {
+        return None;
+    }
+    let holdings = evidence.driver.state.store.holdings();
+    let ours = holdings.iter().filter(|holding| holding.kind == crate::executor::HoldingKind::Cache(rdd));
+    let bytes = ours.map(|holding| holding.memory_bytes + holding.disk_bytes).sum();
+    // A statement that only caches goes altogether.
+    let (mut edit, line) = (evidence.remove(span)?, evidence.sources.lines_around(span));
+    let is_a_name = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let before = crate::syntax::Span { end: edit.span.start.max(line.start), ..line };
+    if span.end == line.end && is_a_name(evidence.text(before).trim()) {
+        edit = replace(line, "");
+    }
+    Some(Advice {
+        rule: "unread-cache",
+        message: format!("{} is cached, but no job has read it again", evidence.name(rdd)),
+        labels: vec![(span, "stored here, and never read".into())],
+        saves: format!("unless a later job uses it, this frees {}", crate::data::text::byte_size(bytes)),
+        edits: vec![edit],
+    })
+}
+
+pub fn shuffled_each_round(evidence: &Evidence, side: RddId) -> Option<Advice> {
+    let shuffled = evidence.calls.uses(side).iter().filter_map(|call| {
+        let mut shuffles = evidence.shuffles(call).into_iter().map(|id| evidence.lineage.shuffle(id));
+        Some((call, shuffles.find(|shuffle| shuffle.parent == side && shuffle.combine.is_none())?))
+    });
+    let shuffled: Vec<_> = shuffled.collect();
+    let (call, last) = shuffled.last()?;
+    let is_the_same = |(other, shuffle): &&(&std::rc::Rc<Call>, &crate::lineage::Shuffle)| {
+        other.span == call.span && shuffle.partitioner == last.partitioner && shuffle.child != last.child
+    };
+    if !shuffled.iter().any(|other| is_the_same(&other)) || !matches!(*last.partitioner, Partitioner::Hash(_)) {
+        return None;
+    }
+    let (maker, place) = (evidence.calls.maker(side)?, format!("partitionBy({})", last.partitioner));
+    let is_cached_at_once = evidence
+        .lineage
+        .mark(side)
+        .storage
+        .is_some_and(|storage| maker.statement.range().contains(&storage.span.start));
+    Some(Advice {
+        rule: "shuffled-each-round",
+        message: format!("{} never changes, but is shuffled in every round", evidence.name(side)),
+        labels: vec![
+            (call.span, "this shuffles it each time".into()),
+            (maker.span, "it could be placed once, here".into()),
+        ],
+        saves: format!("one shuffle takes the place of one in each round{}", evidence.measured(&[last.id])),
+        edits: vec![evidence.append(maker, &[&place, "cache()"][..2 - usize::from(is_cached_at_once)])],
+    })
+}

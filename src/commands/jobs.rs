@@ -1,0 +1,87 @@
+//! `:stages`, `:submit` and `:jobs`.
+
+use std::collections::VecDeque;
+
+use crate::data::{Column, Value};
+use crate::driver::{DriverHost, Job, preview, run_job};
+use crate::executor::{Buffer, Place};
+use crate::interpreter::{Arguments, Context, Flow};
+use crate::output::{Output, Report, ResultRows, jobs_report, planned_stages_report, submit_report};
+use crate::syntax::Result;
+
+pub fn stages(context: &mut Context, arguments: &Arguments) -> Result<Report> {
+    let job = Job::new(arguments.rdd(), arguments.site());
+    let mut report = planned_stages_report(&preview(context.driver, &job, &context.screen.sources));
+    for ran in context.driver.state.history.jobs().map(|job| &job.info).filter(|job| job.id >= arguments.first_job) {
+        let reason = ran.reason.unwrap_or("gives its argument");
+        report = report.text(format!("Writing this {} ran job {}, which {reason}.", ran.action, ran.id));
+    }
+    Ok(report)
+}
+
+pub fn jobs(context: &mut Context, arguments: &Arguments) -> Result<Report> {
+    Ok(jobs_report(&context.driver.state.history, arguments.count(0)?))
+}
+
+/// How many rows each partition has, and those that are shown.
+struct Submitted {
+    sizes: Vec<usize>,
+    head: Box<dyn Iterator<Item = Result<Value>>>,
+    tail: Vec<Value>,
+}
+
+pub fn submit(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
+    let id = context.driver.state.scheduler.next_job();
+    let job = Job::new(arguments.rdd(), arguments.site());
+    let Submitted { sizes, head, tail } = match context.screen.front.row_limit() {
+        Some(limit) => rows_at_the_ends(&mut context.host(), job, limit)?,
+        None => all_rows(&mut context.host(), job)?,
+    };
+    let history = &context.driver.state.history;
+    // A checkpoint's job may have come after it, and pushed a very large one out of the history.
+    let report = submit_report(history.job(id).or(history.latest()).expect("a job has just run"), &sizes);
+    let ty = context.driver.lineage[arguments.rdd()].row.clone();
+    context.screen.show(Output::Submitted(report, ResultRows { ty, total: sizes.iter().sum(), head, tail }))?;
+    Ok(Flow::Continue)
+}
+
+fn all_rows(host: &mut DriverHost, job: Job) -> Result<Submitted> {
+    let partitions = run_job(host, job, |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
+    let values = |batch: Result<Column>| match batch {
+        Ok(batch) => batch.values().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    };
+    Ok(Submitted {
+        sizes: partitions.iter().map(|stored| stored.rows).collect(),
+        head: Box::new(partitions.into_iter().flat_map(|stored| stored.batches()).flat_map(values)),
+        tail: Vec::new(),
+    })
+}
+
+#[derive(Default)]
+struct Ends {
+    size: usize,
+    head: Vec<Value>,
+    tail: VecDeque<Value>,
+}
+
+/// The first and last rows: `limit` in all, and no others held.
+fn rows_at_the_ends(host: &mut DriverHost, job: Job, limit: usize) -> Result<Submitted> {
+    let partitions = run_job(host, job, |rows, _| {
+        let mut ends = Ends::default();
+        for batch in rows {
+            let batch = batch?;
+            ends.size += batch.len();
+            ends.head.extend(batch.values().take(limit - ends.head.len()));
+            ends.tail.extend((batch.len().saturating_sub(limit / 2)..batch.len()).map(|row| batch.value(row)));
+            ends.tail.drain(..ends.tail.len().saturating_sub(limit / 2));
+        }
+        Ok(ends)
+    })?;
+    let sizes: Vec<usize> = partitions.iter().map(|ends| ends.size).collect();
+    let in_tail = if sizes.iter().sum::<usize>() > limit { limit / 2 } else { 0 };
+    let head: Vec<Value> = partitions.iter().flat_map(|ends| &ends.head).take(limit - in_tail).cloned().collect();
+    let mut tail: Vec<Value> = partitions.into_iter().flat_map(|ends| ends.tail).rev().take(in_tail).collect();
+    tail.reverse();
+    Ok(Submitted { sizes, head: Box::new(head.into_iter().map(Ok)), tail })
+}

@@ -1,0 +1,82 @@
+//! The `:commands`: one table, and a function for each.
+
+mod compare;
+mod faults;
+mod graphs;
+mod help;
+mod housekeeping;
+mod inspect;
+mod jobs;
+mod narrator;
+mod pictures;
+mod plot;
+mod profile;
+mod trace;
+
+#[cfg(test)]
+pub use help::sections;
+pub use housekeeping::settings;
+
+use crate::interpreter::{Arguments, Body, Command, Context, Flow, find_command};
+use crate::output::Report;
+use crate::syntax::{Result, Span, ast};
+
+pub const COMMANDS: &[Command] = &[
+    reports("lineage", "[X]", "each RDD that X comes from, once", inspect::lineage),
+    reports("stages", "[X]", "the stages that a job on X would have now, and why", jobs::stages),
+    acts("submit", "[X]", "run X: each stage's figures, then the rows", jobs::submit),
+    reports("jobs", "[N]", "the jobs so far, or the last N", jobs::jobs),
+    reports("tasks", "[STAGE]", "a stage's tasks: quantiles, attempts, stragglers", inspect::tasks),
+    reports("partitions", "[X]", "rows in each partition, and the heaviest keys", profile::partitions),
+    reports("describe", "[X]", "a profile of each column", profile::describe),
+    acts("trace", "[X]", "run X with the scheduler narrated", trace::trace),
+    acts("step", "[X]", "the same, an event at each key press", trace::step),
+    reports("storage", "", "caches, shuffle outputs and checkpoints", inspect::storage),
+    reports("lose", "[X] [PARTITION]", "forget what is cached of X or written from it", faults::strike),
+    reports("corrupt", "[X] [PARTITION]", "the same, unknown to the scheduler", faults::strike),
+    reports("kill", "EXECUTOR", "lose all that an executor holds", faults::strike),
+    reports("fail", "[X] PARTITION [TIMES]", "make computing a partition throw", faults::strike),
+    reports("dag", "[X|JOB] [partitions] [FILE]", "draw the stages; FILE is .svg, .dot or .mmd", pictures::dag),
+    reports("timeline", "[JOB] [FILE]", "draw a job's tasks on each worker", pictures::timeline),
+    reports("shuffle", "[STAGE] [FILE]", "draw the records between partitions", pictures::shuffle),
+    reports("plot", "[X|LIST] [FILE]", "bars for pairs, a histogram for numbers", pictures::plot),
+    reports("report", "file", "write all so far as one HTML page", pictures::report),
+    reports("advise", "[X]", "what is wasteful, and the fix", inspect::advise),
+    reports("compare", "X Y", "two pipelines side by side", compare::compare),
+    checked(reports("type", "expression", "a type, without running anything", housekeeping::type_of)),
+    reports("vars", "", "the names that are bound", housekeeping::vars),
+    reports("set", "[name value]", "show or change settings", housekeeping::set),
+    checked(acts("load", "file", "run a script here", housekeeping::load)),
+    unsaved(reports("save", "file", "write what has succeeded as a script", housekeeping::save)),
+    unsaved(acts("export", "[file]", "the same, as a Scala program for Spark", housekeeping::export)),
+    unsaved(reports("reset", "", "forget all names, RDDs and jobs", housekeeping::reset)),
+    unsaved(checked(reports("help", "[name]", "this, or a function, operator or command", help::help))),
+    unsaved(acts("quit", "", "leave; so does Ctrl-D", |_, _| Ok(Flow::Quit))),
+];
+
+pub fn run(context: &mut Context, written: &ast::Command, span: Span) -> Result<Flow> {
+    find_command(COMMANDS, &written.name)?.run(context, written, span)
+}
+
+type Text = &'static str;
+
+const fn reports(
+    name: Text,
+    arguments: Text,
+    about: Text,
+    run: fn(&mut Context, &Arguments) -> Result<Report>,
+) -> Command {
+    Command { name, arguments, about, body: Body::Reports(run), is_replayed: true, is_checked: false }
+}
+
+const fn acts(name: Text, arguments: Text, about: Text, run: fn(&mut Context, &Arguments) -> Result<Flow>) -> Command {
+    Command { name, arguments, about, body: Body::Acts(run), is_replayed: true, is_checked: false }
+}
+
+const fn checked(command: Command) -> Command {
+    Command { is_checked: true, ..command }
+}
+
+const fn unsaved(command: Command) -> Command {
+    Command { is_replayed: false, ..command }
+}

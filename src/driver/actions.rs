@@ -1,0 +1,311 @@
+//! The actions: what each one's tasks do with their rows, and what the driver makes of the results.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::call::read_as;
+use super::host::DriverHost;
+use super::jobs::{Job, count_rows, run_job};
+use super::numeric::numeric_action;
+#[cfg(feature = "native")]
+use super::saving::save;
+use crate::data::text::byte_size;
+use crate::data::{Column, MAX_LIST_ITEMS, Random, Rows, Type, Value, compare, sort_order};
+use crate::executor::{Buffer, Place, Stream, TaskHost};
+use crate::expr::table::Action;
+use crate::expr::{Binding, Fold, Function, Need, OperatorCall, Scope, Start, States};
+use crate::formats::Room;
+use crate::lineage::{RddId, Site};
+use crate::syntax::{Diagnostic, Result};
+
+/// However small the budget, the driver may be sent this much.
+const LEAST_DRIVER_BYTES: usize = 16 << 20;
+
+/// Counts what a job is bringing to the driver, and refuses as soon as that is too much.
+struct Intake {
+    rows: AtomicUsize,
+    bytes: AtomicUsize,
+    most_bytes: usize,
+    site: Site,
+}
+
+impl Intake {
+    fn new(host: &DriverHost, site: Site) -> Intake {
+        Intake {
+            rows: AtomicUsize::new(0),
+            bytes: AtomicUsize::new(0),
+            most_bytes: (host.driver.space.budget / 2).max(LEAST_DRIVER_BYTES),
+            site,
+        }
+    }
+
+    fn admit(&self, batch: Column) -> Result<Column> {
+        let stride = batch.len().div_ceil(16).max(1);
+        let bytes = (0..batch.len()).step_by(stride).map(|row| batch.value(row).bytes() * stride).sum::<usize>();
+        let limit = if self.rows.fetch_add(batch.len(), Relaxed) + batch.len() > MAX_LIST_ITEMS {
+            format!("{MAX_LIST_ITEMS} rows")
+        } else if self.bytes.fetch_add(bytes, Relaxed) + bytes > self.most_bytes {
+            format!("{}, half of --memory,", byte_size(self.most_bytes))
+        } else {
+            return Ok(batch);
+        };
+        Err(Diagnostic::error(format!("{} would bring more than {limit} to the driver", self.site.operator))
+            .at(self.site.span, "too much to hold")
+            .help("use take(n), top(n) or count(); save it with saveAsTextFile; or see it with :submit"))
+    }
+}
+
+pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Result<Value> {
+    let (rdd, site) = (call.rdd("self"), call.site());
+    let num = match usize::try_from(if call.takes("num") { call.value("num").int() } else { 0 }) {
+        Ok(num) => num,
+        Err(_) if action == Action::Take => 0,
+        Err(_) => return call.refuse("num", format!("{} cannot give a negative number of rows", site.operator)),
+    };
+    let name = host.driver.lineage.mention(rdd);
+    let empty = || {
+        Diagnostic::error(format!("{} of an empty RDD", site.operator))
+            .at(site.span, format!("{name} has no rows"))
+            .help("check isEmpty() first")
+    };
+    Ok(match action {
+        Action::Collect => Value::list(collect(host, Job::new(rdd, site))?),
+        Action::CollectAsMap => Value::map(&collect(host, Job::new(rdd, site))?),
+        Action::Count => count_rows(host, Job::new(rdd, site))?.into_iter().sum::<usize>().into(),
+        Action::Take => Value::list(take(host, rdd, site, num, Need::All)?),
+        Action::First => take(host, rdd, site, 1, Need::All)?.pop().ok_or_else(empty)?,
+        Action::IsEmpty => take(host, rdd, site, 1, Need::default())?.is_empty().into(),
+        Action::Top | Action::TakeOrdered => Value::list(best(host, call, num, action == Action::TakeOrdered)?),
+        Action::Min | Action::Max => best(host, call, 1, action == Action::Min)?.pop().ok_or_else(empty)?,
+        Action::TakeSample => Value::list(take_sample(host, call, num)?),
+        Action::Reduce => {
+            fold(host, rdd, site, Fold::reduce(call.function("f")), &call.function("f"))?.ok_or_else(empty)?
+        }
+        Action::Fold | Action::Aggregate => {
+            let [step, merge] =
+                if action == Action::Fold { ["op", "op"] } else { ["seqOp", "combOp"] }.map(|name| call.function(name));
+            fold(host, rdd, site, Fold { start: Start::Zero(call.value("zeroValue").clone()), step }, &merge)?
+                .ok_or_else(empty)?
+        }
+        Action::TreeReduce => {
+            let Ok(depth @ 1..) = u32::try_from(call.value("depth").int()) else {
+                return call.refuse("depth", "the depth must be at least 1");
+            };
+            let (last, merge) = host.driver.lineage.reduction_tree(site, rdd, &call.function("f"), depth)?;
+            fold(host, last, site, Fold::reduce(merge.clone()), &merge)?
+                .and_then(|list| list.items().first().cloned())
+                .ok_or_else(empty)?
+        }
+        Action::CountByKey | Action::CountByValue => {
+            let ones = host.driver.lineage.map_as(
+                site,
+                rdd,
+                if action == Action::CountByKey { "p => (p._1, 1)" } else { "x => (x, 1)" },
+                None,
+            )?;
+            if action == Action::CountByKey {
+                host.driver.lineage.keep_partitioner(ones);
+            }
+            let add = Function::written("(a, b) => a + b", &[Type::Int, Type::Int], None, &Scope::new(), site.span)?;
+            let counts = host.driver.lineage.combine(
+                site,
+                ones,
+                Fold::reduce(add.clone()),
+                add,
+                host.driver.lineage.default_partitioner(&[ones]),
+            )?;
+            Value::map(&collect(host, Job::new(counts, site))?)
+        }
+        Action::Lookup => Value::list(lookup(host, call)?),
+        Action::Foreach => {
+            let f = call.function("f");
+            run_job(host, Job { need: f.needs(&Need::All), ..Job::new(rdd, site) }, |rows, context| {
+                let mut host = TaskHost::new(context, usize::MAX, context.partition);
+                rows.try_for_each(|batch| f.call_on_all(&batch?, &mut host).map(drop))
+            })?;
+            Value::Unit
+        }
+        #[cfg(not(feature = "native"))]
+        Action::Save(_) => return Err(Diagnostic::error(crate::system::needs_native().to_string())),
+        #[cfg(feature = "native")]
+        Action::Save(format) => save(host, format, call).map(|()| Value::Unit)?,
+        Action::Sum | Action::Mean | Action::Stdev | Action::Variance | Action::Stats | Action::Histogram => {
+            numeric_action(host, action, call)?
+        }
+    })
+}
+
+fn collect(host: &mut DriverHost, job: Job) -> Result<Vec<Value>> {
+    collect_first(host, job, usize::MAX)
+}
+
+/// At most `most` rows of each of the job's partitions.
+fn collect_first(host: &mut DriverHost, job: Job, most: usize) -> Result<Vec<Value>> {
+    let intake = Intake::new(host, job.site);
+    let partitions = run_job(host, job, |rows, context| {
+        let (mut kept, mut wanted) = (Buffer::new(context.space, Place::Scratch), most);
+        while let Some(batch) = if wanted > 0 { rows.next().transpose()? } else { None } {
+            let batch = batch.slice(0..batch.len().min(wanted));
+            wanted -= batch.len();
+            kept.push(intake.admit(batch)?)?;
+        }
+        kept.finish()
+    })?;
+    let mut values = Vec::with_capacity(partitions.iter().map(|stored| stored.rows).sum());
+    for batch in partitions.into_iter().flat_map(|stored| stored.batches()) {
+        values.extend(host.driver.check_interrupted().and(batch)?.values());
+    }
+    Ok(values)
+}
+
+/// Reads one partition; then, job by job, as many more as look likely to be enough.
+fn take(host: &mut DriverHost, rdd: RddId, site: Site, num: usize, need: Need) -> Result<Vec<Value>> {
+    let (mut found, mut scanned, total) = (Vec::new(), 0, host.driver.lineage[rdd].partitions);
+    while found.len() < num && scanned < total {
+        let wanted = num - found.len();
+        let estimate = (1.5 * wanted as f64 * scanned as f64 / found.len() as f64).ceil() as usize;
+        let more = if found.is_empty() { 4 * scanned } else { estimate.min(4 * scanned) }.clamp(1, total - scanned);
+        let reason = (scanned > 0).then_some("reads more partitions, as the first had too few rows");
+        let job = Job {
+            partitions: Some((scanned..scanned + more).collect()),
+            reason,
+            need: need.clone(),
+            is_lazy: true,
+            ..Job::new(rdd, site)
+        };
+        found.extend(collect_first(host, job, wanted)?.into_iter().take(wanted));
+        scanned += more;
+    }
+    Ok(found)
+}
+
+/// The `num` least or greatest rows, best first. Of equal ones, the earlier come first.
+fn best(host: &mut DriverHost, call: &OperatorCall, num: usize, ascending: bool) -> Result<Vec<Value>> {
+    if num == 0 {
+        return Ok(Vec::new());
+    }
+    let (by, intake) = (call.optional_function("by"), Intake::new(host, call.site()));
+    let better = if ascending { Ordering::Less } else { Ordering::Greater };
+    let keep_best = |keyed: Column| keyed.copy_of(&sort_order(&keyed.field(0), ascending)[..num.min(keyed.len())]);
+    let partitions = run_job(host, Job::new(call.rdd("self"), call.site()), |rows, context| {
+        let mut host = TaskHost::new(context, usize::MAX, context.partition);
+        // Once there are enough, a row must beat the worst of them to be copied at all.
+        let (mut kept, mut bar): (Option<Column>, Option<Column>) = (None, None);
+        for batch in rows {
+            let batch = read_as(batch?, call)?;
+            let keys = by.as_ref().map_or_else(|| Ok(batch.clone()), |by| by.call_on_all(&batch, &mut host))?;
+            let beats =
+                |row: &u32| bar.as_ref().is_none_or(|bar| compare(&keys, *row as usize, bar, num - 1) == better);
+            let entrants: Vec<u32> = (0..keys.len() as u32).filter(beats).collect();
+            let keyed = Column::pair(keys, if by.is_some() { batch } else { Column::units(batch.len()) });
+            let held = kept.get_or_insert_with(|| keyed.emptied());
+            if held.len() < num && bar.is_none() {
+                intake.admit(keyed.slice(0..keyed.len().min(num - held.len())))?;
+            }
+            held.append_rows(&keyed, &Rows::Picked(&entrants));
+            if held.len() / 2 >= num {
+                *held = keep_best(held.clone());
+                bar = Some(held.field(0));
+            }
+        }
+        Ok(kept.map(keep_best))
+    })?;
+    let all = partitions.into_iter().flatten().reduce(|mut all, more| {
+        all.append(&more);
+        all
+    });
+    Ok(all.map_or(Vec::new(), |all| keep_best(all).field(usize::from(by.is_some())).values().collect()))
+}
+
+/// Each partition is folded, and then their results are merged in order.
+fn fold(host: &mut DriverHost, rdd: RddId, site: Site, fold: Fold, merge: &Function) -> Result<Option<Value>> {
+    let zero = if let Start::Zero(zero) = &fold.start { Some(zero.clone()) } else { None };
+    let results = run_job(host, Job { need: fold.need(), ..Job::new(rdd, site) }, |rows, context| {
+        let (mut states, mut host, mut firsts) =
+            (States::new(&fold), TaskHost::new(context, usize::MAX, context.partition), &[0][..]);
+        for batch in rows {
+            let batch = batch?;
+            states.add(vec![0; batch.len()], std::mem::take(&mut firsts), &batch, &mut host)?;
+            if states.bytes() > LEAST_DRIVER_BYTES && !context.can_hold(states.bytes()) {
+                return Err(Diagnostic::error("the state of this fold has outgrown a task's memory")
+                    .at(site.span, "here")
+                    .help("keep less in it, or raise --memory"));
+            }
+        }
+        Ok(if firsts.is_empty() { Some(states.take(0..1).value(0)) } else { zero.clone() })
+    })?;
+    let mut results = zero.into_iter().chain(results.into_iter().flatten());
+    results
+        .next()
+        .map(|first| results.try_fold(first, |merged, result| merge.call(&mut [merged, result], host)))
+        .transpose()
+}
+
+fn lookup(host: &mut DriverHost, call: &OperatorCall) -> Result<Vec<Value>> {
+    let (rdd, site, key) = (call.rdd("self"), call.site(), call.value("key"));
+    let key_type = host.driver.lineage[rdd].part(0);
+    let partitioner = host.driver.lineage[rdd].partitioner.clone().filter(|by| by.partitions() > 0);
+    let partitions =
+        partitioner.map(|by| vec![by.place(&Column::from_values(&key_type, [key]), &key_type)[0] as usize]);
+    let names = Scope::from([("key".into(), Binding::of(key.clone(), key_type))]);
+    let has_key: Arc<Function> =
+        Function::written("p => p._1 == key", &[host.driver.lineage[rdd].row.clone()], None, &names, site.span)?;
+    let pairs = host.driver.lineage.filter(site, rdd, has_key);
+    let values = host.driver.lineage.values(site, pairs)?;
+    collect(host, Job { partitions, ..Job::new(values, site) })
+}
+
+/// One job counts, and a second fetches the rows at the positions drawn.
+fn take_sample(host: &mut DriverHost, call: &OperatorCall, num: usize) -> Result<Vec<Value>> {
+    let (rdd, site, mut random) = (call.rdd("self"), call.site(), Random::new(host.seed(call), 0));
+    let job = Job { reason: Some("counts rows, to know what to sample from"), ..Job::new(rdd, site) };
+    let counts = if num == 0 { Vec::new() } else { count_rows(host, job)? };
+    let (total, replaces) = (counts.iter().sum::<usize>(), call.value("withReplacement").is_true());
+    let num = if replaces && total > 0 { num } else { num.min(total) };
+    if num > MAX_LIST_ITEMS {
+        return call.refuse("num", format!("a list holds at most {MAX_LIST_ITEMS} items; use sample to keep an RDD"));
+    }
+    let mut positions: Vec<usize> = if replaces {
+        (0..num).map(|_| random.below(total)).collect()
+    } else {
+        distinct_below(total, num, &mut random)
+    };
+    if positions.is_empty() {
+        return Ok(Vec::new());
+    }
+    positions.sort_unstable();
+    let starts: Vec<usize> =
+        counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
+    let intake = Intake::new(host, site);
+    let picked =
+        run_job(host, Job::new(rdd, site), |rows, context| pick(rows, starts[context.partition], &positions, &intake))?;
+    let mut sample = picked.concat();
+    (1..sample.len()).for_each(|at| sample.swap(at, random.below(at + 1)));
+    Ok(sample)
+}
+
+/// Floyd's way to draw `num` different numbers.
+fn distinct_below(total: usize, num: usize, random: &mut Random) -> Vec<usize> {
+    let mut drawn = BTreeSet::new();
+    for top in total - num..total {
+        if !drawn.insert(random.below(top + 1)) {
+            drawn.insert(top);
+        }
+    }
+    drawn.into_iter().collect()
+}
+
+fn pick(rows: &mut Stream, mut start: usize, positions: &[usize], intake: &Intake) -> Result<Vec<Value>> {
+    let mut picked = Vec::new();
+    for batch in rows {
+        let batch = batch?;
+        let [from, to] =
+            [start, start + batch.len()].map(|edge| positions.partition_point(|position| *position < edge));
+        let rows: Vec<u32> = positions[from..to].iter().map(|position| (position - start) as u32).collect();
+        picked.extend(intake.admit(batch.take(&rows))?.values());
+        start += batch.len();
+    }
+    Ok(picked)
+}

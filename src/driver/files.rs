@@ -1,0 +1,157 @@
+//! The operators that read files.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+use super::Driver;
+use super::host::DriverHost;
+use super::observer::Notice;
+use crate::data::Type;
+use crate::data::text::to_source;
+use crate::expr::table::Source;
+use crate::expr::{Argument, Catalog, OperatorCall};
+use crate::formats::csv::{Csv, Options};
+use crate::formats::json::Json;
+use crate::formats::text::{Lines, WholeFiles};
+use crate::formats::{InputFormat, Pipes, list_files, open_parquet};
+use crate::lineage::{Class, Lineage, RddId};
+use crate::syntax::{Diagnostic, Result};
+
+#[derive(Default)]
+pub struct Files {
+    /// The inputs that checking the present statement opened, by call, for it to use when it runs.
+    opened: HashMap<String, Arc<dyn InputFormat>>,
+    pipes: Pipes,
+}
+
+/// Gives the checker the types of files and of RDDs named by id.
+pub struct Types<'a> {
+    pub driver: &'a mut Driver,
+    /// A file that cannot be read only leaves its statement unchecked.
+    pub is_lenient: bool,
+}
+
+impl Catalog for Types<'_> {
+    fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
+        let Driver { files, lineage, config, .. } = self.driver;
+        let found = match source {
+            Source::ById => row_by_id(lineage, call),
+            _ => files.open(source, call, config.cores).map(|input| input.row_type()),
+        };
+        let may_come_later = self.is_lenient || source == Source::ById && lineage.len() == 0;
+        match found {
+            Err(error) if may_come_later => {
+                Err(Diagnostic::warning(error.message.clone()).at(call.span, "its type is not known yet"))
+            }
+            found => found,
+        }
+    }
+}
+
+pub fn row_by_id(lineage: &Lineage, call: &OperatorCall) -> Result<Type> {
+    match usize::try_from(call.value("id").int()) {
+        Ok(id) if id < lineage.len() => Ok(lineage[id].row.clone()),
+        _ => call
+            .refuse("id", format!("no RDD has the id {}", call.value("id").int()))
+            .map_err(|error| error.help(":lineage shows the ids")),
+    }
+}
+
+impl Files {
+    pub fn forget_inputs(&mut self) {
+        self.opened.clear();
+    }
+
+    fn open(&mut self, source: Source, call: &OperatorCall, cores: usize) -> Result<Arc<dyn InputFormat>> {
+        let spelt = |argument: &Argument| {
+            if let Argument::Value(value, ty, _) = argument { to_source(value, ty, usize::MAX) } else { String::new() }
+        };
+        let key = format!("{}{:?}", call.signature.name, call.args.iter().map(spelt).collect::<Vec<_>>());
+        if let Some(input) = self.opened.get(&key) {
+            return Ok(input.clone());
+        }
+        // Spark reads text in at most two splits by default. The other readers use every core.
+        let usual = if matches!(source, Source::TextFile | Source::WholeTextFiles) { cores.min(2) } else { cores };
+        let given = if source == Source::Parquet { None } else { call.count("minPartitions")? };
+        let partitions = given.unwrap_or(usual);
+        let files = list_files(call.value("path").str(), &mut self.pipes)?;
+        let input: Arc<dyn InputFormat> = match source {
+            Source::TextFile => return Ok(Arc::new(Lines::new(files, partitions))),
+            Source::WholeTextFiles => return Ok(Arc::new(WholeFiles::new(files, partitions))),
+            Source::Csv => Arc::new(Csv::new(files, csv_options(call)?, partitions)?),
+            Source::Json => Arc::new(Json::new(files, &declared_types(call)?, partitions)?),
+            _ => open_parquet(files, &declared_types(call)?, partitions)?,
+        };
+        self.opened.insert(key, input.clone());
+        Ok(input)
+    }
+}
+
+pub fn declared_types(call: &OperatorCall) -> Result<Vec<(String, String)>> {
+    match call.given("types") {
+        None => Ok(Vec::new()),
+        Some((names, Type::Record(columns, types), _)) if types.iter().all(|ty| *ty == Type::Str) => {
+            Ok(columns.iter().cloned().zip(names.items().iter().map(|name| name.str().into())).collect())
+        }
+        Some(_) => call.refuse("types", "types must be a record of type names, such as (zip = \"String\")"),
+    }
+}
+
+pub fn csv_options(call: &OperatorCall) -> Result<Options> {
+    let text = |name| call.given(name).map(|(value, ..)| value.str().to_string());
+    let nulls = match call.given("nulls") {
+        None => Vec::new(),
+        Some((one, Type::Str, _)) => vec![one.str().into()],
+        Some((several, ty, _)) if ty.fits(&Type::Str.list()) => {
+            several.items().iter().map(|null| null.str().into()).collect()
+        }
+        Some(_) => {
+            return call.refuse("nulls", "nulls must be a String or a list of them, such as List(\"NA\", \"-\")");
+        }
+    };
+    let skip = call
+        .given("skip")
+        .map(|(lines, ..)| usize::try_from(lines.int()).or_else(|_| call.refuse("skip", "skip cannot be negative")));
+    Ok(Options {
+        separator: text("sep"),
+        header: call.given("header").map(|(flag, ..)| flag.is_true()),
+        skip: skip.transpose()?,
+        decimal: text("decimal"),
+        encoding: text("encoding"),
+        types: declared_types(call)?,
+        ragged: call.value("ragged").is_true(),
+        nulls,
+        quote: text("quote"),
+        escape: text("escape"),
+    })
+}
+
+pub fn read_files(host: &mut DriverHost, source: Source, call: &OperatorCall) -> Result<RddId> {
+    if source == Source::Stdin {
+        return read_stdin(host.driver, call);
+    }
+    let (path, span) = (call.value("path").str(), call.span_of("path"));
+    let Driver { files, config, .. } = host.driver;
+    let input = files.open(source, call, config.cores).map_err(|error| error.or_at(span, "while reading this"))?;
+    files.pipes.forget_named();
+    for doubt in input.doubts() {
+        host.warn(doubt.clone().at(span, "in this file"))?;
+    }
+    if let Some(inferred) = input.inferred() {
+        let columns = input.row_type().to_string().replace('?', "");
+        host.observer.notify(Notice::Remark(format!("{path}: {inferred}; {columns}")))?;
+    }
+    let class = if source == Source::WholeTextFiles { Class::WholeTextFile } else { Class::Hadoop };
+    host.driver.lineage.files(call.site(), class, path, input)
+}
+
+fn read_stdin(driver: &mut Driver, call: &OperatorCall) -> Result<RddId> {
+    if driver.config.stdin_is_taken || std::io::stdin().is_terminal() {
+        return Err(Diagnostic::error("no data is piped to standard input")
+            .help("pipe it to rddsh -e '…' or to rddsh FILE.rddsh"));
+    }
+    let file = driver.files.pipes.stdin().map_err(|error| format!("cannot read standard input: {error}"))?;
+    let lines = Lines::new(vec![file], driver.config.cores.min(2));
+    driver.lineage.files(call.site(), Class::Hadoop, "stdin", Arc::new(lines))
+}

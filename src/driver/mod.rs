@@ -1,0 +1,176 @@
+//! Spark's driver: each call of an operator becomes RDDs, and each action jobs. Names, syntax trees
+//! and the screen are unknown here.
+//!
+//! `operators.rs` is the way in, and `jobs.rs` the loop that every job goes through.
+
+mod actions;
+mod call;
+mod calls;
+mod events;
+mod files;
+mod host;
+mod jobs;
+mod numeric;
+mod observer;
+mod operators;
+#[cfg(feature = "native")]
+mod saving;
+mod sorting;
+mod storage;
+mod survey;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use calls::{Call, Calls};
+pub use events::{carries_on, why_shuffled};
+pub use files::{Files, Types, csv_options, declared_types, row_by_id};
+pub use host::DriverHost;
+pub use jobs::{Job, preview, run_job};
+pub use observer::{Executors, Notice, Observer};
+pub use survey::{Survey, Tally, survey};
+
+use crate::data::Random;
+use crate::executor::{Disk, HoldingKind, Space, Store};
+use crate::history::History;
+use crate::lineage::{Lineage, Marks, RddId};
+use crate::scheduler::{Input, Scheduler};
+use crate::syntax::{Diagnostic, Result};
+
+#[derive(Clone)]
+pub struct Config {
+    /// Worker threads, executors, and the default number of partitions.
+    pub cores: usize,
+    pub memory: usize,
+    /// Set by Ctrl-C.
+    pub interrupted: Arc<AtomicBool>,
+    /// Standard input holds the script or the user's typing, so `stdin()` cannot have it.
+    pub stdin_is_taken: bool,
+}
+
+pub struct Driver {
+    pub config: Config,
+    pub lineage: Lineage,
+    pub calls: Calls,
+    pub files: Files,
+    pub space: Space,
+    pub state: JobState,
+    random: Random,
+    checkpoint_disk: Option<Disk>,
+    /// How often everything has been forgotten.
+    resets: usize,
+}
+
+/// All that running a job changes.
+#[derive(Default)]
+pub struct JobState {
+    pub scheduler: Scheduler,
+    pub store: Store,
+    pub history: History,
+    pub usage: BTreeMap<RddId, Usage>,
+    accumulators: Vec<i64>,
+    /// A command is looking at data in this copy of the state, so its jobs print and checkpoint nothing.
+    is_a_copy: bool,
+    /// Jobs have run since unreachable outputs were last freed.
+    pub has_new_outputs: bool,
+}
+
+/// How many partitions of an RDD tasks have computed, and how many they have read from its cache.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub computed: usize,
+    pub cache_reads: usize,
+}
+
+/// What a statement that fails gives back. RDDs, jobs and files that it made stay.
+pub struct Snapshot {
+    marks: Marks,
+    accumulators: Vec<i64>,
+    random: Random,
+    resets: usize,
+}
+
+impl Driver {
+    pub fn new(config: Config) -> Driver {
+        Driver {
+            space: Space::new(config.memory, config.cores),
+            config,
+            lineage: Lineage::default(),
+            calls: Calls::default(),
+            files: Files::default(),
+            state: JobState::default(),
+            random: Random::new(0, u64::MAX),
+            checkpoint_disk: None,
+            resets: 0,
+        }
+    }
+
+    /// Forgets all RDDs and jobs.
+    pub fn reset(&mut self) {
+        self.lineage = Lineage::default();
+        self.calls = Calls::default();
+        self.state = JobState::default();
+        self.set_seed(0);
+        self.resets += 1;
+    }
+
+    pub fn set_seed(&mut self, seed: u64) {
+        self.lineage.seed = seed;
+        self.random = Random::new(seed, u64::MAX);
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            marks: self.lineage.marks.clone(),
+            accumulators: self.state.accumulators.clone(),
+            random: self.random.clone(),
+            resets: self.resets,
+        }
+    }
+
+    /// Says whether it could: after a reset, there is nothing to go back to.
+    pub fn restore(&mut self, snapshot: Snapshot) -> bool {
+        if snapshot.resets != self.resets {
+            return false;
+        }
+        for rdd in self.lineage.marks.cached().filter(|rdd| snapshot.marks.get(*rdd).storage.is_none()) {
+            self.state.store.uncache(rdd);
+        }
+        self.lineage.marks = snapshot.marks;
+        self.random = snapshot.random;
+        // New accumulators stay, at zero, as `rdd(id)` still reaches the RDDs that add to them.
+        let count = self.state.accumulators.len();
+        self.state.accumulators = snapshot.accumulators;
+        self.state.accumulators.resize(count, 0);
+        true
+    }
+
+    /// Ends the job that a panic has left unfinished, if one has.
+    pub fn abandon_job(&mut self) {
+        if let Some(job) = self.state.scheduler.next_job().checked_sub(1) {
+            self.executors().tell(Input::JobCancelled(job));
+        }
+    }
+
+    pub fn executors(&mut self) -> Executors<'_> {
+        let JobState { scheduler, store, .. } = &mut self.state;
+        Executors { scheduler, store, lineage: &self.lineage, count: self.config.cores }
+    }
+
+    /// Frees the shuffle outputs, caches and checkpoints that `roots` cannot reach.
+    pub fn keep_only(&mut self, roots: Vec<RddId>) {
+        let reachable = self.lineage.ancestry(roots);
+        let dependencies = reachable.iter().flat_map(|id| &self.lineage[*id].dependencies);
+        let shuffles: HashSet<_> = dependencies.filter_map(|edge| Some(edge.shuffle()?.id)).collect();
+        self.state.scheduler.outputs.retain(|shuffle| shuffles.contains(&shuffle));
+        self.state.store.retain(|kind| match kind {
+            HoldingKind::Shuffle(shuffle) => shuffles.contains(&shuffle),
+            HoldingKind::Cache(rdd) | HoldingKind::Checkpoint(rdd) => reachable.binary_search(&rdd).is_ok(),
+        });
+    }
+
+    pub fn check_interrupted(&self) -> Result<()> {
+        if self.config.interrupted.load(Ordering::Relaxed) { Err(Diagnostic::interrupted()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,234 @@
+//! The driver as the host of expressions: each call of an operator becomes RDDs, or a fact.
+
+use std::sync::Arc;
+
+use super::actions::action;
+use super::call::rdd_id;
+use super::files::read_files;
+use super::host::DriverHost;
+use super::observer::Notice;
+use super::sorting::{partition_starts, range_partitioner, sort_by_key};
+use super::storage::{debug_string, storage};
+use crate::data::{Range, Value};
+use crate::executor::Collection;
+use crate::expr::table::{Fact, Narrow, Operator, Source, Wide};
+use crate::expr::{Effect, Fold, Host, OperatorCall, Start};
+use crate::lineage::{Class, MAX_PARTITIONS, Partitioner, RddId, Sampler, partition_count};
+use crate::syntax::Result;
+
+/// The most that `sample` with replacement may multiply an RDD by.
+const MAX_SAMPLE_FRACTION: f64 = 10_000.0;
+
+impl Host for DriverHost<'_> {
+    fn effect(&mut self, effect: Effect) -> Result<Value> {
+        match effect {
+            Effect::Random => return Ok(self.driver.random.fraction().into()),
+            Effect::Print(line) => self.observer.notify(Notice::Printed(line))?,
+            Effect::Add(id, n) => {
+                let total = &mut self.driver.state.accumulators[id];
+                *total = total.checked_add(n).ok_or("integer overflow in an accumulator".to_string())?;
+            }
+        }
+        Ok(Value::Unit)
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.driver.check_interrupted().is_err()
+    }
+
+    fn operator(&mut self, call: OperatorCall) -> Result<Value> {
+        self.driver.check_interrupted()?;
+        let first_new = self.driver.lineage.len();
+        let value = match call.operator {
+            Operator::Source(kind) => Value::Rdd(source(self, kind, &call)?),
+            Operator::Narrow(Narrow::RandomSplit) => random_split(self, &call)?,
+            Operator::Narrow(kind) => Value::Rdd(narrow(self, kind, &call)?),
+            Operator::Wide(kind) => Value::Rdd(wide(self, kind, &call)?),
+            Operator::Storage(kind) => storage(self, kind, &call)?,
+            Operator::Action(kind) => action(self, kind, &call)?,
+            Operator::Fact(kind) => fact(self, kind, &call)?,
+        };
+        if let Value::Rdd(id) = value {
+            self.latest = Some(id);
+        }
+        self.driver.calls.note(call, &value, first_new..self.driver.lineage.len(), self.statement);
+        Ok(value)
+    }
+}
+
+fn source(host: &mut DriverHost, source: Source, call: &OperatorCall) -> Result<RddId> {
+    let site = call.site();
+    let slices = || call.count("numSlices").map(|count| count.unwrap_or(host.driver.config.cores));
+    Ok(match source {
+        Source::Parallelize => match call.value("items") {
+            Value::Range(range) => host.driver.lineage.range(site, **range, slices()?),
+            list => {
+                let rows = Collection::new(list.items(), call.result.element(), slices()?, &host.driver.space)?;
+                host.driver.lineage.collection(site, Arc::new(rows))
+            }
+        },
+        Source::Range => {
+            let range =
+                Range::new(call.value("start").int(), call.value("end").int(), call.value("step").int(), false)?;
+            let numbers = host.driver.lineage.range(site, range, slices()?);
+            host.driver.lineage.pass(site, numbers)
+        }
+        Source::ById => call.value("id").int() as RddId,
+        _ => read_files(host, source, call)?,
+    })
+}
+
+fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<RddId> {
+    let site = call.site();
+    if narrow == Narrow::Union {
+        let listed = if call.takes("rdds") { call.value("rdds").items() } else { &[] };
+        let listed = listed.iter().map(rdd_id);
+        let parents: Vec<RddId> = call.sides().into_iter().map(|side| side.0).chain(listed).collect();
+        return host.driver.lineage.union(site, &parents, call.result.element());
+    }
+    let parent = call.rdd("self");
+    let f = || call.function("f");
+    let lineage = &mut host.driver.lineage;
+    Ok(match narrow {
+        Narrow::Map => lineage.map(site, parent, f()),
+        Narrow::FlatMap => lineage.flat_map(site, parent, f()),
+        Narrow::Filter => lineage.filter(site, parent, f()),
+        Narrow::MapValues => lineage.map_values(site, parent, &f())?,
+        Narrow::FlatMapValues => lineage.flat_map_values(site, parent, &f())?,
+        Narrow::KeyBy => lineage.key_by(site, parent, &f())?,
+        Narrow::Keys => lineage.keys(site, parent)?,
+        Narrow::Values => lineage.values(site, parent)?,
+        Narrow::Glom => lineage.whole_partitions(site, parent, "(_, rows) => List(rows)", None)?,
+        Narrow::MapPartitions | Narrow::MapPartitionsWithIndex => {
+            let text = if narrow == Narrow::MapPartitions { "(_, rows) => f(rows)" } else { "(i, rows) => f(i, rows)" };
+            let id = lineage.whole_partitions(site, parent, text, Some(&f()))?;
+            if call.value("preservesPartitioning").is_true() { lineage.keep_partitioner(id) } else { id }
+        }
+        Narrow::Sample => {
+            let (fraction, replaces) = (call.value("fraction").double(), call.value("withReplacement").is_true());
+            let most = if replaces { MAX_SAMPLE_FRACTION } else { 1.0 };
+            if !(0.0..=most).contains(&fraction) {
+                return call.refuse("fraction", format!("the fraction must be from 0 to {most}, not {fraction}"));
+            }
+            let (sampler, seed) =
+                (if replaces { Sampler::Poisson(fraction) } else { Sampler::Between(0.0, fraction) }, host.seed(call));
+            host.driver.lineage.sample(site, Class::PartitionwiseSampled, parent, sampler, seed)
+        }
+        Narrow::Zip => lineage.zip(site, parent, call.rdd("other"))?,
+        Narrow::Cartesian => lineage.cartesian(site, parent, call.rdd("other"))?,
+        Narrow::ZipWithUniqueId => lineage.numbered(site, parent, None),
+        Narrow::ZipWithIndex => {
+            let starts = partition_starts(host, parent, site)?;
+            host.driver.lineage.numbered(site, parent, Some(starts))
+        }
+        Narrow::Coalesce if call.value("shuffle").is_true() => {
+            lineage.repartition(site, parent, call.count("numPartitions")?.unwrap_or(1))?
+        }
+        // More partitions than the parent has are no error here, as they change nothing.
+        Narrow::Coalesce => {
+            let count = partition_count(call.value("numPartitions").int().min(MAX_PARTITIONS as i64))?;
+            lineage.coalesce(site, parent, count)
+        }
+        Narrow::Union | Narrow::RandomSplit => unreachable!("these were handled above"),
+    })
+}
+
+fn random_split(host: &mut DriverHost, call: &OperatorCall) -> Result<Value> {
+    let weights: Vec<f64> = call.value("weights").items().iter().map(Value::double).collect();
+    let total: f64 = weights.iter().sum();
+    if !(total > 0.0 && total.is_finite()) || weights.iter().any(|weight| *weight < 0.0) {
+        return call.refuse("weights", "no weight may be negative, and together they must be more than 0");
+    }
+    let (seed, mut reached) = (host.seed(call), 0.0);
+    Ok(Value::list(weights.into_iter().map(|weight| {
+        let low = reached / total;
+        reached += weight;
+        Value::Rdd(host.driver.lineage.sample(
+            call.site(),
+            Class::MapPartitions,
+            call.rdd("self"),
+            Sampler::Between(low, reached / total),
+            seed,
+        ))
+    })))
+}
+
+fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId> {
+    let (site, parent) = (call.site(), call.rdd("self"));
+    let sides = call.sides();
+    let given = call.partitioner()?;
+    let parents: Vec<RddId> = sides.iter().map(|side| side.0).collect();
+    let partitioner = given.clone().unwrap_or_else(|| match wide {
+        Wide::Subtract | Wide::SubtractByKey => host.driver.lineage.own_partitioner(parent),
+        _ => host.driver.lineage.default_partitioner(&parents),
+    });
+    let count = given.as_ref().map_or(host.driver.lineage[parent].partitions, |given| given.partitions());
+    let zero = || Start::Zero(call.value("zeroValue").clone());
+    let lineage = &mut host.driver.lineage;
+    let mut combine = |start, step, merge| {
+        lineage.combine(
+            site,
+            parent,
+            Fold { start, step: call.function(step) },
+            call.function(merge),
+            partitioner.clone(),
+        )
+    };
+    match wide {
+        Wide::ReduceByKey => combine(Start::First, "func", "func"),
+        Wide::FoldByKey => combine(zero(), "func", "func"),
+        Wide::AggregateByKey => combine(zero(), "seqOp", "combOp"),
+        Wide::CombineByKey => combine(Start::Create(call.function("createCombiner")), "mergeValue", "mergeCombiners"),
+        Wide::GroupByKey => lineage.group_by_key(site, parent, partitioner),
+        Wide::GroupBy => {
+            let keyed = lineage.key_by(site, parent, &call.function("f"))?;
+            let fits = given.is_some() || partitioner.can_place(&lineage[keyed].part(0));
+            lineage.group_by_key(site, keyed, if fits { partitioner } else { Arc::new(Partitioner::Hash(count)) })
+        }
+        Wide::Distinct => lineage.distinct(site, parent, count),
+        Wide::PartitionBy => lineage.partition_by(site, parent, partitioner),
+        Wide::Repartition => lineage.repartition(site, parent, count),
+        Wide::RepartitionAndSort => lineage.sort_within(site, parent, partitioner),
+        Wide::SortByKey => sort_by_key(host, site, parent, count, call.value("ascending").is_true()),
+        Wide::SortBy => {
+            let keyed = lineage.key_by(site, parent, &call.function("f"))?;
+            let sorted = sort_by_key(host, site, keyed, count, call.value("ascending").is_true())?;
+            host.driver.lineage.values(site, sorted)
+        }
+        Wide::Join(kind) => lineage.join(site, kind, sides, partitioner, call.result.element().clone()),
+        Wide::Cogroup => lineage.cogroup(site, sides, partitioner),
+        Wide::Intersection => lineage.intersection(site, [parent, parents[1]], call.result.element(), given),
+        Wide::Subtract => lineage.subtract(site, [parent, parents[1]], call.result.element(), partitioner),
+        Wide::SubtractByKey => lineage.subtract_by_key(site, sides, partitioner),
+    }
+}
+
+fn fact(host: &mut DriverHost, fact: Fact, call: &OperatorCall) -> Result<Value> {
+    let rdd = || &host.driver.lineage[call.rdd("self")];
+    let accumulator = || call.value("self").field(0).int() as usize;
+    Ok(match fact {
+        Fact::Id => rdd().id.into(),
+        Fact::Partitions => rdd().partitions.into(),
+        Fact::Partitioner => rdd().partitioner.as_ref().map(Partitioner::to_value).into(),
+        Fact::IsCheckpointed => rdd().is_checkpointed.into(),
+        Fact::DebugString => debug_string(host, rdd().id).into(),
+        Fact::DefaultParallelism => host.driver.config.cores.into(),
+        Fact::HashPartitioner => Arc::new(Partitioner::Hash(call.count("partitions")?.unwrap_or(1))).to_value(),
+        Fact::RangePartitioner => {
+            let count = call.count("partitions")?.unwrap_or(1);
+            range_partitioner(host, call.site(), call.rdd("rdd"), count, call.value("ascending").is_true())?.to_value()
+        }
+        Fact::NewAccumulator => {
+            host.driver.state.accumulators.push(0);
+            Value::pair(
+                host.driver.state.accumulators.len() - 1,
+                format!("LongAccumulator({})", call.value("name").str()),
+            )
+        }
+        Fact::AccumulatorValue => host.driver.state.accumulators[accumulator()].into(),
+        Fact::ResetAccumulator => {
+            host.driver.state.accumulators[accumulator()] = 0;
+            Value::Unit
+        }
+    })
+}

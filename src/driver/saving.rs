@@ -1,0 +1,63 @@
+//! The actions that save files.
+
+use super::host::DriverHost;
+use super::jobs::{Job, run_job};
+use crate::data::text::quoted;
+use crate::executor::{Buffer, Place};
+use crate::expr::OperatorCall;
+use crate::expr::table::FileFormat;
+use crate::formats::{Batches, Destination, Layout, RowWriter};
+use crate::syntax::{Diagnostic, Result};
+
+pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> Result<()> {
+    let layout = match format {
+        FileFormat::Text => Layout::Text,
+        FileFormat::Csv => {
+            Layout::Csv { separator: ',', has_header: true, guard_formulas: call.value("guardFormulas").is_true() }
+        }
+        FileFormat::Json => Layout::Json,
+        FileFormat::Parquet => Layout::Parquet,
+    };
+    let at_path = |error: Diagnostic| error.or_at(call.span_of("path"), "saving here");
+    let output =
+        Destination::prepare(call.value("path").str(), layout, call.value("overwrite").is_true()).map_err(at_path)?;
+    let (job, row) = (Job::new(call.rdd("self"), call.site()), call.rows("self"));
+    let write = |part: usize, rows: Batches| {
+        let (file, layout) = output.part(part)?;
+        let mut writer = RowWriter::new(file, layout, row).map_err(|error| output.failure(error))?;
+        for batch in rows {
+            writer.write(&batch?).map_err(|error| output.failure(error))?;
+        }
+        writer.finish().map_err(|error| output.failure(error))
+    };
+    let mut formulas = if layout == Layout::Parquet && output.is_one_file {
+        // Parquet files cannot be joined end to end, so the driver writes the one.
+        let partitions = run_job(host, job, |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
+        vec![write(
+            0,
+            Box::new(
+                partitions
+                    .into_iter()
+                    .flat_map(|rows| rows.batches())
+                    .map(|batch| host.driver.check_interrupted().and(batch)),
+            ),
+        )?]
+    } else {
+        run_job(host, job, |rows, context| write(context.partition, Box::new(rows))).map_err(at_path)?
+    };
+    if formulas.is_empty() && output.is_one_file {
+        // The RDD has no partitions.
+        formulas.push(write(0, Box::new(std::iter::empty()))?);
+    }
+    host.driver.check_interrupted()?;
+    output.commit(formulas.len()).map_err(at_path)?;
+    host.driver.files.forget_inputs();
+    if let Some(formula) = formulas.into_iter().flatten().next() {
+        let warning =
+            Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
+        return host.warn(
+            warning.at(call.span, "it was saved as it is").help("pass guardFormulas = true to put ' before such text"),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! An argument before it is matched with a parameter.
+
+use std::sync::Arc;
+
+use super::scope::Env;
+use crate::expr::Function;
+use crate::expr::tree::Expr;
+use crate::syntax::ast::{self, Name};
+use crate::syntax::{Diagnostic, Result, Span};
+
+pub(super) struct Arg {
+    pub name: Option<Name>,
+    pub given: Given,
+}
+
+pub(super) enum Given {
+    Value(Expr),
+    /// It is checked once the types of its parameters are known.
+    Function(Callee, Span),
+}
+
+impl Arg {
+    pub fn checked(value: Expr) -> Arg {
+        Arg { name: None, given: Given::Value(value) }
+    }
+
+    pub fn span(&self) -> Span {
+        match &self.given {
+            Given::Value(Expr { span, .. }) | Given::Function(_, span) => *span,
+        }
+    }
+
+    pub fn into_value(self) -> Result<Expr> {
+        match self.given {
+            Given::Value(value) => Ok(value),
+            Given::Function(_, span) => {
+                Err(Diagnostic::error("a function is not a value").at(span, "a value is needed here"))
+            }
+        }
+    }
+}
+
+/// Something that can be called.
+#[derive(Clone)]
+pub(super) enum Callee {
+    /// With the names that its body sees, and its own name if it has one.
+    Lambda(Arc<ast::Lambda>, Env, Option<Name>),
+    Compiled(Arc<Function>),
+    Builtin(Name),
+}

@@ -1,0 +1,129 @@
+//! What an engine tells the history. Times are measured from any one moment.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use crate::scheduler::{JobId, RddId, ShuffleId, StageId};
+
+/// An operator's name. The local engine's need no copy.
+pub type Label = Cow<'static, str>;
+
+pub enum Event {
+    JobStarted(JobInfo, Vec<StageInfo>),
+    StageSubmitted { stage: StageId, tasks: usize },
+    TaskEnded(TaskInfo),
+    JobEnded { job: JobId, time: Duration, status: Status },
+}
+
+#[derive(Clone)]
+pub struct JobInfo {
+    pub id: JobId,
+    pub time: Duration,
+    /// The operator or command that ran it, and its line.
+    pub action: Label,
+    pub line: usize,
+    /// Why it ran, if nobody asked for it.
+    pub reason: Option<&'static str>,
+}
+
+#[derive(Clone)]
+pub struct StageInfo {
+    pub id: StageId,
+    /// The shuffle that it writes, unless it gives the job's result.
+    pub shuffle: Option<ShuffleInfo>,
+    pub parents: Vec<StageId>,
+    pub partitions: usize,
+    /// In order of id.
+    pub rdds: Vec<RddInfo>,
+    /// Its last RDD. A checkpoint's reader has a higher id.
+    pub rdd: RddId,
+    /// Why it ends where it does.
+    pub boundary: String,
+}
+
+#[derive(Clone)]
+pub struct ShuffleInfo {
+    pub id: ShuffleId,
+    pub reader: RddId,
+    /// How many of its outputs were there when the job began, if the engine says.
+    pub existing: Option<usize>,
+    /// Why the job does without the missing outputs, if that is not just that their readers are skipped.
+    pub needless_as: Option<String>,
+}
+
+/// An RDD as it was when its job began.
+#[derive(Clone, Default)]
+pub struct RddInfo {
+    pub id: RddId,
+    pub operator: Label,
+    /// Tells one call in the script from another.
+    pub place: usize,
+    pub name: Option<String>,
+    pub partitions: usize,
+    /// Those that it reads with no shuffle.
+    pub parents: Vec<RddId>,
+    pub kept: Option<Kept>,
+    /// It only carries on the call that made the RDD before it.
+    pub carries_on: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kept {
+    Cached,
+    Checkpointed,
+}
+
+#[derive(Clone, Default)]
+pub struct TaskInfo {
+    pub stage: StageId,
+    pub partition: usize,
+    /// Both count from 0.
+    pub stage_attempt: usize,
+    pub attempt: usize,
+    pub status: TaskStatus,
+    pub executor: usize,
+    pub worker: usize,
+    pub start: Duration,
+    pub elapsed: Duration,
+    /// The rows of the stage's last RDD that it saw, if the engine counts them.
+    pub rows: Option<usize>,
+    pub shuffle_records: usize,
+    pub shuffle_bytes: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum TaskStatus {
+    #[default]
+    Succeeded,
+    FetchFailed,
+    Failed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Running,
+    Succeeded,
+    Failed,
+    Cancelled,
+}
+
+impl TaskStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            TaskStatus::Succeeded => "succeeded",
+            TaskStatus::FetchFailed => "fetch failed",
+            TaskStatus::Failed => "failed",
+        }
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Running => "running",
+            Status::Succeeded => "succeeded",
+            Status::Failed => "failed",
+            Status::Cancelled => "cancelled",
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The interpreter's state, and all that a statement or a command may touch.
+
+use super::names::{Blocks, Names};
+use crate::data::Value;
+use crate::driver::{Driver, DriverHost, Types};
+use crate::expr::{self, AtCursor, Checker, Expr, Op};
+use crate::formats::{local_path, read_script};
+use crate::output::Screen;
+use crate::syntax::ast::{self, Name, Statement};
+use crate::syntax::{self, Diagnostic, Result, Sources, Span};
+
+const MAX_NESTED_LOADS: usize = 16;
+
+/// Whether the session goes on after a statement.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flow {
+    Continue,
+    Quit,
+}
+
+pub type RunCommand = fn(&mut Context, &ast::Command, Span) -> Result<Flow>;
+
+pub struct Interpreter {
+    pub names: Names,
+    /// The script's arguments.
+    pub args: Vec<String>,
+    pub(super) run_command: RunCommand,
+    pub(super) blocks: Blocks,
+    /// While statements are only being checked.
+    pub(super) checking: Option<Checking>,
+    /// The innermost statement being run.
+    pub statement: Span,
+    /// How many `:load`s are in progress.
+    pub loads: usize,
+    /// What checking half-typed text found.
+    pub cursor: Option<AtCursor>,
+}
+
+pub(super) struct Checking {
+    /// A warning for each part that could not be checked.
+    pub unchecked: Vec<Diagnostic>,
+    /// A file that cannot be read only leaves its statement unchecked.
+    pub is_lenient: bool,
+}
+
+impl Interpreter {
+    pub fn new(args: Vec<String>, run_command: RunCommand) -> Interpreter {
+        Interpreter {
+            names: Names::new(&args),
+            args,
+            run_command,
+            blocks: Blocks::default(),
+            checking: None,
+            statement: Span::default(),
+            loads: 0,
+            cursor: None,
+        }
+    }
+
+    pub fn is_checking(&self) -> bool {
+        self.checking.is_some()
+    }
+
+    pub fn is_in_block(&self) -> bool {
+        self.blocks.depth() > 0
+    }
+
+    /// Leaves whatever an error or a panic has broken off.
+    pub fn unwind(&mut self) {
+        self.blocks = Blocks::default();
+        self.checking = None;
+        self.loads = 0;
+    }
+}
+
+pub struct Context<'a> {
+    pub interpreter: &'a mut Interpreter,
+    pub driver: &'a mut Driver,
+    pub screen: &'a mut Screen,
+}
+
+impl Context<'_> {
+    pub fn host(&mut self) -> DriverHost<'_> {
+        DriverHost::new(self.driver, self.screen, self.interpreter.statement)
+    }
+
+    pub fn check<T>(&mut self, check: impl FnOnce(&mut Checker) -> Result<T>) -> Result<T> {
+        let is_lenient = self.interpreter.checking.as_ref().is_some_and(|checking| checking.is_lenient);
+        let mut catalog = Types { driver: self.driver, is_lenient };
+        let mut checker = Checker::new(&self.interpreter.names.scope, Some(&mut catalog));
+        let checked = check(&mut checker);
+        if let Some(cursor) = checker.cursor {
+            self.interpreter.cursor = Some(cursor);
+        }
+        checked
+    }
+
+    /// While only checking, there is a value only where a file's path might need it and it is cheap.
+    pub fn evaluate(&mut self, expr: &Expr) -> Result<Option<Value>> {
+        if let Some(checking) = &mut self.interpreter.checking {
+            // A later statement may read what this one would save.
+            checking.is_lenient |=
+                expr.any(&|part| matches!(&part.op, Op::Call(function) if function.name.starts_with("saveAs")));
+            return Ok(expr::cheap_value(expr));
+        }
+        let mut host = self.host();
+        let value = expr::evaluate(expr, &mut host);
+        if let Some(latest) = host.latest {
+            self.interpreter.names.latest = Some(latest);
+        }
+        value.map(Some)
+    }
+
+    /// Frees the shuffle outputs, caches and checkpoints that no name can reach.
+    pub fn free_unreachable(&mut self) {
+        self.driver.state.has_new_outputs = false;
+        if !self.driver.state.store.is_empty() {
+            self.driver.keep_only(self.interpreter.names.reachable_rdds(&self.interpreter.blocks));
+        }
+    }
+}
+
+/// The statements of a script that is loaded from inside `depth` others.
+pub fn load_script(file: &Name, depth: usize, sources: &mut Sources) -> Result<Vec<Statement>> {
+    if depth >= MAX_NESTED_LOADS {
+        return Err(Diagnostic::error(format!("scripts load one another more than {MAX_NESTED_LOADS} deep"))
+            .at(file.span, "does this load itself?"));
+    }
+    let text = read_script(&local_path(&file.text)).map_err(|error| error.at(file.span, "this script"))?;
+    syntax::parse(&text, sources.add(&file.text, &text, 1))
+}

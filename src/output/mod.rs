@@ -1,0 +1,40 @@
+//! What a session has to show, as plain data, and the way to the front end that shows it.
+
+mod front;
+mod jobs;
+mod journal;
+mod report;
+mod screen;
+
+pub use front::{Front, Reply, Setting};
+pub use jobs::{jobs_report, planned_stages, planned_stages_report, submit_report};
+pub use journal::{Entry, Shown};
+pub use report::{CellFormat, Col, Part, Report, Table};
+pub use screen::Screen;
+
+use crate::data::{Type, Value};
+use crate::syntax::Result;
+
+pub enum Output {
+    Value(Value, Type),
+    Rdd {
+        id: usize,
+        ty: Type,
+        partitions: usize,
+    },
+    /// From `println`.
+    Line(String),
+    /// A program's text, which is not wrapped.
+    Scala(String),
+    Report(Report),
+    /// `:submit`: the job, and then its rows.
+    Submitted(Report, ResultRows),
+}
+
+/// A job's rows. If the front end has a row limit, those between `head` and `tail` are left out.
+pub struct ResultRows {
+    pub ty: Type,
+    pub total: usize,
+    pub head: Box<dyn Iterator<Item = Result<Value>>>,
+    pub tail: Vec<Value>,
+}

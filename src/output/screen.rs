@@ -1,0 +1,77 @@
+//! All that a session shows goes through here: to the front end, and into the journal.
+
+use std::collections::BTreeSet;
+
+use super::Output;
+use super::front::Front;
+use super::journal::Journal;
+use crate::driver::{Notice, Observer};
+use crate::syntax::{Diagnostic, Result, Sources};
+
+pub struct Screen {
+    pub front: Box<dyn Front>,
+    /// The texts that results and diagnostics point into.
+    pub sources: Sources,
+    pub journal: Journal,
+    /// Only errors are shown, as for a talk's hidden set-up.
+    pub is_muted: bool,
+    /// A person typed the statement that is running, and it stands in no loop or branch.
+    pub is_chatty: bool,
+    warned: BTreeSet<String>,
+}
+
+impl Screen {
+    pub fn new(front: Box<dyn Front>) -> Screen {
+        Screen {
+            front,
+            sources: Sources::default(),
+            journal: Journal::default(),
+            is_muted: false,
+            is_chatty: false,
+            warned: BTreeSet::new(),
+        }
+    }
+
+    pub fn show(&mut self, output: Output) -> Result<()> {
+        if self.is_muted {
+            return Ok(());
+        }
+        let output = self.journal.hear(output);
+        self.front.show(output, &self.sources)
+    }
+
+    pub fn diagnose(&mut self, diagnostic: &Diagnostic) {
+        self.front.diagnose(diagnostic, &self.sources);
+    }
+
+    pub fn warn_once(&mut self, warning: &Diagnostic) {
+        if self.warned.insert(format!("{} {:?}", warning.message, warning.labels)) {
+            self.diagnose(warning);
+        }
+    }
+
+    /// A line for the person at the prompt, which a script does without.
+    pub fn remark(&mut self, text: impl FnOnce() -> String) {
+        if self.is_chatty && !self.is_muted {
+            self.front.remark(&text());
+        }
+    }
+}
+
+impl Observer for Screen {
+    fn notify(&mut self, notice: Notice) -> Result<()> {
+        match notice {
+            Notice::Printed(line) => self.show(Output::Line(line))?,
+            Notice::Warning(warning) => self.warn_once(&warning),
+            Notice::Remark(text) => self.remark(|| text),
+            Notice::JobBegan => self.front.begin_job(),
+            Notice::Progress(stages) => self.front.progress(stages),
+            Notice::JobEnded => self.front.end_job()?,
+        }
+        Ok(())
+    }
+
+    fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}

@@ -1,0 +1,125 @@
+//! The types of the files that an exported program reads: sampled, declared, or saved by the script.
+
+use std::collections::HashMap;
+
+use crate::data::Type;
+use crate::driver::{csv_options, declared_types};
+use crate::expr::table::{Action, Body, FileFormat, Operator, Signature, Source};
+use crate::expr::{Catalog, Expr, Op, OperatorCall, cheap_value};
+use crate::formats::csv::{Csv, Description};
+use crate::formats::json::Json;
+use crate::formats::{InputFile, Pipes, columns_of, list_files, named_type, open_parquet};
+use crate::spark::program::{Reader, Reading};
+use crate::syntax::{Diagnostic, Result};
+
+#[derive(Default)]
+pub struct Inputs {
+    /// Those of the statement being checked.
+    pub readings: Vec<Reading>,
+    /// The rows that the script has saved so far, by path.
+    saved: HashMap<String, Type>,
+}
+
+/// Saved rows as a reader gives them: records whose fields may be None.
+fn as_read(ty: &Type) -> Type {
+    match ty {
+        Type::Tuple(_) | Type::Record(..) => {
+            Type::record(ty.field_names().into_iter().zip(ty.fields().iter().map(|field| as_read(field).optional())))
+        }
+        Type::List(item) => as_read(item).list(),
+        Type::Option(held) => as_read(held).optional(),
+        Type::Nothing | Type::Unit => Type::Str,
+        other => other.clone(),
+    }
+}
+
+impl Inputs {
+    pub fn note_saves(&mut self, expr: &Expr) {
+        if let Op::Call(Signature { body: Body::Operator(Operator::Action(Action::Save(format))), .. }) = expr.op
+            && *format != FileFormat::Text
+            && !expr.args[1].any(&|part| matches!(part.op, Op::Local(..)))
+            && let Some(path) = cheap_value(&expr.args[1])
+        {
+            self.saved.insert(path.str().into(), as_read(&columns_of(expr.args[0].ty.element())));
+        }
+        expr.args.iter().for_each(|arg| self.note_saves(arg));
+    }
+
+    fn describe(&self, source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
+        let path = call.given("path").map(|(path, ..)| path.str());
+        if let Some(row) = path.and_then(|path| self.saved.get(path)) {
+            return of_saved(source, call, row);
+        }
+        let reason = match path.map(|path| list_files(path, &mut Pipes::default())) {
+            Some(Ok(files)) => return of_sample(source, call, files),
+            _ if call.given("types").is_some() => return of_declared(source, call),
+            Some(Err(error)) => error.message.clone(),
+            None => "the path is only known when the script runs".into(),
+        };
+        let error = Diagnostic::error(format!("the types of this {} cannot be sampled from here", call.signature.name));
+        Err(error
+            .at(call.span_of("path"), reason)
+            .help("name every column, in order: types = (id = \"Int\", name = \"String\")"))
+    }
+}
+
+fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<(Type, Reader)> {
+    Ok(match source {
+        Source::Csv => {
+            let file = Csv::new(files, csv_options(call)?, 1)?.describe()?;
+            (file.row_type(), Reader::Csv(file))
+        }
+        Source::Json => {
+            let (shape, has_lines) = Json::new(files, &declared_types(call)?, 1)?.describe();
+            (shape.ty(), Reader::Json { shape: Some(shape), has_lines })
+        }
+        _ => (open_parquet(files, &declared_types(call)?, 1)?.row_type(), Reader::Parquet),
+    })
+}
+
+fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
+    let column = |(name, ty): (String, String)| Ok((name, named_type(&ty)?.optional()));
+    let row = Type::record(declared_types(call)?.into_iter().map(column).collect::<Result<Vec<_>>>()?);
+    Ok((
+        row,
+        match source {
+            Source::Csv => Reader::Csv(Description::declared(csv_options(call)?)?),
+            Source::Json => Reader::Json { shape: None, has_lines: true },
+            _ => Reader::Parquet,
+        },
+    ))
+}
+
+fn of_saved(source: Source, call: &OperatorCall, row: &Type) -> Result<(Type, Reader)> {
+    match source {
+        Source::Csv => {
+            let mut options = csv_options(call)?;
+            let column = |(name, ty): (String, &Type)| {
+                let declared =
+                    options.types.iter().find(|declared| declared.0 == name).map(|declared| declared.1.clone());
+                let saved = if ty.required().parts().is_empty() { ty.required() } else { &Type::Str };
+                (name, declared.unwrap_or(saved.to_string()))
+            };
+            options.types = row.field_names().into_iter().zip(row.fields()).map(column).collect();
+            options.separator = options.separator.or(call.value("path").str().ends_with(".tsv").then(|| "\t".into()));
+            let mut file = Description::declared(options)?;
+            // Cells may hold line ends.
+            (file.dialect.quotes_mark_text, file.least_split) = (true, u64::MAX);
+            Ok((file.row_type(), Reader::Csv(file)))
+        }
+        Source::Json => Ok((row.clone(), Reader::Json { shape: None, has_lines: true })),
+        _ => Ok((row.clone(), Reader::Parquet)),
+    }
+}
+
+impl Catalog for Inputs {
+    fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
+        if source == Source::ById {
+            let error = Diagnostic::error("Spark numbers its RDDs differently, so an id cannot name one there");
+            return Err(error.at(call.span, "here").help("bind the RDD to a name, and use that"));
+        }
+        let (row, reader) = self.describe(source, call)?;
+        self.readings.push(Reading { span: call.span, row: row.clone(), reader });
+        Ok(row)
+    }
+}

@@ -1,0 +1,38 @@
+//! Checking a whole script into a [`Program`](super::program::Program), and writing that as Scala.
+
+mod inputs;
+mod variables;
+mod walk;
+
+pub use walk::Aside;
+
+use super::scala::{Purpose, Scala, translate};
+use crate::interpreter::{Command, Context};
+use crate::syntax::ast::Name;
+use crate::syntax::{self, Result};
+
+pub struct Script<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    /// The default number of partitions, if it is not left to Spark.
+    pub cores: Option<usize>,
+    pub commands: &'static [Command],
+}
+
+/// A program, and the commands that it leaves to the shell.
+pub struct Export {
+    pub scala: Scala,
+    /// Those that need no engine.
+    pub asides: Vec<Aside>,
+    /// Those that need the local one.
+    pub skipped: Vec<Name>,
+}
+
+pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Result<Export> {
+    let sources = &mut context.screen.sources;
+    let statements = syntax::parse(script.text, sources.add(script.name, script.text, 1))?;
+    let mut walked = walk::check(&statements, sources, &context.interpreter.args, script.commands)?;
+    walked.program.name = script.name.into();
+    let scala = translate(&walked.program, sources, purpose, script.cores)?;
+    Ok(Export { scala, asides: walked.asides, skipped: walked.skipped })
+}

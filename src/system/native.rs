@@ -1,0 +1,74 @@
+//! Files and memory on Unix.
+
+use std::fs::{File, Metadata, Permissions};
+use std::io::{self, BufRead, Read, Write};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+pub use dirs::home_dir;
+
+/// It has no name, so no one else can open it, and it goes however the process ends.
+pub fn temporary_file(folder: Option<&Path>) -> io::Result<File> {
+    folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in)
+}
+
+pub fn temporary_folder() -> PathBuf {
+    std::env::temp_dir()
+}
+
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(buffer, offset)
+}
+
+pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
+}
+
+/// Writes a file whole or not at all. One that is replaced keeps its permissions.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
+    let mut staged = tempfile::Builder::new().permissions(permissions).tempfile_in(path.with_file_name(""))?;
+    staged.write_all(bytes)?;
+    staged.persist(&path).map(drop).map_err(|error| error.error)
+}
+
+/// Starts fetching some bytes, without waiting for them.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn prefetch(file: &File, offset: u64, len: usize) {
+    #[cfg(target_os = "linux")]
+    if let Some(len) = std::num::NonZeroU64::new(len as u64) {
+        let _ = rustix::fs::fadvise(file, offset, Some(len), rustix::fs::Advice::WillNeed);
+    }
+}
+
+pub fn inode(metadata: &Metadata) -> u64 {
+    metadata.ino()
+}
+
+pub fn is_pipe(metadata: &Metadata) -> bool {
+    metadata.file_type().is_fifo()
+}
+
+pub fn zstd_decoder(input: impl BufRead + 'static) -> io::Result<Box<dyn Read>> {
+    Ok(Box::new(zstd::Decoder::with_buffer(input)?))
+}
+
+pub fn refuse_huge_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}
+
+/// Gives back the memory that the allocator has kept for later.
+pub fn release_memory() {
+    mimalloc::collect(true);
+}
+
+pub fn resident_bytes() -> Option<usize> {
+    let pages: usize = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * rustix::param::page_size())
+}
