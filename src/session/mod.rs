@@ -2,6 +2,8 @@
 
 mod completion;
 #[cfg(test)]
+mod grammar;
+#[cfg(test)]
 mod reference;
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,6 @@
 
 pub mod ast;
 mod diagnostic;
-#[cfg(test)]
-mod grammar;
 mod holes;
 pub mod lexer;
 mod parser;

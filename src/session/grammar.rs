@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
-use super::{KEYWORDS, SourceId, parse};
 use crate::expr::table::{self, Body, Operator};
+use crate::syntax::{KEYWORDS, SourceId, parse};
 
 enum Rule {
     Token(String),
