@@ -2,8 +2,9 @@
 
 use super::rewrite::replace;
 use super::{Advice, Evidence};
+use crate::data::Need;
 use crate::expr::table::{Action, Join, Narrow, Operator, Wide};
-use crate::expr::{Expr, Function, Need, Op};
+use crate::expr::{Expr, Function, Op};
 use crate::lineage::RddId;
 
 /// The body without the steps that only name parts of the row, and the paths of those names.
@@ -93,7 +94,7 @@ pub fn dropped_partitioner(evidence: &Evidence, mapped: RddId) -> Option<Advice>
         };
         stack.extend(uses.filter(|call| keeps(call.operator)).filter_map(|call| call.result));
     };
-    let reads_key = f.needs(&Need::Fields([(1, Need::All)].into())).reads(0);
+    let reads_key = f.needs(&Need::field(1, Need::All)).reads(0);
     let lambda = if reads_key { None } else { evidence.pair_lambda(f.span) };
     let on_values = lambda.and_then(|lambda| {
         Some(format!("mapValues({} => {})", &lambda.text[lambda.value.span().range()], lambda.new_value()?))

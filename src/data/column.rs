@@ -46,7 +46,7 @@ pub enum Rows<'a> {
 }
 
 impl Rows<'_> {
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         match self {
             Rows::Range(range) => range.len(),
             Rows::Picked(rows) => rows.len(),
@@ -60,7 +60,7 @@ impl Rows<'_> {
         }
     }
 
-    fn gather<T: Clone>(&self, from: &[T]) -> Vec<T> {
+    pub fn gather<T: Clone>(&self, from: &[T]) -> Vec<T> {
         let mut picked = Vec::with_capacity(self.len());
         self.copy(from, &mut picked);
         picked
@@ -195,6 +195,14 @@ impl Column {
         }
     }
 
+    /// Which rows are present, unless all are; and their values.
+    pub fn split_presence(&self) -> (Option<&[bool]>, &Column) {
+        match self {
+            Column::Option(present, values) => ((!all_present(present)).then_some(&present[..]), values),
+            required => (None, required),
+        }
+    }
+
     pub fn as_ints(&self) -> &[i64] {
         if let Column::Int(values) = self { values } else { &[] }
     }
@@ -275,11 +283,19 @@ impl Column {
         match self {
             Column::Int(values) => Column::Int(Arc::new(vec![values[row]; times])),
             Column::Double(values) => Column::Double(Arc::new(vec![values[row]; times])),
+            Column::Bool(values) => Column::Bool(Arc::new(vec![values[row]; times])),
+            Column::Str(strings) => Column::Str(strings.with_views(vec![strings.views()[row]; times])),
+            Column::Struct(_, fields) => {
+                Column::Struct(times, fields.iter().map(|field| field.repeat(row, times)).collect())
+            }
+            Column::Option(present, inner) => {
+                Column::Option(Arc::new(vec![present[row]; times]), Box::new(inner.repeat(row, times)))
+            }
             other => other.take(&vec![row as u32; times]),
         }
     }
 
-    fn select(&self, rows: &Rows) -> Column {
+    pub fn select(&self, rows: &Rows) -> Column {
         match self {
             Column::Int(values) => Column::Int(Arc::new(rows.gather(values))),
             Column::Double(values) => Column::Double(Arc::new(rows.gather(values))),
@@ -441,7 +457,17 @@ fn contiguous(extents: &[Extent]) -> Option<Range<usize>> {
 }
 
 fn item_rows(extents: &[Extent]) -> Vec<u32> {
-    let mut rows = Vec::new();
-    extents.iter().for_each(|[start, end]| rows.extend(*start..*end));
+    const SHORT: u32 = 4;
+    let mut rows = Vec::with_capacity(2 * extents.len());
+    for [start, end] in extents {
+        // Writing a fixed number and cutting off the spare ones has no loop to mispredict.
+        if end - start <= SHORT {
+            let len = rows.len() + (end - start) as usize;
+            rows.extend_from_slice(&[0, 1, 2, 3].map(|step| start.wrapping_add(step)));
+            rows.truncate(len);
+        } else {
+            rows.extend(*start..*end);
+        }
+    }
     rows
 }

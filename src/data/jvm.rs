@@ -1,6 +1,6 @@
 //! The JVM's and Scala's hash codes. They decide in which partition Spark puts a key.
 
-use super::{Column, Type, time};
+use super::{Column, Type, all_present, time};
 
 /// Scala hashes a number differently inside a tuple or list (`##`) than alone (`hashCode`).
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +29,9 @@ fn hashes(keys: &Column, ty: &Type, position: Position) -> Vec<i32> {
         Column::Str(strings) => strings.iter().map(string_hash).collect(),
         Column::Option(present, inner) => {
             let hashes = hashes(inner, ty.required(), position);
+            if all_present(present) {
+                return hashes;
+            }
             hashes.into_iter().zip(present.iter()).map(|(hash, is)| if *is { hash } else { 0 }).collect()
         }
         Column::Struct(len, fields) if !fields.is_empty() => {

@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::encoded::Encoded;
 use super::simd::prefetch;
-use super::strings::inline_bits;
+use super::strings::{inline_bits, masked_bits};
 use super::value::double_rank;
 use super::{Column, Rows, View, all_present, positions};
 
@@ -116,12 +116,11 @@ fn text_key(bytes: &[u8]) -> [u64; 2] {
 }
 
 impl Encoded {
+    #[inline(always)]
     fn key(&self, row: usize) -> [u64; 2] {
-        let len = self.starts[row + 1] - self.starts[row];
-        match self.bytes[self.starts[row]..].first_chunk::<16>() {
-            Some(wide) if len <= View::INLINE => {
-                halves((u128::from_le_bytes(*wide) & ((1 << (8 * len)) - 1)) << 32 | len as u128)
-            }
+        let span = &self.spans[row];
+        match self.bytes[span.start..].first_chunk::<16>() {
+            Some(wide) if span.len() <= View::INLINE => halves(masked_bits(wide, span.len())),
             _ => text_key(self.get(row)),
         }
     }

@@ -3,10 +3,14 @@
 mod codec;
 mod column;
 mod convert;
+pub mod digits;
 mod encoded;
+mod equal;
 pub mod jvm;
 mod keys;
 pub mod limits;
+mod lookup;
+mod need;
 mod offsets;
 mod order;
 mod packed;
@@ -22,7 +26,10 @@ pub use column::{
     BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, positions, rows_per_batch,
 };
 pub use encoded::key_hashes;
+pub use equal::equal_rows;
 pub use keys::{KeyTable, NO_KEY};
+pub use lookup::Lookup;
+pub use need::Need;
 pub use order::{compare, sort_order, sort_prefixes};
 pub use packed::Packed;
 pub use random::Random;

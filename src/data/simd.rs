@@ -52,6 +52,14 @@ pub fn find_all<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> Vec<u32> {
     found
 }
 
+/// A bit for each byte of `block` that is a double quote, a backslash or a control character.
+#[inline(always)]
+pub fn quotes_and_escapes(block: &[u8; 16]) -> u32 {
+    let mut flags = [0u8; 16];
+    (0..16).for_each(|at| flags[at] = 0xff * u8::from((block[at] == b'"') | (block[at] == b'\\') | (block[at] < b' ')));
+    top_bits(flags)
+}
+
 /// Up to four ranges of bytes, each as its first byte and how many more follow, in every lane.
 pub struct ByteRanges([[[u8; 16]; 2]; 4]);
 

@@ -40,7 +40,7 @@ impl View {
         }
         // One wide load and a mask beat a copy of unknown length.
         match text.as_bytes()[start..].first_chunk::<16>() {
-            Some(wide) => View((u128::from_le_bytes(*wide) << 32 & INLINE_MASKS[len] | len as u128).to_le()),
+            Some(wide) => View(masked_bits(wide, len).to_le()),
             None => View::inline(&text[start..end]),
         }
     }
@@ -65,10 +65,22 @@ impl View {
         self.bits() as u32 as usize
     }
 
+    /// The bytes of a short string, the first one lowest.
+    #[inline]
+    pub fn inline_text(self) -> Option<u128> {
+        (self.len() <= View::INLINE).then_some(self.bits() >> 32)
+    }
+
     #[inline]
     fn offset(self) -> usize {
         (self.bits() >> 64) as usize
     }
+}
+
+/// The first `len` bytes of `wide`, laid out as an inline view.
+#[inline(always)]
+pub(super) fn masked_bits(wide: &[u8; 16], len: usize) -> u128 {
+    u128::from_le_bytes(*wide) << 32 & INLINE_MASKS[len] | len as u128
 }
 
 /// At most [`View::INLINE`] bytes, laid out as an inline view.

@@ -16,10 +16,11 @@ pub use notes::{Notes, Origin};
 pub use scope::{Binding, Scope};
 
 use super::eval::{Pure, Rows};
-use super::need::{self, Need};
+use super::need;
 use super::table::Source;
 use super::tree::{Expr, Op, Slot};
 use super::{Function, OperatorCall};
+use crate::data::Need;
 use crate::data::{Type, Value};
 use crate::syntax::ast::{self, ExprKind, Literal, Pattern, Statement, StatementKind};
 use crate::syntax::{Diagnostic, Result, Span};
