@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::eval::{self, Host, Pure};
-use super::need::{self, Need};
+use super::eval::{self, Effect, Host, Pure};
+use super::need;
 use super::tree::{Expr, Op, Slot, Use};
-use crate::data::{Column, Type, Value, text};
+use crate::data::{Column, Need, Type, Value, text};
 use crate::syntax::{Diagnostic, Result, Span};
 
 pub struct Function {
@@ -15,7 +15,7 @@ pub struct Function {
     pub body: Expr,
     pub span: Span,
     pub(super) slots: usize,
-    /// It prints, counts or draws random numbers, so it must see its rows one at a time, in order.
+    /// It prints, counts or draws random numbers, so it must see each row just once, in order.
     pub has_effects: bool,
 }
 
@@ -72,8 +72,20 @@ impl Function {
     }
 
     /// The result for every row of a batch, if the column evaluator can give it.
-    pub fn call_on_columns(&self, rows: &Column, host: &dyn Host) -> Option<Column> {
-        if self.has_effects { None } else { eval::on_columns(self, rows, host) }
+    pub fn call_on_columns(&self, rows: &Column, host: &mut dyn Host) -> Result<Option<Column>> {
+        if self.has_effects && (host.is_lazy() || !self.body.only_adds()) {
+            return Ok(None);
+        }
+        let Some(evaluated) = eval::on_columns(self, std::slice::from_ref(rows), host) else { return Ok(None) };
+        for (accumulator, amount) in evaluated.added {
+            host.effect(Effect::Add(accumulator, amount)).map_err(|error| error.or_at(self.span, "here"))?;
+        }
+        Ok(Some(evaluated.results))
+    }
+
+    /// The same, for a function that has no effects.
+    pub fn try_on_columns(&self, rows: &Column, host: &dyn Host) -> Option<Column> {
+        eval::on_columns(self, std::slice::from_ref(rows), host).map(|evaluated| evaluated.results)
     }
 
     /// The result for one row of a batch. An error shows the row.
@@ -83,7 +95,7 @@ impl Function {
 
     /// The result for every row of a batch, or the first row's error.
     pub fn call_on_all(&self, rows: &Column, host: &mut dyn Host) -> Result<Column> {
-        if let Some(results) = self.call_on_columns(rows, host) {
+        if let Some(results) = self.call_on_columns(rows, host)? {
             return Ok(results);
         }
         let results: Vec<Value> =

@@ -5,6 +5,7 @@
 //! whenever anything is unusual.
 
 mod check;
+mod conjuncts;
 mod eval;
 mod fold;
 mod function;
@@ -14,8 +15,8 @@ pub mod table;
 mod tree;
 
 pub use check::{AtCursor, Binding, CURSOR, Catalog, Checker, Notes, Origin, Scope};
+pub use conjuncts::Test;
 pub use eval::{Argument, Effect, Host, OperatorCall, Pure, cheap_value, evaluate};
 pub use fold::{Fold, Start, States};
 pub use function::Function;
-pub use need::Need;
 pub use tree::{Expr, Op, Slot};

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::eval::ConstantTable;
 use super::table::{Body, Signature};
 use crate::data::{Column, Type, Value};
 use crate::syntax::Span;
@@ -51,6 +52,7 @@ pub enum Use {
 pub struct Constant {
     pub value: Value,
     column: OnceLock<Column>,
+    pub(super) table: OnceLock<Option<ConstantTable>>,
 }
 
 impl Constant {
@@ -66,7 +68,12 @@ impl Expr {
     }
 
     pub fn constant(value: Value, ty: Type, span: Span) -> Expr {
-        Expr::new(Op::Const(Arc::new(Constant { value, column: OnceLock::new() })), Vec::new(), ty, span)
+        Expr::new(
+            Op::Const(Arc::new(Constant { value, column: OnceLock::new(), table: OnceLock::new() })),
+            Vec::new(),
+            ty,
+            span,
+        )
     }
 
     pub fn local(slot: Slot, ty: Type, span: Span) -> Expr {
@@ -111,6 +118,20 @@ impl Expr {
     /// Whether running it does anything but give a value.
     pub fn has_effects(&self) -> bool {
         self.any(&|expr| matches!(&expr.op, Op::Call(f) if matches!(f.body, Body::Effect(_) | Body::Operator(_))))
+    }
+
+    /// Whether it is a call that adds to an accumulator.
+    pub fn is_an_addition(&self) -> bool {
+        matches!(&self.op, Op::Call(f) if f.name == "add" && matches!(f.body, Body::Effect(_)))
+    }
+
+    /// Whether its only effects are additions to accumulators, each made at most once.
+    pub fn only_adds(&self) -> bool {
+        match &self.op {
+            Op::Lambda(_) => !self.has_effects(),
+            Op::Call(f) if matches!(f.body, Body::Effect(_) | Body::Operator(_)) && !self.is_an_addition() => false,
+            _ => self.args.iter().all(Expr::only_adds),
+        }
     }
 
     /// Visits every part, children first.

@@ -1,22 +1,35 @@
 //! The evaluator on columns. It gives what the one on values would, or gives up: on an error, and
 //! on a result too large for one batch. The caller then goes through the batch a row at a time.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::choice::{blend, interleave, is_cheap};
+use super::lookups::{ConstantTable, table_of};
 use super::{Host, Pure, Rows};
-use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, Type, Value, all_present, lay_out, positions};
+use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, NO_KEY, Need, Type, Value, all_present, lay_out, positions};
 use crate::expr::Function;
-use crate::expr::need::{self, Need};
+use crate::expr::need;
 use crate::expr::table::{MAX_BATCH_ITEMS, Signature, Sweep};
 use crate::expr::tree::{Expr, Op, Slot};
 
 /// Values this small count only by their number: they take far less once they are in a column.
 const SMALL_VALUE_BYTES: usize = 64;
 
-pub fn on_columns(function: &Function, rows: &Column, host: &dyn Host) -> Option<Column> {
-    let mut frame = Frame { slots: vec![None; function.slots], len: rows.len(), host };
-    frame.slots[0] = Some(rows.clone());
-    frame.eval(&function.body)
+pub struct Evaluated {
+    pub results: Column,
+    /// What the rows add to each accumulator, which has not been told yet.
+    pub added: BTreeMap<usize, i64>,
+}
+
+/// `arguments` has a column for each parameter.
+pub fn on_columns(function: &Function, arguments: &[Column], host: &dyn Host) -> Option<Evaluated> {
+    let added = RefCell::default();
+    let mut slots: Vec<Option<Column>> = arguments.iter().cloned().map(Some).collect();
+    slots.resize(function.slots, None);
+    let results = Frame { slots, len: arguments[0].len(), host, added: &added }.eval(&function.body)?;
+    Some(Evaluated { results, added: added.into_inner() })
 }
 
 /// The variables, each with `len` rows.
@@ -24,6 +37,7 @@ struct Frame<'h> {
     slots: Vec<Option<Column>>,
     len: usize,
     host: &'h dyn Host,
+    added: &'h RefCell<BTreeMap<usize, i64>>,
 }
 
 impl Frame<'_> {
@@ -48,8 +62,16 @@ impl Frame<'_> {
             {
                 self.eval(&args[0])
             }
+            Op::Convert { .. } if args[0].ty.required() == &expr.ty => match self.eval(&args[0])? {
+                Column::Option(present, values) if all_present(&present) => Some(*values),
+                _ => None,
+            },
             Op::Convert { .. } if expr.ty != Type::Regex => self.eval(&args[0])?.convert(&expr.ty),
-            Op::Call(signature) => self.call(signature, expr),
+            Op::Call(_) if expr.is_an_addition() => self.add_to_accumulator(&args[0], &args[1]),
+            Op::Call(signature) => match table_of(signature, expr) {
+                Some(table) => self.look_up(signature, expr, table),
+                None => self.call(signature, expr),
+            },
             _ => None,
         }
     }
@@ -60,19 +82,59 @@ impl Frame<'_> {
         for (slot, need) in need::of_slots(expr, &Need::All) {
             slots[slot] = self.slots[slot].as_ref().map(|column| need.prune(column).take(rows));
         }
-        Frame { slots, len: rows.len(), host: self.host }
+        Frame { slots, len: rows.len(), host: self.host, added: self.added }
     }
 
     /// Each side sees only its own rows, so a guard such as `n != 0 && 1 / n > 0` holds.
     fn choose(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Option<Column> {
         let condition = self.eval(condition)?;
-        let (yes, no) = (positions(condition.as_bools(), true), positions(condition.as_bools(), false));
-        if yes.is_empty() || no.is_empty() {
-            return self.eval(if no.is_empty() { then } else { otherwise });
+        let flags = condition.as_bools();
+        if all_present(flags) {
+            return self.eval(then);
         }
+        if !flags.contains(&true) {
+            return self.eval(otherwise);
+        }
+        // Picking rows costs more than a little needless arithmetic does.
+        if is_cheap(then)
+            && is_cheap(otherwise)
+            && let Some(blended) = self.eval(then).zip(self.eval(otherwise)).and_then(|(a, b)| blend(flags, &a, &b))
+        {
+            return Some(blended);
+        }
+        let (yes, no) = (positions(flags, true), positions(flags, false));
         let then = self.narrowed(then, &yes).eval(then)?;
         let otherwise = self.narrowed(otherwise, &no).eval(otherwise)?;
         interleave([(then, yes), (otherwise, no)])
+    }
+
+    fn add_to_accumulator(&mut self, accumulator: &Expr, amounts: &Expr) -> Option<Column> {
+        let id = accumulator.as_constant()?.field(0).int() as usize;
+        let amounts = self.eval(amounts)?;
+        // With large amounts, whether the total overflows depends on their order.
+        let amounts = Some(amounts.as_ints()).filter(|all| all.iter().all(|n| i32::try_from(*n).is_ok()))?;
+        *self.added.borrow_mut().entry(id).or_default() += amounts.iter().sum::<i64>();
+        Some(Column::units(self.len))
+    }
+
+    /// `contains`, `apply`, `get` or `getOrElse` of a map or list that is the same for every row.
+    fn look_up(&mut self, signature: &Signature, call: &Expr, table: &ConstantTable) -> Option<Column> {
+        let places = table.keys.places(&self.eval(&call.args[1])?);
+        let found: Vec<bool> = places.iter().map(|place| *place != NO_KEY).collect();
+        if signature.name == "contains" {
+            return Some(Column::Bool(Arc::new(found)));
+        }
+        let values = table.values_at(places);
+        match (signature.name, call.args.get(2)) {
+            ("get", _) => Some(Column::optional(Arc::new(found), values)),
+            _ if all_present(&found) => Some(values),
+            (_, Some(default)) => {
+                let (yes, no) = (positions(&found, true), positions(&found, false));
+                let defaults = self.narrowed(default, &no).eval(&default.args[0])?;
+                interleave([(values.take(&yes), yes), (defaults, no)])
+            }
+            _ => None,
+        }
     }
 
     fn call(&mut self, signature: &Signature, call: &Expr) -> Option<Column> {
@@ -210,20 +272,6 @@ impl Frame<'_> {
         }
         Some(results)
     }
-}
-
-/// One column from two, each with the rows at which its values belong.
-fn interleave(sides: [(Column, Vec<u32>); 2]) -> Option<Column> {
-    let mut both = sides[0].0.emptied();
-    let mut order = vec![0; sides[0].1.len() + sides[1].1.len()];
-    for (values, rows) in &sides {
-        if values.item_count() > MAX_BATCH_ITEMS || values.is_too_wide() {
-            return None;
-        }
-        rows.iter().zip(both.len() as u32..).for_each(|(row, at)| order[*row as usize] = at);
-        both.append(values);
-    }
-    Some(both.take(&order))
 }
 
 /// Reads a column as values. A list that a nested lambda captured repeats, and is built only once.

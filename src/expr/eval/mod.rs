@@ -1,11 +1,14 @@
 //! The two evaluators, and what they ask of the world outside an expression.
 
+mod choice;
 mod columns;
+mod lookups;
 mod rows;
 
 use std::sync::Arc;
 
 pub(super) use columns::on_columns;
+pub(super) use lookups::ConstantTable;
 pub(super) use rows::Rows;
 
 use super::table::{Operator, Signature};
@@ -26,6 +29,11 @@ pub trait Host {
     fn effect(&mut self, effect: Effect) -> Result<Value>;
 
     fn is_interrupted(&self) -> bool;
+
+    /// Whether it may stop early, so that no effect may run ahead of the rows that it has asked for.
+    fn is_lazy(&self) -> bool {
+        false
+    }
 
     /// Only the driver has RDDs, and the checker keeps operators out of tasks.
     fn operator(&mut self, _: OperatorCall) -> Result<Value> {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::program::{Instruction, Program, Register};
+use super::leafwise::{self, Leaf};
+use super::program::{Instruction, Program, Register, leaf_kinds};
 use crate::data::simd::prefetch;
 use crate::data::{Column, NO_KEY, Type, all_present};
 use crate::expr::Function;
@@ -12,6 +13,8 @@ use crate::expr::table::Arithmetic;
 
 pub struct Machine {
     program: Program,
+    /// Of the state, and of the values.
+    types: Vec<Type>,
     shortcut: Option<Shortcut>,
     /// Each state's leaves lie together.
     words: Vec<u64>,
@@ -28,19 +31,22 @@ enum Shortcut {
     Choose { op: Arithmetic, a: Register, b: Register, replace_on: bool },
 }
 
-/// A column's leaves. One that is no number is empty, and so is a flag that is true throughout.
-fn leaves<'c>(column: &'c Column, out: &mut Vec<Cow<'c, [u64]>>, has_none: &mut bool) {
+/// A column's leaves. One that is no number or is never read is empty, and so is a flag that is true throughout.
+fn leaves<'c>(column: &'c Column, ty: &Type, out: &mut Vec<Cow<'c, [u64]>>, has_none: &mut bool) {
     let flags = |flags: &[bool]| Cow::Owned(flags.iter().map(|flag| u64::from(*flag)).collect());
     match column {
         Column::Int(values) => out.push(bytemuck::cast_slice(values).into()),
         Column::Double(values) => out.push(bytemuck::cast_slice(values).into()),
         Column::Bool(values) => out.push(flags(values)),
-        Column::Struct(_, fields) => fields.iter().for_each(|field| leaves(field, out, has_none)),
+        Column::Struct(_, fields) if fields.is_empty() => out.extend(leaf_kinds(ty).iter().map(|_| Cow::default())),
+        Column::Struct(_, fields) => {
+            fields.iter().zip(ty.fields()).for_each(|(field, ty)| leaves(field, ty, out, has_none));
+        }
         Column::Option(present, inner) => {
             let full = all_present(present);
             *has_none |= !full;
             out.push(if full { Cow::default() } else { flags(present) });
-            leaves(inner, out, has_none);
+            leaves(inner, ty.required(), out, has_none);
         }
         _ => out.push(Cow::default()),
     }
@@ -55,7 +61,8 @@ impl Machine {
     pub fn compile(step: &Function) -> Option<Machine> {
         let program = Program::compile(step)?;
         let shortcut = leafwise(&program).or_else(|| choice(&program));
-        Some(Machine { width: program.outputs.len(), program, shortcut, words: Vec::new(), has_none: false })
+        let (types, width) = (step.parameters.clone(), program.outputs.len());
+        Some(Machine { types, width, program, shortcut, words: Vec::new(), has_none: false })
     }
 
     pub fn bytes(&self) -> usize {
@@ -64,7 +71,7 @@ impl Machine {
 
     pub fn adopt(&mut self, states: &Column) {
         let mut columns = Vec::new();
-        leaves(states, &mut columns, &mut self.has_none);
+        leaves(states, &self.types[0], &mut columns, &mut self.has_none);
         let start = self.words.len();
         self.words.resize(start + states.len() * self.width, 1);
         for (at, leaf) in columns.iter().enumerate() {
@@ -104,7 +111,7 @@ impl Machine {
     /// Folds each value into the state with its id, or gives the row at which a step failed.
     pub fn run(&mut self, ids: &[u32], values: &Column) -> Result<(), usize> {
         let mut columns = Vec::new();
-        leaves(values, &mut columns, &mut self.has_none);
+        leaves(values, &self.types[1], &mut columns, &mut self.has_none);
         let inputs: Vec<(Register, &[u64])> = self
             .program
             .inputs
@@ -118,21 +125,14 @@ impl Machine {
         let (words, width) = (&mut self.words[..], self.width);
         let shortcut = if self.has_none { None } else { self.shortcut.as_ref() };
         match shortcut {
-            Some(Shortcut::Leafwise(steps)) => steps.iter().try_for_each(|&(leaf, op, other)| {
-                let operands =
-                    input(other).map_or_else(|| vec![registers[other as usize]; ids.len()].into(), Cow::from);
-                let words = &mut words[leaf..];
-                // Naming the two sums lets the compiler lift the choice of operation out of their loops.
-                match op {
-                    Arithmetic::AddInts => {
-                        combine(words, width, ids, &operands, |a, b| Arithmetic::AddInts.apply(a, b))
-                    }
-                    Arithmetic::AddDoubles => {
-                        combine(words, width, ids, &operands, |a, b| Arithmetic::AddDoubles.apply(a, b))
-                    }
-                    _ => combine(words, width, ids, &operands, |a, b| op.apply(a, b)),
-                }
-            }),
+            Some(Shortcut::Leafwise(steps)) => {
+                let operands = |other: Register| {
+                    input(other).map_or_else(|| vec![registers[other as usize]; ids.len()].into(), Cow::from)
+                };
+                let steps: Vec<Leaf> =
+                    steps.iter().map(|&(at, op, other)| Leaf { at, op, operands: operands(other) }).collect();
+                leafwise::run(words, width, ids, &steps)
+            }
             Some(&Shortcut::Choose { op, a, b, replace_on }) => each_state(words, width, ids, |state, row| {
                 let read = |register: Register| match state.get(register as usize) {
                     Some(held) => *held,
@@ -170,23 +170,6 @@ fn each_state(
         }
         if *id != NO_KEY {
             step(&mut words[*id as usize * width..][..width], row).ok_or(row)?;
-        }
-    }
-    Ok(())
-}
-
-#[inline(always)]
-fn combine(
-    words: &mut [u64],
-    width: usize,
-    ids: &[u32],
-    operands: &[u64],
-    op: impl Fn(u64, u64) -> Option<u64>,
-) -> Result<(), usize> {
-    for (row, (id, operand)) in ids.iter().zip(operands).enumerate() {
-        // `NO_KEY` lies past the end.
-        if let Some(held) = words.get_mut(*id as usize * width) {
-            *held = op(*held, *operand).ok_or(row)?;
         }
     }
     Ok(())

@@ -1,17 +1,21 @@
 //! Folds: one state for each key, stepped through that key's values in order.
 
+mod leafwise;
 mod machine;
 mod program;
+mod rounds;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Need;
 use super::eval::{Host, Rows};
 use super::function::{Function, with_row};
-use crate::data::{BATCH_ROWS, Column, NO_KEY, Type, Value, rows_per_batch};
+use crate::data::{BATCH_ROWS, Column, NO_KEY, Need, Type, Value, rows_per_batch};
 use crate::syntax::Result;
 use machine::Machine;
+use rounds::Rounds;
+
+const MAX_COPIED_ZERO_BYTES: usize = 1024;
 
 /// Where a key's state comes from.
 #[derive(Clone)]
@@ -36,13 +40,13 @@ impl Fold {
         Fold { start: Start::First, step }
     }
 
-    /// What it reads of the values. Only a step on boxed states can do without some fields.
+    /// What it reads of the values.
     pub fn need(&self) -> Need {
-        match self.start {
-            Start::Zero(_) if Machine::compile(&self.step).is_none() => {
-                super::need::of_slots(&self.step.body, &Need::All).remove(&1).unwrap_or_default()
-            }
-            _ => Need::All,
+        let of_step = super::need::of_slots(&self.step.body, &Need::All).remove(&1).unwrap_or_default();
+        match &self.start {
+            Start::First => Need::All,
+            Start::Zero(_) => of_step,
+            Start::Create(create) => of_step.and(create.needs(&Need::All)),
         }
     }
 
@@ -60,18 +64,24 @@ pub struct States {
 enum Held {
     /// States made only of numbers, with a step that is only arithmetic.
     Unboxed(Machine),
+    /// Small states, as long as the step can run on columns.
+    Columns(Rounds),
     Boxed(Vec<Value>),
 }
 
 impl States {
     pub fn new(fold: &Fold) -> States {
-        let held = Machine::compile(&fold.step).map_or(Held::Boxed(Vec::new()), Held::Unboxed);
+        let held = match Machine::compile(&fold.step) {
+            Some(machine) => Held::Unboxed(machine),
+            None => Rounds::new(&fold.step).map_or(Held::Boxed(Vec::new()), Held::Columns),
+        };
         States { fold: fold.clone(), held }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.held {
             Held::Unboxed(machine) => machine.bytes(),
+            Held::Columns(rounds) => rounds.bytes(),
             Held::Boxed(states) => Value::bytes_of(states),
         }
     }
@@ -80,6 +90,7 @@ impl States {
     pub fn batch_rows(&self) -> usize {
         match &self.held {
             Held::Unboxed(_) => BATCH_ROWS,
+            Held::Columns(rounds) => rows_per_batch(rounds.len(), self.bytes()),
             Held::Boxed(states) => rows_per_batch(states.len(), self.bytes()),
         }
     }
@@ -88,12 +99,17 @@ impl States {
     pub fn adopt(&mut self, states: &Column) {
         match &mut self.held {
             Held::Unboxed(machine) => machine.adopt(states),
+            Held::Columns(rounds) => rounds.adopt(states),
             Held::Boxed(held) => held.extend(states.values()),
         }
     }
 
     /// Folds each value into the state with its id. `firsts` are the rows that bring new ids.
     pub fn add(&mut self, mut ids: Vec<u32>, firsts: &[u32], values: &Column, host: &mut dyn Host) -> Result<()> {
+        // Boxed states share their zero, where a column would hold a copy for each key.
+        if matches!(&self.fold.start, Start::Zero(zero) if zero.bytes() > MAX_COPIED_ZERO_BYTES) {
+            self.box_states();
+        }
         if !firsts.is_empty() {
             match (&self.fold.start, &mut self.held) {
                 (Start::Zero(zero), Held::Boxed(held)) => held.resize(held.len() + firsts.len(), zero.clone()),
@@ -106,6 +122,11 @@ impl States {
             if !matches!(self.fold.start, Start::Zero(_)) {
                 firsts.iter().for_each(|row| ids[*row as usize] = NO_KEY);
             }
+        }
+        if let Held::Columns(rounds) = &mut self.held
+            && !rounds.run(&self.fold.step, &mut ids, values, host)
+        {
+            self.box_states();
         }
         let step = &self.fold.step;
         let mut rows = Rows::new(step.slots, host);
@@ -122,6 +143,7 @@ impl States {
                     unreachable!("the machine fails only where the evaluator does");
                 }
             }
+            Held::Columns(_) => {}
             Held::Boxed(held) => {
                 for (row, id) in ids.into_iter().enumerate().filter(|(_, id)| *id != NO_KEY) {
                     held[id as usize] = apply(std::mem::take(&mut held[id as usize]), row)?;
@@ -131,10 +153,17 @@ impl States {
         Ok(())
     }
 
+    fn box_states(&mut self) {
+        if let Held::Columns(rounds) = &self.held {
+            self.held = Held::Boxed(rounds.values());
+        }
+    }
+
     /// Gives up the states of these ids.
     pub fn take(&mut self, ids: Range<usize>) -> Column {
         match &mut self.held {
             Held::Unboxed(machine) => machine.states(ids, self.fold.state_type()),
+            Held::Columns(rounds) => rounds.states(ids),
             Held::Boxed(held) => {
                 let states: Vec<Value> = held[ids].iter_mut().map(std::mem::take).collect();
                 Column::from_values(self.fold.state_type(), &states)

@@ -37,7 +37,7 @@ pub struct Program {
 type Leaves = Vec<Option<Register>>;
 
 /// Whether each leaf of the type is a number.
-fn leaf_kinds(ty: &Type) -> Vec<bool> {
+pub fn leaf_kinds(ty: &Type) -> Vec<bool> {
     match ty {
         Type::Int | Type::Double | Type::Bool | Type::Date | Type::Timestamp => vec![true],
         Type::Option(inner) => [vec![true], leaf_kinds(inner)].concat(),

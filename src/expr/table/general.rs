@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::lift::Returned;
 use super::{Body, Code, Table, plain};
-use crate::data::{Column, Value, compare, jvm, text};
+use crate::data::{Column, Value, compare, equal_rows, jvm, text};
 use crate::expr::{Effect, Expr};
 
 /// A comparison that holds for the given orderings. NaN gives none, as on the JVM.
@@ -20,12 +20,13 @@ pub fn add(t: &mut Table) {
     t.section = "Any value";
     t.add(
         "T.==(other: T): Boolean",
-        plain(|a, _| Ok(equal(a).into())).with_kernel(|a, _| compare_all(&a[0], &a[1], |o| o == Some(Equal))),
+        plain(|a, _| Ok(equal(a).into())).with_kernel(|a, _| Some(Column::bools(equal_rows(&a[0], &a[1])))),
     )
     .doc("Whether two values are equal, element by element. Either may be None.", r#"(1, "a") == (1.0, "a")"#, "true")
     .add(
         "T.!=(other: T): Boolean",
-        plain(|a, _| Ok((!equal(a)).into())).with_kernel(|a, _| compare_all(&a[0], &a[1], |o| o != Some(Equal))),
+        plain(|a, _| Ok((!equal(a)).into()))
+            .with_kernel(|a, _| Some(Column::bools(equal_rows(&a[0], &a[1]).into_iter().map(|is| !is)))),
     );
     t.add("R.<(other: R): Boolean", comparison!(Some(Less)))
         .doc("Compares, element by element. Strings go by code point.", r#"(1, "b") < (2, "a")"#, "true")

@@ -89,12 +89,14 @@ pub fn add(t: &mut Table) {
     .doc("All but the first `n` items.", "List(5, 6, 7).drop(2)", "List(7)");
     t.add(
         "List[T].takeRight(n: Int): List[T]",
-        plain(|a, _| Ok(slice(&a[0], size(&a[0]).saturating_sub(a[1].int()), i64::MAX))),
+        plain(|a, _| Ok(slice(&a[0], size(&a[0]).saturating_sub(a[1].int()), i64::MAX)))
+            .with_kernel(|a, _| columns::slice(&a[0], Some(&columns::from_the_end(a)?), None)),
     )
     .doc("At most the last `n` items.", "List(5, 6, 7).takeRight(2)", "List(6, 7)");
     t.add(
         "List[T].dropRight(n: Int): List[T]",
-        plain(|a, _| Ok(slice(&a[0], 0, size(&a[0]).saturating_sub(a[1].int())))),
+        plain(|a, _| Ok(slice(&a[0], 0, size(&a[0]).saturating_sub(a[1].int()))))
+            .with_kernel(|a, _| columns::slice(&a[0], None, Some(&columns::from_the_end(a)?))),
     )
     .doc("All but the last `n` items.", "List(5, 6, 7).dropRight(2)", "List(5)");
     t.add(
@@ -105,10 +107,11 @@ pub fn add(t: &mut Table) {
     .doc("The items from one index up to another.", "List(5, 6, 7).slice(1, 2)", "List(6)");
     t.add(
         "List[T].++(other: List[T]): List[T]",
-        plain(|a, _| concatenate(std::mem::take(&mut a[0]), std::mem::take(&mut a[1]))),
+        plain(|a, _| concatenate(std::mem::take(&mut a[0]), std::mem::take(&mut a[1])))
+            .with_kernel(columns::concatenate),
     )
     .doc("One list after the other.", "List(1) ++ List(2, 3)", "List(1, 2, 3)");
-    t.add("List[T].:+(item: T): List[T]", plain(append)).doc(
+    t.add("List[T].:+(item: T): List[T]", plain(append).with_kernel(columns::append)).doc(
         "With one more item at the end.",
         "List(1) :+ 2",
         "List(1, 2)",
@@ -118,14 +121,14 @@ pub fn add(t: &mut Table) {
         "List(5, 6).updated(0, 1)",
         "List(1, 6)",
     );
-    t.add("List[T].reverse: List[T]", plain(|a, _| Ok(Value::list(a[0].items().iter().rev())))).doc(
-        "Backwards.",
-        "List(1, 2).reverse",
-        "List(2, 1)",
-    );
+    t.add(
+        "List[T].reverse: List[T]",
+        plain(|a, _| Ok(Value::list(a[0].items().iter().rev()))).with_kernel(columns::reverse),
+    )
+    .doc("Backwards.", "List(1, 2).reverse", "List(2, 1)");
     t.add(
         "List[T].contains(item: T): Boolean",
-        plain(|a, _| Ok(a[0].items().iter().any(|item| item.equals(&a[1])).into())),
+        plain(|a, _| Ok(a[0].items().iter().any(|item| item.equals(&a[1])).into())).with_kernel(columns::contains),
     )
     .doc("Whether `item` is in it.", "List(5, 6).contains(6)", "true");
     t.add(

@@ -16,7 +16,7 @@ mod strings;
 
 use std::sync::LazyLock;
 
-pub use arithmetic::Arithmetic;
+pub use arithmetic::{Arithmetic, Outcomes};
 pub use operator::{Action, Fact, FileFormat, Join, Narrow, Operator, Source, Storage, Wide};
 pub use shape::{Parameter, Shape, Variables};
 

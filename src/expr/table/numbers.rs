@@ -106,12 +106,15 @@ pub fn add(t: &mut Table) {
 /// Unlike Rust's, NaN wins.
 #[inline]
 pub fn java_min(a: f64, b: f64) -> f64 {
+    if a < b {
+        return a;
+    }
     if a.is_nan() || !b.is_nan() && a.total_cmp(&b).is_le() { a } else { b }
 }
 
 #[inline]
 pub fn java_max(a: f64, b: f64) -> f64 {
-    -java_min(-a, -b)
+    if a > b { a } else { -java_min(-a, -b) }
 }
 
 fn to_int(x: f64) -> Result<i64, String> {

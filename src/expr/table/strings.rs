@@ -192,8 +192,11 @@ pub fn add(t: &mut Table) {
         r#""a1b22".findAll("[0-9]+")"#,
         r#"List("1", "22")"#,
     );
-    t.add("String.toInt|toLong: Int", lift!(|s: &str| s.parse::<i64>().map_err(|_| not_a(s, "an Int", "toIntOption"))))
-        .doc("The Int that it spells, or an error.", r#""12".toInt + 1"#, "13");
+    t.add(
+        "String.toInt|toLong: Int",
+        lift!(|s: &str| s.parse::<i64>().map_err(|_| not_a(s, "an Int", "toIntOption"))).with_kernel(columns::to_int),
+    )
+    .doc("The Int that it spells, or an error.", r#""12".toInt + 1"#, "13");
     t.add("String.toIntOption|toLongOption: Int?", lift!(|s: &str| s.parse::<i64>().ok())).doc(
         "The Int that it spells, or None.",
         r#""twelve".toIntOption"#,
@@ -201,7 +204,8 @@ pub fn add(t: &mut Table) {
     );
     t.add(
         "String.toDouble: Double",
-        lift!(|s: &str| parse_double(s).ok_or_else(|| not_a(s, "a Double", "toDoubleOption"))),
+        lift!(|s: &str| parse_double(s).ok_or_else(|| not_a(s, "a Double", "toDoubleOption")))
+            .with_kernel(columns::to_double),
     )
     .doc("The Double that it spells, or an error.", r#""2.5".toDouble"#, "2.5");
     t.add("String.toDoubleOption: Double?", lift!(|s: &str| parse_double(s))).doc(

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::data::{Column, Extent, compare, lay_out};
+use crate::data::{Column, Extent, compare, equal_rows, lay_out, sort_prefixes};
 use crate::expr::table::MAX_BATCH_ITEMS;
 use crate::expr::table::lift::Returned;
 
@@ -90,14 +90,66 @@ fn parts_of_a_batch(lists: &Column, len: usize) -> Option<(&[Extent], &Column)> 
 }
 
 pub fn sorted(args: &[Column], len: usize) -> Option<Column> {
-    let (extents, items) = parts_of_a_batch(&args[0], len)?;
-    let mut order: Vec<u32> = Vec::new();
-    for [start, end] in extents {
-        let first = order.len();
-        order.extend(*start..*end);
-        order[first..].sort_by(|a, b| compare(items, *a as usize, items, *b as usize));
+    let (extents, _) = parts_of_a_batch(&args[0], len)?;
+    let items = args[0].flatten();
+    let is_decided = matches!(items.split_presence(), (None, Column::Int(_) | Column::Double(_)));
+    let mut order: Vec<(u64, u32)> = sort_prefixes(&items).into_iter().zip(0..).collect();
+    let mut rest = &mut order[..];
+    for range in ranges(extents) {
+        let list = rest.split_off_mut(..range.len())?;
+        if is_decided {
+            list.sort_by_key(|(prefix, _)| *prefix);
+        } else {
+            list.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| compare(&items, a.1 as usize, &items, b.1 as usize)));
+        }
     }
+    let order: Vec<u32> = order.into_iter().map(|(_, item)| item).collect();
     Some(end_to_end(ranges(extents).map(|range| range.len()), items.take(&order)))
+}
+
+/// For each list and count, the index that many items before the list's end.
+pub fn from_the_end(args: &[Column]) -> Option<Column> {
+    let lists = ranges(parts(&args[0])?.0).zip(args[1].as_ints());
+    Some(Column::ints(lists.map(|(range, count)| (range.len() as i64).saturating_sub(*count))))
+}
+
+pub fn reverse(args: &[Column], len: usize) -> Option<Column> {
+    let (extents, items) = parts_of_a_batch(&args[0], len)?;
+    let order: Vec<u32> = extents.iter().flat_map(|[start, end]| (*start..*end).rev()).collect();
+    Some(end_to_end(ranges(extents).map(|range| range.len()), items.take(&order)))
+}
+
+pub fn append(args: &[Column], len: usize) -> Option<Column> {
+    let singles = Column::lists((0..len as u32).map(|row| [row, row + 1]).collect(), args[1].clone());
+    concatenate(&[args[0].clone(), singles], len)
+}
+
+pub fn concatenate(args: &[Column], _: usize) -> Option<Column> {
+    if args.iter().any(|lists| lists.item_count() > MAX_BATCH_ITEMS || lists.is_too_wide()) {
+        return None;
+    }
+    let lengths = ranges(parts(&args[0])?.0).zip(ranges(parts(&args[1])?.0)).map(|(a, b)| [a.len(), b.len()]);
+    let (left, right) = (args[0].flatten(), args[1].flatten());
+    let mut items = left.emptied();
+    items.append(&left);
+    items.append(&right);
+    // Each result is two runs of those items.
+    let (mut runs, mut next) = (Vec::with_capacity(2 * args[0].len()), [0, left.len() as u32]);
+    for both in lengths.clone() {
+        for (next, len) in next.iter_mut().zip(both) {
+            runs.push([*next, *next + len as u32]);
+            *next += len as u32;
+        }
+    }
+    Some(end_to_end(lengths.map(|[a, b]| a + b), Column::lists(runs, items).flatten()))
+}
+
+pub fn contains(args: &[Column], len: usize) -> Option<Column> {
+    parts_of_a_batch(&args[0], len)?;
+    let (owners, mut found) = (args[0].owners(), vec![false; len]);
+    let matches = equal_rows(&args[0].flatten(), &args[1].take(&owners));
+    owners.iter().zip(matches).for_each(|(owner, is_equal)| found[*owner as usize] |= is_equal);
+    Some(Column::bools(found))
 }
 
 pub fn zip(args: &[Column], len: usize) -> Option<Column> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::simd::find_all;
-use crate::data::{Column, MAX_BATCH_BYTES, Strings, View};
+use crate::data::{Column, MAX_BATCH_BYTES, Strings, View, digits};
 use crate::expr::pattern::Pattern;
 use crate::expr::table::lift::Lifted;
 
@@ -125,4 +125,31 @@ pub fn captures(args: &[Column], len: usize) -> Option<Column> {
         extents.push([first as u32, views.len() as u32]);
     }
     Some(Column::optional(Arc::new(present), Column::lists(extents, Column::Str(strings.with_views(views)))))
+}
+
+pub fn to_int(args: &[Column], len: usize) -> Option<Column> {
+    let numbers = parse_all(<&str>::reader(&args[0], len)?, digits::signed_int, |text| text.parse().ok())?;
+    Some(Column::Int(Arc::new(numbers)))
+}
+
+pub fn to_double(args: &[Column], len: usize) -> Option<Column> {
+    let quick = |wide, len| digits::signed_double(wide, len, b'.');
+    Some(Column::Double(Arc::new(parse_all(<&str>::reader(&args[0], len)?, quick, super::parse_double)?)))
+}
+
+/// `quick` reads a short string straight from its view.
+#[inline(always)]
+fn parse_all<T: Default + Clone>(
+    strings: &Strings,
+    quick: impl Fn(u128, usize) -> Option<T>,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Option<Vec<T>> {
+    let mut numbers = vec![T::default(); strings.len()];
+    for (row, (view, number)) in strings.views().iter().zip(&mut numbers).enumerate() {
+        *number = match view.inline_text().and_then(|wide| quick(wide, view.len())) {
+            Some(read) => read,
+            None => parse(strings.get(row))?,
+        };
+    }
+    Some(numbers)
 }

@@ -1,0 +1,61 @@
+//! Sums, counts, minima and maxima: each leaf of a state is combined with one column of numbers.
+
+use std::borrow::Cow;
+
+use crate::expr::table::Arithmetic;
+
+pub struct Leaf<'a> {
+    /// Its place in a state.
+    pub at: usize,
+    pub op: Arithmetic,
+    pub operands: Cow<'a, [u64]>,
+}
+
+/// Steps the states, which are `width` words each, or gives the row at which a step failed.
+pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Result<(), usize> {
+    let (sums, others): (Vec<&Leaf>, Vec<&Leaf>) =
+        leaves.iter().partition(|leaf| matches!(leaf.op, Arithmetic::AddDoubles));
+    for some in sums.chunks(3) {
+        match *some {
+            [a, b, c] => add_doubles(words, width, ids, [a, b, c]),
+            [a, b] => add_doubles(words, width, ids, [a, b]),
+            _ => add_doubles(words, width, ids, [some[0]]),
+        }
+    }
+    for Leaf { at, op, operands } in others {
+        let words = &mut words[*at..];
+        // Naming the usual operations lets the compiler lift the choice out of their loops.
+        match op {
+            Arithmetic::AddInts => combine(words, width, ids, operands, Arithmetic::AddInts),
+            Arithmetic::LeastInt => combine(words, width, ids, operands, Arithmetic::LeastInt),
+            Arithmetic::GreatestInt => combine(words, width, ids, operands, Arithmetic::GreatestInt),
+            Arithmetic::LeastDouble => combine(words, width, ids, operands, Arithmetic::LeastDouble),
+            Arithmetic::GreatestDouble => combine(words, width, ids, operands, Arithmetic::GreatestDouble),
+            other => combine(words, width, ids, operands, *other),
+        }?;
+    }
+    Ok(())
+}
+
+/// With few keys each sum waits for the one before it, so several wait together.
+fn add_doubles<const N: usize>(words: &mut [u64], width: usize, ids: &[u32], leaves: [&Leaf; N]) {
+    let leaves = leaves.map(|leaf| (leaf.at, &leaf.operands[..ids.len()]));
+    for (row, id) in ids.iter().enumerate() {
+        // `NO_KEY` lies past the end.
+        let start = *id as usize * width;
+        let Some(state) = words.get_mut(start..start + width) else { continue };
+        for (at, operands) in leaves {
+            state[at] = (f64::from_bits(state[at]) + f64::from_bits(operands[row])).to_bits();
+        }
+    }
+}
+
+#[inline(always)]
+fn combine(words: &mut [u64], width: usize, ids: &[u32], operands: &[u64], op: Arithmetic) -> Result<(), usize> {
+    for (row, (id, operand)) in ids.iter().zip(operands).enumerate() {
+        if let Some(held) = words.get_mut(*id as usize * width) {
+            *held = op.apply(*held, *operand).ok_or(row)?;
+        }
+    }
+    Ok(())
+}
