@@ -1,5 +1,7 @@
 //! JSON files: an object a line, or objects laid out freely, perhaps in one array.
 
+mod columns;
+mod cursor;
 mod shape;
 
 pub use shape::Shape;
@@ -11,9 +13,11 @@ use serde_json::value::RawValue;
 
 use super::pieces::{Pieces, into_text, last_line_end};
 use super::splits::{Split, even_splits};
-use super::{Batches, InputFile, InputFormat, MAX_COLUMNS, Reading, Room, SAMPLE_BYTES, batches, scalar};
+use super::{
+    Batches, InputFile, InputFormat, MAX_COLUMNS, Piece, PieceList, Reading, Room, SAMPLE_BYTES, batches, just, scalar,
+};
 use crate::data::text::{byte_size, shorten};
-use crate::data::{Column, Type, Value, quoted_field, rows_per_batch};
+use crate::data::{Column, Need, Type, Value, quoted_field, rows_per_batch};
 use crate::syntax::{Diagnostic, Result};
 use shape::{Fields, Misfit};
 
@@ -86,34 +90,57 @@ impl InputFormat for Json {
         )
     }
 
-    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+    fn files(&self) -> Vec<&InputFile> {
+        self.files.iter().collect()
+    }
+
+    fn pieces<'a>(&'a self, partition: usize, room: &'a dyn Room) -> Result<PieceList<'a>> {
+        let split = &self.splits[partition];
+        if !self.has_lines[split.file] {
+            return Ok(Box::new(std::iter::once(Ok(Piece::Whole))));
+        }
+        let file = &self.files[split.file];
+        let bytes = split.lines(file)?;
+        Ok(Pieces::new(file, file.text(bytes.clone())?, bytes.start, room).of_lines())
+    }
+
+    fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
         let split = &self.splits[partition];
         let file = &self.files[split.file];
-        let mut objects = objects(file, self.has_lines[split.file], split.lines(file)?, reading.room)?;
-        let types = self
-            .row_type()
-            .fields()
-            .iter()
-            .zip(&reading.fields)
-            .map(|(ty, is_read)| if *is_read { ty.clone() } else { Type::Unit })
-            .collect();
-        let ty = Type::Tuple(types);
+        let Piece::Text { bytes, offset } = piece else {
+            return Ok(self.by_values(objects(file, false, split.lines(file)?, reading.room)?, file, reading.need));
+        };
+        let text = decode(bytes, file, offset)?;
+        if let Some(rows) = columns::read_lines(&text, &self.shape, reading.need) {
+            return Ok(just(rows));
+        }
+        let mut lines = Some(lines_of(&text, offset));
+        Ok(self.by_values(Box::new(move || Ok(lines.take())), file, reading.need))
+    }
+}
+
+impl Json {
+    /// The path for any objects, which defines how they are read and words the errors.
+    fn by_values<'a>(&'a self, mut objects: NextObjects<'a>, file: &'a InputFile, need: &'a Need) -> Batches<'a> {
+        let row = self.row_type();
+        let types = row.fields().iter().enumerate().map(|(at, ty)| if need.reads(at) { ty } else { &Type::Unit });
+        let ty = Type::Tuple(types.cloned().collect());
         // A short line still makes a value for every field that any line has.
         let batch_rows = rows_per_batch(1, self.shape.width());
         let mut waiting = Objects::new().into_iter();
-        Ok(batches(move || {
+        batches(move || {
             while waiting.as_slice().is_empty() {
                 let Some(more) = objects()? else { return Ok(None) };
                 waiting = more.into_iter();
             }
             let row = |(text, offset): (String, u64)| {
-                self.shape.read_object(&text, &reading.fields).map_err(|misfit| {
+                self.shape.read_object(&text, need).map_err(|misfit| {
                     object(&text, file, offset).err().unwrap_or_else(|| explain(misfit, file, offset))
                 })
             };
             let rows = waiting.by_ref().take(batch_rows).map(row).collect::<Result<Vec<Value>>>()?;
             Ok(Some(Column::from_values(&ty, &rows)))
-        }))
+        })
     }
 }
 
@@ -184,16 +211,19 @@ fn objects<'a>(
     let mut pieces = Pieces::new(file, text, bytes.start, room);
     Ok(Box::new(move || {
         let Some((piece, offset)) = pieces.next(last_line_end)? else { return Ok(None) };
-        let text = into_text(piece).map_err(|(_, at)| {
-            format!("{}: this is not valid UTF-8, which JSON must be", file.place(offset + at as u64))
-        })?;
-        let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
-        Ok(Some(
-            lines
-                .map(|line| (line.to_string(), offset + (line.as_ptr().addr() - text.as_ptr().addr()) as u64))
-                .collect(),
-        ))
+        Ok(Some(lines_of(&decode(piece, file, offset)?, offset)))
     }))
+}
+
+fn decode(piece: Vec<u8>, file: &InputFile, offset: u64) -> Result<String> {
+    into_text(piece).map_err(|(_, at)| {
+        format!("{}: this is not valid UTF-8, which JSON must be", file.place(offset + at as u64)).into()
+    })
+}
+
+fn lines_of(text: &str, offset: u64) -> Objects {
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    lines.map(|line| (line.to_string(), offset + (line.as_ptr().addr() - text.as_ptr().addr()) as u64)).collect()
 }
 
 /// Takes objects one at a time from a file that is not cut by lines, so that it need not fit in memory.

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::data::{Type, Value, time};
+use crate::data::{Need, Type, Value, time};
 use crate::formats::scalar;
 
 /// Past either of these an object is more likely a dictionary than a record, and is kept as text.
@@ -136,8 +136,8 @@ impl Shape {
         }
     }
 
-    /// Reads an object's fields, passing over those that are not `wanted`. With none given, all are.
-    pub fn read_object(&self, text: &str, wanted: &[bool]) -> Result<Value, Misfit> {
+    /// Reads an object's fields, passing over those that are not needed.
+    pub fn read_object(&self, text: &str, need: &Need) -> Result<Value, Misfit> {
         let (Shape::Object(fields), Ok(Entries(entries))) = (self, serde_json::from_str(text)) else {
             return Err(self.misfit(text));
         };
@@ -147,8 +147,8 @@ impl Shape {
             let expected =
                 fields.get_index(position).filter(|(known, _)| **known == name).map(|(_, shape)| (position, shape));
             let read = match expected.or_else(|| fields.get_full(&*name).map(|(at, _, shape)| (at, shape))) {
-                Some((at, _)) if wanted.get(at) == Some(&false) => Ok(()),
-                Some((at, shape)) => shape.read(value.get()).map(|read| values[at] = read),
+                Some((at, _)) if !need.reads(at) => Ok(()),
+                Some((at, shape)) => shape.read(value.get(), need.of_field(at)).map(|read| values[at] = read),
                 None if value.get() == "null" => Ok(()),
                 None => Err(Misfit { path: Vec::new(), found: String::new(), wanted: None }),
             };
@@ -160,16 +160,16 @@ impl Shape {
         Ok(Value::tuple(values))
     }
 
-    fn read(&self, text: &str) -> Result<Value, Misfit> {
+    pub fn read(&self, text: &str, need: &Need) -> Result<Value, Misfit> {
         let string = || serde_json::from_str::<Key>(text).ok().map(|key| key.0);
         let value = match self {
             _ if text == "null" => Some(Value::None),
             Shape::Object(fields) if fields.is_empty() => Some(text.into()),
-            Shape::Object(_) => Some(self.read_object(text, &[])?),
+            Shape::Object(_) => Some(self.read_object(text, need)?),
             Shape::Unseen | Shape::Mixed => Some(string().as_deref().unwrap_or(text).into()),
             Shape::Array(item, has_nulls) => match serde_json::from_str::<Vec<&RawValue>>(text) {
                 Ok(items) if *has_nulls || items.iter().all(|item| item.get() != "null") => Some(Value::list(
-                    items.into_iter().map(|value| item.read(value.get())).collect::<Result<Vec<_>, _>>()?,
+                    items.into_iter().map(|value| item.read(value.get(), need)).collect::<Result<Vec<_>, _>>()?,
                 )),
                 _ => None,
             },
