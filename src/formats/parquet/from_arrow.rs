@@ -13,6 +13,11 @@ use super::footer::INT96;
 use crate::data::time::{self, MICROS_PER_DAY};
 use crate::data::{Column, Strings, Type, Value, View};
 
+const POWERS: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
+    1e21, 1e22,
+];
+
 /// Converts the arrays of one column of a file.
 pub struct Conversion<'a> {
     calendars: &'a Calendars,
@@ -47,10 +52,6 @@ impl Conversion<'_> {
     /// The Double nearest to `digits` over ten to the power of `scale`.
     #[inline]
     fn decimal(&self, digits: i128, scale: i8) -> f64 {
-        const POWERS: [f64; 23] = [
-            1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
-            1e19, 1e20, 1e21, 1e22,
-        ];
         match POWERS.get(scale as usize) {
             // Both are exact, so the quotient is correctly rounded; and fifteen digits always survive.
             Some(power) if digits.unsigned_abs() < 10u128.pow(15) => digits as i64 as f64 / power,
@@ -69,25 +70,55 @@ impl Conversion<'_> {
         nearest
     }
 
-    fn timestamps(&self, array: &ArrayRef, unit: TimeUnit, zone: Option<&str>) -> Result<Column, String> {
-        let micros = match unit {
-            TimeUnit::Second => ints::<TimestampSecondType>(array, |n| n.saturating_mul(1_000_000)),
-            TimeUnit::Millisecond => ints::<TimestampMillisecondType>(array, |n| n.saturating_mul(1000)),
-            TimeUnit::Microsecond => ints::<TimestampMicrosecondType>(array, |n| n),
-            TimeUnit::Nanosecond => ints::<TimestampNanosecondType>(array, |n| n.div_euclid(1000)),
+    /// The values that whole numbers stand for in a column of type `stored`.
+    pub fn of_counts(
+        &self,
+        mut counts: Vec<i64>,
+        stored: &DataType,
+        ty: &Type,
+        is_valid: impl Fn(usize) -> bool,
+    ) -> Result<Column, String> {
+        match stored {
+            DataType::Date32 => moments(counts, MICROS_PER_DAY, is_valid, |days| self.calendars.usual.date(days)),
+            DataType::Timestamp(unit, zone) => {
+                match unit {
+                    TimeUnit::Second => counts.iter_mut().for_each(|n| *n = n.saturating_mul(1_000_000)),
+                    TimeUnit::Millisecond => counts.iter_mut().for_each(|n| *n = n.saturating_mul(1000)),
+                    TimeUnit::Microsecond => {}
+                    TimeUnit::Nanosecond => counts.iter_mut().for_each(|n| *n = n.div_euclid(1000)),
+                }
+                let calendar = match zone.as_deref() {
+                    Some(INT96) => &self.calendars.int96,
+                    Some(_) => &self.calendars.usual,
+                    // Times with no zone came to Spark after the Julian calendar had gone.
+                    None => &Calendar::Gregorian,
+                };
+                moments(counts, 1, is_valid, |micros| calendar.timestamp(micros))
+            }
+            _ if *ty != Type::Double => Ok(Column::Int(Arc::new(counts))),
+            DataType::Decimal128(_, scale) => Ok(self.decimals(counts, *scale)),
+            _ => Ok(self.decimals(counts, 0)),
+        }
+    }
+
+    fn decimals(&self, counts: Vec<i64>, scale: i8) -> Column {
+        /// Adding a small Int to this Double's bits adds it to its value, which vector instructions can do.
+        const SHIFT: f64 = (3u64 << 51) as f64;
+        let magnitudes = counts.iter().fold(0, |bits, n| bits | (n ^ n >> 63));
+        let values = match POWERS.get(scale as usize) {
+            Some(power) if magnitudes < 1 << 49 => counts
+                .into_iter()
+                .map(|n| (f64::from_bits(SHIFT.to_bits().wrapping_add_signed(n)) - SHIFT) / power)
+                .collect(),
+            _ => counts.into_iter().map(|n| self.decimal(n.into(), scale)).collect(),
         };
-        let calendar = match zone {
-            Some(INT96) => &self.calendars.int96,
-            Some(_) => &self.calendars.usual,
-            // Times with no zone came to Spark after the Julian calendar had gone.
-            None => &Calendar::Gregorian,
-        };
-        moments(array, micros, 1, |micros| calendar.timestamp(micros))
+        Column::Double(Arc::new(values))
     }
 
     fn required(&self, array: &ArrayRef, ty: &Type) -> Result<Column, String> {
         let clock = |micros: i64| time::date_time(micros).time().to_string();
         let extents = |offsets: &[i32]| offsets.windows(2).map(|two| [two[0] as u32, two[1] as u32]).collect();
+        let times = |counts| self.of_counts(counts, array.data_type(), ty, |row| array.is_valid(row));
         Ok(match array.data_type() {
             DataType::Boolean => Column::bools(array.as_boolean().values()),
             DataType::Int8 => ints::<Int8Type>(array, i64::from),
@@ -112,10 +143,10 @@ impl Conversion<'_> {
             DataType::Float16 => doubles::<Float16Type>(array, f64::from),
             DataType::Float32 => doubles::<Float32Type>(array, f64::from),
             DataType::Float64 => doubles::<Float64Type>(array, f64::from),
-            DataType::Date32 => moments(array, ints::<Date32Type>(array, i64::from), MICROS_PER_DAY, |days| {
-                self.calendars.usual.date(days)
-            })?,
-            DataType::Timestamp(unit, zone) => self.timestamps(array, *unit, zone.as_deref())?,
+            DataType::Date32 => {
+                times(array.as_primitive::<Date32Type>().values().iter().map(|n| (*n).into()).collect())?
+            }
+            DataType::Timestamp(..) => times(array.to_data().buffer::<i64>(0)[..array.len()].to_vec())?,
             DataType::Time32(_) => {
                 texts(array, |row| clock(i64::from(array.as_primitive::<Time32MillisecondType>().value(row)) * 1000))
             }
@@ -165,17 +196,17 @@ impl Conversion<'_> {
 
 /// `counts` as `read` takes them. Each stands for `unit` microseconds.
 fn moments(
-    array: &ArrayRef,
-    counts: Column,
+    counts: Vec<i64>,
     unit: i64,
+    is_valid: impl Fn(usize) -> bool,
     read: impl Fn(i64) -> Result<i64, String>,
 ) -> Result<Column, String> {
-    let (least, most) = counts.as_ints().iter().fold((0, 0), |(least, most), n| (*n.min(&least), *n.max(&most)));
+    let (least, most) = counts.iter().fold((0, 0), |(least, most), n| (*n.min(&least), *n.max(&most)));
     if are_modern(least.saturating_mul(unit), most.saturating_mul(unit)) {
-        return Ok(counts);
+        return Ok(Column::Int(Arc::new(counts)));
     }
-    let read_row = |(row, count): (usize, &i64)| if array.is_valid(row) { read(*count) } else { Ok(0) };
-    Ok(Column::Int(Arc::new(counts.as_ints().iter().enumerate().map(read_row).collect::<Result<_, _>>()?)))
+    let read_row = |(row, count): (usize, i64)| if is_valid(row) { read(count) } else { Ok(0) };
+    Ok(Column::Int(Arc::new(counts.into_iter().enumerate().map(read_row).collect::<Result<_, _>>()?)))
 }
 
 fn ints<T: ArrowPrimitiveType>(array: &ArrayRef, convert: impl Fn(T::Native) -> i64) -> Column {

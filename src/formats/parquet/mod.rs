@@ -3,25 +3,26 @@
 mod calendar;
 mod footer;
 mod from_arrow;
+mod group;
+mod pages;
+mod plain;
+mod runs;
 mod schema;
 mod to_arrow;
 
 use std::fs::File;
 use std::ops::Range;
 
-use arrow_array::RecordBatch;
 use arrow_schema::DataType;
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
-use parquet::file::metadata::RowGroupMetaData;
+use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 
 pub use to_arrow::ParquetWriter;
 
-use super::{Batches, InputFile, InputFormat, Reading, batches};
-use crate::data::{BATCH_ROWS, Column, Type, quoted_field, rows_per_batch};
+use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, RowGroup, batches};
+use crate::data::{Rows, Type, quoted_field};
 use crate::syntax::{Diagnostic, Result};
 use calendar::Calendars;
-use from_arrow::Conversion;
+use group::Group;
 use schema::Schema;
 
 const MAX_PARTITION_BYTES: i64 = 32 << 20;
@@ -38,6 +39,8 @@ struct ParquetFile {
     calendars: Calendars,
     /// For each field of a row, which of this file's columns holds it.
     roots: Vec<Option<usize>>,
+    /// For each field, the chunks of a row group that hold it.
+    leaves: Vec<Range<usize>>,
 }
 
 struct RowGroups {
@@ -75,16 +78,24 @@ impl Parquet {
             let metadata = footer::load(&open(&input)?).map_err(|error| unreadable(&input, error))?;
             schema.add(&metadata).map_err(|error| unreadable(&input, error))?;
             let calendars = Calendars::of(metadata.metadata().file_metadata());
-            files.push(ParquetFile { input, metadata, calendars, roots: Vec::new() });
+            files.push(ParquetFile { input, metadata, calendars, roots: Vec::new(), leaves: Vec::new() });
         }
         for file in &mut files {
             file.roots = schema.roots_in(&file.metadata);
+            file.leaves = leaves_of(&file.roots, &file.metadata);
         }
         for (name, ty) in types {
             declare(&mut schema, &files, name, super::named_type(ty)?)?;
         }
         Ok(Parquet { partitions: partitions(&files, min_partitions), files, row: schema.row_type() })
     }
+}
+
+fn leaves_of(roots: &[Option<usize>], metadata: &ArrowReaderMetadata) -> Vec<Range<usize>> {
+    let schema = metadata.parquet_schema();
+    let owners: Vec<usize> = (0..schema.num_columns()).map(|leaf| schema.get_column_root_idx(leaf)).collect();
+    let start_of = |root: usize| owners.partition_point(|owner| *owner < root);
+    roots.iter().map(|root| root.map_or(0..0, |root| start_of(root)..start_of(root + 1))).collect()
 }
 
 /// `types` converts nothing, but it can keep every digit of a DECIMAL, as text.
@@ -125,17 +136,6 @@ fn partitions(files: &[ParquetFile], min_partitions: usize) -> Vec<RowGroups> {
     partitions
 }
 
-/// How many rows to read at a time: fewer if the footer says that they are wide.
-fn batch_rows(group: &RowGroupMetaData, columns: &ProjectionMask) -> usize {
-    /// One read may take this many times the bytes of a usual batch.
-    const SLACK: usize = 4;
-    let read = group.columns().iter().enumerate().filter(|(leaf, _)| columns.leaf_included(*leaf));
-    let sizes =
-        read.map(|(_, column)| column.uncompressed_size().max(column.unencoded_byte_array_data_bytes().unwrap_or(0)));
-    let row_bytes = sizes.fold(0, i64::saturating_add) / group.num_rows().max(1);
-    rows_per_batch(SLACK, row_bytes.max(1) as usize)
-}
-
 impl InputFormat for Parquet {
     fn partitions(&self) -> usize {
         self.partitions.len()
@@ -152,65 +152,38 @@ impl InputFormat for Parquet {
         (!lacking.is_empty()).then(|| format!("None where a file lacks {}", lacking.join(", ")))
     }
 
-    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+    fn files(&self) -> Vec<&InputFile> {
+        self.files.iter().map(|file| &file.input).collect()
+    }
+
+    fn estimated_rows(&self) -> usize {
+        let rows = self.files.iter().map(|file| file.metadata.metadata().file_metadata().num_rows().max(0) as usize);
+        rows.fold(0, usize::saturating_add)
+    }
+
+    fn pieces<'a>(&'a self, partition: usize, _: &'a dyn Room) -> Result<PieceList<'a>> {
         let RowGroups { file, groups } = &self.partitions[partition];
         let file = &self.files[*file];
-        let ParquetFile { input, metadata, roots, .. } = file;
-        let wanted = (0..roots.len()).filter(|at| reading.fields[*at]).filter_map(|at| roots[at]);
-        let columns = ProjectionMask::roots(metadata.parquet_schema(), wanted);
-        let batch_rows = groups.clone().map(|group| batch_rows(metadata.metadata().row_group(group), &columns)).min();
-        let mut reader = ParquetRecordBatchReaderBuilder::new_with_metadata(open(input)?, metadata.clone())
-            .with_projection(columns.clone())
-            .with_row_groups(groups.clone().collect())
-            .with_batch_size(batch_rows.unwrap_or(BATCH_ROWS))
-            .build()
-            .map_err(|error| unreadable(input, error))?;
-        Ok(batches(move || {
-            let Some(batch) = reader.next() else { return input.check_unchanged().map(|()| None) };
-            let batch = batch.map_err(|error| file.failure(groups.start, &columns, error))?;
-            file.rows(&batch, &self.row, &reading).map(Some)
-        }))
-    }
-}
-
-impl ParquetFile {
-    fn rows(&self, batch: &RecordBatch, row: &Type, reading: &Reading) -> Result<Column> {
-        let mut fields = Vec::new();
-        for (at, ty) in row.fields().iter().enumerate() {
-            let name = self.roots[at].map_or("", |root| self.metadata.schema().field(root).name());
-            fields.push(match self.roots[at].and_then(|_| batch.column_by_name(name)) {
-                _ if !reading.fields[at] => Column::units(batch.num_rows()),
-                None => from_arrow::nulls(ty, batch.num_rows()),
-                Some(array) => {
-                    let conversion = Conversion::new(&self.calendars);
-                    let column = conversion.column(array, ty);
-                    if conversion.has_rounded.get() {
-                        reading.warnings.borrow_mut().insert(lost_digits(name, array.data_type()));
-                    }
-                    column.map_err(|error| unreadable(&self.input, format!("column `{name}`: {error}")))?
-                }
-            });
-        }
-        Ok(Column::Struct(batch.num_rows(), fields))
+        file.input.check_unchanged()?;
+        Ok(Box::new(groups.clone().map(|index| {
+            let group = file.metadata.metadata().row_group(index);
+            let largest = group.columns().iter().map(|column| column.uncompressed_size()).max().unwrap_or(0);
+            let column_bytes = largest.saturating_add(group.num_rows().saturating_mul(16)).max(0) as usize;
+            Ok(Piece::Group { index, column_bytes })
+        })))
     }
 
-    /// A file may have a plain footer, and columns that are encrypted.
-    fn failure(&self, group: usize, read: &ProjectionMask, error: impl std::fmt::Display) -> Diagnostic {
-        let columns = self.metadata.metadata().row_groups().get(group).map_or(&[][..], |group| group.columns());
-        for (leaf, column) in columns.iter().enumerate() {
-            if read.leaf_included(leaf) && footer::is_encrypted(&self.input, column) {
-                return encrypted(&self.input, &format!("its column `{}`", column.column_path().string()));
-            }
-        }
-        unreadable(&self.input, error)
+    fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
+        let Piece::Group { index, .. } = piece else { unreachable!("a format is given only its own pieces") };
+        let mut group = self.open_group(partition, index, reading);
+        Ok(batches(move || group.advance()?.map(|len| group.rows(reading.need, &Rows::Range(0..len))).transpose()))
     }
-}
 
-fn lost_digits(column: &str, stored: &DataType) -> String {
-    let name = quoted_field(column);
-    let warning = format!("the column {name} has numbers with more digits than a Double keeps, which are rounded");
-    match stored {
-        DataType::Decimal128(..) => format!("{warning}; types = ({name} = \"String\") keeps them as text"),
-        _ => warning,
+    fn has_row_groups(&self) -> bool {
+        true
+    }
+
+    fn open_group<'a>(&'a self, partition: usize, group: usize, reading: Reading<'a>) -> Box<dyn RowGroup + 'a> {
+        Box::new(Group::new(&self.files[self.partitions[partition].file], group, &self.row, reading))
     }
 }
