@@ -12,6 +12,7 @@ mod own_file;
 #[cfg(feature = "native")]
 pub mod parquet;
 mod pieces;
+mod row_group;
 mod scalar;
 mod splits;
 mod table;
@@ -24,6 +25,7 @@ pub use destination::Destination;
 pub use files::{InputFile, decode_script, read_script};
 pub use listing::{Pipes, list_files, local_path};
 pub use own_file::write_own_file;
+pub use row_group::{Coded, RowGroup};
 pub use scalar::named_type;
 pub use table::{columns_of, csv_header, csv_line};
 #[cfg(feature = "native")]
@@ -32,7 +34,7 @@ pub use writer::{Layout, RowWriter};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::data::{Column, Type};
+use crate::data::{Column, Need, Type};
 use crate::syntax::{Diagnostic, Result};
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Column>> + 'a>;
@@ -43,7 +45,29 @@ pub trait InputFormat: Send + Sync {
 
     fn row_type(&self) -> Type;
 
-    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>>;
+    fn files(&self) -> Vec<&InputFile>;
+
+    /// Roughly how many rows there are in all.
+    fn estimated_rows(&self) -> usize {
+        const USUAL_LINE_BYTES: u64 = 64;
+        (self.files().iter().map(|file| file.len).sum::<u64>() / USUAL_LINE_BYTES) as usize
+    }
+
+    /// Cuts a partition up. This must go in order, but the pieces can then be read on any thread.
+    fn pieces<'a>(&'a self, _partition: usize, _room: &'a dyn Room) -> Result<PieceList<'a>> {
+        Ok(Box::new(std::iter::once(Ok(Piece::Whole))))
+    }
+
+    fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>>;
+
+    /// Whether its pieces are row groups, which [`InputFormat::open_group`] can open.
+    fn has_row_groups(&self) -> bool {
+        false
+    }
+
+    fn open_group<'a>(&'a self, _partition: usize, _group: usize, _: Reading<'a>) -> Box<dyn RowGroup + 'a> {
+        unreachable!("only a format that has row groups is asked for one")
+    }
 
     /// What was inferred about the files, in a few words.
     fn inferred(&self) -> Option<String> {
@@ -56,10 +80,22 @@ pub trait InputFormat: Send + Sync {
     }
 }
 
+pub enum Piece {
+    /// A partition that cannot be cut.
+    Whole,
+    /// Whole records, and where they start in their file.
+    Text { bytes: Vec<u8>, offset: u64 },
+    /// A row group, and roughly the memory that one of its columns takes.
+    Group { index: usize, column_bytes: usize },
+}
+
+pub type PieceList<'a> = Box<dyn Iterator<Item = Result<Piece>> + 'a>;
+
 /// What one task asks of a reader.
+#[derive(Clone, Copy)]
 pub struct Reading<'a> {
-    /// For each field of a record, whether anything reads it. The others come as Units.
-    pub fields: Vec<bool>,
+    /// What is read of the rows. The rest may come as Units.
+    pub need: &'a Need,
     pub room: &'a dyn Room,
     pub warnings: &'a std::cell::RefCell<BTreeSet<String>>,
 }
@@ -99,6 +135,10 @@ pub fn open_parquet(
 #[cfg(not(feature = "native"))]
 pub fn open_parquet(_: Vec<InputFile>, _: &[(String, String)], _: usize) -> Result<Arc<dyn InputFormat>> {
     Err(Diagnostic::error(crate::system::needs_native().to_string()))
+}
+
+pub fn just<'a>(batch: Column) -> Batches<'a> {
+    Box::new(std::iter::once(Ok(batch)))
 }
 
 /// Batches from `next`, until it gives none or an error.

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{InputFile, Room};
+use super::{InputFile, Piece, PieceList, Room};
 use crate::data::text::byte_size;
 use crate::syntax::{Diagnostic, Result};
 
@@ -21,6 +21,11 @@ pub struct Pieces<'a> {
 impl<'a> Pieces<'a> {
     pub fn new(file: &'a InputFile, text: Box<dyn Read>, offset: u64, room: &'a dyn Room) -> Pieces<'a> {
         Pieces { file, text, rest: Vec::new(), offset, room }
+    }
+
+    pub fn of_lines(mut self) -> PieceList<'a> {
+        let piece = |(bytes, offset)| Piece::Text { bytes, offset };
+        Box::new(std::iter::from_fn(move || self.next(last_line_end).map(|next| next.map(piece)).transpose()))
     }
 
     /// The next piece and its offset. `last_end` finds the end of the last whole record in some bytes.
@@ -56,6 +61,14 @@ impl<'a> Pieces<'a> {
     }
 }
 
+impl Piece {
+    /// For a format whose pieces are all text.
+    pub(super) fn into_bytes(self) -> (Vec<u8>, u64) {
+        let Piece::Text { bytes, offset } = self else { unreachable!("a format is given only its own pieces") };
+        (bytes, offset)
+    }
+}
+
 fn fill(from: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
     let mut filled = 0;
     loop {
@@ -73,9 +86,11 @@ pub fn last_line_end(bytes: &[u8]) -> Option<usize> {
 }
 
 /// `bytes` as text, or the place of the first byte that is not UTF-8.
+#[allow(unsafe_code)]
 pub fn into_text(bytes: Vec<u8>) -> std::result::Result<String, (Vec<u8>, usize)> {
-    String::from_utf8(bytes).map_err(|error| {
-        let at = error.utf8_error().valid_up_to();
-        (error.into_bytes(), at)
-    })
+    match simdutf8::compat::from_utf8(&bytes) {
+        // SAFETY: they were just checked. The standard library's check is a fifth of some jobs' time.
+        Ok(_) => Ok(unsafe { String::from_utf8_unchecked(bytes) }),
+        Err(error) => Err((bytes, error.valid_up_to())),
+    }
 }

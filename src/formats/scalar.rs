@@ -117,7 +117,19 @@ pub fn with_article(ty: &Type) -> String {
 mod tests {
     use proptest::prelude::*;
 
+    use crate::data::digits;
+
     proptest! {
+        #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn the_fast_path_agrees(text in "-?[0-9]{0,9}[-./:é,0]{0,1}[0-9]{0,9}", after in "[-0-9.,]{16}") {
+            let wide = u128::from_le_bytes(*(text.clone() + &after).as_bytes().first_chunk().unwrap());
+            let (int, double) = (digits::signed_int(wide, text.len()), digits::signed_double(wide, text.len(), b'.'));
+            prop_assert!(int == super::int(text.as_bytes()) || int.is_none() && text.len() > 16);
+            prop_assert!(double.is_none() || double.map(f64::to_bits) == super::double(&text, b'.').map(f64::to_bits));
+        }
+
         #[test]
         fn numbers_read_as_the_standard_library_reads_them(text in "-?(0|[1-9][0-9]{0,13})(\\.[0-9]{1,12})?") {
             prop_assert_eq!(super::double(&text, b'.'), text.parse().ok());

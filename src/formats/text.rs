@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use super::pieces::{Pieces, into_text, last_line_end};
+use super::pieces::{Pieces, into_text};
 use super::splits::{Split, splits};
-use super::{Batches, InputFile, InputFormat, Reading, batches};
+use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, just};
 use crate::data::simd::find_all;
 use crate::data::text::byte_size;
 use crate::data::{Column, Strings, Type, View};
@@ -31,14 +31,20 @@ impl InputFormat for Lines {
         Type::Str
     }
 
-    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+    fn files(&self) -> Vec<&InputFile> {
+        self.files.iter().collect()
+    }
+
+    fn pieces<'a>(&'a self, partition: usize, room: &'a dyn Room) -> Result<PieceList<'a>> {
         let split = &self.splits[partition];
         let file = &self.files[split.file];
         let bytes = split.lines(file)?;
-        let mut pieces = Pieces::new(file, file.text(bytes.clone())?, bytes.start, reading.room);
-        Ok(batches(move || {
-            Ok(pieces.next(last_line_end)?.map(|(piece, _)| Column::Str(lines(decode(piece, file, &reading)))))
-        }))
+        Ok(Pieces::new(file, file.text(bytes.clone())?, bytes.start, room).of_lines())
+    }
+
+    fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
+        let text = decode(piece.into_bytes().0, &self.files[self.splits[partition].file], &reading);
+        Ok(just(Column::Str(lines(text))))
     }
 }
 
@@ -100,7 +106,11 @@ impl InputFormat for WholeFiles {
         Type::pair(Type::Str, Type::Str)
     }
 
-    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+    fn files(&self) -> Vec<&InputFile> {
+        self.0.iter().flatten().collect()
+    }
+
+    fn read<'a>(&'a self, partition: usize, _: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
         let largest = reading.room.largest().min(1 << 30);
         Ok(Box::new(self.0[partition].iter().map(move |file| {
             let mut bytes = Vec::new();

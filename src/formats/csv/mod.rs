@@ -4,7 +4,6 @@ mod cells;
 mod columns;
 mod description;
 mod dialect;
-mod digits;
 mod doubts;
 mod guess;
 mod infer;
@@ -20,7 +19,7 @@ pub use options::Options;
 
 use super::pieces::Pieces;
 use super::splits::{Split, even_splits};
-use super::{Batches, InputFile, InputFormat, Reading, batches};
+use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, just};
 use crate::data::{Column, Type};
 use crate::syntax::{Diagnostic, Result};
 use cells::Cells;
@@ -90,10 +89,14 @@ impl InputFormat for Csv {
         &self.dialect.doubts
     }
 
-    fn read<'a>(&'a self, partition: usize, reading: Reading<'a>) -> Result<Batches<'a>> {
+    fn files(&self) -> Vec<&InputFile> {
+        self.files.iter().collect()
+    }
+
+    fn pieces<'a>(&'a self, partition: usize, room: &'a dyn Room) -> Result<PieceList<'a>> {
         let Split { file: index, bytes } = &self.splits[partition];
         let (file, dialect) = (&self.files[*index], &self.dialect);
-        let start = self.record_start(*index, bytes.start, reading.room.largest())?;
+        let start = self.record_start(*index, bytes.start, room.largest())?;
         let mut text = file.text(start..file.len)?;
         if !file.is_splittable() {
             std::io::copy(&mut std::io::Read::take(&mut text, start), &mut std::io::sink())
@@ -101,9 +104,9 @@ impl InputFormat for Csv {
         }
         // As with lines of text, a record that starts right at the split's end belongs to it.
         let last = if bytes.end == file.len { u64::MAX } else { bytes.end };
-        let mut pieces = Pieces::new(file, text, start, reading.room);
+        let mut pieces = Pieces::new(file, text, start, room);
         let mut is_done = start > last;
-        Ok(batches(move || {
+        let mut next = move || {
             let piece = if is_done { None } else { pieces.next(|bytes| dialect.syntax.last_end(bytes))? };
             let Some((mut piece, offset)) = piece else { return file.check_unchanged().map(|()| None) };
             if offset + piece.len() as u64 > last {
@@ -114,15 +117,19 @@ impl InputFormat for Csv {
                     starts.insert(place, (last, offset + piece.len() as u64));
                 }
             }
-            let cells = Cells::new(piece, dialect, file, offset)?;
-            let fields = dialect.columns.iter().zip(&reading.fields).enumerate();
-            let fields =
-                fields.map(
-                    |(at, (column, is_read))| {
-                        if *is_read { column.read(&cells, at, dialect) } else { Ok(Column::units(cells.rows)) }
-                    },
-                );
-            Ok(Some(Column::Struct(cells.rows, fields.collect::<Result<_>>()?)))
-        }))
+            Ok(Some(Piece::Text { bytes: piece, offset }))
+        };
+        Ok(Box::new(std::iter::from_fn(move || next().transpose())))
+    }
+
+    fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
+        let (bytes, offset) = piece.into_bytes();
+        let cells = Cells::new(bytes, &self.dialect, &self.files[self.splits[partition].file], offset)?;
+        let mut fields = Vec::new();
+        for (at, column) in self.dialect.columns.iter().enumerate() {
+            let is_read = reading.need.reads(at);
+            fields.push(if is_read { column.read(&cells, at, &self.dialect)? } else { Column::units(cells.rows) });
+        }
+        Ok(just(Column::Struct(cells.rows, fields)))
     }
 }
