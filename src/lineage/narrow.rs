@@ -168,6 +168,14 @@ impl Lineage {
         self.add(site, Class::Coalesced, Compute::Coalesce, row, partitions, vec![self.narrow(parent)])
     }
 
+    /// The dependencies whose rows `id` reads: for a join, those of its CoGroupedRDD.
+    pub fn read_by(&self, id: RddId) -> &[Dependency] {
+        match self[id].compute {
+            Compute::Join(_, cogrouped) => &self[cogrouped].dependencies,
+            _ => &self[id].dependencies,
+        }
+    }
+
     /// What partition `partition` of `id` reads: each a dependency, and a partition of it.
     pub fn inputs(&self, id: RddId, partition: usize) -> Vec<(&Dependency, usize)> {
         let rdd = &self[id];

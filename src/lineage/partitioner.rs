@@ -57,12 +57,7 @@ impl Partitioner {
     pub fn place(&self, keys: &Column, ty: &Type) -> Vec<u32> {
         match self {
             Partitioner::Hash(1) => vec![0; keys.len()],
-            Partitioner::Hash(partitions) if partitions.is_power_of_two() => {
-                jvm::hash_codes(keys, ty).into_iter().map(|hash| hash as u32 & (*partitions as u32 - 1)).collect()
-            }
-            Partitioner::Hash(partitions) => {
-                jvm::hash_codes(keys, ty).into_iter().map(|hash| hash.rem_euclid(*partitions as i32) as u32).collect()
-            }
+            Partitioner::Hash(partitions) => remainders(&jvm::hash_codes(keys, ty), *partitions),
             Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0]),
             Partitioner::Range { bounds, key, ascending } => {
                 let both = key.join(ty).expect("`can_place` was checked");
@@ -83,6 +78,11 @@ impl Partitioner {
         }
     }
 
+    /// The same from the keys' hash codes, if those decide it.
+    pub fn place_hashes(&self, hashes: &[i32]) -> Option<Vec<u32>> {
+        if let Partitioner::Hash(partitions) = self { Some(remainders(hashes, *partitions)) } else { None }
+    }
+
     /// As the language holds it. Two such values are equal when the partitioners are.
     pub fn to_value(self: &Arc<Self>) -> Value {
         let identity = match &**self {
@@ -95,6 +95,13 @@ impl Partitioner {
     pub fn from_value(value: &Value) -> Option<Arc<Partitioner>> {
         if let Value::Opaque(any) = value.field(0) { any.clone().downcast().ok() } else { None }
     }
+}
+
+fn remainders(hashes: &[i32], partitions: usize) -> Vec<u32> {
+    if partitions.is_power_of_two() {
+        return hashes.iter().map(|hash| *hash as u32 & (partitions as u32 - 1)).collect();
+    }
+    hashes.iter().map(|hash| hash.rem_euclid(partitions as i32) as u32).collect()
 }
 
 impl fmt::Display for Partitioner {

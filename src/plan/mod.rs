@@ -1,12 +1,21 @@
 //! What a job may leave undone without anyone being able to tell: notes beside its lineage, which
 //! named passes make. The graph itself is never rewritten.
 
+mod explain;
+mod joins;
 mod needs;
+mod pushdown;
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::expr::Need;
-use crate::lineage::{Lineage, RddId};
+use foldhash::{HashMap, HashSet};
+
+pub use explain::{Note, notes};
+pub use pushdown::Pushdown;
+
+use crate::data::Need;
+use crate::lineage::{Lineage, RddId, ShuffleId};
 
 /// What the passes are given.
 pub struct Request<'a> {
@@ -14,16 +23,49 @@ pub struct Request<'a> {
     /// The job's RDD, and what the job reads of its rows.
     pub rdd: RddId,
     pub need: Need,
+    /// The shuffles of which earlier jobs have left outputs.
+    pub stored: &'a BTreeMap<ShuffleId, Contents>,
+    /// A stored shuffle that lacks a field gets all of them, and not only those that this job reads.
+    pub refills_whole: bool,
+    /// Nobody could tell if stages ran in another order.
+    pub may_reorder: bool,
+}
+
+/// What a shuffle's outputs hold.
+#[derive(Clone, Default)]
+pub struct Contents {
+    pub need: Need,
+    /// They lack rows that have no partner in their join.
+    pub is_filtered: bool,
+}
+
+impl Contents {
+    pub fn is_whole(&self) -> bool {
+        !self.is_filtered && self.need.covers(&Need::pair(Need::All, Need::All))
+    }
 }
 
 pub type Pass = fn(&Request, &mut Plan);
 
 /// In the order in which they run. With none, a job computes everything.
-pub const PASSES: &[Pass] = &[needs::prune_fields];
+pub const PASSES: &[Pass] = &[needs::prune_fields, pushdown::push_filters, joins::filter_by_keys, share_pieces];
 
 #[derive(Default)]
 pub struct Plan {
     needs: HashMap<RddId, Need>,
+    shuffle_needs: HashMap<ShuffleId, Need>,
+    /// The shuffles that only a join reads.
+    only_joined: HashSet<ShuffleId>,
+    /// By the last of the filters.
+    pushdowns: HashMap<RddId, Arc<Pushdown>>,
+    /// For a join's large side, the small side, whose keys decide which rows are worth storing.
+    pub key_filters: BTreeMap<ShuffleId, ShuffleId>,
+    /// Idle cores may take pieces of other tasks' partitions.
+    pub shares_pieces: bool,
+}
+
+fn share_pieces(_: &Request, plan: &mut Plan) {
+    plan.shares_pieces = true;
 }
 
 impl Plan {
@@ -33,8 +75,30 @@ impl Plan {
         plan
     }
 
-    /// What the job reads of an RDD's rows. The rest may come as Units.
+    /// What the job reads of an RDD's rows. The rest comes as Units.
     pub fn need(&self, rdd: RddId) -> &Need {
         self.needs.get(&rdd).unwrap_or(&Need::All)
+    }
+
+    /// What a shuffle's outputs hold of its pairs.
+    pub fn shuffle_need(&self, shuffle: ShuffleId) -> &Need {
+        self.shuffle_needs.get(&shuffle).unwrap_or(&Need::All)
+    }
+
+    pub fn pushdown(&self, filter: RddId) -> Option<&Arc<Pushdown>> {
+        self.pushdowns.get(&filter)
+    }
+
+    /// Whether this job, if it reads the shuffle, can do with such outputs.
+    pub fn can_use(&self, shuffle: ShuffleId, contents: &Contents) -> bool {
+        let has_rows = !contents.is_filtered || self.only_joined.contains(&shuffle);
+        contents.is_whole() || has_rows && contents.need.covers(self.shuffle_need(shuffle))
+    }
+
+    /// The RDDs whose rows the job may compute, in rising order.
+    fn rdds(&self) -> Vec<RddId> {
+        let mut rdds: Vec<RddId> = self.needs.keys().copied().collect();
+        rdds.sort_unstable();
+        rdds
     }
 }

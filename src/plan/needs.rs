@@ -1,10 +1,10 @@
-//! Finds which fields of each RDD's rows a job reads, so that file readers parse only those.
+//! Finds which fields of each RDD's rows a job reads, so that only those are parsed and shuffled.
 
 use std::collections::BTreeMap;
 
 use super::{Plan, Request};
-use crate::expr::Need;
-use crate::lineage::{Compute, Dependency};
+use crate::data::Need;
+use crate::lineage::{Class, Compute, Dependency, Rdd, Shuffle};
 
 pub fn prune_fields(request: &Request, plan: &mut Plan) {
     let lineage = request.lineage;
@@ -15,31 +15,65 @@ pub fn prune_fields(request: &Request, plan: &mut Plan) {
             // A later job may read any field of a cache.
             need = Need::All;
         }
-        let of_parents = need_of_parents(&lineage[id].compute, &need);
-        for dependency in &lineage[id].dependencies {
-            let is_as_it_is = matches!(dependency, Dependency::Narrow(parent, row) if lineage[*parent].row == *row);
-            pending.entry(dependency.parent()).or_default().add(if is_as_it_is {
-                of_parents.clone()
-            } else {
-                Need::All
-            });
+        let rdd = &lineage[id];
+        let is_join = matches!(rdd.compute, Compute::Join(..) | Compute::Subtract);
+        for (side, dependency) in lineage.read_by(id).iter().enumerate() {
+            let mut wanted = need_of_input(rdd, side, &need);
+            if let Dependency::Shuffle(shuffle) = dependency {
+                // A join comes before its CoGroupedRDD, which a job may also read by its number.
+                if is_join {
+                    plan.only_joined.insert(shuffle.id);
+                } else {
+                    plan.only_joined.remove(&shuffle.id);
+                }
+                let stored = plan.shuffle_needs.entry(shuffle.id).or_default();
+                stored.add(need_stored(request, shuffle, wanted));
+                wanted = shuffle.combine.as_ref().map_or(stored.clone(), |fold| keyed(fold.need()));
+            }
+            pending.entry(dependency.parent()).or_default().add(wanted);
         }
         plan.needs.insert(id, need);
     }
 }
 
-/// What an RDD reads of its parents' rows, if `need` is what is read of its own.
-fn need_of_parents(compute: &Compute, need: &Need) -> Need {
-    match compute {
+fn keyed(values: Need) -> Need {
+    Need::pair(Need::All, values)
+}
+
+/// What a shuffle's outputs must hold, if `wanted` is read of them. They all hold the same.
+fn need_stored(request: &Request, shuffle: &Shuffle, wanted: Need) -> Need {
+    let key_in_value = shuffle
+        .key_in_value
+        .as_ref()
+        .map_or(Need::Nothing, |path| path.iter().rev().fold(Need::All, |need, index| Need::field(*index, need)));
+    let wanted = wanted.and(keyed(key_in_value));
+    match request.stored.get(&shuffle.id) {
+        Some(stored) if !stored.need.covers(&wanted) && request.refills_whole => Need::All,
+        Some(stored) => wanted.and(stored.need.clone()),
+        None => wanted,
+    }
+}
+
+/// What an RDD reads of the rows of one of its inputs, if `need` is what is read of its own.
+fn need_of_input(rdd: &Rdd, side: usize, need: &Need) -> Need {
+    let values = need.of_field(1);
+    let in_lists = |items: &Need| items.clone().and(Need::outline());
+    match &rdd.compute {
         Compute::Map(f) => f.needs(need),
-        Compute::FlatMap(f) => f.needs(&Need::All),
-        Compute::Filter(f) => {
-            let mut both = f.needs(&Need::All);
-            both.add(need.clone());
-            both
-        }
+        Compute::Filter(f) => f.needs(&Need::All).and(need.clone()),
+        Compute::FlatMap(f) => f.needs(&in_lists(need)),
+        Compute::FlatMapValues(f) => f.needs(&in_lists(values)).and(Need::field(0, need.of_field(0).clone())),
+        Compute::WholePartition(f) => f.needs(&in_lists(need)).of_field(1).clone(),
         Compute::Pass | Compute::Union | Compute::Coalesce | Compute::Sample(..) => need.clone(),
-        Compute::NumberFrom(_) | Compute::NumberUniquely => need.of_field(0),
+        Compute::NumberFrom(_) | Compute::NumberUniquely => need.of_field(0).clone(),
+        Compute::Deal(_) => values.clone(),
+        Compute::Zip | Compute::Cartesian => need.of_field(side).clone(),
+        Compute::FoldPartition(fold) => fold.need(),
+        Compute::Combine(fold) => keyed(fold.need()),
+        Compute::Join(..) => keyed(values.of_field(side).clone()),
+        Compute::Group if rdd.class == Class::CoGrouped => keyed(values.of_field(side).clone()),
+        Compute::Subtract if side == 1 => keyed(Need::Nothing),
+        Compute::Group | Compute::Sort { .. } | Compute::Subtract => keyed(values.clone()),
         _ => Need::All,
     }
 }

@@ -1,0 +1,56 @@
+//! A plan in words, for `:stages`.
+
+use super::Plan;
+use crate::data::{Need, Type, quoted_field};
+use crate::lineage::{Compute, Dependency, Lineage, RddId};
+use crate::syntax::Sources;
+
+pub enum Note {
+    Source {
+        rdd: RddId,
+        /// The columns that it reads, and how many there are in all.
+        columns: Vec<String>,
+        width: usize,
+        /// The text of each test that its reader applies.
+        tests: Vec<String>,
+    },
+    /// The rows of `large` are shuffled only if `small` has their key.
+    KeyFilter { join: RddId, large: RddId, small: RddId },
+}
+
+/// What the plan does to each table that is read from files, and to each join.
+pub fn notes(plan: &Plan, lineage: &Lineage, sources: &Sources) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for id in plan.rdds() {
+        let rdd = &lineage[id];
+        if let (Compute::Read(_), Type::Record(names, _)) = (&rdd.compute, &rdd.row) {
+            let mut columns = Vec::new();
+            list_columns(&rdd.row, plan.need(id), "", &mut columns);
+            let pushed = plan.pushdowns.values().filter(|pushdown| pushdown.source == id);
+            let mut spans: Vec<_> = pushed.flat_map(|it| &it.tests).map(|test| test.function.body.span).collect();
+            spans.sort_by_key(|span| (span.range().start, span.range().end));
+            spans.dedup();
+            let tests = spans.into_iter().map(|span| sources.text(span).to_string()).collect();
+            notes.push(Note::Source { rdd: id, columns, width: names.len(), tests });
+        }
+        for shuffle in lineage.read_by(id).iter().filter_map(Dependency::shuffle) {
+            if let Some(small) = plan.key_filters.get(&shuffle.id) {
+                notes.push(Note::KeyFilter { join: id, large: shuffle.parent, small: lineage.shuffle(*small).parent });
+            }
+        }
+    }
+    notes
+}
+
+fn list_columns(ty: &Type, need: &Need, prefix: &str, columns: &mut Vec<String>) {
+    for (at, name) in ty.field_names().iter().enumerate() {
+        let (name, field) = (format!("{prefix}{}", quoted_field(name)), ty.fields()[at].required());
+        match need.of_field(at) {
+            Need::Nothing => {}
+            part @ Need::Parts(fields) if !fields.is_empty() && !field.fields().is_empty() => {
+                list_columns(field, part, &format!("{name}."), columns);
+            }
+            _ => columns.push(name),
+        }
+    }
+}
