@@ -12,10 +12,10 @@ use super::numeric::numeric_action;
 #[cfg(feature = "native")]
 use super::saving::save;
 use crate::data::text::byte_size;
-use crate::data::{Column, MAX_LIST_ITEMS, Random, Rows, Type, Value, compare, sort_order};
+use crate::data::{Column, MAX_LIST_ITEMS, Need, Random, Rows, Type, Value, compare, sort_order};
 use crate::executor::{Buffer, Place, Stream, TaskHost};
 use crate::expr::table::Action;
-use crate::expr::{Binding, Fold, Function, Need, OperatorCall, Scope, Start, States};
+use crate::expr::{Binding, Fold, Function, OperatorCall, Scope, Start, States};
 use crate::formats::Room;
 use crate::lineage::{RddId, Site};
 use crate::syntax::{Diagnostic, Result};
@@ -76,7 +76,7 @@ pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Res
         Action::Count => count_rows(host, Job::new(rdd, site))?.into_iter().sum::<usize>().into(),
         Action::Take => Value::list(take(host, rdd, site, num, Need::All)?),
         Action::First => take(host, rdd, site, 1, Need::All)?.pop().ok_or_else(empty)?,
-        Action::IsEmpty => take(host, rdd, site, 1, Need::default())?.is_empty().into(),
+        Action::IsEmpty => take(host, rdd, site, 1, Need::Nothing)?.is_empty().into(),
         Action::Top | Action::TakeOrdered => Value::list(best(host, call, num, action == Action::TakeOrdered)?),
         Action::Min | Action::Max => best(host, call, 1, action == Action::Min)?.pop().ok_or_else(empty)?,
         Action::TakeSample => Value::list(take_sample(host, call, num)?),

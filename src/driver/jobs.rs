@@ -1,19 +1,19 @@
 //! Runs a job: the scheduler decides, the workers work, and this carries messages between them.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::events::{Translator, describe_task};
 use super::host::DriverHost;
 use super::observer::{CachedLineage, Executors, Notice, Observer};
+use super::planning::prepare;
 use super::{Driver, JobState, Usage};
-use crate::executor::{Buffer, Place, ResultTask, Stream, TaskContext, TaskReport, Work, Workers};
-use crate::expr::Need;
+use crate::data::Need;
+use crate::executor::{Agenda, Buffer, Common, Place, ResultTask, Stream, TaskContext, TaskReport, Work, Workers};
 use crate::history::{self, History, JobInfo, JobRecord, TaskInfo, TaskStatus};
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
-use crate::plan::{PASSES, Plan, Request};
+use crate::plan::Plan;
 use crate::scheduler::{Event, Failure, Input, JobId, MAX_ATTEMPTS, Outcome, StageId, Task};
 use crate::syntax::{Diagnostic, Result, Sources};
 use crate::system::now;
@@ -74,7 +74,7 @@ pub fn run_job<T: Send>(
 
 /// How many rows each partition has.
 pub fn count_rows(host: &mut DriverHost, job: Job) -> Result<Vec<usize>> {
-    run_job(host, Job { need: Need::default(), ..job }, |rows, _| rows.map(|batch| Ok(batch?.len())).sum())
+    run_job(host, Job { need: Need::Nothing, ..job }, |rows, _| rows.map(|batch| Ok(batch?.len())).sum())
 }
 
 fn write_checkpoints(host: &mut DriverHost, covered: RddId, site: Site) -> Result<()> {
@@ -111,12 +111,29 @@ pub fn preview(driver: &Driver, job: &Job, sources: &Sources) -> JobRecord {
     history.latest().expect("a job was submitted").clone()
 }
 
+/// With no key filter, tasks simply run as they are launched.
+fn agenda_for(driver: &Driver, job: &Job, plan: &Plan) -> Agenda {
+    if plan.key_filters.is_empty() {
+        return Agenda::default();
+    }
+    let graph = CachedLineage { lineage: &driver.lineage, store: &driver.state.store };
+    let mut scheduler = driver.state.scheduler.clone();
+    let mut tasks = scheduler.handle(job.submission(&driver.lineage), &graph, &mut |_| {});
+    let mut ended = 0;
+    while let Some(task) = tasks.get(ended) {
+        tasks.extend(scheduler.handle(Input::TaskEnded(*task, Outcome::Succeeded), &graph, &mut |_| {}));
+        ended += 1;
+    }
+    Agenda::new(tasks, &driver.lineage, plan)
+}
+
 fn drive(host: &mut DriverHost, job: &Job, result: ResultTask) -> Result<()> {
+    let plan = prepare(host, job)?;
+    let agenda = agenda_for(host.driver, job, &plan);
     let Driver { lineage, space, state, config, .. } = &mut *host.driver;
     let JobState { scheduler, store, history, usage, accumulators, is_a_copy, has_new_outputs } = state;
     let observer = &mut *host.observer;
     *has_new_outputs = true;
-    let plan = Plan::new(&Request { lineage, rdd: job.rdd, need: job.need.clone() }, PASSES);
     let work = Work {
         lineage,
         plan: &plan,
@@ -125,8 +142,7 @@ fn drive(host: &mut DriverHost, job: &Job, result: ResultTask) -> Result<()> {
         result,
         executors: config.cores,
         interrupted: &config.interrupted,
-        stopped: AtomicBool::new(false),
-        is_turn_taken: AtomicBool::new(false),
+        common: Common::new(&plan, config.cores),
     };
     let id = scheduler.next_job();
     let mut warnings = BTreeSet::new();
@@ -137,7 +153,7 @@ fn drive(host: &mut DriverHost, job: &Job, result: ResultTask) -> Result<()> {
             started: now(),
             executors: Executors { scheduler, store, lineage, count: config.cores },
             work: &work,
-            workers: Workers::new(threads, &work, if observer.is_narrating() { 0 } else { config.cores }),
+            workers: Workers::new(threads, &work, if observer.is_narrating() { 0 } else { config.cores }, agenda),
             translator: Translator::new(job.info(id, observer.sources())),
             history,
             observer,

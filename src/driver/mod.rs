@@ -13,6 +13,7 @@ mod jobs;
 mod numeric;
 mod observer;
 mod operators;
+mod planning;
 #[cfg(feature = "native")]
 mod saving;
 mod sorting;
@@ -29,6 +30,7 @@ pub use files::{Files, Types, csv_options, declared_types, row_by_id};
 pub use host::DriverHost;
 pub use jobs::{Job, preview, run_job};
 pub use observer::{Executors, Notice, Observer};
+pub use planning::plan_for;
 pub use survey::{Survey, Tally, survey};
 
 use crate::data::Random;
@@ -56,6 +58,8 @@ pub struct Driver {
     pub files: Files,
     pub space: Space,
     pub state: JobState,
+    /// Whether jobs are planned, or compute everything.
+    pub optimizes: bool,
     random: Random,
     checkpoint_disk: Option<Disk>,
     /// How often everything has been forgotten.
@@ -100,6 +104,7 @@ impl Driver {
             calls: Calls::default(),
             files: Files::default(),
             state: JobState::default(),
+            optimizes: true,
             random: Random::new(0, u64::MAX),
             checkpoint_disk: None,
             resets: 0,

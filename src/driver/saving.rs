@@ -2,11 +2,12 @@
 
 use super::host::DriverHost;
 use super::jobs::{Job, run_job};
+use super::planning::refill_from;
 use crate::data::text::quoted;
 use crate::executor::{Buffer, Place};
 use crate::expr::OperatorCall;
 use crate::expr::table::FileFormat;
-use crate::formats::{Batches, Destination, Layout, RowWriter};
+use crate::formats::{Batches, Destination, Layout, RowWriter, local_path};
 use crate::syntax::{Diagnostic, Result};
 
 pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> Result<()> {
@@ -49,6 +50,7 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         // The RDD has no partitions.
         formulas.push(write(0, Box::new(std::iter::empty()))?);
     }
+    refill_from(host, &local_path(call.value("path").str()), call.site());
     host.driver.check_interrupted()?;
     output.commit(formulas.len()).map_err(at_path)?;
     host.driver.files.forget_inputs();

@@ -2,7 +2,7 @@
 
 use super::{Buffer, Place, Space, Stored};
 use crate::data::{Column, Type, Value, limits, rows_per_batch};
-use crate::formats::{Batches, InputFormat, Reading};
+use crate::formats::{Batches, InputFile, InputFormat, Piece, Reading};
 use crate::lineage::slice;
 use crate::syntax::Result;
 
@@ -34,7 +34,15 @@ impl InputFormat for Collection {
         self.row.clone()
     }
 
-    fn read<'a>(&'a self, partition: usize, _: Reading<'a>) -> Result<Batches<'a>> {
+    fn files(&self) -> Vec<&InputFile> {
+        Vec::new()
+    }
+
+    fn estimated_rows(&self) -> usize {
+        self.slices.iter().map(|slice| slice.rows).sum()
+    }
+
+    fn read<'a>(&'a self, partition: usize, _: Piece, _: Reading<'a>) -> Result<Batches<'a>> {
         Ok(self.slices[partition].clone().batches())
     }
 }

@@ -14,6 +14,10 @@ pub(super) fn read<'t>(shuffle: &'t Shuffle, reduce: usize, context: &TaskContex
     let Some(buckets) = context.store.fetch(shuffle.id, maps, reduce) else {
         return Err(context.fetch_failure(shuffle.id, context.store.missing_outputs(shuffle.id, maps)));
     };
+    Ok(pairs_in(buckets, shuffle))
+}
+
+pub(super) fn pairs_in(buckets: Vec<Stored>, shuffle: &Shuffle) -> Batches<'_> {
     buckets.iter().filter(|bucket| bucket.disk_bytes <= SMALL_BUCKET_BYTES).for_each(Stored::prefetch);
-    Ok(Box::new(buckets.into_iter().flat_map(|bucket| bucket.batches()).map(|stored| Ok(shuffle.with_keys(stored?)))))
+    Box::new(buckets.into_iter().flat_map(|bucket| bucket.batches()).map(|stored| Ok(shuffle.with_keys(stored?))))
 }

@@ -3,38 +3,57 @@
 use foldhash::HashMap;
 
 use super::buffer::CHUNK_BYTES;
+use super::key_filter::KeyFilter;
 use super::memory::Reservation;
 use super::operators::{self, by_bucket};
-use super::stream::Node;
+use super::store::{Bucket, MapOutput};
 use super::{Buffer, Counts, Place, Stored, Stream, TaskContext};
-use crate::data::{Column, Rows};
+use crate::data::jvm::hash_codes;
+use crate::data::{Column, Need, Rows};
 use crate::lineage::Shuffle;
+use crate::plan::Contents;
 use crate::syntax::Result;
 
 /// The most that a map task holds of rows that are not stored yet.
 const MAX_OPEN_BYTES: usize = 32 << 20;
 
+/// A key filter that has let most of this many rows pass is not worth asking further.
+const TRIAL_ROWS: usize = 1 << 15;
+
 /// Runs a map task.
 pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t TaskContext<'t>) -> Result<Counts> {
-    let mut rows =
-        Stream::new(Node::read_as(context.lineage, shuffle.parent, context.partition, &shuffle.row), 0, context)?;
+    let mut rows = Stream::of(shuffle.parent, context.partition, context)?;
+    let output = output_of(shuffle, context.plan.shuffle_need(shuffle.id), &mut rows, context)?;
+    let counts = Counts {
+        rows: rows.count_so_far(),
+        shuffle_records: output.buckets.iter().map(|(_, bucket)| bucket.records).sum(),
+        shuffle_bytes: output.buckets.iter().map(|(_, bucket)| bucket.rows.bytes()).sum(),
+    };
+    context.store.write_shuffle(shuffle.id, context.partition, output);
+    Ok(counts)
+}
+
+/// A map task's output from its parent's `rows`, holding `need` of them.
+pub fn output_of<'t>(
+    shuffle: &'t Shuffle,
+    need: &Need,
+    rows: &mut Stream<'t>,
+    context: &'t TaskContext<'t>,
+) -> Result<MapOutput> {
+    let is_widened = context.lineage[shuffle.parent].row != shuffle.row;
+    let widen =
+        |batch: Column| if is_widened { batch.convert(&shuffle.row).expect("widening cannot fail") } else { batch };
+    let mut pairs = rows.map(|batch| batch.map(widen));
     let mut writer = MapSide::new(shuffle, context);
     match &shuffle.combine {
         Some(fold) => {
             let mut combiner = operators::combine(fold, &context.lineage[shuffle.child], context);
-            rows.by_ref().try_for_each(|batch| combiner.push(0, batch?).map(drop))?;
-            combiner.finish()?.try_for_each(|batch| writer.push(batch?))?;
+            pairs.try_for_each(|batch| combiner.push(0, batch?).map(drop))?;
+            combiner.finish()?.try_for_each(|batch| writer.push(need.prune(&batch?)))?;
         }
-        None => rows.by_ref().try_for_each(|batch| writer.push(batch?))?,
+        None => pairs.try_for_each(|batch| writer.push(need.prune(&batch?)))?,
     }
-    let buckets = writer.finish()?;
-    let counts = Counts {
-        rows: rows.count_so_far(),
-        shuffle_records: buckets.iter().map(|(_, bucket)| bucket.rows).sum(),
-        shuffle_bytes: buckets.iter().map(|(_, bucket)| bucket.bytes()).sum(),
-    };
-    context.store.write_shuffle(shuffle.id, context.partition, buckets);
-    Ok(counts)
+    writer.finish(need)
 }
 
 struct MapSide<'t> {
@@ -45,6 +64,10 @@ struct MapSide<'t> {
     waiting: Option<Column>,
     places: Vec<u32>,
     reservation: Reservation,
+    filter: Option<&'t KeyFilter>,
+    /// How many rows the filter has seen, and how many of them it has dropped from each bucket.
+    tried: usize,
+    dropped: HashMap<u32, usize>,
 }
 
 impl<'t> MapSide<'t> {
@@ -56,14 +79,16 @@ impl<'t> MapSide<'t> {
             waiting: None,
             places: Vec::new(),
             reservation: context.reservation(),
+            filter: context.key_filter(shuffle.id),
+            tried: 0,
+            dropped: HashMap::default(),
         }
     }
 
     fn push(&mut self, pairs: Column) -> Result<()> {
         self.context.check_stopped()?;
+        let (stored, places) = self.place(pairs);
         let (partitioner, space) = (&self.shuffle.partitioner, self.context.space);
-        let places = partitioner.place(&pairs.field(0), &self.shuffle.row.fields()[0]);
-        let stored = self.shuffle.without_keys(pairs);
         let granted = MAX_OPEN_BYTES.min(space.usual_row() / 4);
         if partitioner.partitions() * CHUNK_BYTES <= granted {
             return by_bucket(&places, partitioner.partitions(), |reduce, rows| {
@@ -80,6 +105,26 @@ impl<'t> MapSide<'t> {
         if bytes > granted && !fits { self.deal_waiting() } else { Ok(()) }
     }
 
+    /// The rows that are worth storing, as they are stored, and the bucket of each.
+    fn place(&mut self, pairs: Column) -> (Column, Vec<u32>) {
+        let (partitioner, key_type) = (&self.shuffle.partitioner, &self.shuffle.row.fields()[0]);
+        let (keys, stored) = (pairs.field(0), self.shuffle.without_keys(pairs));
+        let Some(filter) = self.filter else { return (stored, partitioner.place(&keys, key_type)) };
+        let hashes = hash_codes(&keys, key_type);
+        let places = partitioner.place_hashes(&hashes).unwrap_or_else(|| partitioner.place(&keys, key_type));
+        let kept = filter.candidates(&hashes);
+        let kept_places = Rows::Picked(&kept).gather(&places);
+        let count = partitioner.partitions();
+        each_count(&places, count, |bucket, rows| *self.dropped.entry(bucket).or_default() += rows);
+        each_count(&kept_places, count, |bucket, rows| *self.dropped.entry(bucket).or_default() -= rows);
+        let was_on_trial = self.tried < TRIAL_ROWS;
+        self.tried += places.len();
+        if was_on_trial && self.tried >= TRIAL_ROWS && self.dropped.values().sum::<usize>() < self.tried / 8 {
+            self.filter = None;
+        }
+        (stored.take(&kept), kept_places)
+    }
+
     fn deal_waiting(&mut self) -> Result<()> {
         let Some(waiting) = &mut self.waiting else { return Ok(()) };
         by_bucket(&self.places, self.shuffle.partitioner.partitions(), |reduce, rows| {
@@ -91,8 +136,35 @@ impl<'t> MapSide<'t> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Vec<(usize, Stored)>> {
+    fn finish(mut self, need: &Need) -> Result<MapOutput> {
         self.deal_waiting()?;
-        self.buckets.into_iter().map(|(reduce, bucket)| Ok((reduce as usize, bucket.finish()?))).collect()
+        self.dropped.retain(|_, rows| *rows > 0);
+        let holds = Contents { need: need.clone(), is_filtered: !self.dropped.is_empty() };
+        let mut buckets = Vec::new();
+        for (reduce, buffer) in self.buckets {
+            let rows = buffer.finish()?;
+            let records = rows.rows + self.dropped.remove(&reduce).unwrap_or(0);
+            buckets.push((reduce as usize, Bucket { rows, records }));
+        }
+        let emptied = self.dropped.into_iter();
+        buckets.extend(emptied.map(|(reduce, records)| (reduce as usize, Bucket { rows: Stored::default(), records })));
+        Ok(MapOutput { holds, buckets })
+    }
+}
+
+/// Tells `visit` how many rows go to each of `count` buckets, perhaps in several parts.
+fn each_count(places: &[u32], count: usize, mut visit: impl FnMut(u32, usize)) {
+    /// Up to this many buckets, a vector pass for each beats counters that wait for their last write.
+    const FEW: usize = 12;
+    if count <= FEW {
+        for bucket in 0..count as u32 {
+            visit(bucket, places.iter().map(|place| u32::from(*place == bucket)).sum::<u32>() as usize);
+        }
+    } else if count <= places.len() {
+        let mut rows = vec![0; count];
+        places.iter().for_each(|place| rows[*place as usize] += 1);
+        rows.into_iter().zip(0..).for_each(|(rows, bucket)| visit(bucket, rows));
+    } else {
+        places.iter().for_each(|place| visit(*place, 1));
     }
 }

@@ -7,6 +7,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use super::memory::{Place, Space};
 use super::{Buffer, Stored};
 use crate::lineage::{RddId, ShuffleId};
+use crate::plan;
 
 #[derive(Default)]
 pub struct Store {
@@ -34,7 +35,22 @@ struct Contents {
 struct ShuffleOutputs {
     written: BTreeSet<usize>,
     /// By reduce partition and then map partition. Empty buckets have no entry.
-    buckets: BTreeMap<(usize, usize), Stored>,
+    buckets: BTreeMap<(usize, usize), Bucket>,
+    holds: plan::Contents,
+}
+
+/// What one map task wrote.
+pub struct MapOutput {
+    pub(super) holds: plan::Contents,
+    /// By reduce partition.
+    pub(super) buckets: Vec<(usize, Bucket)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Bucket {
+    pub rows: Stored,
+    /// How many rows Spark would have written: also those that a key filter dropped.
+    pub records: usize,
 }
 
 #[derive(Clone)]
@@ -101,11 +117,38 @@ impl Store {
         }
     }
 
-    pub(super) fn write_shuffle(&self, shuffle: ShuffleId, map: usize, buckets: Vec<(usize, Stored)>) {
+    pub(super) fn write_shuffle(&self, shuffle: ShuffleId, map: usize, output: MapOutput) {
         let mut contents = self.lock();
         let outputs = contents.shuffles.entry(shuffle).or_default();
+        let was_filtered = outputs.holds.is_filtered && !outputs.written.is_empty();
+        outputs.holds = output.holds;
+        outputs.holds.is_filtered |= was_filtered;
         outputs.written.insert(map);
-        outputs.buckets.extend(buckets.into_iter().map(|(reduce, rows)| ((reduce, map), rows)));
+        outputs.buckets.extend(output.buckets.into_iter().map(|(reduce, bucket)| ((reduce, map), bucket)));
+    }
+
+    /// Puts the outputs of these map partitions in place of all that a shuffle has.
+    pub fn replace_shuffle(&self, shuffle: ShuffleId, outputs: impl Iterator<Item = (usize, MapOutput)>) {
+        self.lock().shuffles.remove(&shuffle);
+        outputs.for_each(|(map, output)| self.write_shuffle(shuffle, map, output));
+    }
+
+    /// What the outputs hold, for each shuffle that has any.
+    pub fn shuffle_contents(&self) -> BTreeMap<ShuffleId, plan::Contents> {
+        let contents = self.lock();
+        let stored = contents.shuffles.iter().filter(|(_, outputs)| !outputs.written.is_empty());
+        stored.map(|(shuffle, outputs)| (*shuffle, outputs.holds.clone())).collect()
+    }
+
+    pub fn written_outputs(&self, shuffle: ShuffleId) -> Vec<usize> {
+        self.lock().shuffles.get(&shuffle).map_or(Vec::new(), |outputs| outputs.written.iter().copied().collect())
+    }
+
+    /// Every bucket, if all `maps` outputs are there.
+    pub(super) fn whole_shuffle(&self, shuffle: ShuffleId, maps: usize) -> Option<Vec<Stored>> {
+        let contents = self.lock();
+        let outputs = contents.shuffles.get(&shuffle).filter(|outputs| outputs.written.len() == maps)?;
+        Some(outputs.buckets.values().map(|bucket| bucket.rows.clone()).collect())
     }
 
     /// A reduce partition's buckets in map order, if all `maps` outputs are there.
@@ -115,14 +158,14 @@ impl Store {
         }
         let contents = self.lock();
         let outputs = contents.shuffles.get(&shuffle).filter(|outputs| outputs.written.len() == maps)?;
-        Some(outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, rows)| rows.clone()).collect())
+        Some(outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, bucket)| bucket.rows.clone()).collect())
     }
 
     /// How many rows are stored for a reduce partition.
     pub(super) fn rows_for(&self, shuffle: ShuffleId, reduce: usize) -> usize {
         let contents = self.lock();
         let Some(outputs) = contents.shuffles.get(&shuffle) else { return 0 };
-        outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, stored)| stored.rows).sum()
+        outputs.buckets.range((reduce, 0)..(reduce + 1, 0)).map(|(_, bucket)| bucket.rows.rows).sum()
     }
 
     pub fn missing_outputs(&self, shuffle: ShuffleId, maps: usize) -> Vec<usize> {
@@ -140,7 +183,7 @@ impl Store {
             .get(&shuffle)
             .into_iter()
             .flat_map(|outputs| &outputs.buckets)
-            .map(|((reduce, map), rows)| (*map, *reduce, rows.rows))
+            .map(|((reduce, map), bucket)| (*map, *reduce, bucket.records))
             .collect()
     }
 
@@ -235,7 +278,7 @@ impl Store {
         self.lock().failures.insert((rdd, partition), times);
     }
 
-    pub(super) fn has_planted_failures(&self) -> bool {
+    pub fn has_planted_failures(&self) -> bool {
         self.lock().failures.values().any(|times| *times > 0)
     }
 
@@ -272,7 +315,7 @@ impl Store {
     pub fn holdings(&self) -> Vec<Holding> {
         let contents = self.lock();
         let mut all: BTreeMap<(HoldingKind, usize), Holding> = BTreeMap::new();
-        let mut add = |kind, partition, stored: &Stored| {
+        let mut add = |kind, partition, stored: &Stored, rows: usize| {
             let holding = all.entry((kind, partition)).or_insert(Holding {
                 kind,
                 partition,
@@ -280,24 +323,26 @@ impl Store {
                 memory_bytes: 0,
                 disk_bytes: 0,
             });
-            holding.rows += stored.rows;
+            holding.rows += rows;
             holding.memory_bytes += stored.memory_bytes;
             holding.disk_bytes += stored.disk_bytes;
         };
         for (rdd, blocks) in &contents.blocks {
             blocks.iter().for_each(|(partition, block)| {
-                block.rows.iter().for_each(|rows| add(HoldingKind::Cache(*rdd), *partition, rows))
+                block.rows.iter().for_each(|rows| add(HoldingKind::Cache(*rdd), *partition, rows, rows.rows))
             });
         }
         for (shuffle, outputs) in &contents.shuffles {
-            outputs.written.iter().for_each(|map| add(HoldingKind::Shuffle(*shuffle), *map, &Stored::default()));
-            outputs.buckets.iter().for_each(|((_, map), rows)| add(HoldingKind::Shuffle(*shuffle), *map, rows));
+            outputs.written.iter().for_each(|map| add(HoldingKind::Shuffle(*shuffle), *map, &Stored::default(), 0));
+            for ((_, map), bucket) in &outputs.buckets {
+                add(HoldingKind::Shuffle(*shuffle), *map, &bucket.rows, bucket.records);
+            }
         }
         for (rdd, partitions) in &contents.checkpoints {
             partitions
                 .iter()
                 .enumerate()
-                .for_each(|(partition, rows)| add(HoldingKind::Checkpoint(*rdd), partition, rows));
+                .for_each(|(partition, rows)| add(HoldingKind::Checkpoint(*rdd), partition, rows, rows.rows));
         }
         all.into_values().collect()
     }

@@ -8,14 +8,19 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::operators::{self, Operator, source};
+use super::scan::{Carried, Scan, Step};
 use super::{Buffer, Place, Stored, TaskContext, Visit, fetch};
-use crate::data::{Column, Type};
-use crate::formats::Batches;
-use crate::lineage::{Compute, Dependency, Lineage, RddId, Shuffle, StorageLevel};
+use crate::data::{Column, Need, Type};
+use crate::formats::{Batches, just};
+use crate::lineage::{Compute, Dependency, Lineage, Rdd, RddId, Shuffle, StorageLevel};
+use crate::plan::Plan;
 use crate::syntax::{Diagnostic, Result};
 
 /// A `zip` reads both sides in step, which recurses. Deeper than this, it stores one side first.
 const MAX_NESTED_STREAMS: usize = 8;
+
+/// No more steps than this are done while a source is read.
+const MAX_EARLY_STEPS: usize = 32;
 
 pub struct Stream<'t> {
     context: &'t TaskContext<'t>,
@@ -35,6 +40,12 @@ struct Frame<'t> {
     output: Option<Batches<'t>>,
     /// Parts of a batch from `output` that was too large to hand on whole, last first.
     halves: Vec<Column>,
+    /// A source's rows, which may have been through the frames that follow it already.
+    scan: Option<Box<Scan<'t>>>,
+    /// The RDD whose operator this is.
+    rdd: Option<&'t Rdd>,
+    /// What is read of the rows that it gives. All of its batches are pruned alike.
+    need: &'t Need,
 }
 
 /// Rows that a frame can be opened for.
@@ -57,6 +68,14 @@ impl<'t> Node<'t> {
         Node::Partition { rdd, partition, from: Tier::ThisTask }
     }
 
+    fn need(&self, plan: &'t Plan) -> &'t Need {
+        match self {
+            Node::Partition { rdd, .. } => plan.need(*rdd),
+            Node::Fetch(..) => &Need::All,
+            Node::Convert(_, input) => input.need(plan),
+        }
+    }
+
     /// A parent's partition, as rows of type `row`.
     pub fn read_as(lineage: &Lineage, parent: RddId, partition: usize, row: &'t Type) -> Node<'t> {
         if lineage[parent].row == *row {
@@ -69,11 +88,24 @@ impl<'t> Node<'t> {
 impl<'t> Frame<'t> {
     fn new(operator: Box<dyn Operator<'t> + 't>, mut inputs: Vec<Node<'t>>) -> Frame<'t> {
         inputs.reverse();
-        Frame { operator: Some(operator), inputs, opened: 0, output: None, halves: Vec::new() }
+        Frame { operator: Some(operator), inputs, ..Frame::empty() }
     }
 
     fn of(batches: Batches<'t>) -> Frame<'t> {
-        Frame { operator: None, inputs: Vec::new(), opened: 0, output: Some(batches), halves: Vec::new() }
+        Frame { output: Some(batches), ..Frame::empty() }
+    }
+
+    fn empty() -> Frame<'t> {
+        Frame {
+            operator: None,
+            inputs: Vec::new(),
+            opened: 0,
+            output: None,
+            halves: Vec::new(),
+            scan: None,
+            rdd: None,
+            need: &Need::All,
+        }
     }
 }
 
@@ -99,7 +131,8 @@ impl<'t> Stream<'t> {
             let is_top = self.cursor + 1 == self.stack.len();
             let Some(frame) = self.stack.get_mut(self.cursor) else { return Ok(None) };
             if let Some(output) = &mut frame.output {
-                match frame.halves.pop().map(Ok).or_else(|| output.next()).transpose()? {
+                let batch = frame.halves.pop().map(Ok).or_else(|| output.next()).transpose()?;
+                match batch.map(|batch| frame.need.pruned(batch)) {
                     None => frame.output = None,
                     Some(batch) if batch.is_empty() => {}
                     // A join can give one wide value to every row, and the next operator may copy them all.
@@ -113,6 +146,14 @@ impl<'t> Stream<'t> {
                         let Frame { operator, opened, output, .. } = &mut self.stack[self.cursor];
                         *output = operator.as_mut().map(|operator| operator.push(*opened - 1, batch)).transpose()?;
                     }
+                }
+            } else if let Some(scan) = &mut frame.scan {
+                match scan.next()? {
+                    Some(Carried { rows, steps }) => {
+                        self.cursor -= steps;
+                        self.stack[self.cursor].output = Some(just(rows));
+                    }
+                    None => frame.scan = None,
                 }
             } else if !is_top {
                 self.cursor += 1;
@@ -129,7 +170,18 @@ impl<'t> Stream<'t> {
         }
     }
 
-    fn open(&self, mut node: Node<'t>) -> Result<Frame<'t>> {
+    fn open(&self, node: Node<'t>) -> Result<Frame<'t>> {
+        let need = node.need(self.context.plan);
+        Ok(Frame { need, ..self.frame_for(node, need)? })
+    }
+
+    /// The stateless steps that the rows of the next frame will go through first.
+    fn first_steps(&self) -> Vec<Step> {
+        let steps = self.stack.iter().rev().map_while(|frame| Step::of(frame.rdd?, frame.need, self.context));
+        steps.take(MAX_EARLY_STEPS).collect()
+    }
+
+    fn frame_for(&self, mut node: Node<'t>, need: &'t Need) -> Result<Frame<'t>> {
         let context = self.context;
         // RDDs that only hand on one parent's rows need no frame.
         loop {
@@ -150,6 +202,10 @@ impl<'t> Stream<'t> {
             context.check_planted_failure(id, partition)?;
             context.visits.borrow_mut().push(Visit { rdd: id, was_cached: false });
             let rdd = &context.lineage[id];
+            if let Compute::Read(input) | Compute::Collection(input) = &rdd.compute {
+                let scan = Scan::new(rdd, input, partition, need, self.first_steps(), context)?;
+                return Ok(Frame { scan: Some(Box::new(scan)), ..Frame::empty() });
+            }
             if rdd.dependencies.is_empty() {
                 return Ok(Frame::of(source(rdd, partition, context)?));
             }
@@ -168,7 +224,7 @@ impl<'t> Stream<'t> {
                     {
                         inputs.reverse();
                     }
-                    return Ok(Frame::new(operators::of(rdd, partition, context), inputs));
+                    return Ok(Frame { rdd: Some(rdd), ..Frame::new(operators::of(rdd, partition, context), inputs) });
                 }
             }
         }

@@ -3,9 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::cores::Cores;
+use super::key_filter::{KeyFilter, SharedFilter};
 use super::memory::{Pool, Reservation};
 use super::stream::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
@@ -32,9 +35,28 @@ pub struct Work<'a> {
     pub result: ResultTask<'a>,
     pub executors: usize,
     pub interrupted: &'a AtomicBool,
-    pub stopped: AtomicBool,
+    pub common: Common,
+}
+
+/// What the tasks of a job change.
+pub struct Common {
+    stopped: AtomicBool,
     /// One task has more than its share of memory.
-    pub is_turn_taken: AtomicBool,
+    is_turn_taken: AtomicBool,
+    pub(super) cores: Arc<Cores>,
+    /// By the shuffle that each filters.
+    key_filters: BTreeMap<ShuffleId, SharedFilter>,
+}
+
+impl Common {
+    pub fn new(plan: &Plan, cores: usize) -> Common {
+        Common {
+            stopped: AtomicBool::new(false),
+            is_turn_taken: AtomicBool::new(false),
+            cores: Cores::new(cores),
+            key_filters: plan.key_filters.keys().map(|shuffle| (*shuffle, SharedFilter::default())).collect(),
+        }
+    }
 }
 
 /// One task's view of its job, and what it gathers for its report.
@@ -88,11 +110,11 @@ pub struct TaskReport {
 
 impl Work<'_> {
     pub(super) fn stop(&self) {
-        self.stopped.store(true, Ordering::Relaxed);
+        self.common.stopped.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed) || self.is_interrupted()
+        self.common.stopped.load(Ordering::Relaxed) || self.is_interrupted()
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -123,7 +145,7 @@ impl Work<'_> {
         let ran = catch_unwind(AssertUnwindSafe(|| self.compute(task, &context)))
             .unwrap_or_else(|panic| Err(describe_panic(&*panic)));
         if context.has_turn.get() {
-            self.is_turn_taken.store(false, Ordering::Release);
+            self.common.is_turn_taken.store(false, Ordering::Release);
         }
         let printed = context.printed.replace(Buffer::new(self.space, Place::Scratch)).finish();
         let error = ran.clone().err().or(printed.clone().err());
@@ -175,7 +197,7 @@ impl Room for TaskContext<'_> {
         }
         // The task whose turn it is may be waiting for a cached block that this one computes.
         while bytes > self.space.usual_row() && !self.has_turn.get() && !self.is_stopped() && !self.store.is_awaited() {
-            if self.work.is_turn_taken.swap(true, Ordering::Acquire) {
+            if self.work.common.is_turn_taken.swap(true, Ordering::Acquire) {
                 std::thread::sleep(Duration::from_millis(1));
             } else {
                 self.has_turn.set(true);
@@ -185,7 +207,17 @@ impl Room for TaskContext<'_> {
     }
 }
 
-impl TaskContext<'_> {
+impl<'t> TaskContext<'t> {
+    pub(super) fn cores(&self) -> &Arc<Cores> {
+        &self.work.common.cores
+    }
+
+    /// The keys that are worth storing in a shuffle, if the plan has found a way to tell.
+    pub(super) fn key_filter(&'t self, shuffle: ShuffleId) -> Option<&'t KeyFilter> {
+        let small = self.lineage.shuffle(*self.plan.key_filters.get(&shuffle)?);
+        self.work.common.key_filters.get(&shuffle)?.get(small, self)
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.work.is_stopped()
     }

@@ -1,18 +1,33 @@
 //! The worker threads of a job.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use super::{TaskReport, Work};
-use crate::scheduler::Task;
-
-type Channel<T> = (Sender<T>, Receiver<T>);
+use super::cores::Core;
+use super::{Agenda, TaskReport, Work};
+use crate::lineage::ShuffleId;
+use crate::scheduler::{Outcome, StageKind, Task};
 
 /// Evaluating an expression recurses on its nesting. Untouched stack costs nothing.
-const STACK_BYTES: usize = 64 << 20;
+pub(super) const STACK_BYTES: usize = 64 << 20;
+
+/// Tells one run of a task from every other.
+type Ticket = usize;
+
+struct Order {
+    ticket: Ticket,
+    task: Task,
+    core: Core,
+}
+
+struct Done {
+    ticket: Ticket,
+    task: Task,
+    report: TaskReport,
+}
 
 /// Tasks run in any order, but are reported in the order in which they were launched. So the
 /// scheduler, and with it everything a user sees, behaves the same on any number of threads.
@@ -22,51 +37,125 @@ pub struct Workers<'scope, 'env> {
     /// With none, each task runs on the caller's thread when its report is asked for.
     most_workers: usize,
     workers: usize,
-    launched: VecDeque<Task>,
-    reported: usize,
-    early: BTreeMap<usize, TaskReport>,
-    tasks: Sender<(usize, Task)>,
-    queue: Arc<Mutex<Receiver<(usize, Task)>>>,
-    reports: Channel<(usize, TaskReport)>,
+    next_ticket: Ticket,
+    /// How many orders have been given and not answered.
+    running: usize,
+    launched: VecDeque<(Ticket, Task)>,
+    early: BTreeMap<Ticket, TaskReport>,
+    agenda: Agenda,
+    /// The agenda's tasks, by shuffle and partition.
+    booked: BTreeMap<(ShuffleId, usize), Booking>,
+    orders: Sender<Order>,
+    queue: Arc<Mutex<Receiver<Order>>>,
+    answers: Sender<Done>,
+    answered: Receiver<Done>,
+}
+
+struct Booking {
+    ticket: Ticket,
+    is_launched: bool,
+}
+
+fn booking_key(task: Task) -> Option<(ShuffleId, usize)> {
+    if let StageKind::ShuffleMap(shuffle) = task.kind { Some((shuffle, task.partition)) } else { None }
 }
 
 impl<'scope, 'env> Workers<'scope, 'env> {
-    pub fn new(scope: &'scope Scope<'scope, 'env>, work: &'env Work<'env>, most_workers: usize) -> Self {
-        let (tasks, queue) = mpsc::channel();
-        Workers {
+    pub fn new(
+        scope: &'scope Scope<'scope, 'env>,
+        work: &'env Work<'env>,
+        most_workers: usize,
+        agenda: Agenda,
+    ) -> Self {
+        let (orders, queue) = mpsc::channel();
+        let (answers, answered) = mpsc::channel();
+        let keys = agenda.waiting_tasks().filter_map(booking_key);
+        let booked: BTreeMap<_, _> =
+            keys.enumerate().map(|(ticket, key)| (key, Booking { ticket, is_launched: false })).collect();
+        let mut workers = Workers {
             scope,
             work,
             most_workers,
             workers: 0,
+            next_ticket: booked.len(),
+            running: 0,
             launched: VecDeque::new(),
-            reported: 0,
             early: BTreeMap::new(),
-            tasks,
+            agenda,
+            booked,
+            orders,
             queue: Arc::new(Mutex::new(queue)),
-            reports: mpsc::channel(),
-        }
+            answers,
+            answered,
+        };
+        workers.start_ready();
+        workers
     }
 
     pub fn launch(&mut self, task: Task) {
-        self.launched.push_back(task);
-        if self.workers < self.most_workers.min(self.launched.len()) {
+        let booking = booking_key(task).and_then(|key| self.booked.get_mut(&key));
+        if let Some(booking) = booking.filter(|booking| !booking.is_launched) {
+            booking.is_launched = true;
+            return self.launched.push_back((booking.ticket, task));
+        }
+        self.launched.push_back((self.next_ticket, task));
+        self.start(self.next_ticket, task);
+        self.next_ticket += 1;
+    }
+
+    fn start(&mut self, ticket: Ticket, task: Task) {
+        self.running += 1;
+        if self.workers < self.most_workers.min(self.running) {
             self.add_worker();
         }
         if self.most_workers > 0 {
-            let _ = self.tasks.send((self.reported + self.launched.len() - 1, task));
+            let _ = self.orders.send(Order { ticket, task, core: self.work.common.cores.ask_for_one() });
         }
+    }
+
+    fn start_ready(&mut self) {
+        for task in self.agenda.take_ready() {
+            if let Some(booking) = booking_key(task).and_then(|key| self.booked.get(&key)) {
+                self.start(booking.ticket, task);
+            }
+        }
+    }
+
+    /// After a failure, only the scheduler knows what comes next.
+    fn drop_agenda(&mut self) {
+        for task in std::mem::take(&mut self.agenda).waiting_tasks() {
+            let booking = booking_key(task).and_then(|key| self.booked.remove(&key));
+            if let Some(Booking { ticket, is_launched: true }) = booking {
+                self.start(ticket, task);
+            }
+        }
+    }
+
+    fn receive(&mut self, Done { ticket, task, report }: Done) {
+        self.running -= 1;
+        if report.outcome == Outcome::Succeeded {
+            self.agenda.note_success(task);
+            self.start_ready();
+        } else {
+            self.drop_agenda();
+            // What it lacked may be there by the time that it is launched.
+            self.booked.retain(|_, booking| booking.ticket != ticket);
+        }
+        self.early.insert(ticket, report);
     }
 
     fn add_worker(&mut self) {
         let (worker, work) = (self.workers, self.work);
         let queue = self.queue.clone();
-        let reports = self.reports.0.clone();
+        let answers = self.answers.clone();
         let next = move || queue.lock().ok()?.recv().ok();
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, move || {
-            while let Some((number, task)) = next()
+            while let Some(Order { ticket, task, core }) = next()
                 && !work.is_stopped()
             {
-                let _ = reports.send((number, work.run(task, worker)));
+                let report = work.run(task, worker);
+                drop(core);
+                let _ = answers.send(Done { ticket, task, report });
             }
         });
         match spawned {
@@ -76,28 +165,20 @@ impl<'scope, 'env> Workers<'scope, 'env> {
         }
     }
 
-    /// The task that will be reported next.
-    pub fn next_task(&self) -> Option<Task> {
-        self.launched.front().copied()
-    }
-
     /// The report of the earliest task not yet reported, if it comes within `patience`.
     pub fn next_report(&mut self, patience: Duration) -> Option<(Task, TaskReport)> {
-        let task = self.next_task()?;
+        let (ticket, task) = *self.launched.front()?;
         let report = loop {
             if self.most_workers == 0 {
                 break self.work.run(task, task.partition % self.work.executors);
             }
-            if let Some(report) = self.early.remove(&self.reported) {
+            if let Some(report) = self.early.remove(&ticket) {
                 break report;
             }
-            match self.reports.1.recv_timeout(patience) {
-                Ok((number, report)) => drop(self.early.insert(number, report)),
-                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => return None,
-            }
+            let done = self.answered.recv_timeout(patience).ok()?;
+            self.receive(done);
         };
         self.launched.pop_front();
-        self.reported += 1;
         Some((task, report))
     }
 }

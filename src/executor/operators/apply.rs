@@ -41,13 +41,21 @@ impl Host for TaskHost<'_> {
     fn is_interrupted(&self) -> bool {
         self.context.is_stopped()
     }
+
+    fn is_lazy(&self) -> bool {
+        self.context.is_lazy
+    }
 }
 
 /// Applies `f` to each row. `emit` makes the output from some rows and their results.
-pub fn each_row<'t>(f: &'t Function, host: TaskHost<'t>, emit: fn(Column, Column) -> Batches<'t>) -> Boxed<'t> {
+pub fn each_row<'t>(
+    f: &'t Function,
+    host: TaskHost<'t>,
+    emit: impl Fn(Column, Column) -> Batches<'t> + Copy + 't,
+) -> Boxed<'t> {
     let host = Rc::new(RefCell::new(host));
     each_batch(move |rows| {
-        let on_columns = f.call_on_columns(&rows, &*host.borrow());
+        let on_columns = f.call_on_columns(&rows, &mut *host.borrow_mut())?;
         Ok(match on_columns {
             Some(results) => emit(rows, results),
             None => Box::new(by_rows(f, rows, host.clone()).flat_map(move |some| match some {
@@ -131,6 +139,9 @@ pub fn whole_partition<'t>(f: &'t Function, partition: usize, host: TaskHost<'t>
 
 impl<'t> Operator<'t> for WholePartition<'t> {
     fn push(&mut self, _: usize, batch: Column) -> Result<Batches<'t>> {
+        if self.rows.is_empty() {
+            self.rows = batch.emptied();
+        }
         self.rows.append(&batch);
         let context = self.host.context;
         if !context.can_hold(self.rows.bytes()) || self.rows.len() > i32::MAX as usize {

@@ -3,7 +3,7 @@
 //! Keys come out in the order in which they first came in.
 
 use super::gauge::{Gauge, Keeps, Verdict};
-use super::scatter::{Scatter, counting_sort, without_order};
+use super::scatter::{Scatter, counting_sort, pruned, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
 use crate::executor::TaskContext;
@@ -107,6 +107,9 @@ impl<'t> Grouper<'t> {
                 states.bytes()
             }
             Held::Lists(sides) => {
+                if sides[side].1.is_empty() {
+                    sides[side].0 = values.emptied();
+                }
                 sides[side].0.append(&values);
                 sides[side].1.extend(ids);
                 sides.iter().map(|(values, ids)| values.bytes() + 8 * ids.len()).sum()
@@ -179,7 +182,12 @@ impl<'t> Grouper<'t> {
                 let rows = part.sides.iter().map(|side| side.rows).sum();
                 let mut grouper = Grouper::new(kind, rdd, gauge.of_part(rows), context);
                 part.feed(|side, keys, values, order| grouper.add(side, keys, values, order))?;
-                run.extend(grouper.results()?)
+                let results = grouper.results()?;
+                run.extend(if matches!(kind, Kind::Lists) {
+                    pruned(results, context.plan.need(rdd.id))
+                } else {
+                    results
+                })
             });
         }
         let Some(keys) = self.table.into_keys() else { return Ok(nothing()) };

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::gauge::{Gauge, Keeps, Verdict};
-use super::scatter::{Scatter, counting_sort, without_order};
+use super::scatter::{Scatter, counting_sort, pruned, without_order};
 use super::{Boxed, Operator, just, nothing, too_large};
-use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Value};
+use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Rows, Value, positions};
 use crate::executor::TaskContext;
 use crate::expr::table::Join;
 use crate::formats::Batches;
@@ -171,6 +171,10 @@ impl<'t> Joiner<'t> {
         if index.groups.is_none() && (keeps_left || !ids.contains(&NO_KEY)) {
             return just(assemble(left, &index.values, &ids.iter().map(|id| blank.min(*id)).collect::<Vec<_>>()));
         }
+        if index.groups.is_none() {
+            let rows = positions(&ids.iter().map(|id| *id != NO_KEY).collect::<Vec<_>>(), true);
+            return just(assemble(left.take(&rows), &index.values, &Rows::Picked(&rows).gather(&ids)));
+        }
         // One left row may have very many matches, so a batch can end in the middle of them.
         let (mut row, mut done) = (0, 0);
         Box::new(std::iter::from_fn(move || {
@@ -193,10 +197,13 @@ impl<'t> Joiner<'t> {
     fn rest(mut self) -> Result<Batches<'t>> {
         let Joiner { kind, rdd, context, .. } = self;
         if let Some(scatter) = self.scatter {
+            let need = context.plan.need(rdd.id);
             return scatter.finish(|part, run| {
                 let mut joiner = Joiner::new(kind, rdd, self.gauge.of_part(part.sides[RIGHT].rows), context);
-                part.feed(|side, keys, values, order| run.extend(joiner.add(side, keys, values, order)?))?;
-                run.extend(joiner.rest()?)
+                part.feed(|side, keys, values, order| {
+                    run.extend(pruned(joiner.add(side, keys, values, order)?, need))
+                })?;
+                run.extend(pruned(joiner.rest()?, need))
             });
         }
         if !self.keeps_right() {

@@ -16,7 +16,7 @@ pub(super) use scatter::by_bucket;
 use super::TaskContext;
 use crate::data::{BATCH_ROWS, Column};
 use crate::expr::Fold;
-use crate::formats::{Batches, Reading};
+use crate::formats::{Batches, just};
 use crate::lineage::{Compute, Rdd, slice};
 use crate::syntax::{Diagnostic, Result};
 
@@ -35,10 +35,6 @@ type Boxed<'t> = Box<dyn Operator<'t> + 't>;
 
 fn nothing<'t>() -> Batches<'t> {
     Box::new(std::iter::empty())
-}
-
-fn just<'t>(batch: Column) -> Batches<'t> {
-    Box::new(std::iter::once(Ok(batch)))
 }
 
 /// An operator that holds nothing back.
@@ -61,7 +57,10 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t
     let all_rows = || (0..rdd.dependencies.len()).map(rows_from).sum();
     match &rdd.compute {
         Compute::Map(f) => apply::each_row(f, host, |_, results| just(results)),
-        Compute::Filter(f) => apply::each_row(f, host, |rows, results| just(rows.filter(results.as_bools()))),
+        Compute::Filter(f) => {
+            let need = context.plan.need(rdd.id);
+            apply::each_row(f, host, move |rows, results| just(need.pruned(rows).filter(results.as_bools())))
+        }
         Compute::FlatMap(f) => apply::each_row(f, host, |_, lists| apply::flatten(lists, None)),
         Compute::FlatMapValues(f) => apply::each_row(f, host, |rows, lists| apply::flatten(lists, Some(rows.field(0)))),
         Compute::WholePartition(f) => apply::whole_partition(f, partition, host),
@@ -89,7 +88,7 @@ pub(super) fn combine<'t>(fold: &'t Fold, rdd: &'t Rdd, context: &'t TaskContext
     group::new(group::Kind::Combine(fold), rdd, None, context)
 }
 
-/// The rows of an RDD that has no parents.
+/// The rows of a range or a checkpoint.
 pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t>) -> Result<Batches<'t>> {
     let in_batches = |len: u64| {
         let all = slice(partition, rdd.partitions, len);
@@ -98,12 +97,6 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContex
     Ok(match &rdd.compute {
         Compute::Range(range) => {
             Box::new(in_batches(range.len).map(|part| Ok(Column::ints(part.map(|index| range.at(index))))))
-        }
-        Compute::Read(input) | Compute::Collection(input) => {
-            let fields = (0..rdd.row.fields().len()).map(|field| context.plan.need(rdd.id).reads(field)).collect();
-            let reading = Reading { fields, room: context, warnings: &context.warnings };
-            let located = move |error: Diagnostic| error.or_at(rdd.site.span, "while reading this");
-            Box::new(input.read(partition, reading).map_err(located)?.map(move |batch| batch.map_err(located)))
         }
         _ => {
             let freed = || {

@@ -5,7 +5,7 @@
 //! have given in memory.
 
 use super::merge::{RUN_CHUNK_BYTES, RunWriter, merge};
-use crate::data::{Column, Rows, key_hashes};
+use crate::data::{Column, Need, Rows, key_hashes};
 use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::Batches;
 use crate::syntax::Result;
@@ -115,4 +115,11 @@ impl Part<'_> {
 /// `(key, value, order)` as `(key, value)`.
 pub fn without_order(rows: Batches) -> Batches {
     Box::new(rows.map(|rows| rows.map(|rows| Column::pair(rows.field(0), rows.field(1)))))
+}
+
+/// `(key, value, order)` with only what `need` reads of the value. A part that lacks one side makes
+/// blanks for it, which must not differ in shape from the rows of the other parts.
+pub fn pruned<'t>(rows: Batches<'t>, need: &Need) -> Batches<'t> {
+    let need = Need::pair(Need::All, need.of_field(1).clone()).and(Need::field(2, Need::All));
+    Box::new(rows.map(move |rows| Ok(need.prune(&rows?))))
 }

@@ -1,0 +1,221 @@
+//! Reading a partition of a source, with the stateless steps that follow it done early where that pays.
+
+mod filters;
+mod helpers;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::TaskContext;
+use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, Need};
+use crate::expr::{Function, Pure};
+use crate::formats::{InputFormat, Piece, PieceList, Reading};
+use crate::lineage::{Compute, Rdd};
+use crate::plan::Pushdown;
+use crate::syntax::{Diagnostic, Result};
+use helpers::{Helpers, Turn};
+
+/// A partition smaller than this is over before another thread would have started.
+const WEIGHT_BEFORE_HELP: usize = 1 << 20;
+/// Pieces that wait take memory, which a task with less than this cannot spare.
+const LEAST_MEMORY_FOR_HELP: usize = 64 << 20;
+
+/// Rows that have been through the first so many steps.
+pub struct Carried {
+    pub rows: Column,
+    pub steps: usize,
+}
+
+type CarriedBatches<'a> = Box<dyn Iterator<Item = Result<Carried>> + 'a>;
+
+/// A map, filter or flatMap with no effects, and what is read of the rows that it gives.
+#[derive(Clone)]
+pub struct Step {
+    kind: Kind,
+    function: Arc<Function>,
+    need: Need,
+    pushdown: Option<Arc<Pushdown>>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Map,
+    Filter,
+    FlatMap,
+}
+
+impl Step {
+    pub fn of(rdd: &Rdd, need: &Need, context: &TaskContext) -> Option<Step> {
+        let (kind, function) = match &rdd.compute {
+            Compute::Map(f) => (Kind::Map, f),
+            Compute::Filter(f) => (Kind::Filter, f),
+            Compute::FlatMap(f) => (Kind::FlatMap, f),
+            _ => return None,
+        };
+        let pushdown = context.plan.pushdown(rdd.id).cloned();
+        (!function.has_effects).then(|| Step { kind, function: function.clone(), need: need.clone(), pushdown })
+    }
+
+    /// Nothing if anything is unusual: the task's own operator then takes the rows.
+    fn apply(&self, rows: &Column) -> Option<Column> {
+        let results = self.function.try_on_columns(rows, &Pure(None))?;
+        let results = match self.kind {
+            Kind::Map => results,
+            Kind::Filter => self.need.prune(rows).filter(results.as_bools()),
+            Kind::FlatMap => (results.item_count() <= 8 * BATCH_ROWS).then(|| results.flatten())?,
+        };
+        (results.bytes() <= MAX_BATCH_BYTES && !results.is_too_wide()).then(|| self.need.prune(&results))
+    }
+}
+
+/// All that reading a piece takes, in a form that another thread can hold.
+struct Start {
+    input: Arc<dyn InputFormat>,
+    partition: usize,
+    need: Need,
+    steps: Vec<Step>,
+}
+
+/// A piece that has been read and carried as far as it goes.
+#[derive(Default)]
+struct Finished {
+    batches: Vec<Result<Carried>>,
+    warnings: BTreeSet<String>,
+}
+
+impl Start {
+    fn finish(&self, piece: Piece) -> Finished {
+        let warnings = RefCell::default();
+        let reading = Reading { need: &self.need, room: &usize::MAX, warnings: &warnings };
+        let mut batches = Vec::new();
+        for batch in read(&*self.input, self.partition, piece, reading, &self.steps) {
+            let has_failed = batch.is_err();
+            batches.push(batch.map(|batch| self.carry(batch)));
+            if has_failed {
+                break;
+            }
+        }
+        Finished { batches, warnings: warnings.into_inner() }
+    }
+
+    fn carry(&self, mut batch: Carried) -> Carried {
+        while !batch.rows.is_empty()
+            && !batch.rows.is_too_wide()
+            && let Some(rows) = self.steps.get(batch.steps).and_then(|step| step.apply(&batch.rows))
+        {
+            batch = Carried { rows, steps: batch.steps + 1 };
+        }
+        batch
+    }
+
+    /// Roughly the memory that a piece takes once it is read.
+    fn weight(&self, piece: &Piece) -> usize {
+        match piece {
+            Piece::Whole => usize::MAX,
+            Piece::Text { bytes, .. } => 4 * bytes.len(),
+            Piece::Group { column_bytes, .. } => {
+                let columns = (0..self.input.row_type().fields().len()).filter(|at| self.need.reads(*at));
+                column_bytes.saturating_mul(columns.count()) / 2
+            }
+        }
+    }
+}
+
+fn read<'a>(
+    input: &'a dyn InputFormat,
+    partition: usize,
+    piece: Piece,
+    reading: Reading<'a>,
+    steps: &[Step],
+) -> CarriedBatches<'a> {
+    let pushed = steps.iter().enumerate().rev().find_map(|(at, step)| Some((at + 1, step, step.pushdown.clone()?)));
+    if let (Piece::Group { index, .. }, Some((steps, last, pushdown))) = (&piece, pushed) {
+        let group = input.open_group(partition, *index, reading);
+        return filters::read(group, pushdown, steps, reading.need, last.need.clone());
+    }
+    match input.read(partition, piece, reading) {
+        Ok(batches) => Box::new(batches.map(|rows| Ok(Carried { rows: reading.need.prune(&rows?), steps: 0 }))),
+        Err(error) => Box::new(std::iter::once(Err(error))),
+    }
+}
+
+pub struct Scan<'t> {
+    rdd: &'t Rdd,
+    input: &'t dyn InputFormat,
+    reading: Reading<'t>,
+    context: &'t TaskContext<'t>,
+    start: Arc<Start>,
+    pieces: PieceList<'t>,
+    current: CarriedBatches<'t>,
+    /// The weight of the pieces so far.
+    done: usize,
+    helpers: Option<Helpers>,
+}
+
+impl<'t> Scan<'t> {
+    /// `steps` are those that the rows go through first.
+    pub fn new(
+        rdd: &'t Rdd,
+        input: &'t Arc<dyn InputFormat>,
+        partition: usize,
+        need: &'t Need,
+        steps: Vec<Step>,
+        context: &'t TaskContext<'t>,
+    ) -> Result<Scan<'t>> {
+        Ok(Scan {
+            rdd,
+            input: &**input,
+            reading: Reading { need, room: context, warnings: &context.warnings },
+            context,
+            start: Arc::new(Start { input: input.clone(), partition, need: need.clone(), steps }),
+            pieces: Box::new(input.pieces(partition, context).map_err(|error| located(error, rdd))?.fuse()),
+            current: Box::new(std::iter::empty()),
+            done: 0,
+            helpers: None,
+        })
+    }
+
+    pub fn next(&mut self) -> Result<Option<Carried>> {
+        loop {
+            if let Some(batch) = self.current.next() {
+                return batch.map(Some).map_err(|error| located(error, self.rdd));
+            }
+            self.context.check_stopped()?;
+            self.hire();
+            let turn = match &mut self.helpers {
+                Some(helpers) => helpers.next(&mut self.pieces),
+                None => self.pieces.next().map(Turn::from),
+            };
+            self.current = match turn {
+                None => return Ok(None),
+                Some(Turn::Unread(piece)) => {
+                    self.done = self.done.saturating_add(self.start.weight(&piece));
+                    read(self.input, self.start.partition, piece, self.reading, &self.start.steps)
+                }
+                Some(Turn::Finished(mut finished)) => {
+                    self.context.warnings.borrow_mut().append(&mut finished.warnings);
+                    Box::new(finished.batches.into_iter())
+                }
+            };
+        }
+    }
+
+    /// Puts a core that has no task to work on this partition.
+    fn hire(&mut self) {
+        let context = self.context;
+        let memory = context.space.per_task();
+        let is_worthwhile = (WEIGHT_BEFORE_HELP..usize::MAX).contains(&self.done) && memory >= LEAST_MEMORY_FOR_HELP;
+        if context.plan.shares_pieces
+            && !context.is_lazy
+            && is_worthwhile
+            && let Some(core) = context.cores().take_idle()
+        {
+            self.helpers.get_or_insert_with(|| Helpers::new(self.start.clone(), memory / 4)).hire(core);
+        }
+    }
+}
+
+fn located(error: Diagnostic, rdd: &Rdd) -> Diagnostic {
+    error.or_at(rdd.site.span, "while reading this")
+}
