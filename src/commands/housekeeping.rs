@@ -50,6 +50,11 @@ pub fn settings(context: &Context) -> Vec<Setting> {
     let own = [
         Setting { name: "memory", value: byte_size(driver.space.budget), takes: "a size, such as 512M or 4G" },
         Setting {
+            name: "optimize",
+            value: driver.optimizes.to_string(),
+            takes: "true, or false to read every column and row",
+        },
+        Setting {
             name: "seed",
             value: driver.lineage.seed.to_string(),
             takes: "a number; it decides random() and unseeded samples",
@@ -81,6 +86,7 @@ fn change(context: &mut Context, name: &Name, value: &Name) -> Result<()> {
     };
     let is_set = match setting.name {
         "memory" => parse_byte_size(&value.text).map(|bytes| context.driver.space.budget = bytes).is_ok(),
+        "optimize" => value.text.parse().map(|optimizes| context.driver.optimizes = optimizes).is_ok(),
         // Partitions that are computed again must draw what they drew before.
         "seed" if context.driver.lineage.len() > 0 => {
             return Err(Diagnostic::error("the seed can only be set before the first RDD is made")

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::plan::with_plan;
 use crate::data::{Column, Value};
 use crate::driver::{DriverHost, Job, preview, run_job};
 use crate::executor::{Buffer, Place};
@@ -12,6 +13,7 @@ use crate::syntax::Result;
 pub fn stages(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let job = Job::new(arguments.rdd(), arguments.site());
     let mut report = planned_stages_report(&preview(context.driver, &job, &context.screen.sources));
+    report = with_plan(report, context, &job);
     for ran in context.driver.state.history.jobs().map(|job| &job.info).filter(|job| job.id >= arguments.first_job) {
         let reason = ran.reason.unwrap_or("gives its argument");
         report = report.text(format!("Writing this {} ran job {}, which {reason}.", ran.action, ran.id));

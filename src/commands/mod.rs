@@ -9,6 +9,7 @@ mod inspect;
 mod jobs;
 mod narrator;
 mod pictures;
+mod plan;
 mod plot;
 mod profile;
 mod trace;
