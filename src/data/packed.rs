@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::offsets::Offsets;
+use super::strings::Narrowed;
 use super::{Column, Strings, View, all_present, lay_out};
 
 pub enum Packed {
     Ints(Offsets),
     /// The strings end to end, and the length of each.
     Text(Arc<String>, Offsets),
+    Short(Narrowed),
     /// The lists' items end to end, and the length of each.
     Lists(Box<Packed>, Offsets),
     Struct(usize, Vec<Packed>),
@@ -28,6 +30,7 @@ impl Packed {
         match column {
             Column::Int(values) => Packed::Ints(Offsets::new(values.iter().copied())),
             Column::Double(values) => Packed::Plain(Column::Double(exact(values))),
+            Column::Str(strings) if let Some(narrowed) = strings.narrowed() => Packed::Short(narrowed),
             // Short strings lie in their views, where they are quicker to leave.
             Column::Str(strings) if strings.used_text() < View::INLINE * strings.len() => {
                 Packed::Plain(Column::Str(strings.compact()))
@@ -52,6 +55,7 @@ impl Packed {
         match self {
             Packed::Ints(offsets) => Column::Int(Arc::new(offsets.values())),
             Packed::Text(text, lengths) => Column::Str(Strings::end_to_end(text.clone(), &lengths.values())),
+            Packed::Short(narrowed) => Column::Str(narrowed.strings()),
             Packed::Lists(items, lengths) => {
                 let mut extents = Vec::new();
                 lay_out(&mut extents, 0, lengths.lengths());
@@ -70,6 +74,7 @@ impl Packed {
         match self {
             Packed::Ints(offsets) => offsets.bytes.len(),
             Packed::Text(text, lengths) => text.len() + lengths.bytes.len(),
+            Packed::Short(narrowed) => narrowed.size(),
             Packed::Lists(items, lengths) => items.bytes() + lengths.bytes.len(),
             Packed::Struct(_, fields) => fields.iter().map(Packed::bytes).sum(),
             Packed::Option(present, inner) => present.as_ref().map_or(0, |present| present.len()) + inner.bytes(),

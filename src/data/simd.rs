@@ -52,6 +52,12 @@ pub fn find_all<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> Vec<u32> {
     found
 }
 
+/// A bit for each byte of `block` that is `wanted`.
+#[inline(always)]
+pub fn bytes_equal(block: &[u8; 16], wanted: u8) -> u32 {
+    top_bits(block.map(|byte| 0xff * u8::from(byte == wanted)))
+}
+
 /// A bit for each byte of `block` that is a double quote, a backslash or a control character.
 #[inline(always)]
 pub fn quotes_and_escapes(block: &[u8; 16]) -> u32 {

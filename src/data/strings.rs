@@ -4,6 +4,7 @@
 //! than most string functions do. It is sound because a view is only ever cut from a `&str`.
 
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -35,12 +36,13 @@ impl View {
     #[inline(always)]
     pub fn cut(text: &str, start: usize, end: usize) -> View {
         let len = text[start..end].len();
-        if len > View::INLINE {
-            return View::long(start, len);
-        }
-        // One wide load and a mask beat a copy of unknown length.
+        // One wide load and a mask beat a copy of unknown length, and lengths follow no pattern.
         match text.as_bytes()[start..].first_chunk::<16>() {
-            Some(wide) => View(masked_bits(wide, len).to_le()),
+            Some(wide) => {
+                let inline = masked_bits(wide, len.min(View::INLINE)).to_le();
+                View(select_unpredictable(len > View::INLINE, View::long(start, len).0, inline))
+            }
+            None if len > View::INLINE => View::long(start, len),
             None => View::inline(&text[start..end]),
         }
     }
@@ -63,6 +65,23 @@ impl View {
     #[inline]
     pub fn len(self) -> usize {
         self.bits() as u32 as usize
+    }
+
+    /// Adds the pieces between the `separator`s of an inline string. An ASCII byte is a whole character.
+    #[inline]
+    pub fn split_inline(self, separator: u8, pieces: &mut Vec<View>) {
+        assert!(separator.is_ascii() && self.len() <= View::INLINE);
+        let mut bytes = [0; 32];
+        bytes[..16].copy_from_slice(&(self.bits() >> 32).to_le_bytes());
+        let block = |start: usize| bytes[start..].first_chunk().expect("there is padding");
+        let mut ends = super::simd::bytes_equal(block(0), separator) & ((1 << self.len()) - 1) | 1 << self.len();
+        let mut start = 0;
+        while ends != 0 {
+            let end = ends.trailing_zeros() as usize;
+            pieces.push(View(masked_bits(block(start), end - start).to_le()));
+            start = end + 1;
+            ends &= ends - 1;
+        }
     }
 
     /// The bytes of a short string, the first one lowest.
@@ -230,6 +249,17 @@ impl Strings {
         Cow::Owned(String::from_utf8(bytes).expect("whole strings make a string"))
     }
 
+    /// Nothing unless all are inline.
+    pub(super) fn narrowed(&self) -> Option<Narrowed> {
+        let longest = self.views.iter().map(|view| view.len()).max().filter(|longest| *longest <= View::INLINE)?;
+        let mut bytes = vec![0; self.len() * (1 + longest) + 16];
+        for (row, view) in self.views.iter().enumerate() {
+            let wide = view.bits() >> 32 << 8 | view.len() as u128;
+            bytes[row * (1 + longest)..][..16].copy_from_slice(&wide.to_le_bytes());
+        }
+        Some(Narrowed { len: self.len(), width: 1 + longest, bytes })
+    }
+
     /// Drops the rows, and keeps their room.
     pub(super) fn clear(&mut self) {
         Arc::make_mut(&mut self.views).clear();
@@ -241,6 +271,27 @@ impl Strings {
         let mut copy = Strings::default();
         copy.append(self, &Rows::Range(0..self.len()));
         copy
+    }
+}
+
+/// Short strings at rest: each as its length and then as many bytes as the longest has.
+pub struct Narrowed {
+    len: usize,
+    width: usize,
+    bytes: Vec<u8>,
+}
+
+impl Narrowed {
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub(super) fn strings(&self) -> Strings {
+        let view = |row: usize| {
+            let stored = &self.bytes[row * self.width..];
+            View(masked_bits(stored[1..].first_chunk().expect("there is padding"), stored[0].into()).to_le())
+        };
+        Strings::new((0..self.len).map(view).collect(), Arc::default())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The keys of a join's small side, as a Bloom filter over the hash codes that place them.
+//! The keys of a join's small side, by the hash codes that place them.
 
 use std::sync::OnceLock;
 
@@ -10,12 +10,16 @@ const BITS_FOR_EACH_KEY: usize = 16;
 /// A larger filter would miss the cache for every row.
 const MAX_KEYS: usize = 4 << 20;
 
+const MAX_DENSE_BITS: usize = 1 << 24;
+
 /// Made by the first task that wants it.
 #[derive(Default)]
 pub struct SharedFilter(OnceLock<Option<KeyFilter>>);
 
 pub struct KeyFilter {
     words: Vec<u64>,
+    /// Each hash code has a bit of its own, as those of ids can. Else it is a Bloom filter.
+    is_dense: bool,
 }
 
 impl SharedFilter {
@@ -33,14 +37,24 @@ impl KeyFilter {
         if keys > MAX_KEYS || 8 * words > context.space.usual_row() {
             return None;
         }
-        let mut filter = KeyFilter { words: vec![0; words] };
+        let mut hashes = Vec::with_capacity(keys);
         for pairs in fetch::pairs_in(buckets, small) {
-            for hash in hash_codes(&pairs.ok()?.field(0), &small.row.fields()[0]) {
-                let (word, bits) = filter.place(hash);
-                filter.words[word] |= bits;
-            }
+            hashes.extend(hash_codes(&pairs.ok()?.field(0), &small.row.fields()[0]));
+        }
+        let largest = hashes.iter().map(|hash| *hash as u32 as usize).max().unwrap_or(0);
+        let is_dense = largest < MAX_DENSE_BITS;
+        let mut filter = KeyFilter { words: vec![0; if is_dense { largest / 64 + 2 } else { words }], is_dense };
+        for hash in hashes {
+            let (word, bits) = if is_dense { filter.own_bit(hash) } else { filter.place(hash) };
+            filter.words[word] |= bits;
         }
         Some(filter)
+    }
+
+    /// The last word is empty, and stands for all that lie beyond it.
+    #[inline(always)]
+    fn own_bit(&self, hash: i32) -> (usize, u64) {
+        ((hash as u32 as usize / 64).min(self.words.len() - 1), 1 << (hash & 63))
     }
 
     /// All of a key's bits lie in one word, so that a test is one read.
@@ -53,9 +67,17 @@ impl KeyFilter {
 
     /// The rows whose keys may be on the small side, by their hash codes.
     pub fn candidates(&self, hashes: &[i32]) -> Vec<u32> {
+        if self.is_dense {
+            self.rows_with(hashes, |hash| self.own_bit(hash))
+        } else {
+            self.rows_with(hashes, |hash| self.place(hash))
+        }
+    }
+
+    fn rows_with(&self, hashes: &[i32], bits_of: impl Fn(i32) -> (usize, u64)) -> Vec<u32> {
         let (mut rows, mut count) = (vec![0; hashes.len() + 1], 0);
         for (row, hash) in hashes.iter().enumerate() {
-            let (word, bits) = self.place(*hash);
+            let (word, bits) = bits_of(*hash);
             rows[count] = row as u32;
             count += usize::from(self.words[word] & bits == bits);
         }

@@ -15,8 +15,10 @@ pub struct Leaf<'a> {
 pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Result<(), usize> {
     let (sums, others): (Vec<&Leaf>, Vec<&Leaf>) =
         leaves.iter().partition(|leaf| matches!(leaf.op, Arithmetic::AddDoubles));
-    for some in sums.chunks(3) {
+    for some in sums.chunks(5) {
         match *some {
+            [a, b, c, d, e] => add_doubles(words, width, ids, [a, b, c, d, e]),
+            [a, b, c, d] => add_doubles(words, width, ids, [a, b, c, d]),
             [a, b, c] => add_doubles(words, width, ids, [a, b, c]),
             [a, b] => add_doubles(words, width, ids, [a, b]),
             _ => add_doubles(words, width, ids, [some[0]]),

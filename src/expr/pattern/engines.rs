@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use memchr::memmem::Finder;
 use regex::{CaptureLocations, Regex};
+use regex_syntax::hir::HirKind;
 
 use super::straight::Straight;
 use super::tree::{Anchor, Node, Texts, is_line_end};
@@ -16,6 +18,8 @@ pub struct Engines {
     linear: Option<Regex>,
     backtracking: Option<fancy_regex::Regex>,
     has_dot: bool,
+    /// Text that every match holds. Looking for it is far quicker than running the regex.
+    required: Option<Finder<'static>>,
 }
 
 /// Where each group matched; group 0 is the whole match.
@@ -47,10 +51,11 @@ impl Engines {
     pub fn new(tree: &Node, is_whole: bool) -> Result<Engines, String> {
         let spelt = |texts| if is_whole { format!(r"\A{}\z", tree.spelt(texts)) } else { tree.spelt(texts) };
         let has_dot = tree.any(&|node| matches!(node, Node::Dot));
-        let mut engines = Engines { straight: None, linear: None, backtracking: None, has_dot };
+        let mut engines = Engines { straight: None, linear: None, backtracking: None, has_dot, required: None };
         let always_backtracks = tree.any(&Node::needs_backtracking);
         if !always_backtracks {
             engines.linear = Some(Regex::new(&spelt(Texts::Unterminated)).map_err(|_| "it is too large")?);
+            engines.required = required_text(&spelt(Texts::Unterminated)).filter(|_| is_whole);
             engines.straight = Straight::new(&spelt(Texts::UnterminatedAscii));
         }
         if always_backtracks || tree.any(&|node| matches!(node, Node::Anchor(Anchor::LastLineEnd { .. }))) {
@@ -62,6 +67,11 @@ impl Engines {
             })?);
         }
         Ok(engines)
+    }
+
+    /// Whether it is plain at once that `text` has no match.
+    pub fn rules_out(&self, text: &str) -> bool {
+        self.required.as_ref().is_some_and(|required| required.find(text.as_bytes()).is_none())
     }
 
     pub fn single_byte(&self) -> Option<u8> {
@@ -77,6 +87,17 @@ impl Engines {
         let straight = if !self.has_dot || text.is_ascii() { self.straight.as_ref() } else { None };
         Search { text, straight, linear: self.linear.as_ref(), backtracking }
     }
+}
+
+/// The first good stretch of plain text among an anchored regex's parts, other than its start.
+fn required_text(regex: &str) -> Option<Finder<'static>> {
+    let parsed = regex_syntax::parse(regex).ok()?;
+    let HirKind::Concat(parts) = parsed.kind() else { return None };
+    let texts = parts.iter().skip(2).filter_map(|part| match part.kind() {
+        HirKind::Literal(literal) => Some(&literal.0),
+        _ => None,
+    });
+    texts.rev().max_by_key(|text| text.len().min(4)).map(|text| Finder::new(text).into_owned())
 }
 
 impl Search<'_> {

@@ -65,7 +65,7 @@ impl Pattern {
 
     pub fn matches_whole(&self, text: &str) -> Result<bool, String> {
         let whole = self.whole.get_or_init(|| Engines::new(&self.parsed.tree, true)).as_ref().map_err(String::clone)?;
-        whole.on(text).is_match(self.group_count())
+        Ok(!whole.rules_out(text) && whole.on(text).is_match(self.group_count())?)
     }
 
     /// Shows each match to `visit` until it says false. As in Java, an empty match may follow another.

@@ -1,8 +1,10 @@
 //! A row group that is being read. Plain columns are decoded here, and the others by Arrow.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::ops::Range;
-use std::sync::Arc;
+use std::panic;
+use std::sync::{Arc, Once};
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
@@ -14,7 +16,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use super::calendar::are_modern;
 use super::from_arrow::{Conversion, nulls};
 use super::pages::Pages;
-use super::plain::Plain;
+use super::plain::{DAMAGED, Plain};
 use super::{ParquetFile, encrypted, footer, open, unreadable};
 use crate::data::time::MICROS_PER_DAY;
 use crate::data::{Column, Need, Rows, Type, Value, quoted_field, rows_per_batch};
@@ -202,7 +204,9 @@ impl RowGroup for Group<'_> {
 impl Arrays {
     fn move_to(&mut self, row: usize) -> std::result::Result<usize, String> {
         while row >= self.rows.end {
-            let batch = self.reader.next().ok_or("it has fewer values than the footer says")?;
+            let batch = without_panics(|| self.reader.next())
+                .ok_or(DAMAGED)?
+                .ok_or("it has fewer values than the footer says")?;
             let batch = batch.map_err(|error| error.to_string())?;
             self.rows = self.rows.end..self.rows.end + batch.num_rows();
             self.array = batch.columns().first().cloned();
@@ -225,6 +229,24 @@ impl Arrays {
         let batch = all.slice(batch.start - self.rows.start..batch.end - self.rows.start);
         Ok(if rows.len() == batch.len() { batch } else { batch.select(rows) })
     }
+}
+
+/// Arrow panics on some damaged pages. That is the file's fault, and is not shown as a bug.
+fn without_panics<T>(read: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_READING.get() {
+                usual(info)
+            }
+        }));
+    });
+    IS_READING.set(true);
+    let result = panic::catch_unwind(panic::AssertUnwindSafe(read));
+    IS_READING.set(false);
+    result.ok()
 }
 
 fn lost_digits(column: &str, stored: &DataType) -> String {

@@ -47,13 +47,14 @@ pub fn split(args: &[Column], len: usize) -> Option<Column> {
     let separators = regex.single_byte().and_then(|byte| Separators::find(strings, byte));
     let mut views = Vec::with_capacity(separators.as_ref().map_or(0, |found| found.positions.len()) + len);
     let (mut extents, mut pieces, mut groups) = (Vec::with_capacity(len), Vec::new(), regex.new_groups());
-    let mut separators = separators;
+    let (mut separators, single_byte) = (separators, regex.single_byte());
     for (row, limit) in limits.iter().enumerate() {
         let first = views.len();
-        match (&mut separators, strings.offset_of(row), regex.single_byte()) {
+        match (&mut separators, strings.offset_of(row), single_byte) {
             (Some(separators), Some(start), _) if *limit <= 0 => {
                 separators.cut(strings.text(), start, start + strings.views()[row].len(), &mut views);
             }
+            (_, None, Some(byte)) if *limit <= 0 => strings.views()[row].split_inline(byte, &mut views),
             (_, _, Some(byte)) if *limit <= 0 => cut_short(strings.get(row), byte, strings, &mut views),
             _ => {
                 regex.split(strings.get(row), *limit, &mut groups, &mut pieces).ok()?;
@@ -92,14 +93,19 @@ impl Separators {
             .then(|| Separators { positions: find_all(text.as_bytes(), [byte]), next: 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn cut(&mut self, text: &str, mut start: usize, end: usize, views: &mut Vec<View>) {
+        /// So many may belong to short rows, which are cut without them.
+        const NEAR: usize = 16;
         let is_before = |position: &u32| (*position as usize) < start;
         // Rows usually lie in order, and then the search goes on where the last one stopped.
-        if self.positions.get(self.next).is_some_and(is_before)
+        if self.positions.get(self.next + NEAR).is_some_and(is_before)
             || self.positions[..self.next].last().is_some_and(|last| !is_before(last))
         {
             self.next = self.positions.partition_point(is_before);
+        }
+        while self.positions.get(self.next).is_some_and(is_before) {
+            self.next += 1;
         }
         for position in
             self.positions[self.next..].iter().map(|position| *position as usize).take_while(|position| *position < end)

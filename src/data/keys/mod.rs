@@ -1,20 +1,18 @@
 //! Numbering distinct keys, a batch at a time. Combiners, groups and joins all start here.
 
-use std::hash::BuildHasher;
+mod codes;
+mod rising;
+mod slots;
+mod texts;
 
-use foldhash::fast::FixedState;
-
-use super::encoded::Encoded;
-use super::simd::prefetch;
-use super::strings::{inline_bits, masked_bits};
 use super::value::double_rank;
-use super::{Column, Rows, View, all_present, positions};
+use super::{BATCH_ROWS, Column, Rows, all_present, positions};
+use codes::Codes;
+use slots::{Slot, Slots, mix};
 
 /// The id of a key that is not in the table.
 pub const NO_KEY: u32 = u32::MAX;
 
-/// How many rows ahead a probe asks for its slot.
-const LOOK_AHEAD: usize = 16;
 /// Numbers index an array if one in so many of those below the largest may be a key.
 const DENSITY: usize = 16;
 
@@ -30,100 +28,11 @@ pub struct KeyTable {
     /// earlier batches in the same order, and this only goes on from there.
     long_keys: Vec<u8>,
     len: u32,
-}
-
-/// An open-addressed table whose slots hold their keys, so that most probes touch one cache line.
-#[derive(Default)]
-struct Slots<const WORDS: usize> {
-    slots: Vec<Slot<WORDS>>,
-    used: usize,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-struct Slot<const WORDS: usize> {
-    key: [u64; WORDS],
-    id: u32,
-}
-
-#[inline(always)]
-fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd6e8_feb8_6659_fd93);
-    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x2545_f491_4f6c_dd1d)
-}
-
-impl<const WORDS: usize> Slots<WORDS> {
-    /// Makes room for `more` keys. A small table is at most half full, and a large one three quarters.
-    fn reserve(&mut self, more: usize, hash: impl Fn([u64; WORDS]) -> u64) {
-        let keys = self.used + more;
-        let wanted = (keys * 4 / 3 + (keys * 2 / 3).min(1 << 15) + 2).next_power_of_two();
-        if wanted <= self.slots.len() {
-            return;
-        }
-        let old = std::mem::replace(&mut self.slots, vec![Slot { key: [0; WORDS], id: NO_KEY }; wanted]);
-        for slot in old.into_iter().filter(|slot| slot.id != NO_KEY) {
-            let at = self.probe(hash(slot.key), |_| false);
-            self.slots[at] = slot;
-        }
-    }
-
-    /// The top bits of the hash choose the slot, so growing the table reads and writes in order.
-    #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        (hash >> (64 - self.slots.len().trailing_zeros())) as usize
-    }
-
-    /// The slot that holds the key, or the free one where it belongs.
-    #[inline(always)]
-    fn probe(&self, hash: u64, is_key: impl Fn([u64; WORDS]) -> bool) -> usize {
-        let mut at = self.home(hash);
-        while self.slots[at].id != NO_KEY && !is_key(self.slots[at].key) {
-            at = (at + 1) & (self.slots.len() - 1);
-        }
-        at
-    }
-
-    #[inline(always)]
-    fn look_ahead(&self, hashes: &[u64], row: usize) {
-        if let Some(hash) = hashes.get(row + LOOK_AHEAD) {
-            prefetch(&self.slots[self.home(*hash)]);
-        }
-    }
-}
-
-/// A text key's slot is an inline view; or its length and hash, then its place in `long_keys`.
-#[inline(always)]
-fn is_long(key: [u64; 2]) -> bool {
-    key[0] as u32 as usize > View::INLINE
-}
-
-#[inline(always)]
-fn text_hash(key: [u64; 2]) -> u64 {
-    mix(key[0], if is_long(key) { 0 } else { key[1] })
-}
-
-#[inline(always)]
-fn halves(bits: u128) -> [u64; 2] {
-    [bits as u64, (bits >> 64) as u64]
-}
-
-#[inline]
-fn text_key(bytes: &[u8]) -> [u64; 2] {
-    match bytes.len() {
-        0..=View::INLINE => halves(inline_bits(bytes)),
-        len => [FixedState::default().hash_one(bytes) << 32 | len as u64, 0],
-    }
-}
-
-impl Encoded {
-    #[inline(always)]
-    fn key(&self, row: usize) -> [u64; 2] {
-        let span = &self.spans[row];
-        match self.bytes[span.start..].first_chunk::<16>() {
-            Some(wide) if span.len() <= View::INLINE => halves(masked_bits(wide, span.len())),
-            _ => text_key(self.get(row)),
-        }
-    }
+    /// Until this is set, the keys are Ints that have only risen, and are in none of the tables.
+    is_indexed: bool,
+    /// How many keys have been looked for among the rising ones.
+    searches: usize,
+    codes: Option<Box<Codes>>,
 }
 
 impl KeyTable {
@@ -145,13 +54,21 @@ impl KeyTable {
             + size_of_val(&self.numbers.slots[..])
             + size_of_val(&self.texts.slots[..])
             + self.long_keys.len()
+            // Rising keys may yet need their table.
+            + if self.is_indexed { 0 } else { 16 * self.len() }
             + self.keys.as_ref().map_or(0, Column::bytes)
     }
 
     /// The id of each key, and the rows at which new keys first appear.
     pub fn insert(&mut self, keys: &Column) -> (Vec<u32>, Vec<u32>) {
         let mut firsts = Vec::new();
-        let ids = self.ids::<true>(keys, &mut firsts);
+        let ids = match self.rising_ids(keys, &mut firsts) {
+            Some(ids) => ids,
+            None => {
+                self.index();
+                self.ids::<true>(keys, &mut firsts)
+            }
+        };
         self.keys.get_or_insert_with(|| keys.emptied()).append_rows(keys, &Rows::Picked(&firsts));
         if matches!(keys, Column::Str(_)) {
             self.long_keys.clear();
@@ -161,7 +78,28 @@ impl KeyTable {
 
     /// The id of each key, or [`NO_KEY`].
     pub fn find(&mut self, keys: &Column) -> Vec<u32> {
+        if let Some(ids) = self.search_rising(keys) {
+            return ids;
+        }
+        self.index();
         self.ids::<false>(keys, &mut Vec::new())
+    }
+
+    fn index(&mut self) {
+        if std::mem::replace(&mut self.is_indexed, true) {
+            return;
+        }
+        let Some(keys) = self.keys.clone() else { return };
+        let largest = keys.split_presence().1.as_ints().last().map_or(usize::MAX, |last| *last as usize);
+        if largest < DENSITY * keys.len() {
+            self.widen_dense(largest);
+        } else {
+            self.numbers.reserve(keys.len(), |[key]| mix(key, 0));
+        }
+        self.len = 0;
+        for start in (0..keys.len()).step_by(BATCH_ROWS) {
+            self.ids::<true>(&keys.slice(start..keys.len().min(start + BATCH_ROWS)), &mut Vec::new());
+        }
     }
 
     fn ids<const INSERT: bool>(&mut self, keys: &Column, firsts: &mut Vec<u32>) -> Vec<u32> {
@@ -170,14 +108,7 @@ impl KeyTable {
             Column::Double(values) => {
                 self.number_ids::<INSERT>(&values.iter().map(|x| double_rank(*x)).collect::<Vec<_>>(), firsts)
             }
-            Column::Str(strings) => {
-                let views = strings.views();
-                let key = |row: usize| match views[row].len() {
-                    0..=View::INLINE => halves(views[row].bits()),
-                    _ => text_key(strings.bytes_at(row)),
-                };
-                self.text_ids::<INSERT>(views.len(), key, |row| strings.bytes_at(row), firsts)
-            }
+            Column::Str(strings) => self.string_ids::<INSERT>(strings, firsts),
             Column::Option(present, inner)
                 if matches!(**inner, Column::Int(_) | Column::Double(_) | Column::Str(_)) =>
             {
@@ -185,14 +116,10 @@ impl KeyTable {
             }
             other => match small_pairs(other) {
                 Some(pairs) => self.pair_ids::<INSERT>(other, &pairs, firsts),
+                None if INSERT && let Some(ids) = self.coded_ids(other, firsts) => ids,
                 None => self.encoded_ids::<INSERT>(other, firsts),
             },
         }
-    }
-
-    fn encoded_ids<const INSERT: bool>(&mut self, keys: &Column, firsts: &mut Vec<u32>) -> Vec<u32> {
-        let encoded = Encoded::new(keys);
-        self.text_ids::<INSERT>(keys.len(), |row| encoded.key(row), |row| encoded.get(row), firsts)
     }
 
     /// A pair that fits one number is kept as that, and any other as text.
@@ -291,44 +218,6 @@ impl KeyTable {
         };
         keys.iter().enumerate().map(id_of).collect()
     }
-
-    fn text_ids<'a, const INSERT: bool>(
-        &mut self,
-        len: usize,
-        key: impl Fn(usize) -> [u64; 2],
-        bytes: impl Fn(usize) -> &'a [u8],
-        firsts: &mut Vec<u32>,
-    ) -> Vec<u32> {
-        let table = &mut self.texts;
-        let earlier = if let Some(Column::Str(strings)) = &self.keys { strings.text().as_bytes() } else { &[] };
-        table.reserve(if INSERT { len } else { 0 }, text_hash);
-        let keys: Vec<[u64; 2]> = (0..len).map(key).collect();
-        let hashes: Vec<u64> = keys.iter().map(|key| text_hash(*key)).collect();
-        let id_of = |(row, mut key): (usize, [u64; 2])| {
-            table.look_ahead(&hashes, row);
-            let at = if is_long(key) {
-                let from = |at: usize| {
-                    at.checked_sub(earlier.len()).map_or_else(|| &earlier[at..], |at| &self.long_keys[at..])
-                };
-                let is_key = |held: [u64; 2]| held[0] == key[0] && from(held[1] as usize).starts_with(bytes(row));
-                table.probe(hashes[row], is_key)
-            } else {
-                table.probe(hashes[row], |held| (held[0] ^ key[0]) | (held[1] ^ key[1]) == 0)
-            };
-            if INSERT && table.slots[at].id == NO_KEY {
-                if is_long(key) {
-                    key[1] = (earlier.len() + self.long_keys.len()) as u64;
-                    self.long_keys.extend_from_slice(bytes(row));
-                }
-                table.slots[at] = Slot { key, id: self.len };
-                table.used += 1;
-                self.len += 1;
-                firsts.push(row as u32);
-            }
-            table.slots[at].id
-        };
-        keys.into_iter().enumerate().map(id_of).collect()
-    }
 }
 
 const NOT_SMALL: u64 = u64::MAX;
@@ -359,7 +248,8 @@ mod tests {
         #[test]
         fn ids_are_those_of_a_plain_map(batches in prop::collection::vec(prop::collection::vec((-1i64..400, 0u32..3, any::<bool>()), 0..40), 1..9)) {
             type MakeKey = fn(Value, Value) -> Value;
-            let kinds: [(Type, MakeKey); 3] = [
+            let kinds: [(Type, MakeKey); 4] = [
+                (Type::pair(Type::Str, Type::Int), |n, m| Value::pair("a\0".repeat(n.int().max(0) as usize / 190), m)),
                 (Type::Int.optional(), |n, _| n),
                 (Type::pair(Type::Int.optional(), Type::Int), Value::pair),
                 (Type::Str, |n, m| "ab".repeat((n.int() + m.int()).rem_euclid(9) as usize).into()),
@@ -369,10 +259,17 @@ mod tests {
                 for (at, batch) in batches.iter().enumerate() {
                     // Some batches have only small numbers, so that the array comes into use.
                     let number = |n: i64, scale: u32| if at % 2 == 0 { n.abs() } else { n << (16 * scale) };
-                    let keys: Vec<Value> = batch.iter().map(|&(n, scale, flag)| key((flag || n > 40).then(|| number(n, scale)).into(), i64::from(scale).into())).collect();
+                    let mut keys: Vec<Value> = batch.iter().map(|&(n, scale, flag)| key((flag || n > 40).then(|| number(n, scale)).into(), i64::from(scale).into())).collect();
+                    if at < batches.len() / 2 {
+                        keys.retain(|key| !key.is_none() && plain.last().is_none_or(|last| key >= last));
+                        keys.sort();
+                    }
                     let column = Column::from_values(&ty, &keys);
                     let found: Vec<u32> = keys.iter().map(|key| plain.get_index_of(key).map_or(NO_KEY, |id| id as u32)).collect();
-                    prop_assert_eq!(table.find(&column), found);
+                    if at >= batches.len() / 2 {
+                        prop_assert_eq!(&table.find(&column.slice(0..keys.len().min(1)))[..], &found[..keys.len().min(1)]);
+                        prop_assert_eq!(table.find(&column), found);
+                    }
                     let inserted: Vec<u32> = keys.into_iter().map(|key| plain.insert_full(key).0 as u32).collect();
                     prop_assert_eq!(table.insert(&column).0, inserted);
                 }
