@@ -55,15 +55,22 @@ pub fn find_all<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> Vec<u32> {
 /// A bit for each byte of `block` that is `wanted`.
 #[inline(always)]
 pub fn bytes_equal(block: &[u8; 16], wanted: u8) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE2 is part of x86-64.
+    return unsafe {
+        use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_movemask_epi8, _mm_set1_epi8};
+        _mm_movemask_epi8(_mm_cmpeq_epi8(bytemuck::cast(*block), _mm_set1_epi8(wanted as i8))) as u32
+    };
+    #[cfg(not(target_arch = "x86_64"))]
     top_bits(block.map(|byte| 0xff * u8::from(byte == wanted)))
 }
 
 /// A bit for each byte of `block` that is a double quote, a backslash or a control character.
 #[inline(always)]
 pub fn quotes_and_escapes(block: &[u8; 16]) -> u32 {
-    let mut flags = [0u8; 16];
-    (0..16).for_each(|at| flags[at] = 0xff * u8::from((block[at] == b'"') | (block[at] == b'\\') | (block[at] < b' ')));
-    top_bits(flags)
+    const HIGH_BITS: u128 = u128::MAX / 255 * 0xe0;
+    let high_bits = (u128::from_ne_bytes(*block) & HIGH_BITS).to_ne_bytes();
+    bytes_equal(block, b'"') | bytes_equal(block, b'\\') | bytes_equal(&high_bits, 0)
 }
 
 /// Up to four ranges of bytes, each as its first byte and how many more follow, in every lane.

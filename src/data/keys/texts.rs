@@ -54,7 +54,8 @@ impl Encoded {
 #[inline(always)]
 fn words(bytes: &[u8]) -> [u64; 4] {
     let last = bytes.len() - 8;
-    [0, last.min(8), last.min(16), last].map(|at| u64::from_le_bytes(*bytes[at..].first_chunk().expect("8 bytes")))
+    let word = |at: usize| u64::from_le_bytes(*bytes[at..].first_chunk().expect("there are 8 bytes"));
+    [word(0), word(last.min(8)), word(last.min(16)), word(last)]
 }
 
 #[inline(always)]

@@ -18,16 +18,25 @@ impl CsvColumn {
         let ints = |(present, values)| Column::optional(present, Column::Int(values));
         let lenient = |cell: &str| self.is_declared.then(|| cell.replace(char::from(self.point), "."));
         Ok(match self.ty {
-            Type::Int => ints(self.parse(cells, at, dialect, digits::signed_int, |cell| {
-                scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok())
-            })?),
+            Type::Int => ints(self.parse(
+                cells,
+                at,
+                dialect,
+                #[inline(always)]
+                |wide, len| digits::signed_int(wide, len),
+                |cell| scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok()),
+            )?),
             Type::Date => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_date)?),
             Type::Timestamp => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_timestamp)?),
             Type::Double => {
-                let quick = |wide, len| digits::signed_double(wide, len, self.point);
-                let (present, values) = self.parse(cells, at, dialect, quick, |cell| {
-                    scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok())
-                })?;
+                let (present, values) = self.parse(
+                    cells,
+                    at,
+                    dialect,
+                    #[inline(always)]
+                    |wide, len| digits::signed_double(wide, len, self.point),
+                    |cell| scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok()),
+                )?;
                 Column::optional(present, Column::Double(values))
             }
             Type::Bool => {

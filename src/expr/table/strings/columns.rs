@@ -134,7 +134,12 @@ pub fn captures(args: &[Column], len: usize) -> Option<Column> {
 }
 
 pub fn to_int(args: &[Column], len: usize) -> Option<Column> {
-    let numbers = parse_all(<&str>::reader(&args[0], len)?, digits::signed_int, |text| text.parse().ok())?;
+    let numbers = parse_all(
+        <&str>::reader(&args[0], len)?,
+        #[inline(always)]
+        |wide, len| digits::signed_int(wide, len),
+        |text| text.parse().ok(),
+    )?;
     Some(Column::Int(Arc::new(numbers)))
 }
 
