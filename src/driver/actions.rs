@@ -147,6 +147,7 @@ fn collect_first(host: &mut DriverHost, job: Job, most: usize) -> Result<Vec<Val
     let partitions = run_job(host, job, |rows, context| {
         let (mut kept, mut wanted) = (Buffer::new(context.space, Place::Scratch), most);
         while let Some(batch) = if wanted > 0 { rows.next().transpose()? } else { None } {
+            rows.give_back(batch.len().saturating_sub(wanted));
             let batch = batch.slice(0..batch.len().min(wanted));
             wanted -= batch.len();
             kept.push(intake.admit(batch)?)?;

@@ -125,6 +125,11 @@ impl<'t> Stream<'t> {
         self.rows
     }
 
+    /// So many rows of the last batch were not wanted, and do not count. Where a batch ends is chance.
+    pub fn give_back(&mut self, rows: usize) {
+        self.rows -= rows;
+    }
+
     fn advance(&mut self) -> Result<Option<Column>> {
         loop {
             self.context.check_stopped()?;

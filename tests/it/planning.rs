@@ -58,7 +58,7 @@ const ACTIONS: [&str; 10] = [
     "map(_._2.x).sum",
     "map(p => (p._1, p._2.tag)).glom.map(_.hashCode).collect",
     "map(_._2.inner.b).countByValue",
-    "flatMap(_._2.items).map(_.p).sum",
+    "flatMap(_._2.items.get).map(_.p).sum",
     "filter(_._2.opt.isDefined).keys.sum",
     "aggregateByKey((0, 0.0))((s, r) => (s._1 + 1, s._2 + r.x), (a, b) => (a._1 + b._1, a._2 + b._2)).collect",
     "aggregateByKey(List())((s, r) => (s :+ r.id.get).sorted.takeRight(2), (a, b) => (a ++ b).sorted.takeRight(2)).collect",
