@@ -22,6 +22,8 @@ impl CsvColumn {
                 cells,
                 at,
                 dialect,
+                // A function's name would be called through a shim that is not inlined.
+                #[allow(clippy::redundant_closure)]
                 #[inline(always)]
                 |wide, len| digits::signed_int(wide, len),
                 |cell| scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok()),

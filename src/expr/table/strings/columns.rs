@@ -136,6 +136,8 @@ pub fn captures(args: &[Column], len: usize) -> Option<Column> {
 pub fn to_int(args: &[Column], len: usize) -> Option<Column> {
     let numbers = parse_all(
         <&str>::reader(&args[0], len)?,
+        // A function's name would be called through a shim that is not inlined.
+        #[allow(clippy::redundant_closure)]
         #[inline(always)]
         |wide, len| digits::signed_int(wide, len),
         |text| text.parse().ok(),
