@@ -249,7 +249,7 @@ mod tests {
         fn ids_are_those_of_a_plain_map(batches in prop::collection::vec(prop::collection::vec((-1i64..400, 0u32..3, any::<bool>()), 0..40), 1..9)) {
             type MakeKey = fn(Value, Value) -> Value;
             let kinds: [(Type, MakeKey); 4] = [
-                (Type::pair(Type::Str, Type::Int), |n, m| Value::pair("a\0".repeat(n.int().max(0) as usize / 190), m)),
+                (Type::pair(Type::Str, Type::Int), |n, m| Value::pair("a\0".repeat(n.int().rem_euclid(400) as usize / 190), m)),
                 (Type::Int.optional(), |n, _| n),
                 (Type::pair(Type::Int.optional(), Type::Int), Value::pair),
                 (Type::Str, |n, m| "ab".repeat((n.int() + m.int()).rem_euclid(9) as usize).into()),
