@@ -8,7 +8,7 @@ use crate::expr::{Expr, Function, Op};
 use crate::lineage::RddId;
 
 /// The body without the steps that only name parts of the row, and the paths of those names.
-fn essence(f: &Function) -> (&Expr, Vec<(usize, Vec<usize>)>) {
+pub fn essence(f: &Function) -> (&Expr, Vec<(usize, Vec<usize>)>) {
     let (mut body, mut known) = (&f.body, vec![(0, Vec::new())]);
     while let Op::Block(slots) = &body.op {
         for (slot, value) in slots.iter().zip(&body.args) {

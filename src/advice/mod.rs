@@ -4,6 +4,7 @@ mod lambdas;
 mod reuse;
 mod rewrite;
 mod sizes;
+mod verbs;
 
 use std::collections::BTreeSet;
 
@@ -71,9 +72,10 @@ impl<'a> Evidence<'a> {
 }
 
 /// Each looks at one RDD. Where two would change the same line, the earlier wins.
-const RULES: [fn(&Evidence, RddId) -> Option<Advice>; 9] = [
+const RULES: [fn(&Evidence, RddId) -> Option<Advice>; 10] = [
     reuse::shuffled_each_round,
     lambdas::group_then_aggregate,
+    verbs::group_for_summary,
     lambdas::dropped_partitioner,
     lambdas::late_filter,
     lambdas::sort_for_take,
@@ -88,6 +90,7 @@ pub fn on(context: &Context, rdds: impl IntoIterator<Item = RddId>) -> Vec<Advic
     let evidence = Evidence::new(context, rdds);
     let mut advised = BTreeSet::new();
     let found = RULES.iter().flat_map(|rule| evidence.ancestry.iter().filter_map(|rdd| rule(&evidence, *rdd)));
+    let found = found.filter(|advice| !verbs::edits_a_verb(&evidence, advice));
     let mut found: Vec<Advice> = found.filter(|advice| advised.insert(advice.edits[0].span)).collect();
     found.sort_by_key(|advice| advice.labels[0].0);
     found
@@ -100,6 +103,7 @@ pub fn with_a_look_at_skew(context: &mut Context, last: RddId, site: Site) -> Re
         let parent = context.driver.lineage.shuffle(shuffle).parent;
         let survey: Survey = context.host().look(|host| survey(host, parent, site))?;
         if let Some(skewed) = sizes::skewed_key(&Evidence::new(context, []), rdd, shuffle, &survey)
+            && !verbs::edits_a_verb(&Evidence::new(context, []), &skewed)
             && found.iter().all(|other| other.labels[0].0 != skewed.labels[0].0)
         {
             found.push(skewed);

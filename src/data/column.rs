@@ -267,8 +267,7 @@ impl Column {
     }
 
     pub fn filter(&self, keep: &[bool]) -> Column {
-        let rows = positions(keep, true);
-        if rows.len() == self.len() { self.clone() } else { self.take(&rows) }
+        if all_present(keep) { self.clone() } else { self.take(&positions(keep, true)) }
     }
 
     /// The given rows, sharing nothing with this column.

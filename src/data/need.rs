@@ -39,6 +39,11 @@ impl Need {
         *self.of_field(index) != Need::Nothing
     }
 
+    /// Whether it reads some fields, and none before `first`.
+    pub fn reads_only_from(&self, first: usize) -> bool {
+        matches!(self, Need::Parts(fields) if fields.keys().min().is_some_and(|least| *least >= first))
+    }
+
     pub fn add(&mut self, other: Need) {
         match (&mut *self, other) {
             (Need::All, _) | (_, Need::Nothing) => {}

@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 
 use super::value::double_rank;
-use super::{Column, Strings};
+use super::{Column, Rows, Strings, all_present};
+
+/// So many rows for each prefix are too many to sort by comparing.
+const MANY_TIES: usize = 16;
 
 /// Row `i` of `a` against row `j` of `b`, which has the same type.
 pub fn compare(a: &Column, i: usize, b: &Column, j: usize) -> Ordering {
@@ -70,6 +73,7 @@ fn common_start(strings: &Strings) -> usize {
 /// The rows in order of `keys`. Equal keys keep their order, also when descending.
 pub fn sort_order(keys: &Column, ascending: bool) -> Vec<u32> {
     let mut prefixes = match keys {
+        Column::Option(present, values) if all_present(present) => return sort_order(values, ascending),
         _ if keys.is_empty() => return Vec::new(),
         Column::Str(strings) => string_prefixes(strings, common_start(strings)),
         other => sort_prefixes(other),
@@ -86,6 +90,16 @@ pub fn sort_order(keys: &Column, ascending: bool) -> Vec<u32> {
         *prefix = (*prefix - least) >> dropped << row_bits | row as u64;
     }
     packed.sort_unstable();
+    if let Column::Struct(len, fields) = keys
+        && let [first, rest @ ..] = &fields[..]
+        && !rest.is_empty()
+        && packed.chunk_by(|a, b| a >> row_bits == b >> row_bits).count() * MANY_TIES < *len
+    {
+        // Sorting by the other fields and then stably by the first compares no whole rows.
+        let rest = if let [only] = rest { only.clone() } else { Column::Struct(*len, rest.to_vec()) };
+        let by_rest = sort_order(&rest, ascending);
+        return Rows::Picked(&sort_order(&first.take(&by_rest), ascending)).gather(&by_rest);
+    }
     let mut order: Vec<u32> = packed.iter().map(|entry| (entry & ((1 << row_bits) - 1)) as u32).collect();
     if dropped > 0 || !matches!(keys, Column::Int(_) | Column::Double(_)) {
         let mut start = 0;

@@ -31,6 +31,10 @@ pub enum Type {
     StorageLevel,
     /// A String that has been compiled as a regular expression.
     Regex,
+    /// Rows that a table verb aggregates, by the number that the checker gave them. It is never a value.
+    Group(usize, Arc<Type>),
+    /// The same for the rows around one row.
+    Window(usize, Arc<Type>),
 }
 
 impl Type {
@@ -42,6 +46,24 @@ impl Type {
         let (names, types): (Vec<String>, Vec<Type>) = fields.into_iter().map(|(name, ty)| (name.into(), ty)).unzip();
         Type::Record(names.into(), types.into())
     }
+
+    /// The type that a user's text names, such as `Int` or `Map[String, List[Double]]`.
+    pub fn named(name: &str) -> Option<Type> {
+        const MAX_NAME_BYTES: usize = 200;
+        let name = Some(name.trim()).filter(|name| name.len() <= MAX_NAME_BYTES)?;
+        let inside = |start: &str| name.strip_prefix(start)?.strip_suffix(']');
+        if let Some(item) = inside("List[") {
+            return Some(Type::named(item)?.list());
+        }
+        if let Some((key, value)) = inside("Map[").and_then(|both| both.split_once(',')) {
+            return (key.trim() == "String").then(|| Some(Type::Map(Type::Str.into(), Type::named(value)?.into())))?;
+        }
+        let name = if name == "Long" { "Int" } else { name };
+        Type::SCALARS.into_iter().find(|ty| ty.to_string() == name)
+    }
+
+    /// Those that one cell of a file can have.
+    pub const SCALARS: [Type; 6] = [Type::Str, Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
 
     pub fn list(self) -> Type {
         Type::List(Arc::new(self))
@@ -197,6 +219,8 @@ impl fmt::Display for Type {
             Type::Option(inner) => write!(f, "{inner}?"),
             Type::Rdd(inner) => write!(f, "RDD[{inner}]"),
             Type::Broadcast(inner) => write!(f, "Broadcast[{inner}]"),
+            Type::Group(..) => f.write_str("a group"),
+            Type::Window(..) => f.write_str("a window"),
             plain => write!(f, "{plain:?}"),
         }
     }

@@ -14,7 +14,7 @@ pub fn rdd_id(value: &Value) -> RddId {
 
 impl OperatorCall {
     pub fn site(&self) -> Site {
-        Site { operator: if self.signature.name == "++" { "union" } else { self.signature.name }, span: self.span }
+        Site { operator: self.signature.spark_name(), span: self.span }
     }
 
     pub fn rdd(&self, name: &str) -> RddId {
@@ -65,6 +65,6 @@ pub fn read_as(batch: Column, call: &OperatorCall) -> Result<Column> {
         Diagnostic::error(format!("a None arrived where {ty} is needed"))
             .at(call.span, "this needs a value in every row")
             .note(format!("the row is {}", to_source(&row, ty, 200)))
-            .help("drop the Nones first with flatMap(identity), or give a default with getOrElse(…)")
+            .help("drop the Nones first with dropNone(), or give a default with getOrElse(…)")
     })
 }

@@ -14,8 +14,11 @@ use crate::expr::{Argument, Catalog, OperatorCall};
 use crate::formats::csv::{Csv, Options};
 use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
-use crate::formats::{InputFormat, Pipes, list_files, open_parquet};
-use crate::lineage::{Class, Lineage, RddId};
+use crate::formats::{
+    FolderColumns, Foldered, InputFile, InputFormat, Lenient, Pipes, list_files, nested_folder, open_parquet,
+    open_parquet_in_folders,
+};
+use crate::lineage::{Class, Compute, Lineage, RddId};
 use crate::syntax::{Diagnostic, Result};
 
 #[derive(Default)]
@@ -76,15 +79,59 @@ impl Files {
         let given = if source == Source::Parquet { None } else { call.count("minPartitions")? };
         let partitions = given.unwrap_or(usual);
         let files = list_files(call.value("path").str(), &mut self.pipes)?;
-        let input: Arc<dyn InputFormat> = match source {
-            Source::TextFile => return Ok(Arc::new(Lines::new(files, partitions))),
-            Source::WholeTextFiles => return Ok(Arc::new(WholeFiles::new(files, partitions))),
-            Source::Csv => Arc::new(Csv::new(files, csv_options(call)?, partitions)?),
-            Source::Json => Arc::new(Json::new(files, &declared_types(call)?, partitions)?),
-            _ => open_parquet(files, &declared_types(call)?, partitions)?,
-        };
+        if let Source::TextFile | Source::WholeTextFiles = source {
+            return open_text(source, files, partitions);
+        }
+        let input = open_records(source, call, files, partitions)?;
         self.opened.insert(key, input.clone());
         Ok(input)
+    }
+}
+
+fn open_text(source: Source, files: Vec<InputFile>, partitions: usize) -> Result<Arc<dyn InputFormat>> {
+    // Lines have no columns, so to Spark a `name=value` folder is a folder like any other.
+    if let Some(file) = files.iter().find(|file| file.depth > 0) {
+        let folders: Vec<_> = file.path.ancestors().collect();
+        return Err(nested_folder(folders[file.depth], folders[file.depth + 1]));
+    }
+    Ok(if source == Source::TextFile {
+        Arc::new(Lines::new(files, partitions))
+    } else {
+        Arc::new(WholeFiles::new(files, partitions))
+    })
+}
+
+fn open_records(
+    source: Source,
+    call: &OperatorCall,
+    files: Vec<InputFile>,
+    partitions: usize,
+) -> Result<Arc<dyn InputFormat>> {
+    let (mut types, skips) = (declared_types(call)?, skips_bad_rows(source, call)?);
+    let folders = FolderColumns::of(&files, &mut types)?;
+    let (mut input, unopened): (Arc<dyn InputFormat>, _) = match source {
+        Source::Csv => (Arc::new(Csv::new(files, Options { types, ..csv_options(call)? }, partitions)?), Vec::new()),
+        Source::Json => (Arc::new(Json::new(files, &types, partitions, skips)?), Vec::new()),
+        _ if folders.is_some() => open_parquet_in_folders(files, &types, partitions)?,
+        _ => (open_parquet(files, &types, partitions)?, Vec::new()),
+    };
+    if skips {
+        input = Arc::new(Lenient(input));
+    }
+    if let Some(folders) = folders {
+        input = Arc::new(Foldered::new(input, unopened, folders));
+    }
+    Ok(input)
+}
+
+pub fn skips_bad_rows(source: Source, call: &OperatorCall) -> Result<bool> {
+    if source == Source::Parquet {
+        return Ok(false);
+    }
+    match call.given("onError").map(|(choice, ..)| choice.str()) {
+        None | Some("fail") => Ok(false),
+        Some("skip") => Ok(true),
+        Some(_) => call.refuse("onError", "onError must be \"fail\" or \"skip\""),
     }
 }
 
@@ -144,6 +191,20 @@ pub fn read_files(host: &mut DriverHost, source: Source, call: &OperatorCall) ->
     }
     let class = if source == Source::WholeTextFiles { Class::WholeTextFile } else { Class::Hadoop };
     host.driver.lineage.files(call.site(), class, path, input)
+}
+
+pub fn read_rejects(host: &mut DriverHost, call: &OperatorCall) -> Result<RddId> {
+    let lineage = &mut host.driver.lineage;
+    let rows = &lineage[call.rdd("self")];
+    let read = rows.path.clone().zip(rows.dependencies.first());
+    if let Some((path, splits)) = read
+        && let Compute::Read(input) = &lineage[splits.parent()].compute
+        && let Some(rejects) = input.rejects()
+    {
+        return lineage.files(call.site(), Class::Hadoop, &path, rejects);
+    }
+    call.refuse("self", "only the RDD of a reader that skips bad rows has rejects")
+        .map_err(|error| error.help("write rows = csv(\"file.csv\", onError = \"skip\"), and then rows.rejects"))
 }
 
 fn read_stdin(driver: &mut Driver, call: &OperatorCall) -> Result<RddId> {

@@ -1,6 +1,6 @@
 //! Runs a job: the scheduler decides, the workers work, and this carries messages between them.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use super::planning::prepare;
 use super::{Driver, JobState, Usage};
 use crate::data::Need;
 use crate::executor::{Agenda, Buffer, Common, Place, ResultTask, Stream, TaskContext, TaskReport, Work, Workers};
+use crate::formats::Findings;
 use crate::history::{self, History, JobInfo, JobRecord, TaskInfo, TaskStatus};
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
 use crate::plan::Plan;
@@ -145,7 +146,7 @@ fn drive(host: &mut DriverHost, job: &Job, result: ResultTask) -> Result<()> {
         common: Common::new(&plan, config.cores),
     };
     let id = scheduler.next_job();
-    let mut warnings = BTreeSet::new();
+    let mut warnings = Findings::default();
     observer.notify(Notice::JobBegan)?;
     let ended = std::thread::scope(|threads| {
         let mut running = RunningJob {
@@ -174,7 +175,7 @@ fn drive(host: &mut DriverHost, job: &Job, result: ResultTask) -> Result<()> {
         }
     });
     let shown = host.observer.notify(Notice::JobEnded);
-    warnings.into_iter().try_for_each(|warning| host.warn(Diagnostic::warning(warning)))?;
+    warnings.into_warnings().into_iter().try_for_each(|warning| host.warn(warning))?;
     ended.and(shown)
 }
 

@@ -9,6 +9,8 @@ use crate::syntax::{Diagnostic, Result, Sources};
 pub enum Notice<'a> {
     /// From `println`.
     Printed(String),
+    /// Lines of a save to standard output.
+    Saved(String),
     Warning(Diagnostic),
     /// A line for the person at the prompt, which a script does without.
     Remark(String),

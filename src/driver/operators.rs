@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::actions::action;
 use super::call::rdd_id;
-use super::files::read_files;
+use super::files::{read_files, read_rejects};
 use super::host::DriverHost;
 use super::observer::Notice;
 use super::sorting::{partition_starts, range_partitioner, sort_by_key};
@@ -13,7 +13,7 @@ use crate::data::{Range, Value};
 use crate::executor::Collection;
 use crate::expr::table::{Fact, Narrow, Operator, Source, Wide};
 use crate::expr::{Effect, Fold, Host, OperatorCall, Start};
-use crate::lineage::{Class, MAX_PARTITIONS, Partitioner, RddId, Sampler, partition_count};
+use crate::lineage::{Class, MAX_PARTITIONS, Partitioner, RddId, Sampler, Window, partition_count};
 use crate::syntax::Result;
 
 /// The most that `sample` with replacement may multiply an RDD by.
@@ -74,6 +74,7 @@ fn source(host: &mut DriverHost, source: Source, call: &OperatorCall) -> Result<
             host.driver.lineage.pass(site, numbers)
         }
         Source::ById => call.value("id").int() as RddId,
+        Source::Rejects => read_rejects(host, call)?,
         _ => read_files(host, source, call)?,
     })
 }
@@ -129,6 +130,13 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
             let count = partition_count(call.value("numPartitions").int().min(MAX_PARTITIONS as i64))?;
             lineage.coalesce(site, parent, count)
         }
+        Narrow::SlideWindow => {
+            let [before, after] =
+                ["before", "after"].map(|name| call.value(name).int().clamp(0, i32::MAX.into()) as usize);
+            let all = call.value("usesAll").is_true().then(|| Fold::reduce(call.function("all")));
+            let window = Window { before, after, so_far: Fold::reduce(call.function("soFar")), all };
+            lineage.window(site, parent, window, call.result.element().clone())
+        }
         Narrow::Union | Narrow::RandomSplit => unreachable!("these were handled above"),
     })
 }
@@ -155,6 +163,11 @@ fn random_split(host: &mut DriverHost, call: &OperatorCall) -> Result<Value> {
 
 fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId> {
     let (site, parent) = (call.site(), call.rdd("self"));
+    if wide == Wide::SortInGroups {
+        let by_key = Arc::new(Partitioner::Hash(host.driver.lineage[parent].partitions));
+        let partitioner = Arc::new(Partitioner::ByKeyOf(by_key));
+        return host.driver.lineage.sort(site, parent, partitioner, call.value("ascending").is_true());
+    }
     let sides = call.sides();
     let given = call.partitioner()?;
     let parents: Vec<RddId> = sides.iter().map(|side| side.0).collect();
@@ -188,6 +201,7 @@ fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId>
         Wide::Distinct => lineage.distinct(site, parent, count),
         Wide::PartitionBy => lineage.partition_by(site, parent, partitioner),
         Wide::Repartition => lineage.repartition(site, parent, count),
+        Wide::SortInGroups => unreachable!("it was handled above"),
         Wide::RepartitionAndSort => lineage.sort_within(site, parent, partitioner),
         Wide::SortByKey => sort_by_key(host, site, parent, count, call.value("ascending").is_true()),
         Wide::SortBy => {

@@ -22,6 +22,7 @@ pub use collection::Collection;
 pub use disk::Disk;
 pub use memory::{Place, Space};
 pub use operators::TaskHost;
+pub use operators::paired_nones;
 pub use shuffle::output_of;
 pub use store::{Holding, HoldingKind, Store};
 pub use stream::Stream;

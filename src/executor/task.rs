@@ -1,7 +1,7 @@
 //! One task: a partition of a stage, run into a shuffle or into the job's result.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,7 +12,7 @@ use super::key_filter::{KeyFilter, SharedFilter};
 use super::memory::{Pool, Reservation};
 use super::stream::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
-use crate::formats::Room;
+use crate::formats::{Findings, Room};
 use crate::lineage::{Lineage, RddId, ShuffleId};
 use crate::plan::Plan;
 use crate::scheduler::{Outcome, StageKind, Task};
@@ -71,7 +71,7 @@ pub struct TaskContext<'t> {
     pub(super) shared: RefCell<Shared>,
     pub(super) added: RefCell<BTreeMap<usize, i64>>,
     pub(super) printed: RefCell<Buffer<'t>>,
-    pub(super) warnings: RefCell<BTreeSet<String>>,
+    pub(super) warnings: RefCell<Findings>,
     pub(super) visits: RefCell<Vec<Visit>>,
     /// What the error that ends the task means to the scheduler.
     failure: Cell<Option<Outcome>>,
@@ -104,7 +104,7 @@ pub struct TaskReport {
     /// What it added to each accumulator.
     pub added: BTreeMap<usize, i64>,
     pub printed: Stored,
-    pub warnings: BTreeSet<String>,
+    pub warnings: Findings,
     pub visits: Vec<Visit>,
 }
 
@@ -216,6 +216,11 @@ impl<'t> TaskContext<'t> {
     pub(super) fn key_filter(&'t self, shuffle: ShuffleId) -> Option<&'t KeyFilter> {
         let small = self.lineage.shuffle(*self.plan.key_filters.get(&shuffle)?);
         self.work.common.key_filters.get(&shuffle)?.get(small, self)
+    }
+
+    /// It is shown once, when the job ends.
+    pub fn warn(&self, warning: String) {
+        self.warnings.borrow_mut().insert(warning);
     }
 
     pub fn is_stopped(&self) -> bool {

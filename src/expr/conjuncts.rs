@@ -74,6 +74,18 @@ fn may_fail(expr: &Expr) -> bool {
     }
 }
 
+/// A filter's lambda with only those of its tests that read no field before `first`, if it has any.
+pub fn tests_of_fields_from(filter: &Expr, first: usize) -> Option<Expr> {
+    let Op::Lambda(slots) = &filter.op else { return None };
+    let is_wanted = |test: &&Expr| {
+        super::need::of_slots(test, &Need::All).get(&slots[0]).is_some_and(|need| need.reads_only_from(first))
+    };
+    let no = Expr::constant(Value::Bool(false), Type::Bool, filter.span);
+    let both = |a, b| Expr::new(Op::If, vec![a, b, no.clone()], Type::Bool, filter.span);
+    let body = conjuncts(&filter.args[0]).into_iter().filter(is_wanted).cloned().reduce(both)?;
+    (!filter.args[0].has_effects()).then(|| Expr { args: vec![body], ..filter.clone() })
+}
+
 fn field_of_row(expr: &Expr) -> Option<usize> {
     match (&expr.op, expr.args.first()?) {
         (Op::Convert { .. }, inner) => field_of_row(inner),

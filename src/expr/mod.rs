@@ -15,7 +15,7 @@ pub mod table;
 mod tree;
 
 pub use check::{AtCursor, Binding, CURSOR, Catalog, Checker, Notes, Origin, Scope};
-pub use conjuncts::Test;
+pub use conjuncts::{Test, tests_of_fields_from};
 pub use eval::{Argument, Effect, Host, OperatorCall, Pure, cheap_value, evaluate};
 pub use fold::{Fold, Start, States};
 pub use function::Function;

@@ -3,73 +3,113 @@
 //! It is written in a hidden folder beside its place, and one rename puts it there.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use tempfile::TempDir;
 
-use super::{Layout, local_path};
+use super::writer::Compression;
+use super::{Layout, RowWriter, hive, local_path};
+use crate::data::Type;
 use crate::syntax::{Diagnostic, Result};
+
+/// The path that means standard output.
+const STANDARD_OUTPUT: &str = "-";
 
 pub struct Destination {
     target: PathBuf,
     staging: TempDir,
     layout: Layout,
+    compression: Option<Compression>,
     pub is_one_file: bool,
+    pub is_standard_output: bool,
     overwrite: bool,
 }
 
+fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 impl Destination {
-    /// Refuses now what could not be committed later.
-    pub fn prepare(path: &str, layout: Layout, overwrite: bool) -> Result<Destination> {
+    /// Refuses now what could not be committed later. If it `has_folders`, they are `name=value` ones.
+    pub fn prepare(path: &str, mut layout: Layout, overwrite: bool, has_folders: bool) -> Result<Destination> {
         let given = local_path(path);
+        let refuse = |help: &str| Err(Diagnostic::error(format!("cannot save to \"{path}\"")).help(help));
         if given.file_name().is_none() || path.contains("://") && !path.starts_with("file:") {
-            return Err(Diagnostic::error(format!("cannot save to \"{path}\""))
-                .help("name a new file or folder on this machine"));
+            return refuse("name a new file or folder on this machine");
         }
-        let extension = given.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_one_file = extensions(layout).contains(&extension.as_str());
+        let (compression, extension) = match extension_of(&given).as_str() {
+            "gz" => (Some(Compression::Gzip), extension_of(&given.with_extension(""))),
+            "zst" => (Some(Compression::Zstd), extension_of(&given.with_extension(""))),
+            plain => (None, plain.into()),
+        };
+        let is_standard_output = path == STANDARD_OUTPUT;
+        let is_one_stream = is_standard_output || compression.is_some();
+        if is_one_stream && has_folders {
+            return refuse("partitionBy makes folders, so name a folder");
+        }
+        if is_one_stream && layout == Layout::Parquet {
+            return refuse(
+                "Parquet is not text, and is compressed already; name a folder or a file that ends in .parquet",
+            );
+        }
+        let is_one_file = is_one_stream || !has_folders && extensions(layout).contains(&extension.as_str());
+        if let Layout::Csv { separator, .. } = &mut layout
+            && is_one_file
+            && extension == "tsv"
+        {
+            *separator = '\t';
+        }
         // Through a link, it is the linked file that is replaced.
         let target = if given.is_symlink() { fs::canonicalize(&given).unwrap_or(given) } else { given };
-        check_target(&target, is_one_file, overwrite)?;
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = if is_standard_output {
+            &std::env::temp_dir()
+        } else {
+            check_target(&target, is_one_file, overwrite)?;
+            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        };
         let staging = fs::create_dir_all(folder)
             .and_then(|()| tempfile::Builder::new().prefix(".rddsh-saving-").tempdir_in(folder));
         let staging = staging.and_then(|staging| fs::create_dir(staging.path().join("parts")).map(|()| staging));
-        Ok(Destination {
-            staging: staging.map_err(|error| cannot_write(&target, &error))?,
-            target,
-            layout,
-            is_one_file,
-            overwrite,
-        })
+        let staging = staging.map_err(|error| cannot_write(&target, &error))?;
+        Ok(Destination { staging, target, layout, compression, is_one_file, is_standard_output, overwrite })
     }
 
     pub fn failure(&self, error: io::Error) -> Diagnostic {
         cannot_write(&self.target, &error)
     }
 
-    fn part_path(&self, partition: usize) -> PathBuf {
+    fn part_path(&self, folders: &str, partition: usize) -> PathBuf {
         let extension =
             if self.layout == Layout::Text { String::new() } else { format!(".{}", extensions(self.layout)[0]) };
-        self.staging.path().join(format!("parts/part-{partition:05}{extension}"))
+        self.staging.path().join("parts").join(folders).join(format!("part-{partition:05}{extension}"))
     }
 
-    /// A partition's file, and how to write it. A task that runs again starts it afresh.
-    pub fn part(&self, partition: usize) -> Result<(File, Layout)> {
-        let layout = match self.layout {
-            Layout::Csv { guard_formulas, .. } if self.is_one_file => {
-                let is_tabbed = self.target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
-                Layout::Csv {
-                    separator: if is_tabbed { '\t' } else { ',' },
-                    has_header: partition == 0,
-                    guard_formulas,
+    /// Starts a partition's file in these `name=value` folders. A task that runs again starts it afresh.
+    pub fn part(&self, folders: &str, partition: usize, row: &Type) -> io::Result<RowWriter> {
+        let mut layout = self.layout;
+        if let Layout::Csv { has_header, .. } = &mut layout {
+            *has_header = partition == 0 || !self.is_one_file;
+        }
+        fs::create_dir_all(self.staging.path().join("parts").join(folders))?;
+        RowWriter::new(File::create(self.part_path(folders, partition))?, layout, self.compression, row)
+    }
+
+    /// For standard output: gives the text of `parts` files, some whole lines at a time.
+    pub fn pour(&self, parts: usize, mut give: impl FnMut(String) -> Result<()>) -> Result<()> {
+        for part in 0..parts {
+            let mut file = BufReader::new(File::open(self.part_path("", part)).map_err(|error| self.failure(error))?);
+            loop {
+                let mut lines = String::new();
+                while lines.len() < 64 << 10 && file.read_line(&mut lines).map_err(|error| self.failure(error))? > 0 {}
+                if lines.pop().is_none() {
+                    break;
                 }
+                give(lines)?;
             }
-            layout => layout,
-        };
-        Ok((File::create(self.part_path(partition)).map_err(|error| self.failure(error))?, layout))
+        }
+        Ok(())
     }
 
     /// Puts `parts` files in place: joined into one, or as a folder.
@@ -79,10 +119,10 @@ impl Destination {
     }
 
     fn put_in_place(&self, parts: usize) -> io::Result<()> {
-        let staged = if self.is_one_file { self.part_path(0) } else { self.staging.path().join("parts") };
+        let staged = if self.is_one_file { self.part_path("", 0) } else { self.staging.path().join("parts") };
         if self.is_one_file {
             let mut whole = File::options().append(true).open(&staged)?;
-            for part in (1..parts).map(|part| self.part_path(part)) {
+            for part in (1..parts).map(|part| self.part_path("", part)) {
                 io::copy(&mut File::open(&part)?, &mut whole)?;
                 fs::remove_file(part)?;
             }
@@ -91,8 +131,7 @@ impl Destination {
         }
         let Ok(old) = fs::metadata(&self.target) else { return fs::rename(staged, &self.target) };
         // The old output is about to go, so the new one must outlive a power cut.
-        (0..if self.is_one_file { 1 } else { parts })
-            .try_for_each(|part| File::open(self.part_path(part))?.sync_all())?;
+        sync(&staged)?;
         fs::set_permissions(&staged, old.permissions())?;
         if self.is_one_file {
             return fs::rename(staged, &self.target);
@@ -106,6 +145,14 @@ impl Destination {
             }
             swapped => Ok(swapped?),
         }
+    }
+}
+
+fn sync(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        fs::read_dir(path)?.try_for_each(|entry| sync(&entry?.path()))
+    } else {
+        File::open(path)?.sync_all()
     }
 }
 
@@ -139,17 +186,23 @@ fn check_target(target: &Path, is_one_file: bool, overwrite: bool) -> Result<()>
     Err(Diagnostic::error(format!("{} {problem}", target.display())).help(help))
 }
 
-/// Whether the folder is empty, or holds `_SUCCESS` and nothing but parts and Hadoop's checksums.
+/// Whether the folder is empty, or holds `_SUCCESS` and nothing that a job would not write.
 fn is_job_output(folder: &Path) -> bool {
-    let Ok(entries) = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>()) else {
-        return false;
-    };
-    let is_ours = |entry: &fs::DirEntry| {
+    let is_empty = fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
+    is_empty || folder.join("_SUCCESS").is_file() && has_only_parts(folder)
+}
+
+/// Parts and Hadoop's checksums, perhaps in `name=value` folders.
+fn has_only_parts(folder: &Path) -> bool {
+    let is_ours = |entry: fs::DirEntry| {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            return hive::name_and_value(&entry.path()).is_some() && has_only_parts(&entry.path());
+        }
         let name = entry.file_name().to_string_lossy().into_owned();
         let name = name.strip_prefix('.').and_then(|name| name.strip_suffix(".crc")).unwrap_or(&name);
         let is_part =
             name.strip_prefix("part-").is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= 5);
         entry.path().is_file() && (is_part || name == "_SUCCESS")
     };
-    entries.is_empty() || folder.join("_SUCCESS").is_file() && entries.iter().all(is_ours)
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(is_ours)))
 }

@@ -20,6 +20,8 @@ pub struct InputFile {
     pub len: u64,
     /// Its first bytes, which tell what kind of file it is.
     pub magic: Vec<u8>,
+    /// How many `name=value` folders lie between it and the path that the user gave.
+    pub depth: usize,
     codec: Option<Codec>,
     /// Set by a byte-order mark or by the user.
     encoding: Option<&'static Encoding>,
@@ -89,7 +91,7 @@ impl InputFile {
         magic.truncate(read);
         let encoding = Encoding::for_bom(&magic).map(|(encoding, _)| encoding);
         let codec = Codec::of(path, &magic);
-        Ok(InputFile { path: path.into(), len: file.metadata()?.len(), magic, codec, encoding, origin })
+        Ok(InputFile { path: path.into(), len: file.metadata()?.len(), magic, depth: 0, codec, encoding, origin })
     }
 
     pub(super) fn is_piped(&self) -> bool {
@@ -192,14 +194,38 @@ impl InputFile {
 
     /// "file, line 3": where the byte at `offset` is. It reads the file again, so it is for errors.
     pub fn place(&self, offset: u64) -> String {
-        let before =
-            self.text(0..self.len).map(|text| BufReader::new(text.take(offset.saturating_sub(self.text_start()))));
-        let bytes = before.into_iter().flat_map(|text| text.bytes().map_while(io::Result::ok));
-        let (ends, _) = bytes.fold((0u64, 0), |(ends, last), byte| {
-            (ends + u64::from(byte == b'\r' || byte == b'\n' && last != b'\r'), byte)
-        });
-        format!("{}, line {}", self.name(), ends + 1)
+        if offset >= NOWHERE {
+            String::new()
+        } else {
+            format!("{}, line {}", self.name(), self.line_ends(0..offset) + 1)
+        }
     }
+
+    /// How many lines end in this part of its text.
+    pub(super) fn line_ends(&self, bytes: Range<u64>) -> u64 {
+        let Ok(text) = self.text(bytes.clone()) else { return 0 };
+        let mut text = BufReader::new(text.take(if self.is_splittable() { u64::MAX } else { bytes.end }));
+        if !self.is_splittable() && io::copy(&mut text.by_ref().take(bytes.start), &mut io::sink()).is_err() {
+            return 0;
+        }
+        let (mut ends, mut last) = (0, 0);
+        while let Ok(some @ [.., final_byte]) = text.fill_buf() {
+            ends += count_line_ends(some, last);
+            last = *final_byte;
+            let len = some.len();
+            text.consume(len);
+        }
+        ends
+    }
+}
+
+/// From this offset on, an error names no place, which would cost a read of the file.
+pub(super) const NOWHERE: u64 = 1 << 62;
+
+/// `before` is the byte before these, as a CRLF is one end.
+pub(super) fn count_line_ends(bytes: &[u8], before: u8) -> u64 {
+    let follows_return = |at: usize| at.checked_sub(1).map_or(before, |at| bytes[at]) == b'\r';
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| bytes[*at] == b'\r' || !follows_return(*at)).count() as u64
 }
 
 struct Window {

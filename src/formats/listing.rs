@@ -1,14 +1,17 @@
 //! Which files a path means.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::InputFile;
 use super::globs::{self, entries, is_hidden};
+use super::{InputFile, hive};
 use crate::syntax::{Diagnostic, Result, nearest};
 use crate::system;
+
+/// It also ends a circle of links.
+const MAX_FOLDER_DEPTH: usize = 20;
 
 /// What has come through pipes. A pipe gives its data once, and a statement may be checked before it runs.
 #[derive(Default)]
@@ -46,8 +49,10 @@ pub fn list_files(path: &str, pipes: &mut Pipes) -> Result<Vec<InputFile>> {
     let mut files = Vec::new();
     for part in parts {
         let part = if local_path(part).exists() { part } else { part.trim() };
-        for file in files_in(&matches(part)?)? {
-            files.push(pipes.open(file)?);
+        for (path, depth) in files_in(&matches(part)?)? {
+            let mut file = pipes.open(path)?;
+            file.depth = depth;
+            files.push(file);
         }
     }
     if files.is_empty() { Err(Diagnostic::error(format!("there are no files in {path}"))) } else { Ok(files) }
@@ -62,26 +67,33 @@ pub fn local_path(path: &str) -> PathBuf {
     path.strip_prefix("~/").zip(system::home_dir()).map_or(path.into(), |(rest, home)| home.join(rest))
 }
 
-/// A folder stands for its files. `**` can match both a folder and what is in it, which counts once.
-fn files_in(found: &BTreeSet<PathBuf>) -> Result<BTreeSet<PathBuf>> {
-    let mut files = BTreeSet::new();
-    for path in found {
-        if !path.is_dir() {
-            files.insert(path.clone());
-            continue;
-        }
-        for entry in entries(path)? {
-            if is_hidden(&entry) || found.contains(&entry) {
+/// A folder stands for its files and those of its `name=value` folders, each with its depth among those.
+/// `**` can match both a folder and what is in it, which counts once.
+fn files_in(found: &BTreeSet<PathBuf>) -> Result<BTreeMap<PathBuf, usize>> {
+    let (folders, files): (Vec<_>, Vec<_>) = found.iter().map(|path| (path.clone(), 0)).partition(|it| it.0.is_dir());
+    let (mut folders, mut files) = (folders, BTreeMap::from_iter(files));
+    while let Some((folder, depth)) = folders.pop() {
+        for entry in entries(&folder)? {
+            if found.contains(&entry) {
                 continue;
             }
-            if entry.is_dir() {
-                let error = Diagnostic::error(format!("{} is a folder inside a folder", entry.display()));
-                return Err(error.help(format!("name the files with a glob, such as \"{}/**/*.*\"", path.display())));
+            if entry.is_dir() && hive::name_and_value(&entry).is_some() && depth < MAX_FOLDER_DEPTH {
+                folders.push((entry, depth + 1));
+            } else if is_hidden(&entry) {
+                continue;
+            } else if entry.is_dir() {
+                return Err(nested_folder(&entry, &folder));
+            } else {
+                files.insert(entry, depth);
             }
-            files.insert(entry);
         }
     }
     Ok(files)
+}
+
+pub fn nested_folder(inner: &Path, outer: &Path) -> Diagnostic {
+    Diagnostic::error(format!("{} is a folder inside a folder", inner.display()))
+        .help(format!("name the files with a glob, such as \"{}/**/*.*\"", outer.display()))
 }
 
 fn matches(pattern: &str) -> Result<BTreeSet<PathBuf>> {

@@ -5,8 +5,12 @@ pub mod csv;
 #[cfg(feature = "native")]
 mod destination;
 mod files;
+mod findings;
+mod folders;
 mod globs;
+mod hive;
 pub mod json;
+mod lenient;
 mod listing;
 mod own_file;
 #[cfg(feature = "native")]
@@ -23,7 +27,12 @@ mod writer;
 #[cfg(feature = "native")]
 pub use destination::Destination;
 pub use files::{InputFile, decode_script, read_script};
-pub use listing::{Pipes, list_files, local_path};
+pub use findings::{Findings, skipped_rows};
+pub use folders::{Constants, FolderColumns, Foldered, Unopened};
+#[cfg(feature = "native")]
+pub use hive::folder_name;
+pub use lenient::Lenient;
+pub use listing::{Pipes, list_files, local_path, nested_folder};
 pub use own_file::write_own_file;
 pub use row_group::{Coded, RowGroup};
 pub use scalar::named_type;
@@ -31,7 +40,6 @@ pub use table::{columns_of, csv_header, csv_line};
 #[cfg(feature = "native")]
 pub use writer::{Layout, RowWriter};
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::data::{Column, Need, Type};
@@ -47,6 +55,11 @@ pub trait InputFormat: Send + Sync {
 
     fn files(&self) -> Vec<&InputFile>;
 
+    /// For a format of records.
+    fn file_of(&self, _partition: usize) -> &InputFile {
+        unreachable!("only a format of records is asked")
+    }
+
     /// Roughly how many rows there are in all.
     fn estimated_rows(&self) -> usize {
         const USUAL_LINE_BYTES: u64 = 64;
@@ -60,9 +73,28 @@ pub trait InputFormat: Send + Sync {
 
     fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>>;
 
-    /// Whether its pieces are row groups, which [`InputFormat::open_group`] can open.
-    fn has_row_groups(&self) -> bool {
+    /// Whether a filter can spare it work: it has row groups, or fields that come from folders.
+    fn takes_filters(&self) -> bool {
         false
+    }
+
+    fn folder_fields(&self, _partition: usize) -> Option<Constants> {
+        None
+    }
+
+    /// Where the first record of a piece of text ends.
+    fn record_end(&self, bytes: &[u8]) -> usize {
+        lenient::line_end(bytes)
+    }
+
+    /// Whether a quote leaves it unclear where this record ends.
+    fn has_loose_quote(&self, _record: &[u8]) -> bool {
+        false
+    }
+
+    /// The rows that it skips, if it was told to skip bad ones.
+    fn rejects(&self) -> Option<Arc<dyn InputFormat>> {
+        None
     }
 
     fn open_group<'a>(&'a self, _partition: usize, _group: usize, _: Reading<'a>) -> Box<dyn RowGroup + 'a> {
@@ -97,7 +129,7 @@ pub struct Reading<'a> {
     /// What is read of the rows. The rest may come as Units.
     pub need: &'a Need,
     pub room: &'a dyn Room,
-    pub warnings: &'a std::cell::RefCell<BTreeSet<String>>,
+    pub warnings: &'a std::cell::RefCell<Findings>,
 }
 
 /// The memory for one line or record.
@@ -122,6 +154,26 @@ const MAX_COLUMNS: usize = 9000;
 
 /// How much of the start of the input decides the types of its columns.
 pub const SAMPLE_BYTES: usize = 512 << 10;
+
+/// Parquet files in `name=value` folders, of which those that cannot be opened are set aside.
+pub fn open_parquet_in_folders(
+    files: Vec<InputFile>,
+    types: &[(String, String)],
+    min_partitions: usize,
+) -> Result<(Arc<dyn InputFormat>, Vec<Unopened>)> {
+    let error = match open_parquet(files.clone(), types, min_partitions) {
+        Ok(input) => return Ok((input, Vec::new())),
+        Err(error) => error,
+    };
+    let (mut sound, mut unopened) = (Vec::new(), Vec::new());
+    for file in files.into_iter().filter(|file| file.len > 0) {
+        match open_parquet(vec![file.clone()], &[], 1) {
+            Ok(_) => sound.push(file),
+            Err(error) => unopened.push(Unopened { file, error }),
+        }
+    }
+    if sound.is_empty() { Err(error) } else { Ok((open_parquet(sound, types, min_partitions)?, unopened)) }
+}
 
 #[cfg(feature = "native")]
 pub fn open_parquet(

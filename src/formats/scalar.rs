@@ -8,9 +8,8 @@ const EXACT_DIGITS: usize = 15;
 
 /// The type that `types = (column = "Name")` asks for.
 pub fn named_type(name: &str) -> Result<Type> {
-    let known = [Type::Str, Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
-    let names = known.clone().map(|ty| ty.to_string());
-    let found = known.into_iter().find(|ty| ty.to_string() == name || (ty, name) == (&Type::Int, "Long"));
+    let names = Type::SCALARS.map(|ty| ty.to_string());
+    let found = Type::named(name).filter(|ty| Type::SCALARS.contains(ty));
     found.ok_or_else(|| {
         Diagnostic::error(format!("no column can have the type `{name}`"))
             .help(nearest(name, &names).unwrap_or(format!("use one of {}", names.join(", "))))

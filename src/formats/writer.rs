@@ -25,17 +25,58 @@ pub struct RowWriter {
 }
 
 enum Out {
-    Text(File, String),
+    Text(Sink, String),
     Parquet(Box<ParquetWriter>),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compression {
+    Gzip,
+    Zstd,
+}
+
+/// Compressed parts can be joined end to end, as plain ones can.
+enum Sink {
+    Plain(File),
+    Gzip(flate2::write::GzEncoder<File>),
+    Zstd(zstd::Encoder<'static, File>),
+}
+
+impl Sink {
+    fn new(file: File, compression: Option<Compression>) -> io::Result<Sink> {
+        Ok(match compression {
+            None => Sink::Plain(file),
+            Some(Compression::Gzip) => Sink::Gzip(flate2::write::GzEncoder::new(file, flate2::Compression::default())),
+            Some(Compression::Zstd) => Sink::Zstd(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?),
+        })
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Sink::Plain(file) => file.write_all(bytes),
+            Sink::Gzip(encoder) => encoder.write_all(bytes),
+            Sink::Zstd(encoder) => encoder.write_all(bytes),
+        }
+    }
+
+    fn finish(self) -> io::Result<File> {
+        match self {
+            Sink::Plain(file) => Ok(file),
+            Sink::Gzip(encoder) => encoder.finish(),
+            Sink::Zstd(encoder) => encoder.finish(),
+        }
+    }
+}
+
 impl RowWriter {
-    pub fn new(file: File, layout: Layout, row: &Type) -> io::Result<RowWriter> {
+    pub fn new(file: File, layout: Layout, compression: Option<Compression>, row: &Type) -> io::Result<RowWriter> {
         let columns = if layout == Layout::Json { with_named_fields(&columns_of(row)) } else { columns_of(row) };
         let out = match layout {
             Layout::Parquet => Out::Parquet(Box::new(ParquetWriter::new(file, columns.clone())?)),
-            Layout::Csv { separator, has_header: true, .. } => Out::Text(file, csv_header(&columns, separator) + "\n"),
-            _ => Out::Text(file, String::new()),
+            Layout::Csv { separator, has_header: true, .. } => {
+                Out::Text(Sink::new(file, compression)?, csv_header(&columns, separator) + "\n")
+            }
+            _ => Out::Text(Sink::new(file, compression)?, String::new()),
         };
         Ok(RowWriter { layout, row: row.clone(), columns, out, formula: None })
     }
@@ -70,7 +111,10 @@ impl RowWriter {
     /// Gives a cell that a spreadsheet would run, if one was written.
     pub fn finish(self) -> io::Result<Option<String>> {
         match self.out {
-            Out::Text(mut file, lines) => file.write_all(lines.as_bytes())?,
+            Out::Text(mut file, lines) => {
+                file.write_all(lines.as_bytes())?;
+                file.finish()?;
+            }
             Out::Parquet(writer) => writer.finish()?,
         }
         Ok(self.formula)

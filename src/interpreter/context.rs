@@ -89,6 +89,9 @@ impl Context<'_> {
         let mut catalog = Types { driver: self.driver, is_lenient };
         let mut checker = Checker::new(&self.interpreter.names.scope, Some(&mut catalog));
         let checked = check(&mut checker);
+        if checked.is_ok() && self.interpreter.checking.is_none() {
+            checker.warnings.iter().for_each(|warning| self.screen.warn_once(warning));
+        }
         if let Some(cursor) = checker.cursor {
             self.interpreter.cursor = Some(cursor);
         }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use debug_string::debug_string;
 pub use marks::{Mark, Marks, Persisted};
 pub use partitioner::Partitioner;
-pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why};
+pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, StorageLevel, Why, Window};
 pub use wide::Side;
 
 use crate::data::{Range, Type};

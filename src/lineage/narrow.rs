@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Class, Compute, Dependency, Lineage, RddId, Sampler, Site, slice, within_partition_limit};
+use super::{Class, Compute, Dependency, Lineage, RddId, Sampler, Site, Window, slice, within_partition_limit};
 use crate::data::Type;
 use crate::expr::{Function, Scope};
 use crate::syntax::{Diagnostic, Result};
@@ -99,6 +99,10 @@ impl Lineage {
             Compute::WholePartition(f.clone()),
             f.result().element().clone(),
         ))
+    }
+
+    pub fn window(&mut self, site: Site, parent: RddId, window: Window, row: Type) -> RddId {
+        self.child(site, Class::MapPartitions, parent, Compute::Window(Box::new(window)), row)
     }
 
     pub fn sample(&mut self, site: Site, class: Class, parent: RddId, sampler: Sampler, seed: u64) -> RddId {

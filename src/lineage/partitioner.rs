@@ -14,7 +14,7 @@ pub enum Partitioner {
         key: Type,
         ascending: bool,
     },
-    /// For `subtract`, whose keys are whole pairs: places each by its own key.
+    /// For `subtract` and `window`, whose keys are tuples: places each by its first field.
     ByKeyOf(Arc<Partitioner>),
 }
 

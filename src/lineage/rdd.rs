@@ -159,6 +159,17 @@ pub enum Compute {
     /// Reads the dependencies of the CoGroupedRDD above it directly, as a join needs no lists.
     Join(Join, RddId),
     Subtract,
+    Window(Box<Window>),
+}
+
+/// One pass over rows that are sorted by key and order.
+pub struct Window {
+    /// How many rows on each side a row is shown.
+    pub before: usize,
+    pub after: usize,
+    pub so_far: Fold,
+    /// Nothing if no result needs all the rows of its key.
+    pub all: Option<Fold>,
 }
 
 #[derive(Clone, Copy)]

@@ -74,7 +74,7 @@ impl Journal {
             Output::Value(Value::Str(text), _) => self.add_text(text),
             Output::Value(value, ty) => self.add_text(&to_source(value, ty, MAX_TEXT)),
             Output::Rdd { id, ty, .. } => self.add_text(&format!("{ty} · id {id}")),
-            Output::Line(text) | Output::Scala(text) => self.add_text(text),
+            Output::Line(text) | Output::Saved(text) | Output::Scala(text) => self.add_text(text),
             Output::Report(report) => self.add_parts(&report.parts),
             Output::Submitted(report, rows) => {
                 self.add_parts(&report.parts);

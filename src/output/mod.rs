@@ -24,6 +24,8 @@ pub enum Output {
     },
     /// From `println`.
     Line(String),
+    /// Lines of a save to standard output, which are the same in every format.
+    Saved(String),
     /// A program's text, which is not wrapped.
     Scala(String),
     Report(Report),

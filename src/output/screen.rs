@@ -62,6 +62,7 @@ impl Observer for Screen {
     fn notify(&mut self, notice: Notice) -> Result<()> {
         match notice {
             Notice::Printed(line) => self.show(Output::Line(line))?,
+            Notice::Saved(lines) => self.show(Output::Saved(lines))?,
             Notice::Warning(warning) => self.warn_once(&warning),
             Notice::Remark(text) => self.remark(|| text),
             Notice::JobBegan => self.front.begin_job(),

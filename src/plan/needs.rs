@@ -72,6 +72,10 @@ fn need_of_input(rdd: &Rdd, side: usize, need: &Need) -> Need {
         Compute::Combine(fold) => keyed(fold.need()),
         Compute::Join(..) => keyed(values.of_field(side).clone()),
         Compute::Group if rdd.class == Class::CoGrouped => keyed(values.of_field(side).clone()),
+        Compute::Window(_) => {
+            let states = (1..4).map(|at| Need::field(at, Need::All));
+            keyed(states.fold(Need::field(0, need.of_field(0).clone()), Need::and))
+        }
         Compute::Subtract if side == 1 => keyed(Need::Nothing),
         Compute::Group | Compute::Sort { .. } | Compute::Subtract => keyed(values.clone()),
         _ => Need::All,

@@ -1,4 +1,4 @@
-//! Finds the filters that come straight after a columnar file, so that its reader can apply them.
+//! Finds the filters that come straight after a columnar file or `name=value` folders, so that its reader can apply them.
 
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ fn ending_at(lineage: &Lineage, last: RddId) -> Option<Pushdown> {
             _ if id != last && lineage.mark(id).storage.is_some() => return None,
             Compute::Filter(f) if !f.has_effects && filters.len() < MAX_FILTERS => filters.push(f),
             Compute::Pass if id != last && rdd.path.is_some() => {}
-            Compute::Read(input) if id != last && input.has_row_groups() => break,
+            Compute::Read(input) if id != last && input.takes_filters() => break,
             _ => return None,
         }
         id = rdd.dependencies[0].parent();

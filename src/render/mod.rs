@@ -65,7 +65,7 @@ impl Printer<'_> {
             return self.json(output);
         }
         match output {
-            Output::Line(line) => self.text(&line),
+            Output::Line(line) | Output::Saved(line) => self.text(&line),
             Output::Scala(program) => self.verbatim(program.trim_end()),
             Output::Rdd { id, ty, partitions } => {
                 self.prose(&format!("{ty} · id {id} · {}", counted(partitions, "partition")))
@@ -100,6 +100,7 @@ impl Printer<'_> {
                 json!({"rdd": {"id": id, "type": ty.to_string(), "partitions": partitions}})
             }
             Output::Line(line) => json!({"println": line}),
+            Output::Saved(lines) => return self.text(&lines),
             Output::Scala(program) => json!({"export": {"scala": program}}),
             Output::Report(report) => report.json,
             Output::Submitted(report, rows) => return self.json_with_rows(&report, rows),

@@ -120,7 +120,8 @@ fn the_textmate_grammar_knows_the_keywords_and_the_wide_operators() {
             .map(|pattern| pattern["name"].clone())
     };
     assert!(KEYWORDS.iter().all(|keyword| scope_of(keyword).is_some()));
-    for wide in table::all().iter().filter(|form| matches!(form.body, Body::Operator(Operator::Wide(_)))) {
+    let written = table::all().iter().filter(|form| form.section != table::INTERNAL);
+    for wide in written.filter(|form| matches!(form.body, Body::Operator(Operator::Wide(_)))) {
         assert_eq!(scope_of(wide.name).unwrap(), "support.function.wide.rddsh");
     }
 }

@@ -246,6 +246,8 @@ fn completion_offers_what_fits() {
     assert_eq!(offered("rows.map(_.un"), "`unit price`");
     assert_eq!(offered("rows.filter(row => if (row.name.starts"), "startsWith");
     assert_eq!(offered("rows.aggregate(0)((total, row) => tot"), "total");
+    assert_eq!(offered("rows.summarize(_.name, g => (n = g.cou"), "count countDistinct");
+    assert_eq!(offered("rows.window(_.name, _.name, (r, w) => w.la"), "lag last");
     assert_eq!(offered(":stages wor"), "words");
     assert_eq!(offered(":st"), "stages step storage");
     assert_eq!(offered("csv(\"exa"), "paths");

@@ -70,6 +70,16 @@ pub struct Reading {
     pub span: Span,
     pub row: Type,
     pub reader: Reader,
+    pub skips_bad_rows: bool,
+    pub folders: Option<Folders>,
+}
+
+/// The `name=value` folders that a reader's files lie in.
+#[derive(Clone, Copy)]
+pub struct Folders {
+    pub depth: usize,
+    /// The fields from this one on come from them.
+    pub first_field: usize,
 }
 
 pub enum Reader {

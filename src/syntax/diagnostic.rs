@@ -80,6 +80,11 @@ impl Diagnostic {
         if self.labels.is_empty() { self.at(span, label) } else { self }
     }
 
+    pub fn with_spans(mut self, change: impl Fn(&mut Span)) -> Diagnostic {
+        self.0.labels.iter_mut().for_each(|(span, _)| change(span));
+        self
+    }
+
     pub fn note(mut self, note: impl Into<String>) -> Diagnostic {
         self.0.notes.push(note.into());
         self

@@ -1,5 +1,6 @@
 //! Dates (days since 1970) and timestamps (microseconds since 1970, UTC) to and from text.
 
+pub mod calendar;
 mod pattern;
 mod read;
 mod write;

@@ -15,6 +15,10 @@ use crate::formats::Batches;
 use crate::lineage::Rdd;
 use crate::syntax::Result;
 
+pub fn paired_nones(operator: &str) -> String {
+    format!("{operator} paired keys that are or hold None with each other; in joinOn, as in SQL, None matches nothing")
+}
+
 const RIGHT: usize = 0;
 const LEFT: usize = 1;
 
@@ -148,11 +152,25 @@ impl<'t> Joiner<'t> {
         matches!(self.kind, Some(Join::Right | Join::Full))
     }
 
+    fn warn_of_nones(&self, keys: &Column, ids: &[u32]) {
+        fn pairs_none(keys: &Column, ids: &[u32]) -> bool {
+            match keys.split_presence() {
+                (Some(present), _) if present.iter().zip(ids).any(|(is, id)| !is && *id != NO_KEY) => true,
+                (_, Column::Struct(_, fields)) => fields.iter().any(|field| pairs_none(field, ids)),
+                _ => false,
+            }
+        }
+        if pairs_none(keys, ids) {
+            self.context.warn(paired_nones(self.rdd.site.operator));
+        }
+    }
+
     fn probe(&mut self, left: Column) -> Batches<'t> {
         let ids = self.table.find(&left.field(0));
         let Some(kind) = self.kind else {
             return just(left.filter(&ids.iter().map(|id| *id == NO_KEY).collect::<Vec<_>>()));
         };
+        self.warn_of_nones(&left.field(0), &ids);
         let (index, keeps_left) = (self.index(), matches!(kind, Join::Left | Join::Full));
         if self.keeps_right() {
             ids.iter().filter(|id| **id != NO_KEY).for_each(|id| self.is_matched[*id as usize] = true);

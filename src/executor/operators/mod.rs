@@ -8,6 +8,9 @@ mod merge;
 mod narrow;
 mod scatter;
 mod sort;
+mod window;
+
+pub use join::paired_nones;
 
 pub use apply::TaskHost;
 pub(super) use narrow::{convert, hold, zip};
@@ -76,6 +79,7 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t
         Compute::Group => group::new(group::Kind::Lists, rdd, all_rows(), context),
         Compute::Sort { ascending } => sort::new(rdd, *ascending, context),
         Compute::Join(kind, _) => join::new(Some(*kind), rdd, rows_from(1), context),
+        Compute::Window(window) => window::new(window, rdd, host, context),
         Compute::Subtract => join::new(None, rdd, rows_from(1), context),
         Compute::Pass | Compute::Union | Compute::Coalesce => each_batch(|batch| Ok(just(batch))),
         Compute::Collection(_) | Compute::Range(_) | Compute::Read(_) | Compute::Checkpoint => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Carried, CarriedBatches};
 use crate::data::{Column, Need, Rows, positions};
 use crate::expr::{Pure, Test};
-use crate::formats::RowGroup;
+use crate::formats::{Constants, RowGroup};
 use crate::plan::Pushdown;
 use crate::syntax::Result;
 
@@ -35,6 +35,20 @@ pub fn read<'a>(
         Ok(None)
     };
     Box::new(std::iter::from_fn(move || next().transpose()))
+}
+
+/// Whether a test of the folders' fields alone shows that no row of a partition passes.
+pub fn rules_out(pushdown: &Pushdown, folders: &Constants) -> bool {
+    let row = folders.after(Column::Struct(1, Vec::new()), &Need::All);
+    for test in pushdown.tests.iter().filter(|test| test.need.reads_only_from(folders.first)) {
+        match test.function.try_on_columns(&row, &Pure(None)) {
+            Some(passes) if passes.as_bools()[0] => {}
+            Some(_) => return true,
+            // The filter's own operator says why it fails.
+            None => return false,
+        }
+    }
+    false
 }
 
 /// Whether the statistics show that no row passes, and that none would fail on the way.

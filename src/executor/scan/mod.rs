@@ -4,13 +4,12 @@ mod filters;
 mod helpers;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::TaskContext;
 use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, Need};
 use crate::expr::{Function, Pure};
-use crate::formats::{InputFormat, Piece, PieceList, Reading};
+use crate::formats::{Findings, InputFormat, Piece, PieceList, Reading};
 use crate::lineage::{Compute, Rdd};
 use crate::plan::Pushdown;
 use crate::syntax::{Diagnostic, Result};
@@ -81,7 +80,7 @@ struct Start {
 #[derive(Default)]
 struct Finished {
     batches: Vec<Result<Carried>>,
-    warnings: BTreeSet<String>,
+    warnings: Findings,
 }
 
 impl Start {
@@ -163,13 +162,22 @@ impl<'t> Scan<'t> {
         steps: Vec<Step>,
         context: &'t TaskContext<'t>,
     ) -> Result<Scan<'t>> {
+        let pushed = steps.iter().rev().find_map(|step| step.pushdown.as_deref());
+        let is_spared = pushed
+            .zip(input.folder_fields(partition))
+            .is_some_and(|(pushed, fields)| filters::rules_out(pushed, &fields));
+        let pieces: PieceList = if is_spared {
+            Box::new(std::iter::empty())
+        } else {
+            Box::new(input.pieces(partition, context).map_err(|error| located(error, rdd))?.fuse())
+        };
         Ok(Scan {
             rdd,
             input: &**input,
             reading: Reading { need, room: context, warnings: &context.warnings },
             context,
             start: Arc::new(Start { input: input.clone(), partition, need: need.clone(), steps }),
-            pieces: Box::new(input.pieces(partition, context).map_err(|error| located(error, rdd))?.fuse()),
+            pieces,
             current: Box::new(std::iter::empty()),
             done: 0,
             helpers: None,

@@ -1,7 +1,9 @@
 //! An argument before it is matched with a parameter.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
+use super::Checker;
 use super::scope::Env;
 use crate::expr::Function;
 use crate::expr::tree::Expr;
@@ -47,4 +49,8 @@ pub(super) enum Callee {
     Lambda(Arc<ast::Lambda>, Env, Option<Name>),
     Compiled(Arc<Function>),
     Builtin(Name),
+    /// Part of a recipe, which is written in Rust.
+    Native(Native),
 }
+
+pub(super) type Native = Rc<dyn Fn(&mut Checker, Vec<Expr>) -> Result<Expr>>;

@@ -121,6 +121,9 @@ impl Checker<'_> {
         args: Vec<Arg>,
         span: Span,
     ) -> Result<Expr> {
+        if let Body::Recipe = signature.body {
+            return self.recipe(signature, args.into_iter().zip(parameters).collect(), span);
+        }
         let is_operator = matches!(signature.body, Body::Operator(_));
         if let (true, Some(task)) = (is_operator, self.task) {
             return Err(hints::operator_in_task(signature, span, task));
@@ -172,7 +175,7 @@ impl Checker<'_> {
             .first()
             .map(|receiver| receiver.span)
             .filter(|start| !is_operator && start.source == span.source && start.start < span.start);
-        Ok(Expr::new(Op::Call(signature), args, ty, start.map_or(span, |start| start.to(span))))
+        Ok(self.lifted(Expr::new(Op::Call(signature), args, ty, start.map_or(span, |start| start.to(span)))))
     }
 
     /// Checks the function arguments, again and again while their results widen a zero.
@@ -205,6 +208,9 @@ impl Checker<'_> {
                     } else {
                         self.as_list(body)?
                     };
+                }
+                if self.lifts_none && body.ty.is_optional() && matches!(***result, Shape::Exact(Type::Bool)) {
+                    body = self.or_false(body)?;
                 }
                 if !variables.bind(result, &body.ty) {
                     return Err(hints::wrong_result(signature, &body, result, variables));

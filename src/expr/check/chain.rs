@@ -3,9 +3,9 @@
 use super::arg::{Arg, Callee};
 use super::collapse::{Holds, without_repeats};
 use super::lambda::Meaning;
-use super::{AtCursor, CURSOR, Checker, expect, hints, record, required, tuple, within_limits};
+use super::{AtCursor, CURSOR, Checker, expect, hints, required, tuple, within_limits};
 use crate::data::{Type, Value};
-use crate::expr::tree::{Expr, Op, Slot};
+use crate::expr::tree::{Expr, Slot};
 use crate::expr::{pattern, table};
 use crate::syntax::ast::{self, Argument, ExprKind, Link, LinkKind, Name, Operator};
 use crate::syntax::{Diagnostic, Result, Span};
@@ -154,7 +154,8 @@ impl Checker<'_> {
         let has_method = self.has_method(&name.text, &value.ty);
         if let Some(Meaning::Function(callee)) = self.look_up(name) {
             let is_expanding = matches!(&callee, Callee::Lambda(lambda, ..) if self.expanding.iter().any(|active| std::sync::Arc::ptr_eq(active, lambda)));
-            if !has_method || is_piped && !is_expanding {
+            let yields = self.methods(&name.text, &value.ty).all(|form| form.yields);
+            if !has_method || (is_piped || yields) && !is_expanding {
                 let (mut args, span) = self.next_arguments(name.span, links)?;
                 args.insert(0, Arg::checked(value));
                 return self.apply(&callee, args, span);
@@ -215,26 +216,6 @@ impl Checker<'_> {
         self.call_method(&Name { text: "apply".into(), span }, args, None, whole).map(|(call, _)| call)
     }
 
-    fn copy(&mut self, value: Expr, (arguments, end): (&[Argument], Span), start: Span) -> Result<Expr> {
-        let (slot, ty, span) = (self.new_slot(), value.ty.clone(), start.to(end));
-        let old = |index| Expr::local(slot, ty.clone(), span).field(index, span);
-        let mut fields: Vec<_> =
-            ty.field_names().into_iter().enumerate().map(|(index, name)| (name, old(index))).collect();
-        for argument in arguments {
-            let Some(name) = &argument.name else {
-                return Err(Diagnostic::error("copy needs the name of each field")
-                    .at(argument.value.span, "which field is this?")
-                    .help("write copy(total = …)"));
-            };
-            let new = self.expr(&argument.value)?;
-            match fields.iter_mut().find(|field| field.0 == name.text) {
-                Some(field) => field.1 = new,
-                None => fields.push((name.text.clone(), new)),
-            }
-        }
-        Ok(Expr::block(vec![(slot, value)], record(fields, span)))
-    }
-
     fn binary(
         &mut self,
         left: Expr,
@@ -251,9 +232,11 @@ impl Checker<'_> {
                 let what = format!("each side of {}", operator.symbol());
                 let mut args =
                     operands.into_iter().map(|side| expect(side, &Type::Bool, &what)).collect::<Result<Vec<_>>>()?;
+                let (right, left) = (self.without_unwrapping(args.remove(1)), args.remove(0));
                 let is_or = operator == Operator::Or;
-                args.insert(if is_or { 1 } else { 2 }, Expr::constant(Value::Bool(is_or), Type::Bool, span));
-                return Ok(Expr::new(Op::If, args, Type::Bool, span));
+                let (decided, ty) = (Expr::constant(Value::Bool(is_or), Type::Bool, span), right.ty.clone());
+                let (then, otherwise) = if is_or { (decided, right) } else { (right, decided) };
+                return Ok(self.choice(left, then, otherwise, &ty, span));
             }
             Operator::By => {
                 return Err(Diagnostic::error("`by` only follows a range").at(link, "here").help("write 1 to 10 by 2"));

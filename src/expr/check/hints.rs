@@ -86,6 +86,16 @@ pub fn unknown_member(name: &Name, value: &Expr, globals: &Scope) -> Diagnostic 
         _ if ["getOrElse", "isDefined", "get"].contains(&text) => {
             Some(format!("{ty} is never None, so leave out .{text}"))
         }
+        Type::Group(_, rows) if rows.field_names().iter().any(|field| field == text) => Some(format!(
+            "that is a field of its rows: write g.sum(_.{0}), g.max(_.{0}) or g.list(_.{0})",
+            quoted_field(text)
+        )),
+        Type::Group(..) if ["size", "length"].contains(&text) => Some("write g.count".into()),
+        Type::Group(..) if ["avg", "average"].contains(&text) => Some("write g.mean(_.price)".into()),
+        Type::Group(..) if text == "map" => Some("write g.list(_.price), or g.sum(_.price) and the like".into()),
+        Type::Window(_, rows) if has(Type::Group(0, rows.clone())) => {
+            Some(format!("say over which rows: w.soFar.{text}, w.last(3).{text} or w.all.{text}"))
+        }
         Type::Rdd(_) if text == "size" || text == "length" => Some("write count()".into()),
         Type::Rdd(rows) if rows.field_names().iter().any(|field| field == text) => {
             Some(format!("that is a field of its rows: map(_.{})", quoted_field(text)))
@@ -168,7 +178,29 @@ pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
 }
 
 pub fn with_signature(error: Diagnostic, signature: &Signature) -> Diagnostic {
-    error.note(format!("it is {}", signature.text.trim()))
+    let error = error.note(format!("it is {}", signature.text.trim()));
+    match usage(signature.name).filter(|_| matches!(signature.body, Body::Recipe)) {
+        Some(usage) => error.help(format!("write it as in {usage}")),
+        None => error,
+    }
+}
+
+/// A right use of a table verb, or of what its function can ask.
+pub fn usage(name: &str) -> Option<String> {
+    Some(match name {
+        "summarize" => "summarize(_.shop, g => (rows = g.count, total = g.sum(_.price)))".into(),
+        "joinOn" => "joinOn(shops, _.shop, _.name, how = \"left\")".into(),
+        "window" => "window(_.shop, _.day, (r, w) => r ++ (before = w.lag(_.price)))".into(),
+        "dropNone" => "dropNone() or dropNone(_.price)".into(),
+        "parseJson" => "parseJson(types = (id = \"Int\", tags = \"List[String]\"))".into(),
+        "drop" => "r.drop(\"id\", \"price\")".into(),
+        "count" | "filter" => format!("g.{name}(_.price > 10)"),
+        "quantile" => "g.quantile(_.price, 0.9)".into(),
+        "last" => "w.last(3).mean(_.price)".into(),
+        "lag" | "lead" => format!("w.{name}(_.price, 2)"),
+        "++" => return None,
+        _ => format!("g.{name}(_.price)"),
+    })
 }
 
 pub fn unknown_parameter(name: &Name, signature: &Signature) -> Diagnostic {
@@ -251,6 +283,11 @@ pub fn check_rows(ty: &Type, span: Span) -> Result<()> {
         matches!(ty, Type::Rdd(_) | Type::Partitioner | Type::Accumulator | Type::StorageLevel | Type::Broadcast(_))
     };
     match ty {
+        Type::Rdd(rows) if rows.contains(&|ty| matches!(ty, Type::Group(..) | Type::Window(..))) => {
+            Err(Diagnostic::error("a group or a window cannot be a result itself")
+                .at(span, "the function of this gives one")
+                .help("ask it for something: g.count, g.list(_.id) or w.soFar.sum(_.price)"))
+        }
         Type::Rdd(rows) if rows.contains(&is_drivers) => {
             Err(Diagnostic::error(format!("an RDD's rows cannot be {rows}"))
                 .at(span, "only the driver can hold these")

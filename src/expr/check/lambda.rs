@@ -31,6 +31,8 @@ impl Checker<'_> {
                     Meaning::Function(Callee::Lambda(lambda.clone(), env.clone(), Some(name.clone())))
                 }
                 Local::Compiled(function) => Meaning::Function(Callee::Compiled(function.clone())),
+                Local::Spliced(expr) => Meaning::Value(expr.clone()),
+                Local::Native(build) => Meaning::Function(Callee::Native(build.clone())),
             });
         }
         let known = |ty: &Type, value: &Option<crate::data::Value>| match value {
@@ -98,6 +100,7 @@ impl Checker<'_> {
     pub(super) fn apply(&mut self, callee: &Callee, args: Vec<Arg>, span: Span) -> Result<Expr> {
         match callee {
             Callee::Builtin(name) => self.call_function(name, args, None, span).map(|(call, _)| call),
+            Callee::Native(build) => build(self, args.into_iter().map(Arg::into_value).collect::<Result<_>>()?),
             Callee::Compiled(function) => {
                 let first = self.slots;
                 self.slots += function.slots;
@@ -117,7 +120,7 @@ impl Checker<'_> {
                 let body = self.scoped(|checker| {
                     checker.env = env.clone();
                     match name {
-                        Some(name) if checker.notes.is_some() && env.is_top_level() => {
+                        Some(name) if checker.notes.is_some() && env.is_top_level() && !checker.lifts_none => {
                             checker.expand_as_call(name, lambda, args, span)
                         }
                         _ => checker.expand(lambda, args, span),

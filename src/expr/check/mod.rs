@@ -6,8 +6,11 @@ mod chain;
 mod collapse;
 mod hints;
 mod lambda;
+mod lifting;
 mod notes;
+mod records;
 mod scope;
+mod verbs;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -64,6 +67,10 @@ pub struct Checker<'a> {
     pub cursor: Option<AtCursor>,
     /// Taken only if they are asked for.
     pub notes: Option<Notes>,
+    pub warnings: Vec<Diagnostic>,
+    /// What is computed from a None is None, and no error. It is so in the functions of table verbs.
+    lifts_none: bool,
+    verbs: verbs::Verbs,
 }
 
 impl<'a> Checker<'a> {
@@ -80,6 +87,9 @@ impl<'a> Checker<'a> {
             steps: 0,
             cursor: None,
             notes: None,
+            warnings: Vec::new(),
+            lifts_none: false,
+            verbs: verbs::Verbs::default(),
         }
     }
 
@@ -192,7 +202,11 @@ impl<'a> Checker<'a> {
                 .at(otherwise.span, format!("this is {}", otherwise.ty))
                 .at(then.span, format!("this is {}", then.ty)));
         };
-        Ok(Expr::new(Op::If, vec![condition, then.converted(&ty), otherwise.converted(&ty)], ty, span))
+        Ok(self.choice(condition, then, otherwise, &ty, span))
+    }
+
+    fn choice(&mut self, condition: Expr, then: Expr, otherwise: Expr, ty: &Type, span: Span) -> Expr {
+        self.lifted(Expr::new(Op::If, vec![condition, then.converted(ty), otherwise.converted(ty)], ty.clone(), span))
     }
 
     fn block(&mut self, statements: &[Statement], span: Span) -> Result<Expr> {
@@ -231,6 +245,7 @@ impl<'a> Checker<'a> {
         if self.task.is_none() && matches!(value.ty, Type::Str | Type::Int | Type::Bool) && is_cheap() {
             self.definitions.extend(self.known_value(&value).and_then(Result::ok).map(|known| (slot, known)));
         }
+        self.verbs.note_step(slot, &value);
         steps.push((slot, value));
         slot
     }

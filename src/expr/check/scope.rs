@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::arg::Native;
 use crate::data::{Type, Value};
 use crate::expr::Function;
-use crate::expr::tree::Slot;
+use crate::expr::tree::{Expr, Slot};
 use crate::syntax::ast::Lambda;
 
 /// The top-level names.
@@ -35,6 +36,9 @@ pub(super) enum Local {
     Value(Slot, Type),
     Function(Arc<Lambda>, Env),
     Compiled(Arc<Function>),
+    /// In a recipe: code that has been checked, and stands where the name does.
+    Spliced(Expr),
+    Native(Native),
 }
 
 /// The names in scope inside an expression. Cheap to copy, so that a local function can keep its own.

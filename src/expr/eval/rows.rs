@@ -181,7 +181,7 @@ fn convert(value: Value, changes_values: bool, expr: &Expr) -> Result<Value> {
             let label = if value.is_none() { "this is None" } else { "this holds a None" };
             Diagnostic::error(format!("a None arrived where {} is needed", expr.ty))
                 .at(expr.span, label)
-                .help("give it a default with getOrElse(…), or first keep only the rows where it isDefined")
+                .help("drop such rows first with dropNone(_.field), or give a default with getOrElse(…); summarize skips them by itself")
         }),
     }
 }

@@ -24,8 +24,17 @@ pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Res
             _ => add_doubles(words, width, ids, [some[0]]),
         }
     }
+    let mut counts = None;
     for Leaf { at, op, operands } in others {
+        let is_few = words.len() / width * 4 <= ids.len();
         let words = &mut words[*at..];
+        // With few keys, counting each one's rows once serves every leaf that counts.
+        if is_few && matches!(op, Arithmetic::AddInts) && operands.iter().fold(true, |all, n| all & (*n == 1)) {
+            let counts = counts.get_or_insert_with(|| count_rows(ids, words.len().div_ceil(width)));
+            if add_counts(words, width, counts) {
+                continue;
+            }
+        }
         // Naming the usual operations lets the compiler lift the choice out of their loops.
         match op {
             Arithmetic::AddInts => combine(words, width, ids, operands, Arithmetic::AddInts),
@@ -37,6 +46,25 @@ pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Res
         }?;
     }
     Ok(())
+}
+
+fn count_rows(ids: &[u32], keys: usize) -> Vec<u32> {
+    let mut counts = vec![0; keys];
+    for id in ids {
+        if let Some(count) = counts.get_mut(*id as usize) {
+            *count += 1;
+        }
+    }
+    counts
+}
+
+/// Does nothing if a sum might overflow, and says whether it did the work.
+fn add_counts(words: &mut [u64], width: usize, counts: &[u32]) -> bool {
+    if words.iter().step_by(width).any(|held| *held as i64 > i64::MAX / 2) {
+        return false;
+    }
+    words.iter_mut().step_by(width).zip(counts).for_each(|(held, count)| *held = held.wrapping_add((*count).into()));
+    true
 }
 
 /// With few keys each sum waits for the one before it, so several wait together.

@@ -108,6 +108,25 @@ impl Machine {
         }
     }
 
+    /// Makes each state after the first the merge of the one before it and itself, unless it `starts` anew.
+    /// Says whether every step succeeded.
+    pub fn accumulate(&mut self, starts: &[bool]) -> bool {
+        let (mut registers, width) = ([0; 256], self.width);
+        self.program.constants.iter().for_each(|(register, bits)| registers[*register as usize] = *bits);
+        for (row, _) in starts.iter().enumerate().skip(1).filter(|(_, starts)| !**starts) {
+            let both = &mut self.words[(row - 1) * width..(row + 1) * width];
+            registers[..2 * width].copy_from_slice(both);
+            if execute(&self.program.instructions, &mut registers).is_none() {
+                return false;
+            }
+            both[width..]
+                .iter_mut()
+                .zip(&self.program.outputs)
+                .for_each(|(held, from)| *held = registers[*from as usize]);
+        }
+        true
+    }
+
     /// Folds each value into the state with its id, or gives the row at which a step failed.
     pub fn run(&mut self, ids: &[u32], values: &Column) -> Result<(), usize> {
         let mut columns = Vec::new();

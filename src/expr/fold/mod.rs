@@ -50,6 +50,24 @@ impl Fold {
         }
     }
 
+    /// For a fold that merges states: each of `states` merged into all those since the last that `starts`.
+    pub fn running(&self, states: &Column, starts: &[bool], host: &mut dyn Host) -> Result<Column> {
+        if let Some(mut machine) = Machine::compile(&self.step) {
+            machine.adopt(states);
+            if machine.accumulate(starts) {
+                return Ok(machine.states(0..states.len(), self.state_type()));
+            }
+        }
+        let mut merged: Vec<Value> = Vec::with_capacity(states.len());
+        for (state, starts) in states.values().zip(starts) {
+            merged.push(match merged.last() {
+                Some(before) if !starts => self.step.call(&mut [before.clone(), state], host)?,
+                _ => state,
+            });
+        }
+        Ok(Column::from_values(self.state_type(), &merged))
+    }
+
     pub fn state_type(&self) -> &Type {
         &self.step.parameters[0]
     }

@@ -105,6 +105,11 @@ impl Program {
                 self.convert(&leaves, &args[0].ty, &expr.ty)?
             }
             Op::If => self.branch(args, slots)?,
+            Op::Call(signature) if signature.name == "isDefined" => self.expr(&args[0], slots)?[..1].to_vec(),
+            Op::Call(signature) if signature.name == "get" && args.len() == 1 => {
+                let leaves = self.expr(&args[0], slots)?;
+                self.convert(&leaves, &args[0].ty, &expr.ty)?
+            }
             Op::Call(signature) => {
                 let op = Arithmetic::of(signature, &args.first()?.ty)?;
                 let operands: Leaves =

@@ -3,7 +3,7 @@
 use super::Table;
 use super::lift::lift;
 use super::strings::not_a;
-use crate::data::time::{self, MICROS_PER_DAY, MICROS_PER_SECOND, date, date_time};
+use crate::data::time::{self, MICROS_PER_DAY, MICROS_PER_SECOND, calendar, date, date_time};
 
 pub fn add(t: &mut Table) {
     t.section = "Dates and times";
@@ -28,9 +28,9 @@ pub fn add(t: &mut Table) {
         lift!(|s: &str, format: &str| read_time(s, format)),
     )
     .doc("The moment that it spells, or None.", r#""noon".toTimestampOption"#, "None");
-    t.add("Int.toTimestamp: Timestamp", lift!(|seconds: i64| moment(seconds.saturating_mul(MICROS_PER_SECOND))))
+    t.add("Int.toTimestamp(unit: String = \"s\"): Timestamp", lift!(|count: i64, unit: &str| after_1970(count, unit)))
         .doc(
-            "The moment so many seconds after 1970 began, or a date's midnight.",
+            "The moment so many seconds (or \"ms\" or \"us\") after 1970 began; or a date's midnight.",
             "86400.toTimestamp",
             "1970-01-02T00:00:00Z",
         )
@@ -76,6 +76,7 @@ pub fn add(t: &mut Table) {
         lift!(|days: i64, n: i64| moment(days.saturating_add(n).saturating_mul(MICROS_PER_DAY)).map(|_| days + n)),
     )
     .doc("So many days later.", r#""2026-02-28".toDate.plusDays(1)"#, "2026-03-01");
+    t.later(add_calendar);
     t.add("daysBetween(from: Date, to: Date): Int", lift!(|from: i64, to: i64| to - from))
         .doc(
             "Whole days from the first to the second.",
@@ -88,6 +89,62 @@ pub fn add(t: &mut Table) {
         );
 }
 
+fn add_calendar(t: &mut Table) {
+    t.add("Timestamp.plusDays(n: Int): Timestamp", lift!(|micros: i64, n: i64| later(micros, n, MICROS_PER_DAY)));
+    t.add("Timestamp.plusSeconds(n: Int): Timestamp", lift!(|micros: i64, n: i64| later(micros, n, MICROS_PER_SECOND)))
+        .doc("So many seconds later.", "0.toTimestamp.plusSeconds(90)", "1970-01-01T00:01:30Z");
+    t.add(
+        "Date.plusMonths(n: Int): Date",
+        lift!(|days: i64, n: i64| calendar::plus_months(days * MICROS_PER_DAY, n).map(|micros| micros / MICROS_PER_DAY)),
+    )
+    .doc("So many months later, or on that month's last day.", r#""2026-01-31".toDate.plusMonths(1)"#, "2026-02-28")
+    .add("Timestamp.plusMonths(n: Int): Timestamp", lift!(|micros: i64, n: i64| calendar::plus_months(micros, n)));
+    t.add(
+        "Date.truncate(unit: String): Date",
+        lift!(|days: i64, unit: &str| calendar::truncate(days * MICROS_PER_DAY, unit)
+            .map(|micros| micros / MICROS_PER_DAY)),
+    )
+    .doc(
+        "The start of its year, quarter, month, week (a Monday), day, hour or minute.",
+        r#""2026-05-04".toDate.truncate("quarter")"#,
+        "2026-04-01",
+    )
+    .add(
+        "Timestamp.truncate(unit: String): Timestamp",
+        lift!(|micros: i64, unit: &str| calendar::truncate(micros, unit)),
+    );
+    t.add(
+        "Timestamp.inZone(zone: String): Timestamp",
+        lift!(|micros: i64, zone: &str| calendar::in_zone(micros, zone)),
+    )
+    .doc(
+        "What a wall clock in that zone shows.",
+        r#""2026-07-01T10:00:00Z".toTimestamp.inZone("Europe/Paris").hour"#,
+        "12",
+    );
+    t.add("Timestamp.fromZone(zone: String): Timestamp", lift!(|micros: i64, zone: &str| calendar::from_zone(micros, zone))).doc(
+        "When a wall clock in that zone shows this. As in Java, a time that it skips is moved on, and of two the earlier is taken.",
+        r#""2026-07-01 12:00:00".toTimestamp.fromZone("Europe/Paris")"#,
+        "2026-07-01T10:00:00Z",
+    );
+    t.add("Timestamp.epochMillis: Int", lift!(|micros: i64| micros.div_euclid(1000)))
+        .doc("Whole milliseconds since 1970 began.", "2.toTimestamp.epochMillis", "2000")
+        .add("Date.epochMillis: Int", lift!(|days: i64| days * 86_400_000));
+}
+
+fn later(micros: i64, count: i64, unit: i64) -> Result<i64, &'static str> {
+    moment(micros.saturating_add(count.saturating_mul(unit)))
+}
+
+fn after_1970(count: i64, unit: &str) -> Result<i64, &'static str> {
+    match unit {
+        "s" => later(0, count, MICROS_PER_SECOND),
+        "ms" => later(0, count, 1000),
+        "us" => moment(count),
+        _ => Err("there is no such unit; write \"s\", \"ms\" or \"us\""),
+    }
+}
+
 fn weekday(days: i64) -> i64 {
     // 1970 began on a Thursday.
     (days + 3).rem_euclid(7) + 1
@@ -97,7 +154,9 @@ fn moment(micros: i64) -> Result<i64, &'static str> {
     if time::in_range(micros) {
         Ok(micros)
     } else {
-        Err("this is after the year 9999 or as long before; divide by 1000 if these are milliseconds")
+        Err(
+            "this is after the year 9999 or as long before; pass unit = \"ms\" to toTimestamp if these are milliseconds",
+        )
     }
 }
 

@@ -56,7 +56,9 @@ fn any_value(ty: &Type, tame: bool, random: &mut Rng) -> Value {
         Type::Int => Value::Int(if tame { random.i64(..4).rem_euclid(4) } else { pick(&INTS, random) }),
         Type::Double => Value::Double(pick(if tame { &DOUBLES[..6] } else { &DOUBLES }, random)),
         Type::Bool => Value::Bool(random.bool()),
-        Type::Str if tame => pick(&["12", "7", "2026-03-04", "abc", "yyyy", ""], random).into(),
+        Type::Str if tame => {
+            pick(&["12", "7", "2026-03-04", "abc", "yyyy", "", "ms", "week", "Europe/Paris"], random).into()
+        }
         Type::Str => (0..random.usize(..5)).map(|_| pick(&PIECES, random)).collect::<String>().into(),
         Type::Date => Value::Int(random.i64(-700_000..2_900_000)),
         Type::Timestamp => Value::Int(random.i64(-(1 << 55)..1 << 57)),

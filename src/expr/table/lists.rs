@@ -217,6 +217,7 @@ pub fn add(t: &mut Table) {
             "List[Double].sum: Double",
             plain(|a, _| Ok(a[0].items().iter().fold(0.0, |sum, x| sum + x.double()).into())).with_kernel(columns::sum),
         );
+    t.later(super::statistics::add);
     t.add(
         "List[R].min: R",
         plain(|a, _| or_empty(a[0].items().iter().min(), "min"))

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod dates;
 mod general;
+mod json;
 #[cfg(test)]
 mod kernel_tests;
 mod lift;
@@ -12,7 +13,9 @@ mod numbers;
 mod operator;
 mod rdds;
 mod shape;
+mod statistics;
 mod strings;
+mod verbs;
 
 use std::sync::LazyLock;
 
@@ -48,6 +51,8 @@ pub struct Signature {
     pub sweep: Option<Sweep>,
     /// It can take a range that is not written out as its first argument.
     pub takes_range: bool,
+    /// It came after the first release, so a script's own `def` of this name goes before it.
+    pub yields: bool,
 }
 
 pub type Kernel = fn(&[Column], usize) -> Option<Column>;
@@ -63,6 +68,8 @@ pub enum Body {
     Higher(fn(&mut [Value], Apply) -> Result<Value>),
     Effect(fn(&[Value], &Expr) -> Effect),
     Operator(Operator),
+    /// The checker expands a call into calls of other functions.
+    Recipe,
 }
 
 /// How the column evaluator runs a function's lambda over the items of lists or options.
@@ -98,6 +105,7 @@ fn higher(function: fn(&mut [Value], Apply) -> Result<Value>) -> Code {
 struct Table {
     signatures: Vec<Signature>,
     section: &'static str,
+    yields: bool,
 }
 
 impl Table {
@@ -118,8 +126,16 @@ impl Table {
             kernel,
             sweep: None,
             takes_range: false,
+            yields: self.yields,
         });
         self
+    }
+
+    /// Adds functions that the first release did not have.
+    fn later(&mut self, add: fn(&mut Table)) {
+        self.yields = true;
+        add(self);
+        self.yields = false;
     }
 
     fn last(&mut self) -> &mut Signature {
@@ -151,9 +167,9 @@ pub const INTERNAL: &str = "";
 static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     let mut table = Table::default();
     // An option's own methods come before those of what it holds, and Int forms before Double ones.
-    for add in
-        [rdds::add, maps::add_options, numbers::add, strings::add, maps::add, lists::add, dates::add, general::add]
-    {
+    rdds::add(&mut table);
+    table.later(verbs::add);
+    for add in [maps::add_options, numbers::add, strings::add, maps::add, lists::add, dates::add, general::add] {
         add(&mut table);
     }
     table.signatures
@@ -178,6 +194,16 @@ pub fn named(name: &str) -> impl Iterator<Item = &'static Signature> + use<> {
 impl Signature {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())
+    }
+
+    /// The operator's name in lineage and jobs.
+    pub fn spark_name(&self) -> &'static str {
+        match self.name {
+            "++" => "union",
+            "sort in groups" => "repartitionAndSortWithinPartitions",
+            "slide window" => "mapPartitions",
+            name => name,
+        }
     }
 
     /// Whether it can be called as `name(…)`.

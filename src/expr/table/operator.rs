@@ -21,6 +21,7 @@ pub enum Source {
     Json,
     Parquet,
     ById,
+    Rejects,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +45,7 @@ pub enum Narrow {
     ZipWithUniqueId,
     Cartesian,
     Coalesce,
+    SlideWindow,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +60,7 @@ pub enum Wide {
     PartitionBy,
     Repartition,
     RepartitionAndSort,
+    SortInGroups,
     SortByKey,
     SortBy,
     Join(Join),

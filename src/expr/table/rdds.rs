@@ -46,11 +46,15 @@ fn sources(t: &mut Table) {
         r#""The tide""#,
     );
     t.add(
-        "csv(path: String, sep?: String, header?: Boolean, skip?: Int, decimal?: String, nulls?: Any, encoding?: String, types?: Record, ragged: Boolean = false, minPartitions?: Int, quote?: String, escape?: String): RDD[Record]",
+        "csv(path: String, sep?: String, header?: Boolean, skip?: Int, decimal?: String, nulls?: Any, encoding?: String, types?: Record, ragged: Boolean = false, minPartitions?: Int, quote?: String, escape?: String, onError: String = \"fail\"): RDD[Record]",
         op(Source::Csv),
     )
     .doc("The rows of CSV files, as records whose fields may be None.", r#"csv("examples/data/orders.csv").first.product"#, r#""rope""#);
-    t.add("json(path: String, types?: Record, minPartitions?: Int): RDD[Record]", op(Source::Json)).doc(
+    t.add(
+        "json(path: String, types?: Record, minPartitions?: Int, onError: String = \"fail\"): RDD[Record]",
+        op(Source::Json),
+    )
+    .doc(
         "The objects of JSON Lines files, or of one JSON array.",
         r#"json("examples/data/boats.jsonl").first.name"#,
         r#""Petrel""#,

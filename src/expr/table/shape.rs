@@ -23,6 +23,10 @@ pub enum Shape {
     Function(Vec<Shape>, Box<Shape>),
     /// A partition count or a partitioner.
     Split,
+    /// Any record.
+    Row,
+    Group(Box<Shape>),
+    Window(Box<Shape>),
     Any,
 }
 
@@ -61,7 +65,11 @@ impl Variables {
             (Shape::Variable(variable), _) => self.widen(*variable, if *variable == 'R' { ty.required() } else { ty }),
             (Shape::Exact(wanted), _) => ty.fits(wanted),
             (Shape::Option(inner), held) if ty.is_optional() => self.bind(inner, held),
-            (Shape::Rdd(_), Type::Nothing) => false,
+            (Shape::Row, Type::Record(..)) => true,
+            (Shape::Group(inner), Type::Group(_, rows)) | (Shape::Window(inner), Type::Window(_, rows)) => {
+                self.bind(inner, rows)
+            }
+            (Shape::Rdd(_) | Shape::Row | Shape::Group(_) | Shape::Window(_), Type::Nothing) => false,
             (_, Type::Nothing) | (Shape::Split, Type::Int | Type::Partitioner) => true,
             (Shape::List(inner) | Shape::Many(inner), Type::List(held))
             | (Shape::Broadcast(inner), Type::Broadcast(held)) => self.bind(inner, held),
@@ -105,7 +113,7 @@ impl Variables {
             Shape::Rdd(inner) => resolve(inner).rdd(),
             Shape::Broadcast(inner) => Type::Broadcast(Arc::new(resolve(inner))),
             Shape::Split => given.required().clone(),
-            Shape::Any | Shape::Function(..) => given.clone(),
+            Shape::Any | Shape::Row | Shape::Group(_) | Shape::Window(_) | Shape::Function(..) => given.clone(),
         }
     }
 
@@ -125,6 +133,9 @@ impl Variables {
             Shape::Many(_) => "a list or an option".into(),
             Shape::Function(..) => "a function".into(),
             Shape::Split => "a partition count or a partitioner".into(),
+            Shape::Row => "a record".into(),
+            Shape::Group(_) => "a group".into(),
+            Shape::Window(_) => "a window".into(),
             Shape::Any => "a value".into(),
         }
     }
@@ -229,6 +240,15 @@ impl Cursor {
             "Broadcast" => Shape::Broadcast(Box::new(next())),
             "Many" => Shape::Many(Box::new(next())),
             "Split" => Shape::Split,
+            "Row" => Shape::Row,
+            "Group" => Shape::Group(Box::new(next())),
+            "Window" => Shape::Window(Box::new(next())),
+            "Reject" => Shape::Exact(Type::record([
+                ("file", Type::Str),
+                ("line", Type::Int),
+                ("reason", Type::Str),
+                ("text", Type::Str),
+            ])),
             // The checker works out a record's type, from a file or from what else it knows.
             "Any" | "Record" => Shape::Any,
             "Stats" => {

@@ -218,6 +218,7 @@ pub fn add(t: &mut Table) {
         lift!(|s: &str| check_strings(char_count(s) as usize).map(|()| s.split_inclusive(|_| true).collect::<Vec<_>>())),
     )
     .doc("Its characters.", r#""ab".toList"#, r#"List("a", "b")"#);
+    t.later(super::json::add);
 
     t.section = super::INTERNAL;
     t.add("s\"\"(parts: String*): String", plain(concatenate).with_kernel(columns::concatenate));

@@ -93,6 +93,20 @@ impl InputFormat for Csv {
         self.files.iter().collect()
     }
 
+    fn file_of(&self, partition: usize) -> &InputFile {
+        &self.files[self.splits[partition].file]
+    }
+
+    fn record_end(&self, bytes: &[u8]) -> usize {
+        // With no quote in the first line, the rest need not be searched for one.
+        let line = &bytes[..super::lenient::line_end(bytes)];
+        if self.dialect.syntax.loose_quotes(line) == 0 { line.len() } else { self.dialect.syntax.end_after(bytes, 0) }
+    }
+
+    fn has_loose_quote(&self, record: &[u8]) -> bool {
+        self.dialect.syntax.loose_quotes(record) > 0
+    }
+
     fn pieces<'a>(&'a self, partition: usize, room: &'a dyn Room) -> Result<PieceList<'a>> {
         let Split { file: index, bytes } = &self.splits[partition];
         let (file, dialect) = (&self.files[*index], &self.dialect);

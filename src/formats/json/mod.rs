@@ -33,17 +33,14 @@ pub struct Json {
 type Objects = Vec<(String, u64)>;
 
 impl Json {
-    pub fn new(files: Vec<InputFile>, types: &[(String, String)], min_partitions: usize) -> Result<Json> {
-        let has_lines: Vec<bool> = files.iter().map(has_lines).collect::<Result<_>>()?;
+    /// If it `skips` bad lines, they say nothing about the types.
+    pub fn new(files: Vec<InputFile>, types: &[(String, String)], min_partitions: usize, skips: bool) -> Result<Json> {
+        let has_lines: Vec<bool> = files.iter().map(|file| has_lines(file, skips)).collect::<Result<_>>()?;
         let mut shape = Shape::Object(Fields::default());
         let mut sampled = 0;
         for (file, has_lines) in files.iter().zip(&has_lines) {
-            let mut objects = objects(file, *has_lines, file.text_start()..file.len, &usize::MAX)?;
-            while let Some(some) = if sampled < SAMPLE_BYTES { objects()? } else { None } {
-                for (text, offset) in some {
-                    sampled += text.len();
-                    shape.widen(object(&text, file, offset)?, 0);
-                }
+            if sampled < SAMPLE_BYTES {
+                sampled += sample(file, *has_lines, skips, SAMPLE_BYTES - sampled, &mut shape)?;
             }
         }
         if shape.width() > MAX_COLUMNS {
@@ -53,7 +50,7 @@ impl Json {
             return Err(Diagnostic::error(error).help("if the keys are data, read the lines with textFile"));
         }
         for (name, ty) in types {
-            shape.declare(name, scalar::named_type(ty)?);
+            shape.declare(name, &field_type(ty)?);
         }
         if shape.ty().fields().is_empty() {
             return Err(Diagnostic::error(format!(
@@ -92,6 +89,10 @@ impl InputFormat for Json {
 
     fn files(&self) -> Vec<&InputFile> {
         self.files.iter().collect()
+    }
+
+    fn file_of(&self, partition: usize) -> &InputFile {
+        &self.files[self.splits[partition].file]
     }
 
     fn pieces<'a>(&'a self, partition: usize, room: &'a dyn Room) -> Result<PieceList<'a>> {
@@ -181,11 +182,64 @@ fn invalid(error: &serde_json::Error, file: &InputFile, offset: u64) -> Diagnost
         .help("mend the file, or read its lines with textFile")
 }
 
-fn has_lines(file: &InputFile) -> Result<bool> {
+/// The type that `types` names. JSON has lists and maps besides what a cell can be.
+pub fn field_type(name: &str) -> Result<Type> {
+    let help = "use String, Int, Double, Boolean, Date, Timestamp, List[T] or Map[String, T]";
+    Type::named(name).map_or_else(
+        || {
+            scalar::named_type(name).map_err(|error| {
+                if name.contains('[') { Diagnostic::error(error.message.clone()).help(help) } else { error }
+            })
+        },
+        Ok,
+    )
+}
+
+/// Widens `shape` by about so many bytes of objects, and says how many there were.
+fn sample(file: &InputFile, has_lines: bool, skips: bool, wanted: usize, shape: &mut Shape) -> Result<usize> {
+    let mut sampled = 0;
+    if skips {
+        let mut pieces = Pieces::new(file, file.text(0..file.len)?, file.text_start(), &usize::MAX);
+        while let Some((piece, _)) = if sampled < wanted { pieces.next(last_line_end)? } else { None } {
+            sampled += piece.len();
+            piece.split(is_line_end).filter_map(as_object).for_each(|object| shape.widen(object, 0));
+        }
+        return Ok(sampled);
+    }
+    let mut objects = objects(file, has_lines, file.text_start()..file.len, &usize::MAX)?;
+    while let Some(some) = if sampled < wanted { objects()? } else { None } {
+        for (text, offset) in some {
+            sampled += text.len();
+            shape.widen(object(&text, file, offset)?, 0);
+        }
+    }
+    Ok(sampled)
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+fn as_object(line: &[u8]) -> Option<&RawValue> {
+    serde_json::from_slice::<&RawValue>(line).ok().filter(|raw| raw.get().starts_with('{'))
+}
+
+fn has_lines(file: &InputFile, skips: bool) -> Result<bool> {
     let (head, is_all) = file.head(16 << 10)?;
-    let first = head.trim_ascii_start().split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
-    let is_cut_short = !is_all && first.len() == head.trim_ascii_start().len();
-    Ok(first.starts_with(b"{") && (is_cut_short || serde_json::from_slice::<&RawValue>(first).is_ok()))
+    let head = head.trim_ascii_start();
+    let first = head.split(is_line_end).next().unwrap_or_default();
+    let is_cut_short = !is_all && first.len() == head.len();
+    if !skips {
+        return Ok(first.starts_with(b"{") && (is_cut_short || as_object(first).is_some()));
+    }
+    // The first line may be a bad one.
+    let starts_array = head.strip_prefix(b"[").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"));
+    let has_object_line = head.split(is_line_end).any(|line| line.starts_with(b"{") && as_object(line).is_some());
+    if starts_array || first.trim_ascii() == b"{" && !has_object_line {
+        let error = format!("{} does not have one object a line, so a bad one cannot be skipped", file.name());
+        return Err(Diagnostic::error(error).help("leave onError out"));
+    }
+    Ok(true)
 }
 
 type NextObjects<'a> = Box<dyn FnMut() -> Result<Option<Objects>> + 'a>;

@@ -26,6 +26,8 @@ pub enum Shape {
     /// The items, and whether any is null.
     Array(Box<Shape>, bool),
     Object(Fields),
+    /// An object whose names are data. Only `types` makes one.
+    Map(Box<Shape>),
     /// Values of several types: a string as itself, and any other as its JSON text.
     Mixed,
 }
@@ -100,9 +102,18 @@ impl Shape {
     }
 
     /// Gives a top-level field the user's type. As a String, it takes any value.
-    pub fn declare(&mut self, name: &str, ty: Type) {
+    pub fn declare(&mut self, name: &str, ty: &Type) {
         if let Shape::Object(fields) = self {
-            fields.insert(name.into(), if ty == Type::Str { Shape::Unseen } else { Shape::Scalar(ty) });
+            fields.insert(name.into(), Shape::declared(ty));
+        }
+    }
+
+    fn declared(ty: &Type) -> Shape {
+        match ty {
+            Type::Str => Shape::Unseen,
+            Type::List(item) => Shape::Array(Box::new(Shape::declared(item)), false),
+            Type::Map(_, value) => Shape::Map(Box::new(Shape::declared(value))),
+            scalar => Shape::Scalar(scalar.clone()),
         }
     }
 
@@ -128,6 +139,7 @@ impl Shape {
         match self {
             Shape::Scalar(ty) => ty.clone(),
             Shape::LongInt => Type::Int,
+            Shape::Map(value) => Type::Map(Type::Str.into(), value.ty().into()),
             Shape::Array(item, has_nulls) => if *has_nulls { item.ty().optional() } else { item.ty() }.list(),
             Shape::Object(fields) if !fields.is_empty() => {
                 Type::record(fields.iter().map(|(name, shape)| (name, shape.ty().optional())))
@@ -166,6 +178,13 @@ impl Shape {
             _ if text == "null" => Some(Value::None),
             Shape::Object(fields) if fields.is_empty() => Some(text.into()),
             Shape::Object(_) => Some(self.read_object(text, need)?),
+            Shape::Map(shape) => {
+                let Entries(entries) = serde_json::from_str(text).map_err(|_| self.misfit(text))?;
+                let given = entries.into_iter().filter(|(_, value)| value.get() != "null");
+                let pairs =
+                    given.map(|(Key(name), value)| Ok(Value::pair(&*name, shape.read(value.get(), &Need::All)?)));
+                Some(Value::map(&pairs.collect::<Result<Vec<_>, Misfit>>()?))
+            }
             Shape::Unseen | Shape::Mixed => Some(string().as_deref().unwrap_or(text).into()),
             Shape::Array(item, has_nulls) => match serde_json::from_str::<Vec<&RawValue>>(text) {
                 Ok(items) if *has_nulls || items.iter().all(|item| item.get() != "null") => Some(Value::list(

@@ -179,8 +179,12 @@ impl InputFormat for Parquet {
         Ok(batches(move || group.advance()?.map(|len| group.rows(reading.need, &Rows::Range(0..len))).transpose()))
     }
 
-    fn has_row_groups(&self) -> bool {
+    fn takes_filters(&self) -> bool {
         true
+    }
+
+    fn file_of(&self, partition: usize) -> &InputFile {
+        &self.files[self.partitions[partition].file].input
     }
 
     fn open_group<'a>(&'a self, partition: usize, group: usize, reading: Reading<'a>) -> Box<dyn RowGroup + 'a> {

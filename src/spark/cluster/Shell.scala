@@ -20,6 +20,8 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
   import Shell._
 
   private val printed = sc.collectionAccumulator[(Int, Int, String)]
+  private val skipped = sc.collectionAccumulator[(Long, String, Long, String)]
+  private val pairedNones = sc.collectionAccumulator[String]
 
   /** Says which operator of the script comes next, and gives `value` back. */
   def at[T](site: Int, label: String, value: T): T = {
@@ -32,6 +34,13 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
     case null => tell("Line", "text" -> line)
     case task => printed.add((task.stageId(), task.partitionId(), line))
   }
+
+  /** A line of a save to standard output. */
+  def saved(line: String): Unit = send("Saved", "text" -> line)
+
+  def noteSkipped(rows: Long, file: String, line: Long, reason: String): Unit = skipped.add((rows, file, line, reason))
+
+  def notePairedNones(operator: String): Unit = pairedNones.add(operator)
 
   def show(shown: Int, value: Any): Unit = value match {
     case rdd: RDD[_] => tell("Rdd", "shown" -> shown, "id" -> rdd.id, "partitions" -> rdd.getNumPartitions)
@@ -61,7 +70,12 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
   private def catchUp(): Unit = {
     if (!sc.isStopped) sc.listenerBus.waitUntilEmpty(Int.MaxValue)
     printed.value.asScala.sortBy(line => (line._1, line._2)).foreach(line => send("Line", "text" -> line._3))
-    printed.reset()
+    // A file that was read twice counts once.
+    val files = skipped.value.asScala.groupBy(_._2).values.map(_.maxBy(_._1)).toVector.sortBy(_._2)
+    for ((_, file, line, reason) <- files.headOption)
+      send("Skipped", "rows" -> files.map(_._1).sum, "file" -> file, "line" -> line, "reason" -> reason)
+    pairedNones.value.asScala.distinct.foreach(operator => send("PairedNones", "operator" -> operator))
+    Seq(printed, skipped, pairedNones).foreach(_.reset())
   }
 
   private def tell(kind: String, fields: (String, Any)*): Unit = {

@@ -16,7 +16,7 @@ fn reworded(class: &str, message: &str) -> (String, Option<&'static str>) {
         }
         ("NoSuchElementException" | "MatchError", _) if message.starts_with("None") => (
             "a None arrived where a value is needed",
-            "give it a default with getOrElse(…), or first keep only the rows where it isDefined",
+            "drop such rows first with dropNone(_.field), or give a default with getOrElse(…); summarize skips them by itself",
         ),
         ("NumberFormatException", _) => {
             let text = message.strip_prefix("For input string: ").unwrap_or("\"\"");

@@ -15,6 +15,19 @@ pub enum Message {
     Line {
         text: String,
     },
+    Saved {
+        text: String,
+    },
+    /// How many bad rows, and the first.
+    Skipped {
+        rows: usize,
+        file: String,
+        line: u64,
+        reason: String,
+    },
+    PairedNones {
+        operator: String,
+    },
     Value {
         shown: usize,
         value: Json,

@@ -136,6 +136,15 @@ fn act_on(context: &mut Context, message: Message, export: &Export, history: &mu
     let types = &export.scala.shown;
     let output = match message {
         Message::Line { text } => Output::Line(text),
+        Message::Saved { text } => Output::Saved(text),
+        Message::Skipped { rows, file, line, reason } => {
+            context.screen.warn_once(&crate::formats::skipped_rows(rows, &format!("{file}, line {line}"), &reason));
+            return Ok(());
+        }
+        Message::PairedNones { operator } => {
+            context.screen.warn_once(&Diagnostic::warning(crate::executor::paired_nones(&operator)));
+            return Ok(());
+        }
         Message::Value { shown, value } => Output::Value(decode(&value, &types[shown]), types[shown].clone()),
         Message::Rdd { shown, id, partitions } => Output::Rdd { id, ty: types[shown].clone(), partitions },
         Message::Submitted { shown, sizes, rows } => {

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use crate::data::Type;
-use crate::driver::{csv_options, declared_types};
+use crate::driver::{csv_options, declared_types, skips_bad_rows};
 use crate::expr::table::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::expr::{Catalog, Expr, Op, OperatorCall, cheap_value};
-use crate::formats::csv::{Csv, Description};
-use crate::formats::json::Json;
-use crate::formats::{InputFile, Pipes, columns_of, list_files, named_type, open_parquet};
-use crate::spark::program::{Reader, Reading};
+use crate::formats::csv::{Csv, Description, Options};
+use crate::formats::json::{Json, field_type};
+use crate::formats::{
+    FolderColumns, InputFile, Pipes, columns_of, list_files, named_type, open_parquet, open_parquet_in_folders,
+};
+use crate::spark::program::{Folders, Reader, Reading};
 use crate::syntax::{Diagnostic, Result};
 
 #[derive(Default)]
@@ -17,7 +19,31 @@ pub struct Inputs {
     /// Those of the statement being checked.
     pub readings: Vec<Reading>,
     /// The rows that the script has saved so far, by path.
-    saved: HashMap<String, Type>,
+    saved: HashMap<String, Saved>,
+}
+
+struct Saved {
+    /// As the files hold them.
+    row: Type,
+    folders: Vec<(String, Type)>,
+}
+
+struct Described {
+    row: Type,
+    reader: Reader,
+    folders: Option<Folders>,
+}
+
+impl Described {
+    fn plain((row, reader): (Type, Reader)) -> Described {
+        Described { row, reader, folders: None }
+    }
+
+    fn in_folders((own, reader): (Type, Reader), columns: &[(String, Type)], depth: usize) -> Described {
+        let fields = own.field_names().into_iter().zip(own.fields().iter().cloned());
+        let folders = (depth > 0).then(|| Folders { depth, first_field: own.fields().len() });
+        Described { row: Type::record(fields.chain(columns.iter().cloned())), reader, folders }
+    }
 }
 
 /// Saved rows as a reader gives them: records whose fields may be None.
@@ -40,19 +66,26 @@ impl Inputs {
             && !expr.args[1].any(&|part| matches!(part.op, Op::Local(..)))
             && let Some(path) = cheap_value(&expr.args[1])
         {
-            self.saved.insert(path.str().into(), as_read(&columns_of(expr.args[0].ty.element())));
+            let row = as_read(&columns_of(expr.args[0].ty.element()));
+            let naming = expr.args.last().filter(|last| matches!(last.ty, Type::List(_))).and_then(cheap_value);
+            let mut own: Vec<_> = row.field_names().into_iter().zip(row.fields().iter().cloned()).collect();
+            let mut folders = Vec::new();
+            for name in naming.iter().flat_map(|names| names.items()) {
+                folders.extend(own.extract_if(.., |field| field.0 == name.str()));
+            }
+            self.saved.insert(path.str().into(), Saved { row: Type::record(own), folders });
         }
         expr.args.iter().for_each(|arg| self.note_saves(arg));
     }
 
-    fn describe(&self, source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
+    fn describe(&self, source: Source, call: &OperatorCall) -> Result<Described> {
         let path = call.given("path").map(|(path, ..)| path.str());
-        if let Some(row) = path.and_then(|path| self.saved.get(path)) {
-            return of_saved(source, call, row);
+        if let Some(Saved { row, folders }) = path.and_then(|path| self.saved.get(path)) {
+            return Ok(Described::in_folders(of_saved(source, call, row)?, folders, folders.len()));
         }
         let reason = match path.map(|path| list_files(path, &mut Pipes::default())) {
             Some(Ok(files)) => return of_sample(source, call, files),
-            _ if call.given("types").is_some() => return of_declared(source, call),
+            _ if call.given("types").is_some() => return of_declared(source, call).map(Described::plain),
             Some(Err(error)) => error.message.clone(),
             None => "the path is only known when the script runs".into(),
         };
@@ -63,22 +96,30 @@ impl Inputs {
     }
 }
 
-fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<(Type, Reader)> {
-    Ok(match source {
+fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<Described> {
+    let mut types = declared_types(call)?;
+    let folders = FolderColumns::of(&files, &mut types)?;
+    let own = match source {
         Source::Csv => {
-            let file = Csv::new(files, csv_options(call)?, 1)?.describe()?;
+            let file = Csv::new(files, Options { types, ..csv_options(call)? }, 1)?.describe()?;
             (file.row_type(), Reader::Csv(file))
         }
         Source::Json => {
-            let (shape, has_lines) = Json::new(files, &declared_types(call)?, 1)?.describe();
+            let (shape, has_lines) = Json::new(files, &types, 1, skips_bad_rows(source, call)?)?.describe();
             (shape.ty(), Reader::Json { shape: Some(shape), has_lines })
         }
-        _ => (open_parquet(files, &declared_types(call)?, 1)?.row_type(), Reader::Parquet),
-    })
+        _ if folders.is_some() => (open_parquet_in_folders(files, &types, 1)?.0.row_type(), Reader::Parquet),
+        _ => (open_parquet(files, &types, 1)?.row_type(), Reader::Parquet),
+    };
+    let Some(mut folders) = folders else { return Ok(Described::plain(own)) };
+    folders.after(&own.0);
+    Ok(Described::in_folders(own, &folders.columns, folders.depth))
 }
 
 fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
-    let column = |(name, ty): (String, String)| Ok((name, named_type(&ty)?.optional()));
+    let column = |(name, ty): (String, String)| {
+        Ok((name, if source == Source::Json { field_type(&ty)? } else { named_type(&ty)? }.optional()))
+    };
     let row = Type::record(declared_types(call)?.into_iter().map(column).collect::<Result<Vec<_>>>()?);
     Ok((
         row,
@@ -118,8 +159,9 @@ impl Catalog for Inputs {
             let error = Diagnostic::error("Spark numbers its RDDs differently, so an id cannot name one there");
             return Err(error.at(call.span, "here").help("bind the RDD to a name, and use that"));
         }
-        let (row, reader) = self.describe(source, call)?;
-        self.readings.push(Reading { span: call.span, row: row.clone(), reader });
+        let Described { row, reader, folders } = self.describe(source, call)?;
+        let skips_bad_rows = skips_bad_rows(source, call)?;
+        self.readings.push(Reading { span: call.span, row: row.clone(), reader, skips_bad_rows, folders });
         Ok(row)
     }
 }

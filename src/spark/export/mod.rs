@@ -34,5 +34,6 @@ pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Resul
     let mut walked = walk::check(&statements, sources, &context.interpreter.args, script.commands)?;
     walked.program.name = script.name.into();
     let scala = translate(&walked.program, sources, purpose, script.cores)?;
+    walked.warnings.iter().for_each(|warning| context.screen.warn_once(warning));
     Ok(Export { scala, asides: walked.asides, skipped: walked.skipped })
 }

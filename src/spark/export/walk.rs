@@ -19,6 +19,7 @@ const MAX_PASSES: usize = 20;
 pub struct Walked {
     pub program: Program,
     pub asides: Vec<Aside>,
+    pub warnings: Vec<Diagnostic>,
     pub skipped: Vec<Name>,
 }
 
@@ -105,6 +106,7 @@ impl Walk<'_> {
         let mut checker = Checker::new(&self.variables.scope, Some(&mut self.inputs));
         checker.notes = Some(Notes::default());
         let (expr, notes) = (check(&mut checker)?, checker.notes.unwrap_or_default());
+        self.walked.warnings.extend(checker.warnings);
         self.variables.note_reads(&expr);
         self.inputs.note_saves(&expr);
         if expr.any(&|part| matches!((&part.op, &part.ty), (Op::Call(_), Type::Rdd(_)))) {

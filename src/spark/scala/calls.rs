@@ -2,12 +2,12 @@
 
 use super::code::{Code, Tightness, escaped};
 use super::convert::converted;
-use super::files::file_call;
+use super::files::{file_call, filter};
 use super::forms::fill;
 use super::forms::{Filling, form_of, tightness};
 use super::lookups::lookup;
 use super::marks::{announced, marked, marked_receiver};
-use super::shuffles::shuffle;
+use super::shuffles::{shuffle, watched_for_nones};
 use super::types::is_plain;
 use super::types::type_of;
 use super::{Purpose, Writer};
@@ -17,15 +17,15 @@ use crate::expr::{Expr, Op};
 
 const INTERPOLATION: &str = "s\"\"";
 
-/// Whether its Scala is made here or in `files.rs`, and not from a template. `rdd(id)` never gets this far.
+/// Whether its Scala is made here or in `files.rs`, and not from a template. `rdd(id)` and recipes never get this far.
 pub fn is_written_by_hand(signature: &Signature) -> bool {
     let reads = matches!(
         signature.body,
-        Body::Operator(Operator::Source(Source::Csv | Source::Json | Source::Parquet | Source::ById))
+        Body::Operator(Operator::Source(Source::Csv | Source::Json | Source::Parquet | Source::Rejects | Source::ById))
     );
     reads
-        || matches!(signature.body, Body::Operator(Operator::Action(Action::Save(_))))
-        || [INTERPOLATION, "random", "println"].contains(&signature.name)
+        || matches!(signature.body, Body::Operator(Operator::Action(Action::Save(_))) | Body::Recipe)
+        || [INTERPOLATION, "random", "println", "parse json"].contains(&signature.name)
 }
 
 fn has_operator(expr: &Expr) -> bool {
@@ -63,6 +63,7 @@ fn variables(signature: &Signature, call: &Expr) -> Variables {
 /// The type of a result in Scala, where options nest.
 fn nested(shape: &Shape, ty: &Type, variables: &Variables) -> Type {
     match (shape, ty) {
+        (Shape::Option(held), _) if matches!(**held, Shape::Row) => ty.clone(),
         (Shape::Option(held), _) => Type::Option(variables.resolve(held, ty).into()),
         (Shape::Rdd(row), Type::Rdd(rows)) => nested(row, rows, variables).rdd(),
         (Shape::Tuple(shapes), Type::Tuple(types)) => {
@@ -97,6 +98,7 @@ fn particular_form(signature: &Signature, args: &[Expr], filling: &Filling) -> O
         ("nonEmpty", Type::Option(held)) if matches!(**held, Type::Str | Type::List(_) | Type::Map(..)) => {
             "$0.exists(_.nonEmpty)"
         }
+        ("toTimestamp", Type::Int) if args[1].as_constant() == Some(&"s".into()) => "Instant.ofEpochSecond($0)",
         ("toString", _) if is_plain(ty) => "$0.toString",
         ("mkString", Type::List(item)) if !is_plain(item) && args.len() == 2 => "$0.map(Rddsh.show).mkString($1)",
         ("mkString", Type::List(item)) if !is_plain(item) => "$0.map(Rddsh.show).mkString($1, $2, $3)",
@@ -141,7 +143,11 @@ impl Writer<'_> {
             Body::Operator(Operator::Fact(Fact::DefaultParallelism)) if self.cores.is_some() => {
                 Code::call(format!("{}L", self.cores.unwrap_or(1)))
             }
-            Body::Operator(Operator::Wide(wide)) => shuffle(self, wide, signature, call, filling),
+            Body::Operator(Operator::Wide(wide)) => {
+                let code = shuffle(self, wide, signature, call, filling);
+                watched_for_nones(self, signature, call, code)
+            }
+            Body::Operator(_) if signature.name == "filter" => filter(self, signature, call, filling),
             _ if is_written_by_hand(signature) => file_call(self, signature, call, filling),
             _ => self.filled(signature, call, None, filling),
         }
@@ -225,13 +231,13 @@ impl Writer<'_> {
         if self.purpose != Purpose::Run {
             return;
         }
-        filling.context = announced(self, signature.name, call.span, "sc");
+        filling.context = announced(self, signature.spark_name(), call.span, "sc");
         for (at, (arg, given)) in call.args.iter().zip(&mut filling.args).enumerate() {
             let is_receiver = at == 0 && matches!(arg.ty, Type::Rdd(_));
             if (is_receiver || has_operator(arg))
                 && let Some((code, _)) = given.as_mut()
             {
-                *code = Code::call(announced(self, signature.name, call.span, &code.text));
+                *code = Code::call(announced(self, signature.spark_name(), call.span, &code.text));
             }
         }
     }

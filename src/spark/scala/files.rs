@@ -1,12 +1,12 @@
 //! Reading CSV, JSON and Parquet into case classes, and saving.
 
-use super::Writer;
 use super::code::{Code, Tightness, escaped, indent, listed, string, strings};
 use super::forms::{Filling, narrowed};
 use super::types::{constructed, type_of};
+use super::{Purpose, Writer};
 use crate::data::Type;
-use crate::expr::table::{Action, Body, FileFormat, Operator, Signature};
-use crate::expr::{Expr, cheap_value};
+use crate::expr::table::{Action, Body, FileFormat, Operator, Signature, Source};
+use crate::expr::{Expr, cheap_value, tests_of_fields_from};
 use crate::formats::{columns_of, csv, json};
 use crate::spark::program::Reader;
 
@@ -67,15 +67,20 @@ fn parquet_type(ty: &Type) -> String {
 
 pub(super) fn file_call(writer: &mut Writer, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
     let (form, more) = match signature.body {
-        Body::Operator(Operator::Action(Action::Save(format))) => save(format, call.args[0].ty.element()),
-        _ => read(writer, signature, call, &mut filling),
+        Body::Operator(Operator::Action(Action::Save(format))) => save(writer, format, call, &mut filling),
+        Body::Operator(Operator::Source(Source::Rejects)) => (
+            "$0.through(Rddsh.rejects(_)($1))".into(),
+            vec![Code::call(type_of(writer, "Reject", call.ty.element()) + ".apply")],
+        ),
+        Body::Operator(_) => read(writer, signature, call, &mut filling),
+        _ => ("Rddsh.parseJson($0)($1)".into(), vec![cell_reader(writer, call.ty.required(), None, usize::MAX)]),
     };
     filling.args.extend(more.into_iter().map(|code| Some((code, Type::Unit))));
-    writer.filled(signature, call, Some(form), filling)
+    writer.filled(signature, call, Some(&form), filling)
 }
 
 /// A form, and the arguments that it takes after the path.
-fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut Filling) -> (&'static str, Vec<Code>) {
+fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut Filling) -> (String, Vec<Code>) {
     let row = call.ty.element();
     let readings = &writer.statement.checked.expect("a statement is being written").readings;
     let reading = readings.iter().find(|reading| reading.span == call.span && reading.row == *row);
@@ -89,17 +94,54 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
     let at = signature.parameters.iter().position(|parameter| parameter.name == "minPartitions");
     let count = at.and_then(|at| given.into_iter().nth(at - 1)).flatten().filter(|(_, ty)| *ty == Type::Int);
     let partitions = Code::call(count.map_or("sc.defaultParallelism".into(), |(count, _)| narrowed(&count)));
-    match &reading.expect("checking described the files").reader {
+    let reading = reading.expect("checking described the files");
+    let own_fields = reading.folders.map_or(usize::MAX, |folders| folders.first_field);
+    let (form, mut more) = match &reading.reader {
         Reader::Csv(file) => {
             let settings = Code::call(csv_settings(file, partitions.text == "1"));
-            ("Rddsh.readCsv($sc, $0, $1, $2)($3)", vec![settings, partitions, csv_row(writer, file, row)])
+            let form = if reading.skips_bad_rows {
+                "Rddsh.siftCsv($sc, $0, $1)($3)"
+            } else {
+                "Rddsh.readCsv($sc, $0, $1, $2)($3)"
+            };
+            (form, vec![settings, partitions, csv_row(writer, file, row)])
         }
         Reader::Json { shape, has_lines } => {
-            let more = vec![Code::call(has_lines.to_string()), partitions, cell_reader(writer, row, shape.as_ref())];
-            ("Rddsh.readJson($sc, $0, hasLines = $1, $2)($3)", more)
+            let form = if reading.skips_bad_rows {
+                "Rddsh.siftJson($sc, $0)($3)"
+            } else {
+                "Rddsh.readJson($sc, $0, hasLines = $1, $2)($3)"
+            };
+            (
+                form,
+                vec![
+                    Code::call(has_lines.to_string()),
+                    partitions,
+                    cell_reader(writer, row, shape.as_ref(), own_fields),
+                ],
+            )
         }
-        Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![cell_reader(writer, row, None)]),
+        Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![cell_reader(writer, row, None, own_fields)]),
+    };
+    let mut form = form.to_string();
+    if reading.skips_bad_rows {
+        let note = if writer.purpose == Purpose::Run { "shell.noteSkipped" } else { "Rddsh.warnOfSkipped" };
+        form = format!("Rddsh.skipping({form})({note})");
     }
+    if let Some(folders) = reading.folders {
+        writer.foldered.push((row.clone(), folders.first_field));
+        let bare = (0..folders.first_field).map(|_| "None".into()).chain(folder_fields(row, folders.first_field));
+        more.push(Code::call(constructed(writer, row, bare.collect())));
+        let (each, depth) = (form.replace("$0", "inFolder.glob"), folders.depth);
+        form = format!("Rddsh.readFolders($sc, $0, depth = {depth})(inFolder => {each})(inFolder => ${})", more.len());
+    }
+    (form, more)
+}
+
+/// How the fields of a row from `first` on are read from the helper `Folder`.
+fn folder_fields(row: &Type, first: usize) -> impl Iterator<Item = String> {
+    let fields = row.field_names().into_iter().zip(row.fields()).skip(first);
+    fields.map(|(name, ty)| format!("inFolder({}).map(_.{})", string(&name), scalar(ty.required())))
 }
 
 fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type) -> Code {
@@ -112,27 +154,43 @@ fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type) -> Code {
             _ => format!("cells({at}).map(_.{method})"),
         }
     });
-    Code::new(format!("{{ cells =>\n{}\n}}", indent(&constructed(writer, row, cells.collect()))), Tightness::Braced)
+    Code::new(
+        format!(
+            "{{ cells =>\n{}\n}}",
+            indent(&constructed(writer, row, cells.chain(folder_fields(row, file.dialect.columns.len())).collect()))
+        ),
+        Tightness::Braced,
+    )
 }
 
 /// A function from a `Cell` to a `ty`. With a JSON `shape`, it refuses fields that are new.
-fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>) -> Code {
+/// Fields after the first `own_fields` come from folders.
+fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, own_fields: usize) -> Code {
     let mut inner = |cell: &str, at: usize, ty: &Type| {
-        let reader = cell_reader(writer, ty.required(), shape.and_then(|shape| shape.part(at))).as_arguments();
+        let reader =
+            cell_reader(writer, ty.required(), shape.and_then(|shape| shape.part(at)), usize::MAX).as_arguments();
         format!("{cell}.map{reader}{}", if ty.is_optional() { "" } else { ".get" })
     };
     let text = match ty {
         Type::List(item) => format!("_.items.map({})", inner("_", 0, item)),
         Type::Map(key, value) => {
             format!(
-                "_.entries.map {{ case (k, v) => ({}, {}) }}.to(Rddsh.OrderedMap)",
+                "_.entries{}.map {{ case (k, v) => ({}, {}) }}.to(Rddsh.OrderedMap)",
+                if value.is_optional() { "" } else { ".filter(_._2.nonEmpty)" },
                 inner("Some(k)", 0, key),
                 inner("v", 1, value)
             )
         }
         Type::Record(names, types) => {
             let field = |(at, (name, ty)): (usize, (&String, &Type))| inner(&format!("cell({})", string(name)), at, ty);
-            let fields = names.iter().zip(types.iter()).enumerate().map(field).collect();
+            let fields = names
+                .iter()
+                .zip(types.iter())
+                .enumerate()
+                .take(own_fields)
+                .map(field)
+                .chain(folder_fields(ty, own_fields))
+                .collect();
             let check = shape.map_or(String::new(), |_| format!("cell.only({})\n", strings(names)));
             return Code::new(
                 format!("{{ cell =>\n{}\n}}", indent(&(check + &constructed(writer, ty, fields)))),
@@ -144,26 +202,43 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>) -> C
     Code::new(text, Tightness::Loose)
 }
 
-/// A form, and the arguments that it takes after the user's.
-fn save(format: FileFormat, row: &Type) -> (&'static str, Vec<Code>) {
-    let columns = columns_of(row);
-    match format {
-        FileFormat::Text => ("Rddsh.saveAsTextFile($0, $1, overwrite = $2)", Vec::new()),
-        FileFormat::Json => (
-            "Rddsh.saveAsJson($0, $1, overwrite = $2, hasFields = $3)",
-            vec![Code::call((!row.fields().is_empty()).to_string())],
-        ),
+/// A form, and the arguments that it takes after the rows, the path and `overwrite`.
+fn save(writer: &Writer, format: FileFormat, call: &Expr, filling: &mut Filling) -> (String, Vec<Code>) {
+    let columns = columns_of(call.args[0].ty.element());
+    let mut given = filling.args.split_off(3).into_iter().map(|arg| arg.map(|(code, _)| code));
+    let guard = if format == FileFormat::Csv { given.next().flatten() } else { None };
+    let mut more = vec![given.next().flatten().unwrap_or(Code::call("Nil"))];
+    let list = |names: &[String]| Code::call(format!("Seq({})", strings(names)));
+    let print = if writer.purpose == Purpose::Run { "shell.saved" } else { "println(_)" };
+    let output = format!("Rddsh.Output($1, overwrite = $2, folders = $3, {print})");
+    let form = match format {
+        FileFormat::Text => format!("Rddsh.saveAsTextFile($0, {output})"),
+        FileFormat::Json => {
+            more.push(list(&columns.field_names()));
+            format!("Rddsh.saveAsJson($0, {output}, $4)")
+        }
         FileFormat::Parquet => {
-            ("Rddsh.saveAsParquet($0, $1, overwrite = $2, $3)", vec![Code::call(parquet_type(&columns))])
+            more.push(Code::call(parquet_type(&columns)));
+            format!("Rddsh.saveAsParquet($0, {output}, $4)")
         }
         FileFormat::Csv => {
-            let marked = columns.fields().iter().position(|ty| *ty.required() != Type::Str);
-            let marked = marked.map_or("None".into(), |at| format!("Some({at})"));
-            let more = [format!("Seq({})", strings(&columns.field_names())), marked];
-            (
-                "Rddsh.saveAsCsv($0, $1, overwrite = $2, guardFormulas = $3, $4, markEmpty = $5)",
-                more.map(Code::call).into(),
-            )
+            let named = columns.field_names().into_iter().zip(columns.fields());
+            let texts: Vec<String> =
+                named.filter(|(_, ty)| *ty.required() == Type::Str).map(|(name, _)| name).collect();
+            more.extend([guard.expect("it has a default"), list(&columns.field_names()), list(&texts)]);
+            format!("Rddsh.saveAsCsv($0, {output}, guardFormulas = $4, $5, texts = $6)")
         }
-    }
+    };
+    (form, more)
+}
+
+/// A filter of a reader of folders first leaves out those that it cannot want.
+pub(super) fn filter(writer: &mut Writer, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
+    let row = call.ty.element();
+    let first = writer.foldered.iter().filter(|(ty, _)| ty == row).map(|(_, first)| *first).max();
+    let Some(test) = first.and_then(|first| tests_of_fields_from(&call.args[1], first)) else {
+        return writer.filled(signature, call, None, filling);
+    };
+    filling.args.push(Some((writer.expr(&test), Type::Unit)));
+    writer.filled(signature, call, Some("$0.through(Rddsh.skipFolders(_)($2)).filter($1)"), filling)
 }

@@ -8,13 +8,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 8] = [
     include_str!("helpers/values.scala"),
     include_str!("helpers/text.scala"),
     include_str!("helpers/time.scala"),
     include_str!("helpers/rdds.scala"),
     include_str!("helpers/reading.scala"),
+    include_str!("helpers/folders.scala"),
     include_str!("helpers/saving.scala"),
+    include_str!("helpers/tables.scala"),
 ];
 
 /// Each helper's name and text.

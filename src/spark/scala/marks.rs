@@ -33,7 +33,6 @@ pub(super) fn marked_receiver(writer: &mut Writer, code: Code, span: Span) -> Co
 
 /// `value`, after which Spark labels RDDs and jobs with this operator and its line.
 pub(super) fn announced(writer: &mut Writer, operator: &'static str, span: Span, value: &str) -> String {
-    let operator = if operator == "++" { "union" } else { operator };
     let label = string(&format!("{operator} at {}", writer.sources.site(span)));
     format!("shell.at({}, {label}, {value})", writer.sites.insert_full((operator, span)).0)
 }

@@ -66,6 +66,8 @@ struct Writer<'p> {
     /// The step being written.
     span: Span,
     statement: steps::Statement<'p>,
+    /// The rows of each reader of `name=value` folders so far, and their first field that comes from one.
+    foldered: Vec<(Type, usize)>,
     needs_ordering: bool,
     reads_text: bool,
     marks: IndexSet<Span>,
@@ -108,6 +110,7 @@ impl<'p> Writer<'p> {
             comments: comments::Comments::default(),
             span: Span::default(),
             statement: steps::Statement::default(),
+            foldered: Vec::new(),
             needs_ordering: false,
             reads_text: false,
             marks: IndexSet::new(),

@@ -3,11 +3,11 @@
 //! The JVM hashes `Some(x)` and a case class differently from `x` and a tuple. Where a key holds
 //! either, the operator is given a partitioner that looks through them.
 
-use super::Writer;
 use super::code::{Code, Tightness, indent};
 use super::forms::{Filling, narrowed};
 use super::types::is_class;
 use super::types::type_name;
+use super::{Purpose, Writer};
 use crate::data::Type;
 use crate::expr::Expr;
 use crate::expr::table::{Shape, Signature, Wide};
@@ -41,6 +41,22 @@ pub(super) fn shuffle(
     };
     filling.args[at] = Some((Code::call(partitioner), Type::Partitioner));
     writer.filled(signature, call, None, filling)
+}
+
+/// In a program that rddsh runs, a join whose keys may hold None warns if it pairs any.
+pub(super) fn watched_for_nones(writer: &Writer, signature: &Signature, call: &Expr, joined: Code) -> Code {
+    let optional_sides = match signature.name {
+        "join" => "",
+        "leftOuterJoin" => "1",
+        "rightOuterJoin" => "0",
+        "fullOuterJoin" => "0, 1",
+        _ => return joined,
+    };
+    if writer.purpose != Purpose::Run || !call.ty.element().fields()[0].contains(&Type::is_optional) {
+        return joined;
+    }
+    let warn = format!("() => shell.notePairedNones(\"{}\")", signature.name);
+    joined.then(&format!(".through(Rddsh.watchNones(_, Seq({optional_sides}))({warn}))"))
 }
 
 /// Scala cannot infer the two parameters of a `case` function for an overloaded method.

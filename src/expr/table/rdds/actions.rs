@@ -126,7 +126,7 @@ pub(super) fn saves(t: &mut Table) {
         r#"List("1", "2")"#,
     );
     t.add(
-        "RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas: Boolean = false): Unit",
+        "RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas: Boolean = false, partitionBy?: List[String]): Unit",
         op(FileFormat::Csv),
     )
     .doc(
@@ -134,12 +134,20 @@ pub(super) fn saves(t: &mut Table) {
         r#"parallelize(List((a = 1, b = "x,y"))).saveAsCsv("out.csv"); csv("out.csv").collect"#,
         r#"List((a = 1, b = "x,y"))"#,
     );
-    t.add("RDD[T].saveAsJson(path: String, overwrite: Boolean = false): Unit", op(FileFormat::Json)).doc(
+    t.add(
+        "RDD[T].saveAsJson(path: String, overwrite: Boolean = false, partitionBy?: List[String]): Unit",
+        op(FileFormat::Json),
+    )
+    .doc(
         "JSON Lines: an object for each row.",
         r#"parallelize(List((a = List(1)))).saveAsJson("out.json"); textFile("out.json").first"#,
         r#""{\"a\":[1]}""#,
     );
-    t.add("RDD[T].saveAsParquet(path: String, overwrite: Boolean = false): Unit", op(FileFormat::Parquet)).doc(
+    t.add(
+        "RDD[T].saveAsParquet(path: String, overwrite: Boolean = false, partitionBy?: List[String]): Unit",
+        op(FileFormat::Parquet),
+    )
+    .doc(
         "Parquet, compressed with Snappy.",
         r#"parallelize(List((1, "a"))).saveAsParquet("out"); parquet("out").first"#,
         r#"(_1 = 1, _2 = "a")"#,

@@ -1,34 +1,36 @@
 val jsonMapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
 
 /** A value from a file, read as the type that the program expects, or an error that says where it is. */
-final class Cell(val value: Any, file: String, column: String = "", isParquet: Boolean = false) {
+final class Cell(val value: Any, file: String, column: String = "", isParquet: Boolean = false, isStrict: Boolean = false) {
   private lazy val text: String = value.toString.trim
   private def as[T](kind: String)(read: => T): T =
     try read catch { case NonFatal(_) => sys.error(s"$file, column $column: \"${text.take(60)}\" is not $kind") }
-  private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name, isParquet))
+  private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name, isParquet, isStrict))
+  /** In `parseJson`, a number is never text, nor text a number. */
+  private def expect(isText: Boolean): Unit = require(!isStrict || value.isInstanceOf[String] == isText)
   /** Digits after a 0 or a + are a code, which would not survive as a number. */
   def uncoded: Cell = as("a number") {
     val digits = text.stripPrefix("-")
     require(digits.head != '+' && !(digits.head == '0' && digits.length > 1 && digits(1).isDigit))
     this
   }
-  def long: Long = as("an Int")(text.toLong)
+  def long: Long = as("an Int") { expect(isText = false); text.toLong }
   def double: Double = value match {
     case number: Number => number.doubleValue
-    case _ => as("a Double") { require(!"dDfF".contains(text.last)); text.toDouble }
+    case _ => as("a Double") { expect(isText = false); require(!"dDfF".contains(text.last)); text.toDouble }
   }
   def commaDouble: Double = as("a Double") {
     require(!text.contains('.') || text.matches("-?\\d{1,3}(\\.\\d{3})+(,\\d*)?"))
     text.replace(".", "").replace(',', '.').toDouble
   }
-  def boolean: Boolean = as("a Boolean")(text.toBoolean)
+  def boolean: Boolean = as("a Boolean") { expect(isText = false); text.toBoolean }
   def date: LocalDate = as("a Date")(LocalDate.parse(text))
   def timestamp: Instant = value match {
     // Spark gives a Parquet time of nanoseconds as their count.
     case nanos: Long if isParquet => Instant.EPOCH.plus(Math.floorDiv(nanos, 1000L), ChronoUnit.MICROS)
     case _ => as("a Timestamp")(readTimestamp(text, "").get)
   }
-  def string: String = value match {
+  def string: String = value.tap(_ => expect(isText = true)) match {
     case bytes: Array[Byte] => java.util.HexFormat.of.formatHex(bytes)
     case _: java.util.Map[_, _] | _: java.util.List[_] => jsonMapper.writeValueAsString(value)
     case decimal: java.math.BigDecimal => decimal.toPlainString
@@ -66,6 +68,48 @@ def readLines[T: ClassTag](sc: SparkContext, path: String, minPartitions: Int, l
       ((if (at.get == 0) text.stripPrefix("\uFEFF") else text) + "\n").linesWithSeparators
     })
   }.setName(path)
+}
+
+/** A record that could not be read: its file, line, reason and text. */
+final case class Rejected(file: String, line: Long, reason: String, text: String)
+
+val rejected = new java.util.WeakHashMap[RDD[_], RDD[Rejected]]
+
+/** The good rows. A task that skips any tells `note` how many, and the first one's file, line and reason. */
+def skipping[T: ClassTag](all: RDD[Either[Rejected, T]])(note: (Long, String, Long, String) => Unit): RDD[T] =
+  all.mapPartitions { rows =>
+    var (count, first) = (0L, Option.empty[Rejected])
+    TaskContext.get().addTaskCompletionListener[Unit](_ => first.foreach(bad => note(count, bad.file, bad.line, bad.reason)))
+    rows.tapEach(_.left.foreach { bad => count += 1; first = first.orElse(Some(bad)) }).flatMap(_.toOption)
+  }.tap(rejected.put(_, all.flatMap(_.left.toOption)))
+
+def warnOfSkipped(rows: Long, file: String, line: Long, reason: String): Unit =
+  System.err.println(s"skipped $rows bad rows, the first at $file, line $line: $reason")
+
+def rejects[T: ClassTag](rdd: RDD[_])(toRow: (String, Long, String, String) => T): RDD[T] =
+  Option(rejected.get(rdd)).getOrElse(sys.error("only the RDD of a reader that skips bad rows has rejects"))
+    .map(bad => toRow(bad.file, bad.line, bad.reason, bad.text))
+
+def attempt[T](file: String, line: Long, text: String)(read: => T): Either[Rejected, T] = Try(read).toEither.left.map { error =>
+  Rejected(file.stripPrefix("file:"), line, String.valueOf(error.getMessage).stripPrefix(file).dropWhile(",: ".contains(_)), text.stripLineEnd)
+}
+
+/** Numbers lines from 1, and can take some back. */
+final class NumberedLines(lines: Iterator[String]) extends Iterator[String] {
+  private var returned = List.empty[String]
+  var (count, taken) = (0L, Vector.empty[String])
+  def hasNext: Boolean = returned.nonEmpty || lines.hasNext
+  def next(): String = {
+    taken :+= returned.headOption.getOrElse(lines.next())
+    returned = returned.drop(1)
+    count += 1
+    taken.last
+  }
+  def keepOnlyFirst(): Unit = {
+    returned = taken.tail.toList ++ returned
+    count -= taken.size - 1
+    taken = taken.take(1)
+  }
 }
 
 /** How a CSV file was saved. */
@@ -124,26 +168,58 @@ def csvRecords(file: String, lines: Iterator[String], csv: Csv): Iterator[Seq[Ra
   cells.result()
 }
 
+def usedCells(cells: Seq[RawCell], csv: Csv): Int =
+  cells.lastIndexWhere(cell => !cell.text.isBlank || csv.quotesMarkText && (cell.isQuoted || cell.isNothing)) + 1
+
+/** Takes what comes before the first row. */
+def takeHeader(file: String, lines: Iterator[String], csv: Csv): Unit = {
+  (1 to csv.skipLines).foreach(_ => lines.nextOption())
+  def record() = csvRecords(file, lines, csv).find(usedCells(_, csv) > 0)
+  (1 to csv.titleRows).foreach(_ => record())
+  if (csv.hasHeader) for (cells <- record()) {
+    val header = if (csv.namesInFile.isEmpty) csv.columns else csv.namesInFile
+    val names = cells.map(_.text.strip.stripPrefix("\"").stripSuffix("\"")).reverse.dropWhile(_.isEmpty).reverse
+    if (names != header) sys.error(s"$file has the header ${names.mkString(", ")}, not ${header.mkString(", ")}")
+  }
+}
+
+def csvCells(file: String, cells: Seq[RawCell], csv: Csv): Cells = {
+  if (!csv.isRagged && (cells.size < csv.columns.size || usedCells(cells, csv) > csv.columns.size))
+    sys.error(s"$file: a row has ${cells.size} cells, and the others have ${csv.columns.size}; pass ragged = true")
+  new Cells(csv.columns.lazyZip(cells.padTo(csv.columns.size, RawCell(""))).map { (name, raw) =>
+    val text = if (csv.isPadded && !raw.isQuoted) raw.text.strip else raw.text
+    val isText = raw.isQuoted && csv.quotesMarkText
+    Option.when(isText || text.nonEmpty && !csv.nulls.contains(text.strip))(new Cell(text, file, name))
+  })
+}
+
 def readCsv[T: ClassTag](sc: SparkContext, path: String, csv: Csv, minPartitions: Int)(
     toRow: Cells => T): RDD[T] =
   readLines(sc, path, minPartitions, csv.leastSplit, csv.charset) { (file, isFirst, lines) =>
-    def used(cells: Seq[RawCell]) =
-      cells.lastIndexWhere(cell => !cell.text.isBlank || csv.quotesMarkText && (cell.isQuoted || cell.isNothing)) + 1
-    val records = csvRecords(file, if (isFirst) lines.drop(csv.skipLines) else lines, csv).filter(used(_) > 0)
-    if (isFirst) (1 to csv.titleRows).foreach(_ => records.nextOption())
-    if (isFirst && csv.hasHeader && records.hasNext) {
-      val header = if (csv.namesInFile.isEmpty) csv.columns else csv.namesInFile
-      val names = records.next().map(_.text.strip.stripPrefix("\"").stripSuffix("\"")).reverse.dropWhile(_.isEmpty).reverse
-      if (names != header) sys.error(s"$file has the header ${names.mkString(", ")}, not ${header.mkString(", ")}")
+    if (isFirst) takeHeader(file, lines, csv)
+    csvRecords(file, lines, csv).filter(usedCells(_, csv) > 0).map(cells => toRow(csvCells(file, cells, csv)))
+  }
+
+/** One task reads each file, so that it knows each row's line. */
+def siftCsv[T](sc: SparkContext, path: String, csv: Csv)(toRow: Cells => T): RDD[Either[Rejected, T]] =
+  readLines(sc, path, 1, Long.MaxValue, csv.charset) { (file, _, text) =>
+    val lines = new NumberedLines(text)
+    takeHeader(file, lines, csv)
+    Iterator.continually(lines).takeWhile(_.hasNext).flatMap { _ =>
+      val line = lines.count + 1
+      lines.taken = Vector.empty
+      val cells = Try(csvRecords(file, lines, csv).next())
+      // A quote that is never closed must not take the good lines after it.
+      if (cells.isFailure) lines.keepOnlyFirst()
+      Option.unless(cells.toOption.exists(usedCells(_, csv) == 0))(
+        attempt(file, line, lines.taken.mkString)(toRow(csvCells(file, cells.get, csv))))
     }
-    records.map { cells =>
-      if (!csv.isRagged && (cells.size < csv.columns.size || used(cells) > csv.columns.size))
-        sys.error(s"$file: a row has ${cells.size} cells, and the others have ${csv.columns.size}; pass ragged = true")
-      toRow(new Cells(csv.columns.lazyZip(cells.padTo(csv.columns.size, RawCell(""))).map { (name, raw) =>
-        val text = if (csv.isPadded && !raw.isQuoted) raw.text.strip else raw.text
-        val isText = raw.isQuoted && csv.quotesMarkText
-        Option.when(isText || text.nonEmpty && !csv.nulls.contains(text.strip))(new Cell(text, file, name))
-      }))
+  }
+
+def siftJson[T](sc: SparkContext, path: String)(toRow: Cell => T): RDD[Either[Rejected, T]] =
+  readLines(sc, path, 1, Long.MaxValue, "UTF-8") { (file, _, lines) =>
+    lines.zip(Iterator.iterate(1L)(_ + 1)).filterNot(_._1.isBlank).map { case (text, line) =>
+      attempt(file, line, text)(toRow(new Cell(jsonMapper.readValue(text, classOf[Object]), file)))
     }
   }
 
@@ -169,6 +245,7 @@ def readJson[T: ClassTag](sc: SparkContext, path: String, hasLines: Boolean, min
 def sqlSession(sc: SparkContext): SparkSession = SparkSession.builder().master(sc.master)
   .config("spark.sql.datetime.java8API.enabled", true)
   .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
+  .config("spark.sql.session.timeZone", "UTC")
   .config("spark.sql.caseSensitive", true)
   .config("spark.sql.legacy.parquet.nanosAsLong", true)
   .getOrCreate()

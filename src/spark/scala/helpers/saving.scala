@@ -12,11 +12,18 @@ def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boo
   }
   val target = fs.makeQualified(new Path(path))
   def contents(folder: Path) = fs.listStatus(folder).map(_.getPath).sortBy(part => (part.getName.length, part.getName))
+  def files(folder: Path): Array[Path] =
+    contents(folder).flatMap(entry => if (entry.getName.contains('=') && fs.getFileStatus(entry).isDirectory) files(entry) else Array(entry))
+  def compressed(out: java.io.OutputStream): java.io.OutputStream = extensionOf(path) match {
+    case "gz" => new java.util.zip.GZIPOutputStream(out)
+    case "zst" => new com.github.luben.zstd.ZstdOutputStream(out)
+    case _ => out
+  }
   def move(from: Path, to: Path) = if (!fs.rename(from, to)) sys.error(s"cannot move $from to $to")
   if (fs.exists(target)) {
     if (!overwrite) sys.error(s"$path already exists; pass overwrite = true to replace it, or save somewhere else")
-    val names = contents(target).map(_.getName)
-    val isJobOutput = names.isEmpty || names.contains("_SUCCESS") && names.forall(_.matches("\\.?(part-\\d{5}.*|_SUCCESS(\\.crc)?)"))
+    val isJobOutput = contents(target).isEmpty || fs.exists(new Path(target, "_SUCCESS")) &&
+      files(target).forall(_.getName.matches("\\.?(part-\\d{5}.*|_SUCCESS(\\.crc)?)"))
     if (fs.getFileStatus(target).isFile != isOneFile || !isOneFile && !isJobOutput)
       sys.error(s"$path is not what such a job saves, so it will not be replaced")
   }
@@ -24,9 +31,9 @@ def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boo
   val (folder, joined, old) = (new Path(staging, "parts"), new Path(staging, "joined"), new Path(staging, "old"))
   try {
     write(folder.toString)
-    val (parts, others) = contents(folder).partition(_.getName.startsWith("part-"))
+    val (parts, others) = files(folder).partition(_.getName.startsWith("part-"))
     others.filter(_.getName.endsWith(".crc")).foreach(fs.delete(_, false))
-    if (isOneFile) Using.resource(fs.create(joined))(out => parts.foreach(part => Using.resource(fs.open(part))(_.transferTo(out))))
+    if (isOneFile) Using.resource(compressed(fs.create(joined)))(out => parts.foreach(part => Using.resource(fs.open(part))(_.transferTo(out))))
     else if (suffix.nonEmpty) parts.foreach(part => move(part, part.suffix(suffix)))
     if (fs.exists(target)) move(target, old)
     try move(if (isOneFile) joined else folder, target)
@@ -34,16 +41,35 @@ def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boo
   } finally if (fs.exists(target) || !fs.exists(old)) fs.delete(staging, true)
 }
 
-/** As `saveAsTextFile`, but never compressed, whatever the cluster does by default. */
-def writeLines(lines: RDD[String], folder: String): Unit = {
-  val conf = new JobConf(lines.sparkContext.hadoopConfiguration)
-  conf.setBoolean("mapreduce.output.fileoutputformat.compress", false)
-  lines.map(line => (NullWritable.get, new Text(line)))
-    .saveAsHadoopFile(folder, classOf[NullWritable], classOf[Text], classOf[TextOutputFormat[NullWritable, Text]], conf)
+/** Where rows are saved, and how lines are printed if that is standard output. */
+final case class Output(path: String, overwrite: Boolean, folders: Seq[String], print: String => Unit) {
+  private val isCompressed = Set("gz", "zst")(extensionOf(path))
+  val isStream: Boolean = path == "-" || isCompressed
+  val extension: String = extensionOf(if (isCompressed) path.take(path.lastIndexOf('.')) else path)
+  require(!isStream || folders.isEmpty, "partitionBy makes folders, so name a folder")
+  def isOneFile(extensions: String*): Boolean = isStream || folders.isEmpty && extensions.contains(extension)
 }
 
-def saveAsTextFile[T](rdd: RDD[T], path: String, overwrite: Boolean): Unit =
-  saveWhole(rdd.sparkContext, path, extensionOf(path) == "txt", overwrite, "")(writeLines(rdd.map(show), _))
+/** Each line comes after its `name=value` folders. It is never compressed by the cluster's own default. */
+def saveLines(lines: RDD[(String, String)], to: Output, isOneFile: Boolean, suffix: String): Unit =
+  if (to.path == "-") lines.values.toLocalIterator.foreach(to.print)
+  else saveWhole(lines.sparkContext, to.path, isOneFile, to.overwrite, suffix) { folder =>
+    val conf = new JobConf(lines.sparkContext.hadoopConfiguration)
+    conf.setBoolean("mapreduce.output.fileoutputformat.compress", false)
+    if (to.folders.nonEmpty) lines.saveAsHadoopFile(folder, classOf[String], classOf[String], classOf[FolderedLines], conf)
+    else lines.map(line => (NullWritable.get, new Text(line._2)))
+      .saveAsHadoopFile(folder, classOf[NullWritable], classOf[Text], classOf[TextOutputFormat[NullWritable, Text]], conf)
+  }
+
+def saveAsTextFile[T](rdd: RDD[T], to: Output): Unit = saveLines(rdd.map(row => ("", show(row))), to, to.isOneFile("txt"), "")
+
+/** Gives a row's folders, and its other cells. */
+def takingFolders(columns: Seq[String], folders: Seq[String]): Any => (String, Seq[Any]) = {
+  for (name <- folders) require(columns.contains(name), s"the rows have no field `$name`")
+  require(columns.diff(folders).nonEmpty, "partitionBy names every field, so the files would hold none")
+  val (naming, kept) = (folders.map(columns.indexOf(_)), columns.diff(folders).map(columns.indexOf(_)))
+  row => cellsOf(row, columns.size).pipe(cells => (foldersOf(folders, naming.map(cells)), kept.map(cells)))
+}
 
 /** A row's cells: its fields, or else itself. */
 def cellsOf(row: Any, columns: Int): Seq[Any] = row match {
@@ -71,10 +97,11 @@ def toJson(value: Any, tuplesAsObjects: Boolean): String = {
   }
 }
 
-def saveAsJson[T](rdd: RDD[T], path: String, overwrite: Boolean, hasFields: Boolean): Unit =
-  saveWhole(rdd.sparkContext, path, Set("json", "jsonl", "ndjson")(extensionOf(path)), overwrite, ".json") { folder =>
-    writeLines(rdd.map(row => if (hasFields) toJson(row, true) else s"{\"value\":${toJson(row, true)}}"), folder)
-  }
+def saveAsJson[T](rdd: RDD[T], to: Output, columns: Seq[String]): Unit = {
+  val labels = columns.diff(to.folders).map(toJson(_, true) + ":")
+  val lines = rdd.map(takingFolders(columns, to.folders)).mapValues(labels.lazyZip(_).map(_ + toJson(_, true)).mkString("{", ",", "}"))
+  saveLines(lines, to, to.isOneFile("json", "jsonl", "ndjson"), ".json")
+}
 
 /** Text that would break a row, or would read back as None, a number, a truth value or a time. */
 val needsQuotes = """(?s).*[,;|"\t\r\n].*|[\s\x{FEFF}].*|.*\s|(?i:true|false)|NaN|-?Infinity|-?(0|[1-9]\d*)?(\.\d*)?([eE][-+]?\d+)?""".r
@@ -92,23 +119,25 @@ def csvCell(value: Any, guardFormulas: Boolean): String = {
   }
 }
 
-/** A row of empty cells would be passed over, so the one at `markEmpty`, which is not text, is then written in quotes. */
-def saveAsCsv[T](
-    rdd: RDD[T], path: String, overwrite: Boolean, guardFormulas: Boolean, columns: Seq[String], markEmpty: Option[Int]): Unit = {
-  val (isOneFile, separator) = (Set("csv", "tsv")(extensionOf(path)), if (extensionOf(path) == "tsv") "\t" else ",")
-  val lines = rdd.mapPartitionsWithIndex { (index, rows) =>
-    Iterator(columns.map(csvCell(_, false)).mkString(separator)).filter(_ => index == 0 || !isOneFile) ++ rows.map { row =>
-      val cells = cellsOf(row, columns.size).map(csvCell(_, guardFormulas))
+/** A row of empty cells would be passed over, so one that is not among the `texts` is then written in quotes. */
+def saveAsCsv[T](rdd: RDD[T], to: Output, guardFormulas: Boolean, columns: Seq[String], texts: Seq[String]): Unit = {
+  val (isOneFile, kept) = (to.isOneFile("csv", "tsv"), columns.diff(to.folders))
+  val (separator, hasFolders) = (if (isOneFile && to.extension == "tsv") "\t" else ",", to.folders.nonEmpty)
+  val (header, markEmpty) = (kept.map(csvCell(_, false)).mkString(separator), kept.indexWhere(!texts.contains(_)))
+  val lines = rdd.map(takingFolders(columns, to.folders)).mapPartitionsWithIndex { (index, rows) =>
+    val begun = collection.mutable.Set("")
+    Iterator(("", header)).filter(_ => !hasFolders && (index == 0 || !isOneFile)) ++ rows.flatMap { case (folder, row) =>
+      val cells = row.map(csvCell(_, guardFormulas))
       // The space tells it from the empty string.
-      def marked = markEmpty.fold(cells.updated(0, "\"\" "))(cells.updated(_, "\"\""))
-      (if (cells.forall(_.isEmpty)) marked else cells).mkString(separator)
+      def marked = if (markEmpty < 0) cells.updated(0, "\"\" ") else cells.updated(markEmpty, "\"\"")
+      (Option.when(begun.add(folder))(header).toList :+ (if (cells.forall(_.isEmpty)) marked else cells).mkString(separator)).map((folder, _))
     }
   }
-  saveWhole(rdd.sparkContext, path, isOneFile, overwrite, ".csv")(writeLines(lines, _))
+  saveLines(lines, to, isOneFile, ".csv")
 }
 
 /** Parquet files cannot be joined end to end, so one file is written by one task. */
-def saveAsParquet[T](rdd: RDD[T], path: String, overwrite: Boolean, schema: StructType): Unit = {
+def saveAsParquet[T](rdd: RDD[T], to: Output, schema: StructType): Unit = {
   def plain(value: Any): Any = value match {
     case option: Option[_] => option.map(plain).orNull
     case items: Seq[_] => items.map(plain)
@@ -116,7 +145,9 @@ def saveAsParquet[T](rdd: RDD[T], path: String, overwrite: Boolean, schema: Stru
     case fields: Product => Row.fromSeq(fields.productIterator.map(plain).toVector)
     case other => other
   }
-  val isOneFile = extensionOf(path) == "parquet"
+  require(!to.isStream, "Parquet is not text, and is compressed already; name a folder or a file that ends in .parquet")
+  val isOneFile = to.isOneFile("parquet")
   val table = sqlSession(rdd.sparkContext).createDataFrame(rdd.map(row => Row.fromSeq(cellsOf(row, schema.size).map(plain))), schema)
-  saveWhole(rdd.sparkContext, path, isOneFile, overwrite, "")((if (isOneFile) table.coalesce(1) else table).write.parquet(_))
+  val writer = (if (isOneFile) table.coalesce(1) else table).write.partitionBy(to.folders: _*)
+  saveWhole(rdd.sparkContext, to.path, isOneFile, to.overwrite, "")(writer.parquet(_))
 }

@@ -59,3 +59,24 @@ def toTimestamp(text: String, format: String): Instant =
 
 def toDate(text: String, format: String): LocalDate =
   readDate(text, format).getOrElse(sys.error(s"\"$text\" is not a Date in this format"))
+
+def after1970(count: Long, unit: String): Instant = unit match {
+  case "s" => Instant.ofEpochSecond(count)
+  case "ms" => Instant.ofEpochMilli(count)
+  case "us" => Instant.EPOCH.plus(count, ChronoUnit.MICROS)
+  case _ => sys.error("there is no such unit; write s, ms or us")
+}
+
+def truncate(time: Instant, unit: String): Instant = {
+  val day = time.atZone(UTC).truncatedTo(ChronoUnit.DAYS)
+  unit match {
+    case "year" => day.withDayOfYear(1).toInstant
+    case "quarter" => day.withDayOfMonth(1).minusMonths((day.getMonthValue - 1) % 3).toInstant
+    case "month" => day.withDayOfMonth(1).toInstant
+    case "week" => day.minusDays(day.getDayOfWeek.getValue - 1).toInstant
+    case "day" => day.toInstant
+    case "hour" => time.truncatedTo(ChronoUnit.HOURS)
+    case "minute" => time.truncatedTo(ChronoUnit.MINUTES)
+    case _ => sys.error(s"$unit is not a unit; use year, quarter, month, week, day, hour or minute")
+  }
+}

@@ -1,0 +1,96 @@
+//! `partitionBy`: a task's rows, sorted into `name=value` folders.
+
+use std::collections::BTreeMap;
+
+use crate::data::{Column, Rows, Type, Value, text};
+use crate::executor::{Buffer, Place, Stored, TaskContext};
+use crate::expr::OperatorCall;
+use crate::formats::{Batches, columns_of, folder_name};
+use crate::syntax::{Result, nearest};
+
+/// Each folder fills a chunk of its own, and a task may have thousands.
+const CHUNK_BYTES: usize = 16 << 10;
+
+pub struct Folders {
+    columns: Type,
+    /// The columns that name folders, outermost first, and the others.
+    naming: Vec<usize>,
+    kept: Vec<usize>,
+}
+
+impl Folders {
+    pub fn of(call: &OperatorCall) -> Result<Option<Folders>> {
+        let names = call.given("partitionBy").map_or(&[][..], |(names, ..)| names.items());
+        if names.is_empty() {
+            return Ok(None);
+        }
+        let columns = columns_of(call.rows("self"));
+        let (all, mut naming) = (columns.field_names(), Vec::new());
+        for name in names.iter().map(Value::str) {
+            let Some(at) = all.iter().position(|column| column == name) else {
+                let help = nearest(name, &all).unwrap_or(format!("its fields are {}", all.join(", ")));
+                return call
+                    .refuse("partitionBy", format!("the rows have no field `{name}`"))
+                    .map_err(|error| error.help(help));
+            };
+            if naming.contains(&at) {
+                return call.refuse("partitionBy", format!("`{name}` is named twice"));
+            }
+            if !Type::SCALARS.contains(columns.fields()[at].required()) {
+                return call.refuse(
+                    "partitionBy",
+                    format!("`{name}` is {}, which cannot name a folder", columns.fields()[at]),
+                );
+            }
+            naming.push(at);
+        }
+        let kept: Vec<usize> = (0..all.len()).filter(|at| !naming.contains(at)).collect();
+        if kept.is_empty() {
+            return call.refuse("partitionBy", "this names every field, so the files would hold none");
+        }
+        Ok(Some(Folders { columns, naming, kept }))
+    }
+
+    /// The rows in the files.
+    pub fn row_type(&self) -> Type {
+        let names = self.columns.field_names();
+        Type::record(self.kept.iter().map(|at| (names[*at].clone(), self.columns.fields()[*at].clone())))
+    }
+
+    /// The rows of each folder. They are held, so that one file is open at a time.
+    pub fn sort(&self, rows: Batches, context: &TaskContext) -> Result<Vec<(String, Stored)>> {
+        let mut buffers: BTreeMap<String, Buffer> = BTreeMap::new();
+        for batch in rows {
+            let batch = batch?;
+            let pick =
+                |fields: &[usize]| Column::Struct(batch.len(), fields.iter().map(|at| batch.field(*at)).collect());
+            let (keys, kept) = (pick(&self.naming), pick(&self.kept));
+            let order = crate::data::sort_order(&keys, true);
+            for same in order.chunk_by(|a, b| crate::data::compare(&keys, *a as usize, &keys, *b as usize).is_eq()) {
+                let path = self.path_of(&keys.value(same[0] as usize), context);
+                let buffer = buffers
+                    .entry(path)
+                    .or_insert_with(|| Buffer::with_chunks_of(CHUNK_BYTES, context.space, Place::Scratch));
+                buffer.push_rows(&kept, &Rows::Picked(same))?;
+            }
+        }
+        buffers.into_iter().map(|(path, buffer)| Ok((path, buffer.finish()?))).collect()
+    }
+
+    fn path_of(&self, key: &Value, context: &TaskContext) -> String {
+        let names = self.columns.field_names();
+        let folder = |(at, value): (&usize, &Value)| {
+            let ty = self.columns.fields()[*at].required();
+            let mut text = if value.is_none() { String::new() } else { text::to_string(value, ty) };
+            if *ty == Type::Timestamp {
+                // Spark's form.
+                text = text.replace('T', " ").replace('Z', "");
+            }
+            if text.is_empty() && !value.is_none() {
+                context.warn(format!("empty text cannot name a folder, so such a `{}` is saved as None", names[*at]));
+            }
+            folder_name(&names[*at], &text)
+        };
+        self.naming.iter().zip(key.items()).map(folder).collect::<Vec<_>>().join("/")
+    }
+}

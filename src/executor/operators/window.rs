@@ -1,0 +1,182 @@
+//! One pass over sorted rows of `((key, order, place), (row, carried, so far, all))`, which gives
+//! `(row, (row number, rank, dense rank), carried before, carried after, so far, all)`.
+//!
+//! The last two are states: each row's own, and then merged over the key's rows up to it or over all
+//! of them. The list before a row ends with what the row itself carries.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Boxed, Operator, TaskHost, nothing, too_large};
+use crate::data::{BATCH_ROWS, Column, Rows, compare, positions};
+use crate::executor::TaskContext;
+use crate::expr::{Fold, States};
+use crate::formats::{Batches, Room, batches};
+use crate::lineage::{Rdd, Window};
+use crate::syntax::Result;
+
+const ROW: usize = 0;
+const CARRIED: usize = 1;
+const SO_FAR: usize = 2;
+const ALL: usize = 3;
+
+struct Slider<'t> {
+    window: &'t Window,
+    rdd: &'t Rdd,
+    context: &'t TaskContext<'t>,
+    /// The values of the rows that wait, after those of `given` rows that they can still see.
+    held: Option<Column>,
+    given: usize,
+    /// For each held row: its row number, rank and dense rank.
+    ranks: [Vec<i64>; 3],
+    last_key: Option<Column>,
+    /// The last row's running state. It is shared with the batches that are on their way.
+    running: Rc<RefCell<Running<'t>>>,
+}
+
+struct Running<'t> {
+    last: Option<Column>,
+    host: TaskHost<'t>,
+}
+
+pub fn new<'t>(window: &'t Window, rdd: &'t Rdd, host: TaskHost<'t>, context: &'t TaskContext<'t>) -> Boxed<'t> {
+    let running = Rc::new(Running { last: None, host }.into());
+    Box::new(Slider { window, rdd, context, held: None, given: 0, ranks: Default::default(), last_key: None, running })
+}
+
+impl<'t> Slider<'t> {
+    fn rank(&mut self, keys: &Column) {
+        let (key, order) = (keys.field(0), keys.field(1));
+        let earlier = self.last_key.as_ref().map(|last| [last.field(0), last.field(1)]);
+        let mut ranks = self.ranks.each_ref().map(|held| held.last().copied().unwrap_or(0));
+        for row in 0..keys.len() {
+            let is_same = |field: usize, column: &Column| match (row.checked_sub(1), &earlier) {
+                (Some(before), _) => compare(column, before, column, row).is_eq(),
+                (None, Some(earlier)) => compare(&earlier[field], 0, column, 0).is_eq(),
+                (None, None) => false,
+            };
+            let [number, rank, dense] = ranks;
+            ranks = if !is_same(0, &key) {
+                [1, 1, 1]
+            } else if is_same(1, &order) {
+                [number + 1, rank, dense]
+            } else {
+                [number + 1, number + 1, dense + 1]
+            };
+            self.ranks.iter_mut().zip(ranks).for_each(|(held, rank)| held.push(rank));
+        }
+        self.last_key = Some(keys.copy_of(&[keys.len() as u32 - 1]));
+    }
+
+    /// Gives the rows before `end`, and keeps what later rows need.
+    fn give(&mut self, end: usize) -> Result<Batches<'t>> {
+        let Some(held) = self.held.take_if(|_| end > self.given) else { return Ok(nothing()) };
+        let (window, rows) = (self.window, self.given..end);
+        let first_kept =
+            end.saturating_sub(window.before.max(1)).max(end.saturating_sub(self.ranks[0][end - 1] as usize));
+        let mut kept = held.emptied();
+        kept.append_rows(&held, &Rows::Range(first_kept..held.len()));
+        let kept_ranks = self.ranks.each_ref().map(|ranks| ranks[first_kept..].to_vec());
+        let ranks = std::mem::replace(&mut self.ranks, kept_ranks).map(Column::ints);
+        (self.held, self.given) = (Some(kept), end - first_kept);
+
+        let numbers = ranks[0].as_ints();
+        let starts: Vec<bool> = numbers.iter().map(|number| *number == 1).collect();
+        let totals = match &window.all {
+            Some(fold) => Some(self.totals(fold, &held.field(ALL).slice(rows.clone()), &starts[rows.clone()])?),
+            None => None,
+        };
+        let ends = key_ends(&starts);
+        let (running, mut next, mut step) = (self.running.clone(), rows.start, 1);
+        Ok(batches(move || {
+            let some = next..rows.end.min(next + step);
+            if some.is_empty() {
+                return Ok(None);
+            }
+            next = some.end;
+            let so_far = running.borrow_mut().over(&window.so_far, &held.field(SO_FAR), &starts, &some)?;
+            // A running list grows with every row, so batches grow only while they stay small.
+            step = (4 * step).min(so_far.batch_rows()).min(BATCH_ROWS);
+            let all = match &totals {
+                Some((states, ids)) => states.take(&ids[some.start - rows.start..some.end - rows.start]),
+                None => held.field(ALL).slice(some.clone()),
+            };
+            let numbers = ranks[0].as_ints();
+            let before =
+                |row: usize| [row.saturating_sub(window.before.min(numbers[row] as usize - 1)) as u32, row as u32 + 1];
+            let after = |row: usize| [row as u32 + 1, ends[row].min((row + 1 + window.after) as u32)];
+            let fields = vec![
+                held.field(ROW).slice(some.clone()),
+                Column::Struct(some.len(), ranks.iter().map(|ranks| ranks.slice(some.clone())).collect()),
+                Column::lists(some.clone().map(before).collect(), held.field(CARRIED)),
+                Column::lists(some.clone().map(after).collect(), held.field(CARRIED)),
+                so_far,
+                all,
+            ];
+            Ok(Some(Column::Struct(some.len(), fields)))
+        }))
+    }
+
+    /// Each key's merged state, and the number of each row's key. The first row starts a key.
+    fn totals(&self, fold: &Fold, states: &Column, starts: &[bool]) -> Result<(Column, Vec<u32>)> {
+        let firsts = positions(starts, true);
+        let mut keys = 0;
+        let ids = starts.iter().map(|starts| {
+            keys += u32::from(*starts);
+            keys - 1
+        });
+        let (ids, mut totals): (Vec<u32>, _) = (ids.collect(), States::new(fold));
+        totals.add(ids.clone(), &firsts, states, &mut self.running.borrow_mut().host)?;
+        Ok((totals.take(0..firsts.len()), ids))
+    }
+}
+
+impl Running<'_> {
+    fn over(&mut self, fold: &Fold, states: &Column, starts: &[bool], rows: &Range<usize>) -> Result<Column> {
+        let earlier = usize::from(self.last.is_some());
+        let mut all = self.last.take().unwrap_or_else(|| states.emptied());
+        all.append_rows(states, &Rows::Range(rows.clone()));
+        let merged = fold.running(&all, &[&[true][..earlier], &starts[rows.clone()]].concat(), &mut self.host)?;
+        self.last = Some(merged.copy_of(&[merged.len() as u32 - 1]));
+        Ok(merged.slice(earlier..merged.len()))
+    }
+}
+
+/// For each row, where the rows of its key end.
+fn key_ends(starts: &[bool]) -> Vec<u32> {
+    let (mut ends, mut end) = (vec![0; starts.len()], starts.len() as u32);
+    for row in (0..starts.len()).rev() {
+        ends[row] = end;
+        if starts[row] {
+            end = row as u32;
+        }
+    }
+    ends
+}
+
+impl<'t> Operator<'t> for Slider<'t> {
+    fn push(&mut self, _: usize, pairs: Column) -> Result<Batches<'t>> {
+        self.rank(&pairs.field(0));
+        let values = pairs.field(1);
+        let held = self.held.get_or_insert_with(|| values.emptied());
+        held.append(&values);
+        let len = held.len();
+        if !self.context.can_hold(held.bytes() + 24 * len) || len > i32::MAX as usize {
+            let help = "do without w.all, by a summarize and a joinOn; or look at fewer rows around each";
+            return Err(too_large("the window of one key", help, self.rdd.site.span, self.context));
+        }
+        let last_key_start = len.saturating_sub(self.ranks[0][len - 1] as usize);
+        let ready = if self.window.all.is_some() {
+            last_key_start
+        } else {
+            last_key_start.max(len.saturating_sub(self.window.after))
+        };
+        // What is kept is copied each time, so it waits until it has about as much to give.
+        if 2 * ready.saturating_sub(self.given) < self.given { Ok(nothing()) } else { self.give(ready) }
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Batches<'t>> {
+        self.give(self.ranks[0].len())
+    }
+}
