@@ -173,3 +173,13 @@ fn only_its_own_shuffles_make_advice_ask_for_a_run() {
     };
     assert!(asks("other.map(_ + 1)") && !asks("parallelize(1 to 4).map(_ + 1)"));
 }
+
+#[test]
+fn a_group_of_rows_that_is_only_summarized() {
+    check(
+        "group-for-summary",
+        Work::ShuffledRecords,
+        "out = big.groupBy(_._1).mapValues(rows => (rows.size, rows.map(_._2).sum))",
+        "out = big.groupBy(_._1).mapValues(rows => rows.map(_._2).sorted.head)",
+    );
+}

@@ -3,8 +3,10 @@
 mod advice;
 mod cli;
 mod depth;
+mod dirty_input;
 mod export;
 mod expressions;
+mod folders;
 mod foreign_files;
 mod golden;
 mod limits;
@@ -20,3 +22,4 @@ mod spark;
 mod spilling;
 mod support;
 mod terminal;
+mod verbs;

@@ -1,0 +1,219 @@
+//! Each table verb against a naive reference, on random rows with Nones, with room and spilled.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+#[derive(Clone, Copy)]
+struct Row {
+    id: i64,
+    k: Option<i64>,
+    o: Option<i64>,
+    v: Option<i64>,
+}
+
+/// From none, through a few, to several batches.
+const SIZES: [i64; 5] = [0, 1, 9, 150, 9000];
+
+fn random_rows(random: &mut Rng, count: i64, keys: i64) -> Vec<Row> {
+    let mut maybe = |below: i64| (random.u8(..6) > 0).then(|| random.i64(0..below));
+    (0..count).map(|id| Row { id, k: maybe(keys), o: maybe(12), v: maybe(40) }).collect()
+}
+
+/// The line that binds `name` to these rows.
+fn table(folder: &Folder, name: &str, rows: &[Row]) -> String {
+    let cell = |value: Option<i64>| value.map_or(String::new(), |n| n.to_string());
+    let lines: String = rows.iter().map(|r| format!("{},{},{},{}\n", r.id, cell(r.k), cell(r.o), cell(r.v))).collect();
+    folder.write(&format!("{name}.csv"), format!("id,k,o,v\n-1,0,0,0\n{lines}"));
+    format!("{name} = csv(\"{name}.csv\", minPartitions = 3).filter(_.id >= 0)\n")
+}
+
+/// Doubles to nine figures, and rows in any order.
+fn settled(rows: &Value) -> Vec<String> {
+    let cell = |cell: &Value| cell.as_f64().map_or(cell.to_string(), |x| format!("{x:.8e}"));
+    let row = |row: &Value| match row {
+        Value::Object(fields) => fields.values().map(cell).collect::<Vec<_>>().join(" "),
+        other => other.as_array().unwrap().iter().map(cell).collect::<Vec<_>>().join(" "),
+    };
+    let mut rows: Vec<String> = rows.as_array().unwrap().iter().map(row).collect();
+    rows.sort();
+    rows
+}
+
+fn check(folder: &Folder, script: &str, expected: &[Vec<Value>]) {
+    for memory in ["1G", "1K"] {
+        let values = folder.values(&["--memory", memory], script);
+        assert_eq!(values.len(), expected.len());
+        for (at, (found, expected)) in values.iter().zip(expected).enumerate() {
+            let (found, expected) = (settled(found), settled(&json!(expected)));
+            let difference = found.iter().zip(&expected).find(|(found, expected)| found != expected);
+            assert_eq!((found.len(), difference), (expected.len(), None), "value {at} with {memory} of\n{script}");
+        }
+    }
+}
+
+fn by_key(rows: &[Row]) -> BTreeMap<Option<i64>, Vec<Row>> {
+    let mut groups: BTreeMap<_, Vec<Row>> = BTreeMap::new();
+    rows.iter().for_each(|row| groups.entry(row.k).or_default().push(*row));
+    groups
+}
+
+fn values(rows: &[Row]) -> Vec<i64> {
+    rows.iter().filter_map(|row| row.v).collect()
+}
+
+fn sum(values: &[i64]) -> Option<i64> {
+    values.iter().copied().reduce(|a, b| a + b)
+}
+
+fn quantile(values: &[i64], share: f64) -> Option<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort();
+    let place = share * sorted.len().checked_sub(1)? as f64;
+    let (low, high) = (sorted[place as usize] as f64, sorted[place.ceil() as usize] as f64);
+    Some(low + (high - low) * place.fract())
+}
+
+const SUMMARY: &str = "g => (n = g.count, large = g.count(_.v > 20), sum = g.sum(_.v), mean = g.mean(_.v),
+  min = g.min(_.v), max = g.max(_.v), stdev = g.stdev(_.v), median = g.median(_.v), high = g.quantile(_.v, 0.9),
+  distinct = g.countDistinct(_.v), list = g.list(_.v), least = g.minBy(_.v).id, most = g.maxBy(_.v).id,
+  early = g.filter(_.o < 5).sum(r => r.v * r.o))";
+
+fn summary(rows: &[Row]) -> Vec<Value> {
+    let all = values(rows);
+    let mean = sum(&all).map(|sum| sum as f64 / all.len() as f64);
+    let squares = |mean: f64| all.iter().map(|v| (*v as f64 - mean).powi(2)).sum::<f64>();
+    let stdev = mean.filter(|_| all.len() > 1).map(|mean| (squares(mean) / (all.len() - 1) as f64).sqrt());
+    let first_with = |v: Option<&i64>| v.map(|v| rows.iter().find(|row| row.v == Some(*v)).unwrap().id);
+    let early: Vec<i64> = rows.iter().filter_map(|row| Some(row.v? * row.o.filter(|o| *o < 5)?)).collect();
+    let (min, max, large) = (all.iter().min(), all.iter().max(), all.iter().filter(|v| **v > 20).count());
+    let (median, high, distinct) = (quantile(&all, 0.5), quantile(&all, 0.9), BTreeSet::from_iter(&all).len());
+    let (least, most) = (first_with(min), first_with(max));
+    let cells = json!([
+        rows.len(),
+        large,
+        sum(&all),
+        mean,
+        min,
+        max,
+        stdev,
+        median,
+        high,
+        distinct,
+        all,
+        least,
+        most,
+        sum(&early)
+    ]);
+    cells.as_array().unwrap().clone()
+}
+
+#[test]
+fn summaries_are_those_of_each_group() {
+    for (seed, size) in SIZES.into_iter().enumerate() {
+        let (folder, rows) = (Folder::new(), random_rows(&mut Rng::with_seed(seed as u64), size, 1 + size / 20));
+        let script = table(&folder, "t", &rows)
+            + &format!("t.summarize(_.k, {SUMMARY}).collect\nt.summarize({SUMMARY}).collect");
+        let keyed = by_key(&rows).into_iter().map(|(k, group)| json!([vec![json!(k)], summary(&group)].concat()));
+        check(&folder, &script, &[keyed.collect(), vec![json!(summary(&rows))]]);
+    }
+}
+
+fn joined(left: &[Row], right: &[Row], how: &str) -> Vec<Value> {
+    let (partners, left_keys) = (by_key(right), by_key(left));
+    let flat = |l: Option<&Row>, r: Option<&Row>| {
+        let cells = |row: Option<&Row>| [row.map(|row| row.id), row.and_then(|row| row.o), row.and_then(|row| row.v)];
+        let ([id, o, v], [id_2, o_2, v_2]) = (cells(l), cells(r));
+        json!([id, l.or(r).unwrap().k, o, v, id_2, o_2, v_2])
+    };
+    let mut rows = Vec::new();
+    for l in left {
+        let found = partners.get(&l.k).filter(|_| l.k.is_some());
+        match (how, found) {
+            ("semi", Some(_)) | ("anti", None) => rows.push(json!([l.id, l.k, l.o, l.v])),
+            ("semi" | "anti", _) | ("inner" | "right", None) => {}
+            (_, Some(found)) => rows.extend(found.iter().map(|r| flat(Some(l), Some(r)))),
+            (_, None) => rows.push(flat(Some(l), None)),
+        }
+    }
+    if how == "right" || how == "full" {
+        rows.extend(
+            right.iter().filter(|r| r.k.is_none() || !left_keys.contains_key(&r.k)).map(|r| flat(None, Some(r))),
+        );
+    }
+    rows
+}
+
+#[test]
+fn joins_are_those_of_sql() {
+    for (seed, (left, right)) in [(0, 0), (0, 9), (9, 0), (30, 30), (3000, 200)].into_iter().enumerate() {
+        let (folder, mut random, keys) = (Folder::new(), Rng::with_seed(seed as u64), 3 + left / 2);
+        let (left, right) = (random_rows(&mut random, left, keys), random_rows(&mut random, right, keys));
+        let (mut script, mut expected) = (table(&folder, "a", &left) + &table(&folder, "b", &right), Vec::new());
+        for how in ["inner", "left", "right", "full", "semi", "anti"] {
+            for broadcast in if how == "right" || how == "full" { &[false][..] } else { &[false, true] } {
+                script += &format!("a.joinOn(b, _.k, _.k, how = \"{how}\", broadcast = {broadcast}).collect\n");
+                expected.push(joined(&left, &right, how));
+            }
+        }
+        check(&folder, &script, &expected);
+    }
+}
+
+fn windows(rows: &[Row], ascending: bool, with_all: bool) -> Vec<Value> {
+    let mut results = Vec::new();
+    for mut group in by_key(rows).into_values() {
+        group.sort_by(|a, b| if ascending { a.o.cmp(&b.o) } else { b.o.cmp(&a.o) });
+        let mut orders: Vec<_> = group.iter().map(|row| row.o).collect();
+        orders.dedup();
+        let (total, mut so_far) = (sum(&values(&group)).filter(|_| with_all), None);
+        for (at, row) in group.iter().enumerate() {
+            let rank = 1 + group.iter().position(|other| other.o == row.o).unwrap();
+            let dense = 1 + orders.iter().position(|o| *o == row.o).unwrap();
+            let (lag, lead) = (at.checked_sub(2).and_then(|at| group[at].v), group.get(at + 1).and_then(|row| row.v));
+            so_far = row.v.map(|v| v + so_far.unwrap_or(0)).or(so_far);
+            let recent = values(&group[at.saturating_sub(2)..=at]);
+            results.push(json!([row.id, at + 1, rank, dense, lag, lead, so_far, recent.iter().max(), recent, total]));
+        }
+    }
+    results
+}
+
+#[test]
+fn windows_see_the_rows_of_their_key_in_order() {
+    for (seed, size) in SIZES.into_iter().enumerate() {
+        let (folder, rows) = (Folder::new(), random_rows(&mut Rng::with_seed(seed as u64), size, 3));
+        let (mut script, mut expected) = (table(&folder, "t", &rows), Vec::new());
+        for (ascending, total) in [(true, "None"), (false, "w.all.sum(_.v)")] {
+            script += &format!(
+                "t.window(_.k, _.o, (r, w) => (r.id, w.rowNumber, w.rank, w.denseRank, w.lag(_.v, 2), w.lead(_.v),
+                   w.soFar.sum(_.v), w.last(3).max(_.v), w.last(3).list(_.v), {total}), ascending = {ascending}).collect\n"
+            );
+            expected.push(windows(&rows, ascending, total != "None"));
+        }
+        check(&folder, &script, &expected);
+    }
+}
+
+#[test]
+fn rows_with_none_are_dropped() {
+    let (folder, rows) = (Folder::new(), random_rows(&mut Rng::with_seed(1), 150, 5));
+    let kept = |test: fn(&Row) -> bool| rows.iter().filter(|r| test(r)).map(|r| json!([r.id, r.k, r.o, r.v])).collect();
+    let expected = [kept(|r| r.k.and(r.o).and(r.v).is_some()), kept(|r| r.v.is_some())];
+    check(&folder, &(table(&folder, "t", &rows) + "t.dropNone().collect\nt.dropNone(_.v).collect"), &expected);
+}
+
+#[test]
+fn a_scripts_own_names_go_before_the_verbs() {
+    let script = "def summarize(rows) = rows.count\nwindow = 2\nparallelize(1 to window) |> summarize";
+    assert_eq!(Folder::new().value(script), json!(2));
+}
+
+#[test]
+fn clocks_follow_java_in_gaps_and_overlaps() {
+    let script = r#"List("2026-03-29 02:30:00", "2026-10-25 02:30:00").map(_.toTimestamp.fromZone("Europe/Paris"))"#;
+    assert_eq!(Folder::new().value(script), json!(["2026-03-29T01:30:00Z", "2026-10-25T00:30:00Z"]));
+}
