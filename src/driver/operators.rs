@@ -134,7 +134,13 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
             let [before, after] =
                 ["before", "after"].map(|name| call.value(name).int().clamp(0, i32::MAX.into()) as usize);
             let all = call.value("usesAll").is_true().then(|| Fold::reduce(call.function("all")));
-            let window = Window { before, after, so_far: Fold::reduce(call.function("soFar")), all };
+            let window = Window {
+                before,
+                after,
+                so_far: Fold::reduce(call.function("soFar")),
+                all,
+                answers: call.function("answers"),
+            };
             lineage.window(site, parent, window, call.result.element().clone())
         }
         Narrow::Union | Narrow::RandomSplit => unreachable!("these were handled above"),

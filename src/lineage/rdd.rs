@@ -170,6 +170,8 @@ pub struct Window {
     pub so_far: Fold,
     /// Nothing if no result needs all the rows of its key.
     pub all: Option<Fold>,
+    /// What the rows of a key are told of its merged state.
+    pub answers: Arc<Function>,
 }
 
 #[derive(Clone, Copy)]

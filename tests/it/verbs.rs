@@ -217,3 +217,11 @@ fn clocks_follow_java_in_gaps_and_overlaps() {
     let script = r#"List("2026-03-29 02:30:00", "2026-10-25 02:30:00").map(_.toTimestamp.fromZone("Europe/Paris"))"#;
     assert_eq!(Folder::new().value(script), json!(["2026-03-29T01:30:00Z", "2026-10-25T00:30:00Z"]));
 }
+
+#[test]
+fn what_is_asked_of_a_whole_key_is_worked_out_once() {
+    // Once for each row, this would take hours.
+    let script =
+        "range(0, 60001).window(_ => 0, n => n, (_, w) => w.all.median(n => n) + w.all.countDistinct(n => n)).max";
+    assert_eq!(Folder::new().value(script), json!(90001.0));
+}

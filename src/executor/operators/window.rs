@@ -2,7 +2,7 @@
 //! `(row, (row number, rank, dense rank), carried before, carried after, so far, all)`.
 //!
 //! The last two are states: each row's own, and then merged over the key's rows up to it or over all
-//! of them. The list before a row ends with what the row itself carries.
+//! of them, of which only the answers are given. The list before a row ends with what the row itself carries.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use std::rc::Rc;
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, Rows, compare, positions};
 use crate::executor::TaskContext;
-use crate::expr::{Fold, States};
+use crate::expr::{Fold, Pure, States};
 use crate::formats::{Batches, Room, batches};
 use crate::lineage::{Rdd, Window};
 use crate::syntax::Result;
@@ -118,7 +118,7 @@ impl<'t> Slider<'t> {
         }))
     }
 
-    /// Each key's merged state, and the number of each row's key. The first row starts a key.
+    /// Each key's answers, and the number of each row's key. The first row starts a key.
     fn totals(&self, fold: &Fold, states: &Column, starts: &[bool]) -> Result<(Column, Vec<u32>)> {
         let firsts = positions(starts, true);
         let mut keys = 0;
@@ -128,7 +128,13 @@ impl<'t> Slider<'t> {
         });
         let (ids, mut totals): (Vec<u32>, _) = (ids.collect(), States::new(fold));
         totals.add(ids.clone(), &firsts, states, &mut self.running.borrow_mut().host)?;
-        Ok((totals.take(0..firsts.len()), ids))
+        let (states, answers) = (totals.take(0..firsts.len()), &self.window.answers);
+        if let Some(answered) = answers.try_on_columns(&states, &Pure(None)) {
+            return Ok((answered, ids));
+        }
+        let host = &mut self.running.borrow_mut().host;
+        let values = states.values().map(|state| answers.call(&mut [state], host)).collect::<Result<Vec<_>>>()?;
+        Ok((Column::from_values(&answers.body.ty, &values), ids))
     }
 }
 

@@ -21,7 +21,7 @@ pub fn add(t: &mut Table) {
     t.add("RDD[(K, V)].sort in groups(ascending: Boolean): RDD[(K, V)]", operator(Operator::Wide(Wide::SortInGroups)));
     // See `executor/operators/window.rs`.
     t.add(
-        "RDD[((G, O, Int), (T, X, S, A))].slide window(before: Int, after: Int, soFar: (S, S) => S, all: (A, A) => A, usesAll: Boolean): RDD[(T, (Int, Int, Int), List[X], List[X], S, A)]",
+        "RDD[((G, O, Int), (T, X, S, A))].slide window(before: Int, after: Int, soFar: (S, S) => S, all: (A, A) => A, answers: A => Z, usesAll: Boolean): RDD[(T, (Int, Int, Int), List[X], List[X], S, Z)]",
         operator(Operator::Narrow(Narrow::SlideWindow)),
     );
 }

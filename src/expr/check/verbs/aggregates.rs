@@ -42,6 +42,8 @@ pub struct Gathering {
     pub leaves: Vec<Leaf>,
     /// The fields that have been read already, by group and path.
     fields: Vec<((usize, Vec<usize>), Expr)>,
+    /// For a window: the answers about all the rows of a key, which are worked out once for each key.
+    pub totals: Steps,
     pub neighbours: Vec<super::window::Neighbour>,
     /// For a window: each row's row number, rank and dense rank.
     pub ranks: Option<Expr>,
@@ -133,6 +135,7 @@ impl Checker<'_> {
             groups: Vec::new(),
             leaves: Vec::new(),
             fields: Vec::new(),
+            totals: Vec::new(),
             neighbours: Vec::new(),
             ranks: None,
         })
@@ -283,14 +286,24 @@ impl Checker<'_> {
         if let Some(test) = call.optional_function("test") {
             group = self.filtered(&group, &test, call)?;
         }
-        match call.signature.name {
-            "filter" => Ok(self.gathering().add(group, span)),
-            "count" => self.count(&group, span),
+        let answer = match call.signature.name {
+            "filter" => return Ok(self.gathering().add(group, span)),
+            "count" => self.count(&group, span)?,
             _ => {
                 let value = self.measure(id, call)?;
-                self.aggregate(group.frame, &value, call)
+                self.aggregate(group.frame, &value, call)?
             }
+        };
+        if !self.is_total_of_window(group.frame) {
+            return Ok(answer);
         }
+        let variable = Expr::local(self.new_slot(), answer.ty.clone(), span);
+        self.gathering().totals.push((slot_of(&variable), answer));
+        Ok(variable)
+    }
+
+    fn is_total_of_window(&mut self, frame: Frame) -> bool {
+        frame == Frame::All && self.gathering().ranks.is_some()
     }
 
     fn aggregate(&mut self, frame: Frame, value: &Expr, call: &Call) -> Result<Expr> {
@@ -305,7 +318,8 @@ impl Checker<'_> {
             names.push(spliced("numbers", self.leaf(frame, value, start, "a.max(b)", span)?));
         }
         if name == "quantile" {
-            names.push(spliced("share", call.value("share")));
+            let share = call.value("share");
+            names.push(spliced("share", if self.is_total_of_window(frame) { self.detached(share)? } else { share }));
         }
         self.expand_text(way.answer, names, span)
     }

@@ -88,8 +88,12 @@ impl Checker<'_> {
                 .map(|(name, ty)| self.variable(name, ty, span));
         let mut reads = self.read_neighbours(&gathering, &before, &after, span)?;
         reads.extend(reading(&so_far, &so_far_state));
-        reads.extend(reading(&all, &all_state));
-        let parameters = [&current, &ranks, &before, &after, &so_far_state, &all_state].map(slot_of);
+        let answers = packed(gathering.totals.iter().map(|(_, answer)| answer.clone()).collect(), span);
+        let totals = self.variable("totals", &answers.ty, span);
+        for (at, (slot, _)) in gathering.totals.iter().enumerate() {
+            reads.push((*slot, unpacked(&totals, at, gathering.totals.len())));
+        }
+        let parameters = [&current, &ranks, &before, &after, &so_far_state, &totals].map(slot_of);
 
         // Rows that tie keep their order, also when the sort goes downwards.
         let names = vec![spliced("ascending", ascending.clone()), spliced("place", gathering.place.clone())];
@@ -101,6 +105,7 @@ impl Checker<'_> {
             closed("start", vec![slot_of(&row), slot_of(&gathering.place)], start),
             merging("mergeSoFar", &so_far, span),
             merging("mergeAll", &all, span),
+            closed("answers", vec![slot_of(&all_state)], Expr::block(reading(&all, &all_state), answers)),
             closed("finish", parameters.into(), Expr::block(reads, result)),
         ];
         for (name, is_ahead) in [("behind", false), ("ahead", true)] {
@@ -108,8 +113,8 @@ impl Checker<'_> {
         }
         let text = format!(
             "{{ {WITH_PLACES}
-              placed.`sort in groups`(ascending).`slide window`(behind, ahead, mergeSoFar, mergeAll, {})
-                .map((row, ranks, before, after, soFar, all) => finish(row, ranks, before, after, soFar, all)) }}",
+              placed.`sort in groups`(ascending).`slide window`(behind, ahead, mergeSoFar, mergeAll, answers, {})
+                .map((row, ranks, before, after, soFar, totals) => finish(row, ranks, before, after, soFar, totals)) }}",
             !all.is_empty()
         );
         Ok(Expr::block(steps, self.expand_text(&text, names, span)?))

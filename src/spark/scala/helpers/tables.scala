@@ -25,10 +25,10 @@ def sortInGroups[K <: Product: ClassTag, V: ClassTag](rdd: RDD[(K, V)], ascendin
 
 /**
  * One pass over sorted rows. Each gets its row number, rank and dense rank; what the rows up to it and after it
- * carry; and two states, merged over the rows of its key so far and over all of them.
+ * carry; a state merged over its key's rows so far; and the answers from one merged over all of them.
  */
-def slideWindow[G, O, T, X, S, A](rdd: RDD[((G, O, Long), (T, X, S, A))], before: Int, after: Int, usesAll: Boolean)(
-    mergeSoFar: (S, S) => S, mergeAll: (A, A) => A): RDD[(T, (Long, Long, Long), Seq[X], Seq[X], S, A)] =
+def slideWindow[G, O, T, X, S, A, Z](rdd: RDD[((G, O, Long), (T, X, S, A))], before: Int, after: Int, usesAll: Boolean)(
+    mergeSoFar: (S, S) => S, mergeAll: (A, A) => A, answers: A => Z): RDD[(T, (Long, Long, Long), Seq[X], Seq[X], S, Z)] =
   rdd.mapPartitions { sorted =>
     val input = sorted.buffered
     Iterator.continually(input).takeWhile(_.hasNext).flatMap { _ =>
@@ -37,16 +37,16 @@ def slideWindow[G, O, T, X, S, A](rdd: RDD[((G, O, Long), (T, X, S, A))], before
       var ahead = Vector.empty[((G, O, Long), (T, X, S, A))]
       def fill(): Boolean = { while ((usesAll || ahead.size <= after) && hasMore) ahead :+= input.next(); ahead.nonEmpty }
       fill()
-      val total = Option.when(usesAll)(ahead.map(_._2._4).reduce(mergeAll))
+      val total = answers(if (usesAll) ahead.map(_._2._4).reduce(mergeAll) else ahead.head._2._4)
       var (behind, ranks, last) = (Vector.empty[X], (0L, 0L, 0L), Option.empty[(O, S)])
       Iterator.continually(()).takeWhile(_ => fill()).map { _ =>
-        val ((_, order, _), (row, carried, own, whole)) = ahead.head
+        val ((_, order, _), (row, carried, own, _)) = ahead.head
         val (number, rank, dense) = ranks
         ahead = ahead.tail
         behind = behind.takeRight(before) :+ carried
         ranks = if (last.exists(it => compare(it._1, order) == 0)) (number + 1, rank, dense) else (number + 1, number + 1, dense + 1)
         last = Some((order, last.fold(own)(it => mergeSoFar(it._2, own))))
-        (row, ranks, behind: Seq[X], ahead.take(after).map(_._2._2): Seq[X], last.get._2, total.getOrElse(whole))
+        (row, ranks, behind: Seq[X], ahead.take(after).map(_._2._2): Seq[X], last.get._2, total)
       }
     }
   }
