@@ -200,6 +200,18 @@ fn the_conformance_graphs_agree() {
     compare_recorded(&["graphs"]);
 }
 
+#[test]
+#[ignore = "needs Spark"]
+fn the_conformance_table_tasks_agree() {
+    let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
+    let mut programs = scripts(&format!("{}/reported/tables/*.rddsh", folder.display()));
+    // That one must fail, which would end the application.
+    programs.retain(|(name, _)| !name.ends_with("none-in-plain-map.rddsh"));
+    compare("local[2]", "2", &programs, |here| {
+        std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap()
+    });
+}
+
 fn compare_recorded(kinds: &[&str]) {
     let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
     let programs: Vec<_> =
