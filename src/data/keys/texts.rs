@@ -82,10 +82,11 @@ impl KeyTable {
             0..=View::INLINE => halves(views[row].bits()),
             _ => text_key(strings.bytes_at(row)),
         };
-        let is_long: Vec<bool> = views.iter().map(|view| view.len() > View::INLINE).collect();
+        let sorted_out = if self.len() > FEW_KEYS { &[] } else { &views[..] };
+        let is_long: Vec<bool> = sorted_out.iter().map(|view| view.len() > View::INLINE).collect();
         let long_count = is_long.iter().filter(|is| **is).count();
         let is_mixed = long_count.min(views.len() - long_count) > views.len() / 8;
-        if !is_mixed || self.len() > FEW_KEYS {
+        if !is_mixed {
             return self.text_ids::<INSERT>(views.len(), key, |row| strings.bytes_at(row), firsts);
         }
         // Short and long keys take different branches, which are guessed right if they come sorted.

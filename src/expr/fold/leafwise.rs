@@ -2,7 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::data::simd::prefetch;
 use crate::expr::table::Arithmetic;
+
+/// More words of state than this do not stay in the cache.
+const CACHED_WORDS: usize = 1 << 14;
+const ROWS_AHEAD: usize = 16;
 
 pub struct Leaf<'a> {
     /// Its place in a state.
@@ -48,6 +53,15 @@ pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Res
     Ok(())
 }
 
+#[inline(always)]
+fn look_ahead(words: &[u64], width: usize, ids: &[u32], row: usize) {
+    if words.len() > CACHED_WORDS
+        && let Some(coming) = ids.get(row + ROWS_AHEAD).and_then(|id| words.get(*id as usize * width))
+    {
+        prefetch(coming);
+    }
+}
+
 fn count_rows(ids: &[u32], keys: usize) -> Vec<u32> {
     let mut counts = vec![0; keys];
     for id in ids {
@@ -71,6 +85,7 @@ fn add_counts(words: &mut [u64], width: usize, counts: &[u32]) -> bool {
 fn add_doubles<const N: usize>(words: &mut [u64], width: usize, ids: &[u32], leaves: [&Leaf; N]) {
     let leaves = leaves.map(|leaf| (leaf.at, &leaf.operands[..ids.len()]));
     for (row, id) in ids.iter().enumerate() {
+        look_ahead(words, width, ids, row);
         // `NO_KEY` lies past the end.
         let start = *id as usize * width;
         let Some(state) = words.get_mut(start..start + width) else { continue };
@@ -83,6 +98,7 @@ fn add_doubles<const N: usize>(words: &mut [u64], width: usize, ids: &[u32], lea
 #[inline(always)]
 fn combine(words: &mut [u64], width: usize, ids: &[u32], operands: &[u64], op: Arithmetic) -> Result<(), usize> {
     for (row, (id, operand)) in ids.iter().zip(operands).enumerate() {
+        look_ahead(words, width, ids, row);
         if let Some(held) = words.get_mut(*id as usize * width) {
             *held = op.apply(*held, *operand).ok_or(row)?;
         }
