@@ -82,7 +82,7 @@ impl KeyTable {
             0..=View::INLINE => halves(views[row].bits()),
             _ => text_key(strings.bytes_at(row)),
         };
-        let sorted_out = if self.len() > FEW_KEYS { &[] } else { &views[..] };
+        let sorted_out = if self.len() > FEW_KEYS { &[] } else { views };
         let is_long: Vec<bool> = sorted_out.iter().map(|view| view.len() > View::INLINE).collect();
         let long_count = is_long.iter().filter(|is| **is).count();
         let is_mixed = long_count.min(views.len() - long_count) > views.len() / 8;
