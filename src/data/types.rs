@@ -65,6 +65,11 @@ impl Type {
     /// Those that one cell of a file can have.
     pub const SCALARS: [Type; 6] = [Type::Str, Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
 
+    /// A row that a reader skipped.
+    pub fn reject() -> Type {
+        Type::record([("file", Type::Str), ("line", Type::Int), ("reason", Type::Str), ("text", Type::Str)])
+    }
+
     pub fn list(self) -> Type {
         Type::List(Arc::new(self))
     }

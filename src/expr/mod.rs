@@ -16,7 +16,7 @@ mod tree;
 
 pub use check::{AtCursor, Binding, CURSOR, Catalog, Checker, Notes, Origin, Scope};
 pub use conjuncts::{Test, tests_of_fields_from};
-pub use eval::{Argument, Effect, Host, OperatorCall, Pure, cheap_value, evaluate};
+pub use eval::{Argument, Effect, Host, NONE_HELP, OperatorCall, Pure, cheap_value, evaluate};
 pub use fold::{Fold, Start, States};
 pub use function::Function;
 pub use tree::{Expr, Op, Slot};

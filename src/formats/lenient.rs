@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::files::{NOWHERE, count_line_ends};
 use super::findings::Skipped;
+use super::pieces::line_end;
 use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, batches};
 use crate::data::{Column, Need, Type, Value};
 use crate::syntax::{Diagnostic, Result};
@@ -25,12 +26,6 @@ struct BadRecord {
 struct Sifted {
     good: Vec<Column>,
     bad: Vec<BadRecord>,
-}
-
-/// The end of the first line.
-pub fn line_end(bytes: &[u8]) -> usize {
-    let end = |at: usize| at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 };
-    memchr::memchr2(b'\n', b'\r', bytes).map_or(bytes.len(), end)
 }
 
 fn sift(input: &dyn InputFormat, partition: usize, piece: &[u8], room: &dyn Room) -> Sifted {
@@ -153,7 +148,7 @@ impl InputFormat for Rejects {
     }
 
     fn row_type(&self) -> Type {
-        Type::record([("file", Type::Str), ("line", Type::Int), ("reason", Type::Str), ("text", Type::Str)])
+        Type::reject()
     }
 
     fn files(&self) -> Vec<&InputFile> {

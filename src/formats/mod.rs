@@ -84,7 +84,7 @@ pub trait InputFormat: Send + Sync {
 
     /// Where the first record of a piece of text ends.
     fn record_end(&self, bytes: &[u8]) -> usize {
-        lenient::line_end(bytes)
+        pieces::line_end(bytes)
     }
 
     /// Whether a quote leaves it unclear where this record ends.

@@ -80,6 +80,12 @@ fn fill(from: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
     }
 }
 
+/// The end of the first line.
+pub fn line_end(bytes: &[u8]) -> usize {
+    let end = |at: usize| at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 };
+    memchr::memchr2(b'\n', b'\r', bytes).map_or(bytes.len(), end)
+}
+
 /// The end of the last whole line. A CR at the very end may be half of a CRLF.
 pub fn last_line_end(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes)).map(|at| at + 1)

@@ -5,6 +5,8 @@ mod columns;
 mod lookups;
 mod rows;
 
+pub use rows::NONE_HELP;
+
 use std::sync::Arc;
 
 pub(super) use columns::on_columns;

@@ -10,6 +10,10 @@ use crate::expr::table::{Body, Signature};
 use crate::expr::tree::{Expr, Op, Slot, Use};
 use crate::syntax::{Diagnostic, Result};
 
+/// The cures for a None where a value is needed, on either engine.
+pub const NONE_HELP: &str =
+    "drop such rows first with dropNone(_.field), or give a default with getOrElse(…); summarize skips them by itself";
+
 pub struct Rows<'h> {
     frame: Vec<Value>,
     /// The arguments of the calls in progress.
@@ -181,7 +185,7 @@ fn convert(value: Value, changes_values: bool, expr: &Expr) -> Result<Value> {
             let label = if value.is_none() { "this is None" } else { "this holds a None" };
             Diagnostic::error(format!("a None arrived where {} is needed", expr.ty))
                 .at(expr.span, label)
-                .help("drop such rows first with dropNone(_.field), or give a default with getOrElse(…); summarize skips them by itself")
+                .help(NONE_HELP)
         }),
     }
 }

@@ -243,12 +243,7 @@ impl Cursor {
             "Row" => Shape::Row,
             "Group" => Shape::Group(Box::new(next())),
             "Window" => Shape::Window(Box::new(next())),
-            "Reject" => Shape::Exact(Type::record([
-                ("file", Type::Str),
-                ("line", Type::Int),
-                ("reason", Type::Str),
-                ("text", Type::Str),
-            ])),
+            "Reject" => Shape::Exact(Type::reject()),
             // The checker works out a record's type, from a file or from what else it knows.
             "Any" | "Record" => Shape::Any,
             "Stats" => {

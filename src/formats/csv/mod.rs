@@ -17,7 +17,7 @@ use std::sync::Mutex;
 pub use description::Description;
 pub use options::Options;
 
-use super::pieces::Pieces;
+use super::pieces::{Pieces, line_end};
 use super::splits::{Split, even_splits};
 use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, just};
 use crate::data::{Column, Type};
@@ -99,7 +99,7 @@ impl InputFormat for Csv {
 
     fn record_end(&self, bytes: &[u8]) -> usize {
         // With no quote in the first line, the rest need not be searched for one.
-        let line = &bytes[..super::lenient::line_end(bytes)];
+        let line = &bytes[..line_end(bytes)];
         if self.dialect.syntax.loose_quotes(line) == 0 { line.len() } else { self.dialect.syntax.end_after(bytes, 0) }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::formats::pieces::last_line_end;
+use crate::formats::pieces::{last_line_end, line_end};
 
 #[derive(Clone, Copy)]
 pub struct Syntax {
@@ -98,7 +98,7 @@ impl Syntax {
         for end in memchr::memchr2_iter(b'\n', b'\r', &bytes[at..]).map(|found| at + found) {
             while inside.next_if(|stretch| stretch.end <= end).is_some() {}
             if !inside.peek().is_some_and(|stretch| stretch.contains(&end)) {
-                return end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 };
+                return end + line_end(&bytes[end..]);
             }
         }
         bytes.len()

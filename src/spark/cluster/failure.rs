@@ -4,6 +4,7 @@ use regex::Regex;
 
 use super::messages::Failure;
 use crate::data::text::shorten;
+use crate::expr::NONE_HELP;
 use crate::spark::Scala;
 use crate::syntax::Diagnostic;
 
@@ -14,10 +15,9 @@ fn reworded(class: &str, message: &str) -> (String, Option<&'static str>) {
         ("ArithmeticException", _) if message.to_lowercase().contains("overflow") => {
             ("integer overflow: the result does not fit an Int's 64 bits", "use toDouble if it may be approximate")
         }
-        ("NoSuchElementException" | "MatchError", _) if message.starts_with("None") => (
-            "a None arrived where a value is needed",
-            "drop such rows first with dropNone(_.field), or give a default with getOrElse(…); summarize skips them by itself",
-        ),
+        ("NoSuchElementException" | "MatchError", _) if message.starts_with("None") => {
+            ("a None arrived where a value is needed", NONE_HELP)
+        }
         ("NumberFormatException", _) => {
             let text = message.strip_prefix("For input string: ").unwrap_or("\"\"");
             return (
