@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::eval::ConstantTable;
 use super::table::{Body, Signature};
-use crate::data::{Column, Type, Value};
+use crate::data::{Column, Lookup, Type, Value};
 use crate::syntax::Span;
 
 /// Where a parameter or a block's name is kept while an expression runs.
@@ -53,6 +52,13 @@ pub struct Constant {
     pub value: Value,
     column: OnceLock<Column>,
     pub(super) table: OnceLock<Option<ConstantTable>>,
+}
+
+/// A constant map or list, made ready for looking up whole columns.
+pub struct ConstantTable {
+    pub keys: Lookup,
+    /// A map's values, and a blank after them.
+    pub values: Column,
 }
 
 impl Constant {

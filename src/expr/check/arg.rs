@@ -1,10 +1,8 @@
 //! An argument before it is matched with a parameter.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Checker;
-use super::scope::Env;
+use super::scope::{Env, Native};
 use crate::expr::Function;
 use crate::expr::tree::Expr;
 use crate::syntax::ast::{self, Name};
@@ -52,5 +50,3 @@ pub(super) enum Callee {
     /// Part of a recipe, which is written in Rust.
     Native(Native),
 }
-
-pub(super) type Native = Rc<dyn Fn(&mut Checker, Vec<Expr>) -> Result<Expr>>;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::arg::Native;
+use super::Checker;
 use crate::data::{Type, Value};
 use crate::expr::Function;
 use crate::expr::tree::{Expr, Slot};
+use crate::syntax::Result;
 use crate::syntax::ast::Lambda;
 
 /// The top-level names.
@@ -76,3 +77,6 @@ impl Env {
             .map(|link| (link.name.as_str(), &link.local))
     }
 }
+
+/// Part of a recipe, which is written in Rust.
+pub(super) type Native = Rc<dyn Fn(&mut Checker, Vec<Expr>) -> Result<Expr>>;

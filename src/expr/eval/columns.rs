@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::choice::{blend, interleave, is_cheap};
-use super::lookups::{ConstantTable, table_of};
+use super::lookups::table_of;
 use super::{Host, Pure, Rows};
 use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, NO_KEY, Need, Type, Value, all_present, lay_out, positions};
 use crate::expr::Function;
 use crate::expr::need;
 use crate::expr::table::{MAX_BATCH_ITEMS, Signature, Sweep};
-use crate::expr::tree::{Expr, Op, Slot};
+use crate::expr::tree::{ConstantTable, Expr, Op, Slot};
 
 /// Values this small count only by their number: they take far less once they are in a column.
 const SMALL_VALUE_BYTES: usize = 64;

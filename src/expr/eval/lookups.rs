@@ -2,13 +2,7 @@
 
 use crate::data::{Column, Lookup, Type, Value};
 use crate::expr::table::Signature;
-use crate::expr::tree::{Expr, Op};
-
-pub struct ConstantTable {
-    pub keys: Lookup,
-    /// A map's values, and a blank after them.
-    values: Column,
-}
+use crate::expr::tree::{ConstantTable, Expr, Op};
 
 /// The table that `call` looks its second argument up in, if that is what it does.
 pub fn table_of<'e>(signature: &Signature, call: &'e Expr) -> Option<&'e ConstantTable> {

@@ -10,7 +10,6 @@ pub use rows::NONE_HELP;
 use std::sync::Arc;
 
 pub(super) use columns::on_columns;
-pub(super) use lookups::ConstantTable;
 pub(super) use rows::Rows;
 
 use super::table::{Operator, Signature};

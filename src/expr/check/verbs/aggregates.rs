@@ -44,9 +44,19 @@ pub struct Gathering {
     fields: Vec<((usize, Vec<usize>), Expr)>,
     /// For a window: the answers about all the rows of a key, which are worked out once for each key.
     pub totals: Steps,
-    pub neighbours: Vec<super::window::Neighbour>,
+    pub neighbours: Vec<Neighbour>,
     /// For a window: each row's row number, rank and dense rank.
     pub ranks: Option<Expr>,
+}
+
+/// A value that each row carries for the rows around it.
+pub struct Neighbour {
+    /// What the verb's function reads.
+    pub variable: Expr,
+    pub value: Expr,
+    /// A variable of the driver's.
+    pub distance: Expr,
+    pub is_ahead: bool,
 }
 
 /// Which rows a leaf is merged over.

@@ -1,22 +1,12 @@
 //! `window`: a sort within partitions by key, order and place, and then one pass over each partition.
 
-use super::aggregates::{Frame, Gathering, Leaf, merging, packed, reading, unpacked};
+use super::aggregates::{Frame, Gathering, Leaf, Neighbour, merging, packed, reading, unpacked};
 use super::summarize::WITH_PLACES;
 use super::{Call, Steps, closed, native, slot_of, spliced};
 use crate::data::{Type, Value};
 use crate::expr::check::{Checker, required, tuple};
 use crate::expr::tree::{Expr, Slot};
 use crate::syntax::{Result, Span};
-
-/// A value that each row carries for the rows around it.
-pub struct Neighbour {
-    /// What the verb's function reads.
-    variable: Expr,
-    value: Expr,
-    /// A variable of the driver's.
-    distance: Expr,
-    is_ahead: bool,
-}
 
 impl Checker<'_> {
     pub(super) fn of_window(&mut self, call: &Call) -> Result<Expr> {
