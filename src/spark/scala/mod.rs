@@ -12,6 +12,7 @@ mod helpers;
 mod lookups;
 mod marks;
 mod names;
+mod saves;
 mod shuffles;
 mod steps;
 mod types;
