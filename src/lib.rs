@@ -7,14 +7,18 @@
 #![cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 
 mod advice;
+mod check;
 mod commands;
 mod data;
+mod diagnostic;
 mod driver;
+mod eval;
 mod executor;
-mod expr;
 mod formats;
 mod history;
 mod interpreter;
+mod jvm;
+mod library;
 mod lineage;
 mod output;
 mod pictures;

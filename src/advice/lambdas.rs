@@ -3,8 +3,8 @@
 use super::rewrite::replace;
 use super::{Advice, Evidence};
 use crate::data::Need;
-use crate::expr::table::{Action, Join, Narrow, Operator, Wide};
-use crate::expr::{Expr, Function, Op};
+use crate::eval::{Expr, Function, Op};
+use crate::library::{Action, Join, Narrow, Operator, Wide};
 use crate::lineage::RddId;
 
 /// The body without the steps that only name parts of the row, and the paths of those names.

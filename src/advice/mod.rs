@@ -12,11 +12,11 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value as Json, json};
 
+use crate::check::Scope;
+use crate::diagnostic::{Diagnostic, Result, Severity, Sources, Span};
 use crate::driver::{Call, Calls, Driver, Survey, survey};
-use crate::expr::Scope;
 use crate::interpreter::Context;
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
-use crate::syntax::{Diagnostic, Result, Severity, Sources, Span};
 use rewrite::{Edit, rewritten};
 pub use runs::{Finding, findings};
 

@@ -4,7 +4,7 @@ use super::rewrite::replace;
 use super::{Advice, Evidence};
 use crate::data::text::counted;
 use crate::driver::{Call, Usage};
-use crate::expr::table::{Operator, Source};
+use crate::library::{Operator, Source};
 use crate::lineage::{Partitioner, RddId};
 
 fn usage(evidence: &Evidence, rdd: RddId) -> Usage {
@@ -55,7 +55,7 @@ pub fn unread_cache(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
     // A statement that only caches goes altogether.
     let (mut edit, line) = (evidence.remove(span)?, evidence.sources.lines_around(span));
     let is_a_name = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let before = crate::syntax::Span { end: edit.span.start.max(line.start), ..line };
+    let before = crate::diagnostic::Span { end: edit.span.start.max(line.start), ..line };
     if span.end == line.end && is_a_name(evidence.text(before).trim()) {
         edit = replace(line, "");
     }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Evidence;
+use crate::diagnostic::{Sources, Span};
 use crate::driver::Call;
+use crate::syntax;
 use crate::syntax::ast::{self, ExprKind, Lambda, LambdaForm, Pattern, StatementKind};
-use crate::syntax::{self, Sources, Span};
 
 pub struct Edit {
     pub span: Span,

@@ -4,10 +4,10 @@ use super::rewrite::replace;
 use super::{Advice, Evidence};
 use crate::data::Type;
 use crate::data::text::{byte_size, counted, to_source};
+use crate::diagnostic::Span;
 use crate::driver::Survey;
-use crate::expr::table::{Join, Narrow, Operator, Wide};
+use crate::library::{Join, Narrow, Operator, Wide};
 use crate::lineage::{Compute, RddId, ShuffleId};
-use crate::syntax::Span;
 
 /// Spark SQL's `autoBroadcastJoinThreshold`.
 const BROADCAST_BYTES: usize = 10 << 20;

@@ -3,16 +3,16 @@
 use super::lambdas::essence;
 use super::{Advice, Evidence};
 use crate::data::{Type, quoted_field};
-use crate::expr::table::{self, Body, Narrow, Operator, Wide};
-use crate::expr::{Expr, Op};
+use crate::diagnostic::Span;
+use crate::eval::{Expr, Op};
+use crate::library::{self, Body, Narrow, Operator, Wide};
 use crate::lineage::RddId;
-use crate::syntax::Span;
 
 /// The operators of a verb all have its span, and none of them is in the text.
 pub fn edits_a_verb(evidence: &Evidence, advice: &Advice) -> bool {
     let is_verb = |span: Span| {
         let name = evidence.text(span).trim_start_matches(['.', '|', '>', ' ', '\n']).split('(').next().unwrap_or("");
-        table::named(name).any(|form| matches!(form.body, Body::Recipe) && form.takes_receiver(&Type::Int.rdd()))
+        library::named(name).any(|form| matches!(form.body, Body::Recipe) && form.takes_receiver(&Type::Int.rdd()))
     };
     advice.edits.iter().any(|edit| is_verb(edit.span))
 }

@@ -6,11 +6,11 @@ use serde_json::Value as Json;
 
 use super::runs::{own_run, past_job, run_of_job, whole_run};
 use crate::advice::{self, Finding};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::history::{JobRecord, Run};
 use crate::interpreter::{Arguments, Context};
 use crate::lineage::{Dependency, RddId};
 use crate::output::{Part, Report};
-use crate::syntax::{Diagnostic, Result};
 
 pub fn advise(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     if !arguments.rdds.is_empty() {

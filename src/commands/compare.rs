@@ -6,12 +6,12 @@ use serde_json::json;
 
 use crate::data::text::shorten;
 use crate::data::{Column, Type, key_hashes};
+use crate::diagnostic::Result;
 use crate::driver::{DriverHost, Job, run_job};
 use crate::history::{StageRecord, millis};
 use crate::interpreter::{Arguments, Context};
 use crate::lineage::{RddId, Site};
 use crate::output::{CellFormat, Col, Report};
-use crate::syntax::Result;
 
 /// Sums of two hashes of each row, which do not depend on the rows' order or partitions: for the rows
 /// as they are, and with their Doubles rounded.

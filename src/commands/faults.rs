@@ -5,18 +5,20 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::COMMANDS;
+use crate::check::{Catalog, Checker, Scope};
 use crate::data::text::counted;
 use crate::data::{Type, Value};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Span};
 use crate::driver::{Executors, row_by_id};
+use crate::eval::{self, Effect, Host, OperatorCall};
 use crate::executor::HoldingKind;
-use crate::expr::table::{Operator, Source};
-use crate::expr::{self, Catalog, Checker, Effect, Host, OperatorCall, Scope};
 use crate::interpreter::{Arguments, Context, find_command};
+use crate::library::{Operator, Source};
 use crate::lineage::{Lineage, RddId, ShuffleId};
 use crate::output::Report;
 use crate::scheduler::{Input, MAX_ATTEMPTS};
+use crate::syntax;
 use crate::syntax::ast::{Statement, StatementKind};
-use crate::syntax::{self, Diagnostic, Result, Severity, SourceId, Span};
 
 /// Any of the four commands, between jobs.
 pub fn strike(context: &mut Context, arguments: &Arguments) -> Result<Report> {
@@ -79,7 +81,7 @@ pub fn strike_between_steps(
     let mut arguments = Arguments::new(command, written, *span, executors.scheduler.next_job());
     let mut rdds = ExistingRdds(executors.lineage);
     for checked in command.check(&written.args, *span, &mut Checker::new(scope, Some(&mut rdds)))? {
-        arguments.add(expr::evaluate(&checked, &mut ExistingRdds(executors.lineage))?, &checked);
+        arguments.add(eval::evaluate(&checked, &mut ExistingRdds(executors.lineage))?, &checked);
     }
     arguments.default_to(Some(latest))?;
     apply(&arguments, executors)

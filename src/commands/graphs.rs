@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::data::text::{counted, duration};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Driver, carries_on};
 use crate::history::{JobRecord, Kept, RddInfo, StageRecord, millis};
 use crate::lineage::{Lineage, RddId};
 use crate::pictures::{Dag, Link, Node, PartitionGraph, PartitionRow, StageBox};
-use crate::syntax::{Diagnostic, Result};
 
 /// Partitions are drawn only for a graph this small.
 const MAX_DRAWN_PARTITIONS: usize = 10;

@@ -1,11 +1,11 @@
 //! `:help`, and the reference page. Both come from the tables of commands and signatures.
 
 use super::COMMANDS;
-use crate::expr::table::{self, INTERNAL, Signature};
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::interpreter::{Arguments, Context};
+use crate::library::{self, INTERNAL, Signature};
 use crate::output::Report;
 use crate::syntax::ast::Name;
-use crate::syntax::{Diagnostic, Result, nearest};
 
 const TOUR: &str = r#"words = parallelize(List("to", "be", "or", "not", "to", "be"))
 counts = words |> map((_, 1)) |> reduceByKey(_ + _)   // nothing runs yet
@@ -34,7 +34,7 @@ fn overview() -> Report {
 
 /// Each documented function, with the other forms that share its text.
 fn entries() -> impl Iterator<Item = &'static [Signature]> {
-    table::all()
+    library::all()
         .chunk_by(|a, b| b.about.is_empty() && a.section == b.section)
         .filter(|forms| forms[0].section != INTERNAL)
 }
@@ -66,7 +66,7 @@ fn about(topic: &Name) -> Result<Report> {
         });
     match functions.chain(commands).collect::<Vec<_>>() {
         found if found.is_empty() => {
-            let known = table::all()
+            let known = library::all()
                 .iter()
                 .filter(|form| form.is_word())
                 .flat_map(Signature::names)

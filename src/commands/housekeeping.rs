@@ -3,15 +3,15 @@
 use serde_json::json;
 
 use super::COMMANDS;
+use crate::check::Binding;
 use crate::data::Value;
 use crate::data::text::{byte_size, counted, parse_byte_size, shorten, to_source};
-use crate::expr::Binding;
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::formats::write_own_file;
 use crate::interpreter::{Arguments, Context, Flow, Names, load_script, run_all};
 use crate::output::{Col, Output, Report, Setting};
 use crate::spark::{self, Purpose, Script};
 use crate::syntax::ast::Name;
-use crate::syntax::{Diagnostic, Result, nearest};
 
 /// A file that starts so was written by `:save`, and may be replaced by it.
 const SAVED_HEADER: &str = "// Saved from an rddsh session.\n";

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use serde_json::{Value as Json, json};
 
 use crate::data::text::byte_size;
+use crate::diagnostic::{Result, Sources};
 use crate::driver::Driver;
 use crate::executor::{Holding, HoldingKind};
 use crate::interpreter::{Arguments, Context};
 use crate::lineage::{Dependency, RddId};
 use crate::output::{CellFormat, Col, Report};
-use crate::syntax::{Result, Sources};
 
 pub fn lineage(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let (driver, sources) = (&*context.driver, &context.screen.sources);

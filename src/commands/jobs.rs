@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use super::plan::with_plan;
 use super::runs::past_job;
 use crate::data::{Column, Value};
+use crate::diagnostic::Result;
 use crate::driver::{DriverHost, Job, preview, run_job};
 use crate::executor::{Buffer, Place};
 use crate::interpreter::{Arguments, Context, Flow};
 use crate::output::{Output, Report, ResultRows, job_stages_report, jobs_report, planned_stages_report, submit_report};
-use crate::syntax::Result;
 
 pub fn stages(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     if arguments.rdds.is_empty() {

@@ -1,9 +1,9 @@
 //! `:open` and `:close`.
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::history::{Run, open_log};
 use crate::interpreter::{Arguments, Context};
 use crate::output::{Report, application_report};
-use crate::syntax::{Diagnostic, Result};
 
 pub fn open(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let file = arguments.file.as_ref().expect("the checker has seen it");

@@ -27,9 +27,10 @@ mod tracing;
 pub use help::sections;
 pub use housekeeping::settings;
 
+use crate::diagnostic::{Result, Span};
 use crate::interpreter::{Arguments, Body, Command, Context, Flow, find_command};
 use crate::output::Report;
-use crate::syntax::{Result, Span, ast};
+use crate::syntax::ast;
 
 pub const COMMANDS: &[Command] = &[
     reports("lineage", "[X]", "each RDD that X comes from, once", inspect::lineage),

@@ -9,13 +9,13 @@ use super::timelines::{timeline_json, timeline_of};
 use super::tracing::{flow, flow_json};
 use crate::data::Value;
 use crate::data::text::counted;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Driver, Job, preview};
 use crate::formats::write_own_file;
 use crate::history::StageRecord;
 use crate::interpreter::{Arguments, Context};
 use crate::output::{Part, Report, Shown, planned_stages};
 use crate::pictures::{Bars, Heat, Language, MARKER, Picture};
-use crate::syntax::{Diagnostic, Result};
 
 /// Shows a picture, or writes it to the file that the command names.
 fn present(context: &mut Context, arguments: &Arguments, picture: Picture, mut json: Json) -> Result<Report> {

@@ -4,10 +4,10 @@ use serde_json::{Value as Json, json};
 
 use crate::data::text::{approximately, counted, to_json, to_string};
 use crate::data::{Column, Type, Value};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{DriverHost, Job, run_job};
 use crate::lineage::Site;
 use crate::pictures::{Bars, round_step};
-use crate::syntax::{Diagnostic, Result};
 
 const MAX_BARS: usize = 30;
 /// A histogram has about this many, so that their edges can be round numbers.

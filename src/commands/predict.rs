@@ -7,10 +7,10 @@ use serde_json::{Value as Json, json};
 
 use super::runs::whole_run;
 use crate::data::text::{counted, duration};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::history::{CriticalPath, LITTLE, Replay, Run, StageRecord, Status, millis};
 use crate::interpreter::{Arguments, Context};
 use crate::output::{CellFormat, Col, Report};
-use crate::syntax::{Diagnostic, Result};
 
 const MAX_CORES: usize = 1 << 24;
 /// Of a longer critical path, people are shown the longest stages.

@@ -6,12 +6,12 @@ use serde_json::{Value as Json, json};
 
 use crate::data::text::{self, counted, to_json, to_source};
 use crate::data::{Column, Value, compare};
+use crate::diagnostic::Result;
 use crate::driver::{DriverHost, Job, Survey, Tally, run_job, survey};
 use crate::formats::columns_of;
 use crate::interpreter::{Arguments, Context};
 use crate::lineage::{RddId, Site};
 use crate::output::{CellFormat, Col, Report};
-use crate::syntax::Result;
 
 /// One partition of one column, without its tally.
 #[derive(Clone, Default)]

@@ -11,12 +11,12 @@ use super::timelines::timeline_of;
 use super::{advise, predict, tasks};
 use crate::advice;
 use crate::data::text::counted;
+use crate::diagnostic::Result;
 use crate::formats::write_own_file;
 use crate::history::{Application, JobRecord};
 use crate::interpreter::{Arguments, Context};
 use crate::output::{Entry, Part, Report, Shown, application_report, job_stages_report, jobs_table};
 use crate::pictures::{MARKER, Picture};
-use crate::syntax::Result;
 
 /// Of a statement that ran more, only the last so many jobs are drawn; and of a log, the longest.
 const JOBS_DRAWN: usize = 2;

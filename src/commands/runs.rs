@@ -1,8 +1,8 @@
 //! Which jobs a command is about: an open log's, or else the shell's own.
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::history::{History, JobRecord, Run};
 use crate::interpreter::{Arguments, Context};
-use crate::syntax::{Diagnostic, Result};
 
 /// All the jobs that commands show.
 pub fn whole_run<'a>(context: &'a Context) -> Run<'a> {

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use serde_json::{Value as Json, json};
 
 use crate::data::text::counted;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::history::{History, JobRecord, StageRecord, TaskInfo, TaskStatus, millis};
 use crate::interpreter::{Arguments, Context};
 use crate::output::{CellFormat, Col, Report, executor_json};
-use crate::syntax::{Diagnostic, Result};
 
 /// A straggler takes this many times the median, as for Spark's speculation, and this long at least.
 const STRAGGLER_FACTOR: f64 = 3.0;

@@ -2,13 +2,13 @@
 
 use super::faults;
 use super::narrator::{Narrator, Step};
+use crate::check::Scope;
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::driver::{DriverHost, Executors, Job, Notice, Observer, run_job};
-use crate::expr::Scope;
 use crate::interpreter::{Arguments, Context, Flow};
 use crate::lineage::{Lineage, RddId};
 use crate::output::{Output, Reply, Report, Screen, StageChange};
 use crate::scheduler::{Event, ShuffleId, StageId};
-use crate::syntax::{Diagnostic, Result, Sources};
 
 struct Tracer<'a> {
     screen: &'a mut Screen,

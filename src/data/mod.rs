@@ -6,9 +6,6 @@ mod convert;
 pub mod digits;
 mod encoded;
 mod equal;
-mod format;
-mod generator;
-pub mod jvm;
 mod keys;
 pub mod limits;
 mod lookup;
@@ -31,8 +28,6 @@ pub use column::{
 };
 pub use encoded::key_hashes;
 pub use equal::equal_rows;
-pub use format::format;
-pub use generator::{Draw, Generator};
 pub use keys::{KeyTable, NO_KEY};
 pub use lookup::Lookup;
 pub use need::Need;

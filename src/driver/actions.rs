@@ -11,14 +11,15 @@ use super::jobs::{Job, count_rows, run_job};
 use super::numeric::numeric_action;
 #[cfg(feature = "native")]
 use super::saving::save;
+use crate::check::{Binding, Scope};
 use crate::data::text::byte_size;
 use crate::data::{Column, MAX_LIST_ITEMS, Need, Random, Rows, Type, Value, compare, sort_order};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Fold, Function, OperatorCall, Start, States};
 use crate::executor::{Buffer, Place, Stream, TaskHost};
-use crate::expr::table::Action;
-use crate::expr::{Binding, Fold, Function, OperatorCall, Scope, Start, States};
 use crate::formats::Room;
+use crate::library::Action;
 use crate::lineage::{RddId, Site};
-use crate::syntax::{Diagnostic, Result};
 
 /// However small the budget, the driver may be sent this much.
 const LEAST_DRIVER_BYTES: usize = 16 << 20;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use crate::data::text::to_source;
 use crate::data::{Column, Type, Value};
-use crate::expr::{Argument, OperatorCall};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Argument, OperatorCall};
 use crate::lineage::{Partitioner, RddId, Side, Site, partition_count};
-use crate::syntax::{Diagnostic, Result};
 
 pub fn rdd_id(value: &Value) -> RddId {
     if let Value::Rdd(id) = value { *id } else { unreachable!("the checker saw an RDD here") }

@@ -5,10 +5,10 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use crate::data::Value;
-use crate::expr::table::Operator;
-use crate::expr::{Argument, OperatorCall};
+use crate::diagnostic::Span;
+use crate::eval::{Argument, OperatorCall};
+use crate::library::Operator;
 use crate::lineage::RddId;
-use crate::syntax::Span;
 
 /// More uses of one RDD than this tell the rules nothing new.
 const MAX_USES: usize = 16;

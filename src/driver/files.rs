@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::Driver;
 use super::host::DriverHost;
 use super::observer::Notice;
+use crate::check::Catalog;
 use crate::data::Type;
 use crate::data::text::to_source;
-use crate::expr::table::Source;
-use crate::expr::{Argument, Catalog, OperatorCall};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Argument, OperatorCall};
 use crate::formats::csv::{Csv, Options};
 use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
@@ -18,8 +19,8 @@ use crate::formats::{
     FolderColumns, Foldered, InputFile, InputFormat, Lenient, Pipes, list_files, nested_folder, open_parquet,
     open_parquet_in_folders,
 };
+use crate::library::Source;
 use crate::lineage::{Class, Compute, Lineage, RddId};
-use crate::syntax::{Diagnostic, Result};
 use crate::system;
 
 #[derive(Default)]

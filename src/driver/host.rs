@@ -2,10 +2,10 @@
 
 use super::observer::{Notice, Observer};
 use super::{Driver, JobState};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::eval::OperatorCall;
 use crate::executor::HoldingKind;
-use crate::expr::OperatorCall;
 use crate::lineage::RddId;
-use crate::syntax::{Diagnostic, Result, Span};
 
 pub struct DriverHost<'a> {
     pub driver: &'a mut Driver,

@@ -10,13 +10,13 @@ use super::observer::{CachedLineage, Executors, Notice, Observer};
 use super::planning::prepare;
 use super::{Driver, JobState, Total, Usage};
 use crate::data::Need;
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::{Agenda, Buffer, Common, Place, ResultTask, Stream, TaskContext, TaskReport, Work, Workers};
 use crate::formats::Findings;
 use crate::history::{self, History, JobInfo, JobRecord, TaskInfo, TaskStatus};
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
 use crate::plan::Plan;
 use crate::scheduler::{Event, Failure, Input, JobId, MAX_ATTEMPTS, Outcome, StageId, Task};
-use crate::syntax::{Diagnostic, Result, Sources};
 use crate::system::now;
 
 /// How often a waiting driver looks at Ctrl-C and the progress bars.

@@ -36,12 +36,12 @@ pub use survey::{Survey, Tally, survey};
 pub use tracing::{Backwards, Forwards, Origin, Relation, Step, Tracer, relation, trace};
 
 use crate::data::Random;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::Generators;
 use crate::executor::{Disk, HoldingKind, Space, Store};
-use crate::expr::Generators;
 use crate::history::{Application, History};
 use crate::lineage::{Lineage, Marks, RddId};
 use crate::scheduler::{Input, Scheduler};
-use crate::syntax::{Diagnostic, Result};
 
 #[derive(Clone)]
 pub struct Config {

@@ -4,9 +4,9 @@ use super::call::read_as;
 use super::host::DriverHost;
 use super::jobs::{Job, run_job};
 use crate::data::{Column, Type, Value};
-use crate::expr::OperatorCall;
-use crate::expr::table::Action;
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::OperatorCall;
+use crate::library::Action;
 
 const MAX_BUCKETS: i64 = 1_000_000;
 

@@ -1,10 +1,10 @@
 //! Whoever watches the driver work.
 
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::Store;
 use crate::history::Progress;
 use crate::lineage::{Lineage, RddId};
 use crate::scheduler::{Edge, Event, Graph, Input, Scheduler};
-use crate::syntax::{Diagnostic, Result, Sources};
 
 pub enum Notice<'a> {
     /// From `print` and `println`, with any line ends.

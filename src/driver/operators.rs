@@ -12,11 +12,11 @@ use super::sorting::{partition_starts, range_partitioner, sort_by_key};
 use super::storage::{debug_string, storage};
 use super::tracing::sources;
 use crate::data::{Range, StorageLevel, Type, Value};
+use crate::diagnostic::Result;
+use crate::eval::{Effect, Fold, Host, OperatorCall, Start, sleep};
 use crate::executor::Collection;
-use crate::expr::table::{Fact, Narrow, Operator, Source, Wide};
-use crate::expr::{Effect, Fold, Host, OperatorCall, Start, sleep};
+use crate::library::{Fact, Narrow, Operator, Source, Wide};
 use crate::lineage::{Class, MAX_PARTITIONS, Partitioner, RddId, Sampler, Window, partition_count};
-use crate::syntax::Result;
 
 /// The most that `sample` with replacement may multiply an RDD by.
 const MAX_SAMPLE_FRACTION: f64 = 10_000.0;

@@ -10,10 +10,10 @@ use super::host::DriverHost;
 use super::jobs::{Job, run_job};
 use super::observer::{Notice, Observer};
 use crate::data::Need;
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::output_of;
 use crate::lineage::{Dependency, ShuffleId, Site};
 use crate::plan::{Contents, PASSES, Plan, Request};
-use crate::syntax::{Diagnostic, Result, Sources};
 
 type Stored = BTreeMap<ShuffleId, Contents>;
 

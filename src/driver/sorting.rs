@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::host::DriverHost;
 use super::jobs::{Job, count_rows, run_job};
 use crate::data::{Random, Value};
+use crate::diagnostic::Result;
 use crate::executor::Stream;
 use crate::lineage::{Partitioner, RddId, Site};
-use crate::syntax::Result;
 
 pub fn sort_by_key(
     host: &mut DriverHost,

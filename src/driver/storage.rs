@@ -3,11 +3,11 @@
 use super::host::DriverHost;
 use crate::data::text::byte_size;
 use crate::data::{StorageLevel, Value};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::OperatorCall;
 use crate::executor::{Disk, Holding, HoldingKind};
-use crate::expr::OperatorCall;
-use crate::expr::table::Storage;
+use crate::library::Storage;
 use crate::lineage::{self, Lineage, Persisted, RddId};
-use crate::syntax::{Diagnostic, Result};
 
 pub fn storage(host: &mut DriverHost, storage: Storage, call: &OperatorCall) -> Result<Value> {
     let lineage = &mut host.driver.lineage;

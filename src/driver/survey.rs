@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use super::host::DriverHost;
 use super::jobs::{Job, run_job};
 use crate::data::{Column, KeyTable, Type, Value, compare, key_hashes};
+use crate::diagnostic::Result;
 use crate::lineage::{RddId, Site};
-use crate::syntax::Result;
 
 pub struct Survey {
     /// For each partition, how many rows it has and the first of them.

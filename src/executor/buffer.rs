@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::disk::Spilled;
 use super::memory::{Place, Reservation, Space};
 use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Packed, Rows};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::Batches;
-use crate::syntax::{Diagnostic, Result};
 
 pub const CHUNK_BYTES: usize = BATCH_BYTES / 2;
 

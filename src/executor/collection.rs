@@ -2,9 +2,9 @@
 
 use super::{Buffer, Place, Space, Stored};
 use crate::data::{Column, Type, Value, limits, rows_per_batch};
+use crate::diagnostic::Result;
 use crate::formats::{Batches, InputFile, InputFormat, Numbering, Piece, Reading};
 use crate::lineage::slice;
-use crate::syntax::Result;
 
 pub struct Collection {
     slices: Vec<Stored>,

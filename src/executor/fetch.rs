@@ -1,9 +1,9 @@
 //! The reduce side of a shuffle.
 
 use super::{Stored, TaskContext};
+use crate::diagnostic::Result;
 use crate::formats::Batches;
 use crate::lineage::Shuffle;
-use crate::syntax::Result;
 
 /// A bucket this small is too short for the system to read ahead in.
 const SMALL_BUCKET_BYTES: usize = 1 << 20;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::{TaskContext, fetch};
-use crate::data::jvm::hash_codes;
+use crate::jvm::hash::hash_codes;
 use crate::lineage::Shuffle;
 
 const BITS_FOR_EACH_KEY: usize = 16;

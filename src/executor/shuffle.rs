@@ -8,11 +8,11 @@ use super::memory::Reservation;
 use super::operators::{self, by_bucket};
 use super::store::{Bucket, MapOutput};
 use super::{Buffer, Counts, Place, Stored, Stream, TaskContext};
-use crate::data::jvm::hash_codes;
 use crate::data::{Column, Need, Rows};
+use crate::diagnostic::Result;
+use crate::jvm::hash::hash_codes;
 use crate::lineage::Shuffle;
 use crate::plan::Contents;
-use crate::syntax::Result;
 
 /// The most that a map task holds of rows that are not stored yet.
 const MAX_OPEN_BYTES: usize = 32 << 20;

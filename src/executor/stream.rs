@@ -11,10 +11,10 @@ use super::operators::{self, Operator, source};
 use super::scan::{Carried, Scan, Step};
 use super::{Buffer, Place, Stored, TaskContext, Visit, fetch};
 use crate::data::{Column, Need, StorageLevel, Type};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{Batches, just};
 use crate::lineage::{Compute, Dependency, Lineage, Rdd, RddId, Shuffle};
 use crate::plan::Plan;
-use crate::syntax::{Diagnostic, Result};
 
 /// A `zip` reads both sides in step, which recurses. Deeper than this, it stores one side first.
 const MAX_NESTED_STREAMS: usize = 8;

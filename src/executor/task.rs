@@ -12,11 +12,11 @@ use super::key_filter::{KeyFilter, SharedFilter};
 use super::memory::{Pool, Reservation};
 use super::stream::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{Findings, Room};
 use crate::lineage::{Lineage, RddId, ShuffleId};
 use crate::plan::Plan;
 use crate::scheduler::{Outcome, StageKind, Task};
-use crate::syntax::{Diagnostic, Result};
 use crate::system::now;
 
 /// What the tasks of a job's last stage do with their rows.

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::writer::Compression;
 use super::{Layout, RowWriter, hive, local_path};
 use crate::data::Type;
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 /// The path that means standard output.
 const STANDARD_OUTPUT: &str = "-";

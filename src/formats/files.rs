@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::codec::{Codec, MAGIC_BYTES};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::system;
 use crate::system::fs::{self, File, Metadata};
 

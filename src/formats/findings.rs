@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::InputFile;
 use crate::data::text::counted;
-use crate::syntax::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 #[derive(Default)]
 pub struct Findings {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::data::text::quoted;
 use crate::data::{Column, Need, Rows, Type, Value, time};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 /// The columns that some files' folders give.
 pub struct FolderColumns {

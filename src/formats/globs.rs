@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glob::Pattern;
 
 use super::files::cannot_read;
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::system::fs;
 
 /// Braces multiply, so a short glob could stand for any number of paths.

@@ -13,7 +13,7 @@ use super::findings::Skipped;
 use super::pieces::line_end;
 use super::{Batches, InputFile, InputFormat, Numbering, Piece, PieceList, Reading, Room, batches};
 use crate::data::{Column, Need, Type, Value};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 pub struct Lenient(pub Arc<dyn InputFormat>);
 

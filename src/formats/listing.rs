@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::globs::{self, entries, is_hidden};
 use super::{InputFile, hive};
-use crate::syntax::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::system::{self, fs};
 
 /// It also ends a circle of links.

@@ -47,7 +47,7 @@ pub use writer::{Layout, RowWriter};
 use std::sync::Arc;
 
 use crate::data::{Column, Need, Type};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Column>> + 'a>;
 

@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use super::local_path;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::Name;
-use crate::syntax::{Diagnostic, Result};
 use crate::system::fs::{self, File};
 
 /// Writes `text` whole or not at all. It replaces only a file with `marker` near its start.

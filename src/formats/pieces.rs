@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::{InputFile, Piece, PieceList, Room};
 use crate::data::text::byte_size;
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 const PIECE_BYTES: usize = 64 << 10;
 

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::InputFile;
 use super::files::count_line_ends;
 use super::pieces::line_end;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 /// No more of a line than this is quoted.
 const MOST_QUOTED_BYTES: usize = 1000;

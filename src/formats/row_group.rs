@@ -1,7 +1,7 @@
 //! Rows that are stored by columns, so that a filter can look at some before the others are decoded.
 
 use crate::data::{Column, Need, Rows, Value};
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 pub trait RowGroup {
     /// Whether the statistics promise that this field is a plain value, and never None.

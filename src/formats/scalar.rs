@@ -1,7 +1,7 @@
 //! Reading one cell as a number, truth value or time, without losing anything that it says.
 
 use crate::data::{Type, time};
-use crate::syntax::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, nearest};
 
 /// A Double holds every whole number with this many digits.
 const EXACT_DIGITS: usize = 15;

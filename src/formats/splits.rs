@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::InputFile;
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 const MAX_SPLIT_BYTES: u64 = 32 << 20;
 

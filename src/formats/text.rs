@@ -10,7 +10,7 @@ use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, ju
 use crate::data::simd::find_all;
 use crate::data::text::byte_size;
 use crate::data::{Column, Strings, Type, View};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::system::fs;
 
 pub struct Lines {

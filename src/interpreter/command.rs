@@ -1,14 +1,15 @@
 //! What a `:command` is, and how its arguments are checked and evaluated.
 
 use super::context::{Context, Flow};
+use crate::check::Checker;
 use crate::data::text::counted;
 use crate::data::{Type, Value};
-use crate::expr::{Checker, Expr};
+use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::eval::Expr;
 use crate::lineage::{RddId, Site};
 use crate::output::{Output, Report};
 use crate::scheduler::JobId;
 use crate::syntax::ast::{self, Name};
-use crate::syntax::{Diagnostic, Result, Span, nearest};
 
 const OPTIONS: &str = "partitions|rows";
 

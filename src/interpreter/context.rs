@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use super::names::{Blocks, Names};
+use crate::check::{AtCursor, Checker};
 use crate::data::Value;
+use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::driver::{Driver, DriverHost, Types};
-use crate::expr::{self, AtCursor, Checker, Expr, Op};
+use crate::eval::{self, Expr, Op};
 use crate::formats::{local_path, read_script};
 use crate::output::Screen;
+use crate::syntax;
 use crate::syntax::ast::{self, Name, Statement};
-use crate::syntax::{self, Diagnostic, Result, Sources, Span};
 use crate::system::fs;
 
 const MAX_NESTED_LOADS: usize = 16;
@@ -110,10 +112,10 @@ impl Context<'_> {
             // A later statement may read what this one would save.
             checking.is_lenient |=
                 expr.any(&|part| matches!(&part.op, Op::Call(function) if function.name.starts_with("saveAs")));
-            return Ok(expr::cheap_value(expr));
+            return Ok(eval::cheap_value(expr));
         }
         let mut host = self.host();
-        let value = expr::evaluate(expr, &mut host);
+        let value = eval::evaluate(expr, &mut host);
         if let Some(latest) = host.latest {
             self.interpreter.names.latest = Some(latest);
         }

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::check::{Binding, Scope};
 use crate::data::{Type, Value};
-use crate::expr::{Binding, Scope};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::lineage::RddId;
 use crate::syntax::ast::{Expr, Keyword, Name, unqualified};
-use crate::syntax::{Diagnostic, Result, names};
+use crate::syntax::names;
 
 /// A statement that fails gives all of this back.
 #[derive(Clone)]

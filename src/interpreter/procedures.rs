@@ -1,8 +1,9 @@
 //! A call of `main`, or of a function that changes variables or gives commands. Its body runs as statements.
 
-use crate::expr::{Binding, Scope, member_of_object};
+use crate::check::{Binding, Scope, member_of_object};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::{Expr, ExprKind, Link, LinkKind, Name, Pattern, Statement, StatementKind, unqualified};
-use crate::syntax::{Diagnostic, Result, build, names};
+use crate::syntax::{build, names};
 
 const MAX_DEPTH: usize = 100;
 

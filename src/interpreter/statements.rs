@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::context::{Checking, Context, Flow, Interpreter};
 use super::names::{Names, holds_rdds, is_declared, mentioned, rebound_type};
 use super::procedures::procedure_call;
+use crate::check::{Binding, Checker, is_int_sum, note_sum, result_name};
 use crate::data::text::{counted, to_source};
 use crate::data::{Type, Value};
-use crate::expr::{Binding, Checker, is_int_sum, note_sum, result_name};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::lineage::{Lineage, RddId};
 use crate::output::Output;
 use crate::syntax::ast::{self, ExprKind, Keyword, Name, Pattern, Statement, StatementKind};
-use crate::syntax::{Diagnostic, Result, Severity, Span, build, main_of};
+use crate::syntax::{build, main_of};
 
 /// How many of `res0`, `res1`… the prompt keeps. Each may hold a long list, or an RDD's shuffle outputs.
 const KEPT_RESULTS: usize = 20;

@@ -1,7 +1,7 @@
 //! `toDebugString`, line for line as Spark prints it.
 
 use super::{Lineage, RddId};
-use crate::syntax::Sources;
+use crate::diagnostic::Sources;
 
 /// A shared parent is printed once for each path to it, which doubles with every diamond.
 const MAX_REPEATED_LINES: usize = 5000;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::RddId;
 use crate::data::StorageLevel;
-use crate::syntax::Span;
+use crate::diagnostic::Span;
 
 #[derive(Clone, Default)]
 pub struct Mark {

@@ -18,8 +18,8 @@ pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, Why, Wind
 pub use wide::Side;
 
 use crate::data::{Range, Type};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::InputFormat;
-use crate::syntax::{Diagnostic, Result};
 
 pub type RddId = usize;
 pub type ShuffleId = usize;

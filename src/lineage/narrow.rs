@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Class, Compute, Dependency, Lineage, RddId, Sampler, Site, Window, slice, within_partition_limit};
+use crate::check::Scope;
 use crate::data::{RowSet, Type};
-use crate::expr::{Function, Scope};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::Function;
 
 impl Lineage {
     pub(super) fn narrow(&self, parent: RddId) -> Dependency {

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::data::{Column, Type, Value, compare, jvm, sort_prefixes};
+use crate::data::{Column, Type, Value, compare, sort_prefixes};
+use crate::jvm::hash;
 
 #[derive(PartialEq)]
 pub enum Partitioner {
@@ -57,7 +58,7 @@ impl Partitioner {
     pub fn place(&self, keys: &Column, ty: &Type) -> Vec<u32> {
         match self {
             Partitioner::Hash(1) => vec![0; keys.len()],
-            Partitioner::Hash(partitions) => remainders(&jvm::hash_codes(keys, ty), *partitions),
+            Partitioner::Hash(partitions) => remainders(&hash::hash_codes(keys, ty), *partitions),
             Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0]),
             Partitioner::Range { bounds, key, ascending } => {
                 let both = key.join(ty).expect("`can_place` was checked");

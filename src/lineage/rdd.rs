@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Partitioner, RddId, ShuffleId};
 use crate::data::{Column, Map, Range, RowSet, Type};
-use crate::expr::table::Join;
-use crate::expr::{Fold, Function};
+use crate::diagnostic::Span;
+use crate::eval::{Fold, Function};
 use crate::formats::InputFormat;
-use crate::syntax::Span;
+use crate::library::Join;
 
 pub struct Rdd {
     pub id: RddId,

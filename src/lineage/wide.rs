@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{Class, Compute, Dependency, Lineage, Partitioner, RddId, Shuffle, Site, Why};
+use crate::check::Scope;
 use crate::data::Type;
-use crate::expr::table::Join;
-use crate::expr::{Fold, Function, Scope};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Fold, Function};
+use crate::library::Join;
 
 /// A parent, and the type that its pairs are read as.
 pub type Side = (RddId, Type);

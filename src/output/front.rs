@@ -2,8 +2,8 @@
 
 use super::journal::Entry;
 use super::{Output, StageChange};
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::history::Progress;
-use crate::syntax::{Diagnostic, Result, Sources};
 
 pub trait Front {
     fn show(&mut self, output: Output, sources: &Sources) -> Result<()>;

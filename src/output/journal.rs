@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::{Output, Part};
 use crate::data::text::{shorten, to_source};
 use crate::data::{Type, Value};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::scheduler::JobId;
-use crate::syntax::{Diagnostic, Span};
 
 const MAX_ENTRIES: usize = 1000;
 /// For each statement, as a loop may show any number of things.

@@ -19,7 +19,7 @@ pub use screen::Screen;
 pub use steps::{StageChange, StageState};
 
 use crate::data::{Type, Value};
-use crate::syntax::Result;
+use crate::diagnostic::Result;
 
 pub enum Output {
     Value(Value, Type),

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
+use crate::diagnostic::Diagnostic;
 use crate::pictures::Picture;
-use crate::syntax::Diagnostic;
 
 /// One JSON object for programs, and its parts for people.
 pub struct Report {

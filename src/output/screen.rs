@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Output;
 use super::front::Front;
 use super::journal::Journal;
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::driver::{Notice, Observer};
-use crate::syntax::{Diagnostic, Result, Sources};
 
 pub struct Screen {
     pub front: Box<dyn Front>,

@@ -2,8 +2,8 @@
 
 use super::Plan;
 use crate::data::{Need, Type, quoted_field};
+use crate::diagnostic::Sources;
 use crate::lineage::{Compute, Dependency, Lineage, RddId};
-use crate::syntax::Sources;
 
 pub enum Note {
     Source {

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Plan, Request};
-use crate::expr::Test;
-use crate::expr::table::Join;
+use crate::eval::Test;
+use crate::library::Join;
 use crate::lineage::{Compute, Dependency, Lineage, RddId};
 
 /// With fewer rows than this there is nothing to win.

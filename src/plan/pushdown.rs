@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Plan, Request};
-use crate::expr::Test;
+use crate::eval::Test;
 use crate::lineage::{Compute, Lineage, RddId};
 
 /// A longer chain of filters is pushed only so far.

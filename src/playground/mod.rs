@@ -11,12 +11,13 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use crate::diagnostic::Result;
 use crate::driver::Config;
 use crate::interpreter::Flow;
 use crate::render::blocks::utf16_len;
 use crate::session::{Completions, Session, talk};
 use crate::syntax::ast::Statement;
-use crate::syntax::{Result, is_unfinished};
+use crate::syntax::is_unfinished;
 use crate::system::{self, Host, fs};
 use page::{Page, Turn, send};
 use recording::Fault;

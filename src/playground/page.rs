@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde_json::{Value as Json, json};
 
 use super::recording::{Fault, Recording};
+use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::history::Progress;
 use crate::output::{Entry, Front, Output, Reply, Setting, StageChange};
 use crate::render::{self, Format, Style, blocks};
-use crate::syntax::{Diagnostic, Result, Severity, Sources};
 use crate::system::{self, now};
 use crate::typeset;
 

@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 use super::tables::Grid;
 use super::{Format, Printer, Style, reports, rows};
 use crate::data::text::{counted, shorten};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Sources, Span};
 use crate::output::{Output, Part, Report, ResultRows, Table};
-use crate::syntax::{Diagnostic, Result, Severity, SourceId, Sources, Span};
 use crate::typeset;
 
 /// In characters: of a cell, and of the source on each side of a label.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 
-use crate::syntax::{Diagnostic, Severity, SourceId, Sources, Span};
+use crate::diagnostic::{Diagnostic, Severity, SourceId, Sources, Span};
 use crate::typeset::{self, UnicodeWidthStr};
 
 /// Where no terminal sets a limit, a line of source is shown whole up to this width.

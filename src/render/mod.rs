@@ -16,8 +16,8 @@ pub use diagnostics::diagnostic;
 pub use page::page;
 
 use crate::data::text::{counted, to_json, to_string};
+use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::output::{Output, Part, Report, ResultRows};
-use crate::syntax::{Diagnostic, Result, Severity, Sources};
 use crate::typeset;
 
 #[derive(Clone, Copy, PartialEq)]

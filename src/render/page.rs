@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::tables::Grid;
 use super::{diagnostic, reports, rows};
 use crate::data::text::counted;
+use crate::diagnostic::{Diagnostic, Sources};
 use crate::output::{Entry, Part, Shown};
 use crate::pictures::MARKER;
-use crate::syntax::{Diagnostic, Sources};
 use crate::typeset::markup;
 
 const STYLE: &str = "

@@ -6,9 +6,9 @@ use super::tables::{Grid, markdown_row};
 use super::{Format, Printer};
 use crate::data::text::{counted, duration, id_runs, large_byte_size};
 use crate::data::{Type, Value};
+use crate::diagnostic::Result;
 use crate::formats::csv_line;
 use crate::output::{CellFormat, Col, Table};
-use crate::syntax::Result;
 use crate::typeset;
 
 const BAR_WIDTH: usize = 20;

@@ -4,9 +4,9 @@ use super::tables::{Grid, markdown_row};
 use super::{Format, Printer, Style};
 use crate::data::text::{counted, to_source, to_string};
 use crate::data::{Type, Value};
+use crate::diagnostic::Result;
 use crate::formats::{columns_of, csv_header, csv_line};
 use crate::output::ResultRows;
-use crate::syntax::Result;
 use crate::typeset;
 
 /// Redirected rows are boxed so many at a time, so that they need not all be in memory.

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Session;
+use crate::check::{AtCursor, Binding, CURSOR};
 use crate::commands::{COMMANDS, settings};
 use crate::data::{Type, quoted_field};
-use crate::expr::table::{self, Signature};
-use crate::expr::{AtCursor, Binding, CURSOR};
+use crate::diagnostic::SourceId;
 use crate::interpreter::check_all;
+use crate::library::{self, Signature};
+use crate::syntax::KEYWORDS;
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
-use crate::syntax::{KEYWORDS, SourceId};
 
 pub enum Completions {
     Paths,
@@ -52,7 +53,7 @@ fn closers(text: &str) -> Vec<&'static str> {
 }
 
 fn words(is_offered: impl Fn(&Signature) -> bool) -> impl Iterator<Item = String> {
-    let offered = table::all().iter().filter(move |form| form.is_word() && form.name != "apply" && is_offered(form));
+    let offered = library::all().iter().filter(move |form| form.is_word() && form.name != "apply" && is_offered(form));
     offered.flat_map(Signature::names).map(String::from)
 }
 
@@ -123,7 +124,7 @@ impl Session {
 
     /// The signature of the function `name`, which follows `before`.
     pub fn signature(&mut self, before: &str, name: &str) -> Option<&'static str> {
-        let mut forms = table::named(name).peekable();
+        let mut forms = library::named(name).peekable();
         forms.peek()?;
         let form = match self.at_cursor(before) {
             Some(AtCursor::Member { of, .. }) => forms.find(|form| form.takes_receiver(&of) || !form.is_method),

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
-use crate::expr::table::{self, Body, Operator};
-use crate::syntax::{KEYWORDS, SOFT_KEYWORDS, SourceId, parse};
+use crate::diagnostic::SourceId;
+use crate::library::{self, Body, Operator};
+use crate::syntax::{KEYWORDS, SOFT_KEYWORDS, parse};
 
 enum Rule {
     Token(String),
@@ -120,7 +121,7 @@ fn the_textmate_grammar_knows_the_keywords_and_the_wide_operators() {
             .map(|pattern| pattern["name"].clone())
     };
     assert!(KEYWORDS.iter().chain(&SOFT_KEYWORDS).all(|keyword| scope_of(keyword).is_some()));
-    let written = table::all().iter().filter(|form| form.section != table::INTERNAL);
+    let written = library::all().iter().filter(|form| form.section != library::INTERNAL);
     for wide in written.filter(|form| matches!(form.body, Body::Operator(Operator::Wide(_)))) {
         assert_eq!(scope_of(wide.name).unwrap(), "support.function.wide.rddsh");
     }

@@ -15,14 +15,15 @@ use std::sync::atomic::Ordering;
 pub use completion::{Completions, open_call};
 
 use crate::commands::{self, COMMANDS};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Span};
 use crate::driver::{Config, Driver};
 use crate::executor::describe_panic;
 use crate::formats::write_own_file;
 use crate::interpreter::{self, Context, Flow, Interpreter, Names, find_command};
 use crate::output::{Front, Output, Screen, Shown};
 use crate::spark::{self, Purpose, Script};
+use crate::syntax;
 use crate::syntax::ast::{Name, Statement, StatementKind};
-use crate::syntax::{self, Diagnostic, Result, Severity, SourceId, Span};
 
 pub struct Session {
     interpreter: Interpreter,

@@ -7,11 +7,11 @@ use fastrand::Rng;
 
 use super::{Completions, Session};
 use crate::data::text::to_source;
+use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::driver::{Config, Job, run_job};
 use crate::history::Progress;
 use crate::lineage::Site;
 use crate::output::{Entry, Front, Output, Reply, Setting};
-use crate::syntax::{Diagnostic, Result, Sources, Span};
 
 #[derive(Default)]
 struct Seen {
@@ -170,7 +170,7 @@ fn a_panic_in_a_worker_fails_its_job_and_no_more() {
 
 #[test]
 fn no_text_panics_the_parser_the_checker_or_completion() {
-    let mut corpus: Vec<String> = crate::expr::table::all().iter().map(|form| form.example.0.to_string()).collect();
+    let mut corpus: Vec<String> = crate::library::all().iter().map(|form| form.example.0.to_string()).collect();
     corpus.retain(|text| !text.is_empty());
     for example in glob::glob("examples/*.rddsh").unwrap() {
         corpus.push(std::fs::read_to_string(example.unwrap()).unwrap());

@@ -8,10 +8,10 @@ use super::pager::Pager;
 use super::progress::Bars;
 use super::terminal;
 use crate::data::text::quoted;
+use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::history::Progress;
 use crate::output::{Entry, Front, Output, Reply, Setting};
 use crate::render::{self, Format, Printer, Style};
-use crate::syntax::{Diagnostic, Result, Severity, Sources};
 use crate::typeset;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -17,12 +17,12 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::driver::Config;
 use crate::formats::{decode_script, read_script};
 use crate::interpreter::Flow;
 use crate::session::Session;
 use crate::spark::Cluster;
-use crate::syntax::{Diagnostic, Result, Severity};
 use console::Console;
 use flags::Flags;
 

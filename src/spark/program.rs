@@ -1,9 +1,10 @@
 //! A whole script, checked, with each name resolved to a variable that has one type.
 
+use crate::check::Notes;
 use crate::data::Type;
-use crate::expr::{Expr, Notes};
+use crate::diagnostic::Span;
+use crate::eval::Expr;
 use crate::formats::{csv, json};
-use crate::syntax::Span;
 
 pub type VariableId = usize;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Span;
+use crate::diagnostic::Span;
 
 #[derive(Clone, Debug)]
 pub struct Name {

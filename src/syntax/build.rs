@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Span;
 use super::ast::{
     Argument, Case, CaseKind, CasePattern, Expr, ExprKind, Keyword, Lambda, LambdaForm, Link, LinkKind, Literal, Name,
     Pattern, Statement, StatementKind, Type, Written,
 };
+use crate::diagnostic::Span;
 
 /// A name that hides none of the user's, as no name that can be typed holds a backtick.
 pub fn hidden(role: &str, span: Span) -> Name {

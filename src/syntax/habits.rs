@@ -1,7 +1,7 @@
 //! What to write in place of the Scala that is left out.
 
-use super::Diagnostic;
 use super::tokens::Tokens;
+use crate::diagnostic::Diagnostic;
 
 /// The error for a statement of a kind that Scala has and this language does not.
 pub fn absent_statement(input: Tokens) -> Option<Diagnostic> {

@@ -8,7 +8,8 @@ use nom::combinator::{opt, recognize};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use super::{Diagnostic, MAX_NESTING, SourceId, Span};
+use super::MAX_NESTING;
+use crate::diagnostic::{Diagnostic, SourceId, Span};
 
 #[derive(Clone, Debug)]
 pub struct Token<'a> {

@@ -2,7 +2,6 @@
 
 pub mod ast;
 pub mod build;
-mod diagnostic;
 mod habits;
 mod holes;
 pub mod lexer;
@@ -10,14 +9,11 @@ pub mod names;
 mod parser;
 mod python;
 mod script;
-mod source;
 mod tokens;
 mod transcript;
 mod ways_out;
 
-pub use diagnostic::{Diagnostic, Result, Severity, nearest};
 pub use script::{is_unfinished, main_of, parse, parse_continuation, parse_each, parse_script, without_output};
-pub use source::{SourceId, Sources, Span};
 pub use tokens::{KEYWORDS, SOFT_KEYWORDS};
 pub use ways_out::{NO_MUTABLE_COLLECTIONS, NO_MUTATION};
 

@@ -1,7 +1,7 @@
 //! Recognises a line of PySpark that did not parse, and says what it is here.
 
 use super::lexer::{Token, TokenKind, tokenize};
-use super::{Diagnostic, SourceId};
+use crate::diagnostic::{Diagnostic, SourceId};
 
 const MAX_TOKENS: usize = 300;
 

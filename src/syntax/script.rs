@@ -6,7 +6,8 @@ use super::ast::{Expr, ExprKind, Name, Statement, StatementKind};
 use super::lexer::{Token, TokenKind, tokenize};
 use super::parser::{end_of_statement, links, past_idle_lines, postfix, statements, whole_statement};
 use super::tokens::{Failure, Parsed, Spacing, Tokens, expected};
-use super::{Diagnostic, Result, SourceId, Sources, build, python, transcript};
+use super::{build, python, transcript};
+use crate::diagnostic::{Diagnostic, Result, SourceId, Sources};
 
 pub fn parse(text: &str, source: SourceId) -> Result<Vec<Statement>> {
     finish(script(start(&tokenize(text, source)))).map_err(|error| python::explain(error, text, is_well_formed))

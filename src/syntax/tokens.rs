@@ -6,7 +6,8 @@ use nom::{Err, IResult, Parser};
 
 use super::ast::Name;
 use super::lexer::{Token, TokenKind, too_deep};
-use super::{Diagnostic, MAX_NESTING, Span, ways_out};
+use super::{MAX_NESTING, ways_out};
+use crate::diagnostic::{Diagnostic, Span};
 
 pub const KEYWORDS: [&str; 13] =
     ["if", "else", "for", "while", "def", "val", "var", "import", "new", "case", "true", "false", "None"];

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::SourceId;
 use super::lexer::tokenize;
+use crate::diagnostic::SourceId;
 
 fn regex(source: &str) -> Regex {
     Regex::new(source).expect("it is well formed")

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 
 use crate::data::text::{duration, id_runs};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::history::{Curve, RanStage, Run};
 use crate::scheduler::{RddId, StageId};
-use crate::syntax::{Diagnostic, Severity};
 
 /// A finding is worth reading if this share of the run's time is at stake, and so many seconds.
 const LEAST_SHARE: f64 = 0.1;

@@ -6,11 +6,11 @@ use serde_json::{Value as Json, json};
 
 use crate::data::text::{counted, to_source};
 use crate::data::{Column, KeyTable, NO_KEY, RowId, RowSet, Type, Value};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Tracer, carries_on, trace};
 use crate::interpreter::Context;
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
 use crate::pictures::{Crossing, Flow, FlowLayer, Inflow, Links, Read};
-use crate::syntax::{Diagnostic, Result};
 
 const MAX_RDDS: usize = 16;
 const MAX_PARTITIONS: usize = 8;

@@ -4,9 +4,9 @@ use serde_json::{Value as Json, json};
 
 use crate::data::text::to_json;
 use crate::data::{Column, RowSet};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::driver::{Step, Tracer};
 use crate::lineage::RddId;
-use crate::syntax::{Diagnostic, Result, Severity};
 use crate::typeset;
 
 #[derive(Default)]

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 
 use crate::data::text::{counted, to_source};
 use crate::data::{RowSet, Value};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::driver::{Backwards, Forwards, Job, Origin, Tracer, preview, trace};
 use crate::interpreter::{Arguments, Context, Flow};
 use crate::lineage::RddId;
 use crate::output::{Output, Part, Report};
-use crate::syntax::{Diagnostic, Result, Severity, Span};
 pub use flow::{flow, flow_json};
 
 use json::{follow_json, why_json};

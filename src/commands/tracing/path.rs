@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
+use crate::check::Binding;
 use crate::data::text::{counted, to_source};
 use crate::data::{Type, Value};
+use crate::diagnostic::{Result, SourceId};
 use crate::driver::{Relation, Step, Tracer, relation};
-use crate::expr::{Binding, Expr, Function, table};
+use crate::eval::{Expr, Function};
 use crate::interpreter::Context;
+use crate::library;
 use crate::lineage::{Compute, RddId};
 use crate::output::{CellFormat, Col, Part, Table};
+use crate::syntax::KEYWORDS;
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
-use crate::syntax::{KEYWORDS, Result, SourceId};
 use crate::typeset::UnicodeWidthStr;
 
 /// Of a longer path, only so many steps at each end are shown.
@@ -182,7 +185,7 @@ fn captured(context: &Context, f: &Function) -> BTreeSet<String> {
                 && !KEYWORDS.contains(&name.text)
                 && name.text.starts_with(char::is_lowercase)
                 && context.interpreter.names.scope.get(name.text).is_none_or(|it| matches!(it, Binding::Value(..)))
-                && !table::all().iter().any(|signature| signature.name == name.text)
+                && !library::all().iter().any(|signature| signature.name == name.text)
             {
                 names.borrow_mut().insert(name.text.to_string());
             }

@@ -1,9 +1,6 @@
 //! Dates (days since 1970) and timestamps (microseconds since 1970, UTC) to and from text.
 
 pub mod calendar;
-mod pattern;
-mod read;
-mod write;
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
@@ -26,7 +23,7 @@ pub fn in_range(micros: i64) -> bool {
     EPOCH.checked_add(SignedDuration::from_micros(micros)).is_ok()
 }
 
-fn micros(moment: DateTime) -> i64 {
+pub fn micros(moment: DateTime) -> i64 {
     moment.duration_since(EPOCH).as_nanos().div_euclid(1000) as i64
 }
 
@@ -55,15 +52,4 @@ pub fn parse_iso_timestamp(text: &str) -> Option<i64> {
     };
     let utc = micros(pieces.date().to_datetime(pieces.time().unwrap_or_default())) - offset * MICROS_PER_SECOND;
     in_range(utc).then_some(utc)
-}
-
-/// The moment that `text` spells in a Java `format`. A format that is itself wrong is an error.
-pub fn parse(text: &str, format: &str) -> Result<Option<i64>, String> {
-    Ok(read::read(&pattern::parse(format)?, text))
-}
-
-pub fn format(micros: i64, format: &str) -> Result<String, String> {
-    let mut text = String::new();
-    write::write(&pattern::parse(format)?, date_time(micros), &mut text);
-    Ok(text)
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::data::{Column, Rows, Type, Value, text};
+use crate::diagnostic::{Result, nearest};
+use crate::eval::OperatorCall;
 use crate::executor::{Buffer, Place, Stored, TaskContext};
-use crate::expr::OperatorCall;
 use crate::formats::{Batches, columns_of, folder_name};
-use crate::syntax::{Result, nearest};
 
 /// Each folder fills a chunk of its own, and a task may have thousands.
 const CHUNK_BYTES: usize = 16 << 10;

@@ -7,11 +7,11 @@ use super::jobs::{Job, run_job};
 use super::observer::Notice;
 use super::planning::refill_from;
 use crate::data::text::quoted;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::OperatorCall;
 use crate::executor::{Buffer, Place};
-use crate::expr::OperatorCall;
-use crate::expr::table::FileFormat;
 use crate::formats::{Batches, Destination, Layout, local_path};
-use crate::syntax::{Diagnostic, Result};
+use crate::library::FileFormat;
 use folders::Folders;
 
 pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> Result<()> {

@@ -6,8 +6,8 @@ use super::Tracer;
 use super::groups::{Groups, Member, Members, Search};
 use super::paths::Reached;
 use crate::data::RowSet;
+use crate::diagnostic::Result;
 use crate::lineage::{Compute, RddId};
-use crate::syntax::Result;
 
 /// Where the key lies in a pair, and in the rows that a window is given.
 const IN_A_PAIR: &[usize] = &[0];

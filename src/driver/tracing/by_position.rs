@@ -3,9 +3,9 @@
 use super::Tracer;
 use super::paths::Reached;
 use crate::data::{Positions, RowId, RowSet};
+use crate::diagnostic::Result;
 use crate::executor::{need_to_yield, yields};
 use crate::lineage::RddId;
-use crate::syntax::Result;
 
 /// A partition of a parent that a partition of the child reads.
 #[derive(Clone, Copy)]

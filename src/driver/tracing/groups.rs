@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::Tracer;
 use crate::data::{Column, KeyTable, Lookup, NO_KEY, Need, Positions, RowId, RowSet, Type};
+use crate::diagnostic::Result;
 use crate::lineage::{Dependency, RddId, ShuffleId};
-use crate::syntax::Result;
 
 /// What the tables of a trace take for each key, besides the key.
 const BYTES_FOR_A_KEY: usize = 120;

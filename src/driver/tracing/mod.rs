@@ -16,9 +16,9 @@ pub use paths::{Backwards, Forwards, Step};
 pub use relation::{Relation, relation};
 
 use super::host::DriverHost;
-use crate::expr::{Expr, Op, OperatorCall};
+use crate::diagnostic::{Diagnostic, Result, SourceId};
+use crate::eval::{Expr, Op, OperatorCall};
 use crate::lineage::{Compute, Lineage, RddId, Site};
-use crate::syntax::{Diagnostic, Result, SourceId};
 
 const CLOCKS: [&str; 2] = ["currentTimeMillis", "nanoTime"];
 

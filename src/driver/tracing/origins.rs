@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Tracer;
 use crate::data::{Need, RowSet};
+use crate::diagnostic::Result;
 use crate::formats::{InputFile, InputFormat, LineCounter, Numbering};
 use crate::lineage::{Compute, RddId, slice};
-use crate::syntax::Result;
 
 /// Ctrl-C is looked at after so many bytes of a file whose lines are counted.
 const STRIDE: u64 = 16 << 20;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::relation::{Relation, relation};
 use super::{NOT_TRACED, Tracer};
 use crate::data::{RowSet, Value};
-use crate::expr::Pure;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::eval::Pure;
 use crate::lineage::{Compute, Dependency, RddId};
-use crate::syntax::{Diagnostic, Result, Severity};
 
 /// How many rows of each step can be shown.
 const SAMPLE_ROWS: usize = 3;

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Tracer, too_many_rows};
 use crate::data::{Column, Need, RowSet, Value};
+use crate::diagnostic::{Result, Severity, Sources};
 use crate::driver::host::DriverHost;
 use crate::driver::jobs::{Job, count_rows, run_job};
 use crate::driver::observer::{Notice, Observer};
 use crate::executor::{Stream, TaskContext, records_of};
 use crate::lineage::{RddId, ShuffleId, Site};
-use crate::syntax::{Result, Severity, Sources};
 
 /// What the tasks of one job may gather between them.
 pub(super) struct Allowance {

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::{Boxed, Operator, each_batch, just, nothing, too_large};
 use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Random, Value};
+use crate::diagnostic::Result;
+use crate::eval::{Effect, Fold, Function, Generators, Host, Start, States, sleep};
 use crate::executor::TaskContext;
-use crate::expr::{Effect, Fold, Function, Generators, Host, Start, States, sleep};
 use crate::formats::{Batches, Room};
 use crate::lineage::RddId;
-use crate::syntax::Result;
 
 /// Carries out a lambda's effects in a task.
 pub struct TaskHost<'t> {

@@ -6,11 +6,11 @@ use super::gauge::{Gauge, Keeps, Verdict};
 use super::scatter::{Scatter, counting_sort, pruned, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
+use crate::diagnostic::Result;
+use crate::eval::{Fold, States};
 use crate::executor::TaskContext;
-use crate::expr::{Fold, States};
 use crate::formats::Batches;
 use crate::lineage::{Class, Rdd};
-use crate::syntax::Result;
 
 #[derive(Clone, Copy)]
 pub enum Kind<'t> {

@@ -9,11 +9,11 @@ use super::gauge::{Gauge, Keeps, Verdict};
 use super::scatter::{Scatter, counting_sort, pruned, without_order};
 use super::{Boxed, Operator, just, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Rows, Value, positions};
+use crate::diagnostic::Result;
 use crate::executor::TaskContext;
-use crate::expr::table::Join;
 use crate::formats::Batches;
+use crate::library::Join;
 use crate::lineage::Rdd;
-use crate::syntax::Result;
 
 pub fn paired_nones(operator: &str) -> String {
     format!("{operator} paired keys that are or hold None with each other; in joinOn, as in SQL, None matches nothing")

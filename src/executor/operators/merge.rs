@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use crate::data::{BATCH_BYTES, Column, Rows, compare, sort_order};
+use crate::diagnostic::Result;
 use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::{Batches, batches};
-use crate::syntax::Result;
 
 /// Picks the sort keys out of a batch.
 pub type KeyOf<'t> = Rc<dyn Fn(&Column) -> Column + 't>;

@@ -20,10 +20,10 @@ pub use yields::{need_to_yield, yields};
 
 use super::TaskContext;
 use crate::data::{BATCH_ROWS, Column};
-use crate::expr::Fold;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::Fold;
 use crate::formats::{Batches, just};
 use crate::lineage::{Compute, Rdd, slice};
-use crate::syntax::{Diagnostic, Result};
 
 /// It is given all of its first input, then all of its second, and so on.
 pub(super) trait Operator<'t> {
@@ -116,7 +116,7 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContex
 }
 
 /// The error for something that must be in memory whole, and is too large for that.
-fn too_large(what: &str, help: &str, span: crate::syntax::Span, context: &TaskContext) -> Diagnostic {
+fn too_large(what: &str, help: &str, span: crate::diagnostic::Span, context: &TaskContext) -> Diagnostic {
     let limit = crate::data::text::byte_size(context.space.largest_row());
     Diagnostic::error(format!("{what} is larger than the {limit} that a task may hold"))
         .at(span, "this needs it in memory")

@@ -2,11 +2,12 @@
 
 use super::{Boxed, Operator, each_batch, just, nothing};
 use crate::data::text::to_source;
-use crate::data::{BATCH_ROWS, Column, Random, RowSet, Type, Value, jvm};
+use crate::data::{BATCH_ROWS, Column, Random, RowSet, Type, Value};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::{Batches, batches};
+use crate::jvm::hash;
 use crate::lineage::{Rdd, Sampler};
-use crate::syntax::{Diagnostic, Result};
 
 /// Widens rows to `row`, so that the sides of a union or join have one type.
 pub fn convert(row: &Type) -> Boxed<'_> {
@@ -87,7 +88,7 @@ pub fn number<'t>(mut next: i64, step: i64) -> Boxed<'t> {
 }
 
 pub fn deal<'t>(partition: usize, partitions: usize) -> Boxed<'t> {
-    let mut keys = (0..partitions as i64).cycle().skip(jvm::round_robin_start(partition, partitions) + 1);
+    let mut keys = (0..partitions as i64).cycle().skip(hash::round_robin_start(partition, partitions) + 1);
     each_batch(move |batch| Ok(just(Column::pair(Column::ints(keys.by_ref().take(batch.len())), batch))))
 }
 

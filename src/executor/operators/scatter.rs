@@ -6,9 +6,9 @@
 
 use super::merge::{RUN_CHUNK_BYTES, RunWriter, merge};
 use crate::data::{Column, Need, Rows, key_hashes};
+use crate::diagnostic::Result;
 use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::Batches;
-use crate::syntax::Result;
 
 /// Where each bucket's rows start, and the rows in order of bucket. A bucket's rows keep their order.
 pub fn counting_sort(buckets: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::merge::{RunWriter, in_order, merge};
 use super::{Boxed, Operator, nothing};
 use crate::data::Column;
+use crate::diagnostic::Result;
 use crate::executor::memory::Reservation;
 use crate::executor::{Stored, TaskContext};
 use crate::formats::Batches;
 use crate::lineage::{Rdd, Shuffle};
-use crate::syntax::Result;
 
 /// Sorting a run cannot be interrupted, so it must be quick.
 const MAX_RUN_ROWS: usize = 4 << 20;

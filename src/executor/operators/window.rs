@@ -10,11 +10,11 @@ use std::rc::Rc;
 
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
 use crate::data::{BATCH_ROWS, Column, Rows, compare, positions};
+use crate::diagnostic::Result;
+use crate::eval::{Fold, Pure, States};
 use crate::executor::TaskContext;
-use crate::expr::{Fold, Pure, States};
 use crate::formats::{Batches, Room, batches};
 use crate::lineage::{Rdd, Window};
-use crate::syntax::Result;
 
 const ROW: usize = 0;
 const CARRIED: usize = 1;

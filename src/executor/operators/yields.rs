@@ -3,9 +3,9 @@
 use super::TaskHost;
 use super::narrow::Draws;
 use crate::data::{Column, Need};
+use crate::diagnostic::Result;
 use crate::executor::TaskContext;
 use crate::lineage::{Compute, Rdd, Sampler};
-use crate::syntax::Result;
 
 pub type Yields<'t> = Box<dyn FnMut(&Column) -> Result<Vec<usize>> + 't>;
 

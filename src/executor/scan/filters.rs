@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Carried, CarriedBatches};
 use crate::data::{Column, Need, Rows, positions};
-use crate::expr::{Pure, Test};
+use crate::diagnostic::Result;
+use crate::eval::{Pure, Test};
 use crate::formats::{Constants, RowGroup};
 use crate::plan::Pushdown;
-use crate::syntax::Result;
 
 /// The filters are so many `steps`. `before` and `after` are what is read of the rows around them.
 pub fn read<'a>(

@@ -7,11 +7,11 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use super::{Finished, Start};
+use crate::diagnostic::Result;
 use crate::executor::cores::Core;
 use crate::executor::describe_panic;
 use crate::executor::workers::STACK_BYTES;
 use crate::formats::{Piece, PieceList};
-use crate::syntax::Result;
 
 /// Each helper has about this much waiting for it, so that it seldom has to be woken.
 const WEIGHT_FOR_EACH: usize = 4 << 20;

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use super::TaskContext;
 use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, Need};
-use crate::expr::{Function, Pure};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Function, Pure};
 use crate::formats::{Findings, InputFormat, Piece, PieceList, Reading};
 use crate::lineage::{Compute, Rdd};
 use crate::plan::Pushdown;
-use crate::syntax::{Diagnostic, Result};
 use helpers::{Helpers, Turn};
 
 /// A partition smaller than this is over before another thread would have started.

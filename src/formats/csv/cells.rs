@@ -8,9 +8,9 @@ use super::records::{LooseQuote, Record, Records, Spelling};
 use super::syntax::Syntax;
 use crate::data::simd::find_all;
 use crate::data::text::counted;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::InputFile;
 use crate::formats::pieces::into_text;
-use crate::syntax::{Diagnostic, Result};
 
 pub struct Cells<'a> {
     pub text: Arc<String>,

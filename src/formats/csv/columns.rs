@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use super::cells::Cells;
 use super::dialect::{CsvColumn, Dialect};
-use crate::data::digits;
 use crate::data::text::quoted;
-use crate::data::{Column, Strings, Type, View, quoted_field, time};
+use crate::data::{Column, Strings, Type, View, digits, quoted_field, time};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::scalar;
-use crate::syntax::{Diagnostic, Result};
 
 /// Which cells have a value, and the values.
 type Parsed<T> = (Arc<Vec<bool>>, Arc<Vec<T>>);

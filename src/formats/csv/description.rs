@@ -5,8 +5,8 @@ use encoding_rs::UTF_8;
 use super::dialect::{CsvColumn, Dialect};
 use super::{Csv, Options};
 use crate::data::Type;
+use crate::diagnostic::Result;
 use crate::formats::{SAMPLE_BYTES, named_type};
-use crate::syntax::Result;
 
 pub struct Description {
     pub dialect: Dialect,

@@ -3,7 +3,7 @@
 use super::syntax::{Syntax, separator_name};
 use crate::data::Type;
 use crate::data::text::counted;
-use crate::syntax::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 pub struct Dialect {
     pub syntax: Syntax,

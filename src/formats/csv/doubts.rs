@@ -2,8 +2,8 @@
 
 use crate::data::quoted_field;
 use crate::data::text::quoted;
+use crate::diagnostic::Diagnostic;
 use crate::formats::scalar;
-use crate::syntax::Diagnostic;
 
 /// Why a column that is mostly numbers is text. `cells` are trimmed and not empty.
 pub fn text_column(column: &str, cells: &[&str], point: u8) -> Option<Diagnostic> {

@@ -3,8 +3,8 @@
 use super::Options;
 use super::sample::{Sample, TOP_ROWS};
 use super::syntax::{Syntax, separator_name};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::scalar;
-use crate::syntax::{Diagnostic, Result};
 
 /// On a tie the later wins: a comma is the likeliest to be there for another reason.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];

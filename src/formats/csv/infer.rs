@@ -10,8 +10,8 @@ use super::sample::{Cell, Sample, TOP_ROWS, type_of};
 use super::syntax::Syntax;
 use super::{Options, doubts, guess};
 use crate::data::Type;
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::formats::{InputFile, MAX_COLUMNS, SAMPLE_BYTES, scalar};
-use crate::syntax::{Diagnostic, Result, nearest};
 
 /// The text at the start of a file, after `skip` lines and up to a line's end, and its offset.
 fn head(file: &InputFile, skip: usize, limit: usize, syntax: Syntax) -> Result<(String, u64)> {

@@ -21,7 +21,7 @@ use super::pieces::{Pieces, line_end};
 use super::splits::{Split, even_splits};
 use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, just};
 use crate::data::{Column, Type};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use cells::Cells;
 use dialect::Dialect;
 

@@ -3,7 +3,7 @@
 use encoding_rs::Encoding;
 
 use super::syntax::Syntax;
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Default)]
 pub struct Options {

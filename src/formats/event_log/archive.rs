@@ -6,8 +6,8 @@ use std::ops::Range;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::LogPart;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::InputFile;
-use crate::syntax::{Diagnostic, Result};
 
 /// Where a file lies in a zip.
 pub struct Entry {

@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::{InputFile, Pipes, list_files};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 /// The files of one application, in the order in which Spark wrote them.
 pub struct LogFiles {

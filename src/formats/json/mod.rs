@@ -18,7 +18,7 @@ use super::{
 };
 use crate::data::text::{byte_size, shorten};
 use crate::data::{Column, Need, Type, Value, quoted_field, rows_per_batch};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use shape::{Fields, Misfit};
 
 pub struct Json {

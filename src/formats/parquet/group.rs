@@ -20,8 +20,8 @@ use super::plain::{DAMAGED, Plain};
 use super::{ParquetFile, encrypted, footer, open, unreadable};
 use crate::data::time::MICROS_PER_DAY;
 use crate::data::{Column, Need, Rows, Type, Value, quoted_field, rows_per_batch};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{Coded, Reading, RowGroup};
-use crate::syntax::{Diagnostic, Result};
 
 pub struct Group<'a> {
     file: &'a ParquetFile,

@@ -20,7 +20,7 @@ pub use to_arrow::ParquetWriter;
 
 use super::{Batches, InputFile, InputFormat, Numbering, Piece, PieceList, Reading, Room, RowGroup, batches};
 use crate::data::{Rows, Type, quoted_field};
-use crate::syntax::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use calendar::Calendars;
 use group::Group;
 use schema::Schema;

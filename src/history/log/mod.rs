@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use super::History;
 use crate::data::text::counted;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{LogFiles, LogPart};
-use crate::syntax::{Diagnostic, Result};
 use listener::{Handler, Listener};
 
 /// Of a longer line, the rest is kept only if its event is one that is read. Query plans can be huge.

@@ -8,10 +8,11 @@ use rustyline::{
 };
 
 use super::{Prompt, Typed};
+use crate::diagnostic::SourceId;
 use crate::interpreter::Flow;
 use crate::session::talk::{Paragraph, steps};
 use crate::shell::terminal;
-use crate::syntax::{self, SourceId};
+use crate::syntax;
 use crate::typeset::{self, painted};
 
 const KEYS: &str = "Enter runs · PgDn skips · PgUp steps back · Ctrl-C goes off script";

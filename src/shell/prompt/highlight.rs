@@ -1,14 +1,15 @@
 //! Colours a line by its tokens.
 
-use crate::expr::table::{self, Body, Operator};
+use crate::diagnostic::SourceId;
+use crate::library::{self, Body, Operator};
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
-use crate::syntax::{KEYWORDS, SOFT_KEYWORDS, SourceId};
+use crate::syntax::{KEYWORDS, SOFT_KEYWORDS};
 use crate::typeset::painted;
 
 /// Operators that may shuffle have a colour of their own, so that boundaries show before any job.
 fn rendition(token: &Token, previous: Option<&Token>) -> &'static str {
     let is_command = |token: &Token| token.text == ":" && (token.starts_line || token.span.start == 0);
-    match (&token.kind, table::named(token.text).next().map(|function| function.body)) {
+    match (&token.kind, library::named(token.text).next().map(|function| function.body)) {
         _ if is_command(token) || previous.is_some_and(is_command) => "1;36",
         (TokenKind::Number, _) => "33",
         (TokenKind::Str(_) | TokenKind::Interpolation(_) | TokenKind::Unclosed(_), _) => "32",

@@ -14,10 +14,10 @@ use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Editor};
 
 use super::console::Color;
+use crate::diagnostic::Diagnostic;
 use crate::formats::read_script;
 use crate::interpreter::Flow;
 use crate::session::Session;
-use crate::syntax::Diagnostic;
 use crate::typeset::painted;
 use helper::Helper;
 

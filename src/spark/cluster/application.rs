@@ -13,8 +13,8 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::install::Spark;
 use super::log::Log;
 use super::messages::{Message, PREFIX};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::spark::Scala;
-use crate::syntax::{Diagnostic, Result};
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 /// How long Spark has to leave its cluster before it is killed.

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::messages::{Message, Stage};
+use crate::diagnostic::Sources;
 use crate::history::{Event, JobInfo, RddInfo, ShuffleInfo, StageInfo, Status, TaskInfo, TaskStatus};
 use crate::spark::Scala;
-use crate::syntax::Sources;
 
 /// Nothing for a message that is not about jobs.
 pub fn event(message: Message, scala: &Scala, sources: &Sources) -> Option<Event> {

@@ -4,9 +4,9 @@ use regex::Regex;
 
 use super::messages::Failure;
 use crate::data::text::shorten;
-use crate::expr::NONE_HELP;
+use crate::diagnostic::Diagnostic;
+use crate::eval::NONE_HELP;
 use crate::spark::Scala;
-use crate::syntax::Diagnostic;
 
 /// The commonest exceptions, in the words of the local engine.
 fn reworded(class: &str, message: &str) -> (String, Option<&'static str>) {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use std::{env, fs};
 
 use super::log::{Log, cache_folder};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::spark::Scala;
-use crate::syntax::{Diagnostic, Result};
 
 const SHELL: &str = include_str!("Shell.scala");
 /// The compiler runs for seconds, so a JVM that starts fast beats one that optimises.

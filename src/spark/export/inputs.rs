@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
+use crate::check::Catalog;
 use crate::data::Type;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{csv_options, declared_types, skips_bad_rows};
-use crate::expr::table::{Action, Body, FileFormat, Operator, Signature, Source};
-use crate::expr::{Catalog, Expr, Op, OperatorCall, cheap_value};
+use crate::eval::{Expr, Op, OperatorCall, cheap_value};
 use crate::formats::csv::{Csv, Description, Options};
 use crate::formats::json::{Json, field_type};
 use crate::formats::{
     FolderColumns, InputFile, Pipes, columns_of, list_files, named_type, open_parquet, open_parquet_in_folders,
 };
+use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::spark::program::{Folders, Reader, Reading};
-use crate::syntax::{Diagnostic, Result};
 
 #[derive(Default)]
 pub struct Inputs {

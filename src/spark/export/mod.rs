@@ -7,9 +7,10 @@ mod walk;
 pub use walk::Aside;
 
 use super::scala::{Purpose, Scala, translate};
+use crate::diagnostic::Result;
 use crate::interpreter::{Command, Context};
+use crate::syntax;
 use crate::syntax::ast::Name;
-use crate::syntax::{self, Result};
 
 pub struct Script<'a> {
     pub name: &'a str,

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use crate::check::{Binding, Scope};
 use crate::data::{Type, Value};
-use crate::expr::{Binding, Expr, Op, Scope};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::eval::{Expr, Op};
 use crate::interpreter::rebound_type;
 use crate::spark::program::{Target, Variable, VariableId};
 use crate::syntax::ast::{Name, Pattern, unqualified};
-use crate::syntax::{Diagnostic, Result, Span};
 
 #[derive(Default)]
 pub struct Variables {

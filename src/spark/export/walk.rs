@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::variables::Variables;
+use crate::check::{Binding, Checker, Notes, is_int_sum, note_sum, result_name};
 use crate::data::{Type, Value};
-use crate::expr::{Binding, Checker, Expr, Notes, Op, cheap_value, is_int_sum, note_sum, result_name};
+use crate::diagnostic::{Diagnostic, Result, Sources, Span};
+use crate::eval::{Expr, Op, cheap_value};
 use crate::interpreter::{
     Command, find_command, is_branching, is_declared, joined, load_script, mentioned, procedure_call,
 };
 use crate::spark::program::{Checked, Program, Step, StepKind, Target, VariableId};
 use crate::syntax::ast::{self, ExprKind, Keyword, Name, Pattern, Statement, StatementKind};
-use crate::syntax::{Diagnostic, Result, Sources, Span, build};
+use crate::syntax::build;
 
 /// How often a script is checked again for variables whose types have widened.
 const MAX_PASSES: usize = 20;
@@ -198,7 +200,7 @@ impl Walk<'_> {
         &mut self,
         name: &Name,
         lambda: &Arc<ast::Lambda>,
-        seen: Option<Arc<crate::expr::Scope>>,
+        seen: Option<Arc<crate::check::Scope>>,
     ) -> Result<StepKind> {
         self.variables.check_is_no_outer_function(name, true)?;
         self.variables.scope.insert(name.text.clone(), Binding::Function(lambda.clone(), seen));

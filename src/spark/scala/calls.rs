@@ -3,17 +3,15 @@
 use super::code::{Code, Tightness, escaped};
 use super::convert::converted;
 use super::files::{file_call, filter};
-use super::forms::fill;
-use super::forms::{Filling, form_of, tightness};
+use super::forms::{Filling, fill, form_of, tightness};
 use super::lookups::lookup;
 use super::marks::{announced, marked, marked_receiver};
 use super::shuffles::{shuffle, watched_for_nones};
-use super::types::is_plain;
-use super::types::type_of;
+use super::types::{is_plain, type_of};
 use super::{Purpose, Writer};
 use crate::data::{Type, Value};
-use crate::expr::table::{Action, Body, Fact, Operator, Shape, Signature, Source, Variables};
-use crate::expr::{Expr, Op};
+use crate::eval::{Expr, Op};
+use crate::library::{Action, Body, Fact, Operator, Shape, Signature, Source, Variables};
 
 const INTERPOLATION: &str = "s\"\"";
 

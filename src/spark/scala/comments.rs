@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use regex::Regex;
 
+use crate::diagnostic::{SourceId, Sources, Span};
 use crate::syntax::lexer::tokenize;
-use crate::syntax::{SourceId, Sources, Span};
 use crate::typeset::visible;
 
 /// For each source, the comments that are not written yet.

@@ -2,10 +2,9 @@
 
 use super::Writer;
 use super::code::{Code, Tightness, function_of};
-use super::types::is_class;
-use super::types::{assembled, type_name};
+use super::types::{assembled, is_class, type_name};
 use crate::data::{Type, Value};
-use crate::expr::{Expr, Op};
+use crate::eval::{Expr, Op};
 
 /// Whether a value of type `from` is one of type `to` in Scala too.
 fn is_subtype(from: &Type, to: &Type) -> bool {

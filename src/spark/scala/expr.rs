@@ -1,14 +1,14 @@
 //! Expressions: literals, fields, blocks, lambdas and calls of the user's functions.
 
+use super::Writer;
 use super::code::{Code, LONG_LINE, Tightness, braces, function_of, indent, listed, string};
-use super::convert::converted;
+use super::convert::{self, converted};
 use super::functions::call_of_def;
 use super::marks::marked_receiver;
-use super::types::is_class;
-use super::types::{assembled, constructed, field_name};
-use super::{Writer, convert};
+use super::types::{assembled, constructed, field_name, is_class};
+use crate::check::Origin;
 use crate::data::{Type, Value};
-use crate::expr::{Expr, Op, Origin, Slot};
+use crate::eval::{Expr, Op, Slot};
 
 /// A chain that the checker cut more often than this stays cut, as the Scala compiler recurses on it.
 const MAX_JOINED_LINKS: usize = 4;

@@ -6,9 +6,9 @@ use super::saves::save;
 use super::types::{constructed, type_of};
 use super::{Purpose, Writer};
 use crate::data::Type;
-use crate::expr::table::{Action, Body, Operator, Signature, Source};
-use crate::expr::{Expr, cheap_value, tests_of_fields_from};
+use crate::eval::{Expr, cheap_value, tests_of_fields_from};
 use crate::formats::{csv, json};
+use crate::library::{Action, Body, Operator, Signature, Source};
 use crate::spark::program::Reader;
 
 /// The settings that are not the defaults of the helper `Csv`.

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use super::Writer;
 use super::code::{Code, Tightness, listed};
-use super::types::is_loose;
-use super::types::type_name;
+use super::types::{is_loose, type_name};
 use crate::data::Type;
-use crate::expr::table::{Signature, Variables};
+use crate::library::{Signature, Variables};
 
 static FORMS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     let lines = include_str!("forms.txt").lines().filter(|line| !line.starts_with('#'));
@@ -99,19 +98,19 @@ fn is_wanted(group: &str, filling: &Filling) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::expr::table;
+    use crate::library;
     use crate::spark::scala::calls::is_written_by_hand;
 
     #[test]
     fn every_signature_has_its_scala_form() {
         let lacking =
-            table::all().iter().filter(|signature| form_of(signature).is_none() && !is_written_by_hand(signature));
+            library::all().iter().filter(|signature| form_of(signature).is_none() && !is_written_by_hand(signature));
         assert_eq!(lacking.map(|signature| signature.text).collect::<Vec<_>>(), [""; 0], "add these to forms.txt");
     }
 
     #[test]
     fn every_form_is_for_a_signature() {
-        let is_used = |form: &str| table::all().iter().filter_map(form_of).any(|found| std::ptr::eq(found, form));
+        let is_used = |form: &str| library::all().iter().filter_map(form_of).any(|found| std::ptr::eq(found, form));
         assert_eq!(
             FORMS.iter().filter(|(_, form)| !is_used(form)).map(|(start, _)| *start).collect::<Vec<_>>(),
             [""; 0]

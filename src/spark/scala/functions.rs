@@ -4,8 +4,8 @@ use super::Writer;
 use super::code::{Code, LONG_LINE, braces, indent, listed};
 use super::types::type_name;
 use crate::data::Type;
-use crate::expr::{Expr, Op, Slot};
-use crate::syntax::Span;
+use crate::diagnostic::Span;
+use crate::eval::{Expr, Op, Slot};
 
 /// A function that has been written.
 pub struct Def {

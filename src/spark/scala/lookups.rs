@@ -7,8 +7,8 @@ use super::code::Code;
 use super::convert::{converted, mapped};
 use super::marks::marked_receiver;
 use crate::data::Type;
-use crate::expr::table::Signature;
-use crate::expr::{Expr, Op};
+use crate::eval::{Expr, Op};
+use crate::library::Signature;
 
 pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) -> Option<Code> {
     let [Expr { op: Op::Convert { .. }, args: map, ty: Type::Map(wide_key, wide_value), .. }, key, ..] = &call.args[..]

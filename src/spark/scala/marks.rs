@@ -6,7 +6,7 @@
 use super::code::{Code, Tightness, string};
 use super::{Purpose, Writer};
 use crate::data::Type;
-use crate::syntax::Span;
+use crate::diagnostic::Span;
 
 const OPEN: char = '\u{1}';
 const CLOSE: char = '\u{2}';

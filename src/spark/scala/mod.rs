@@ -23,7 +23,7 @@ use indexmap::IndexSet;
 
 use super::program::{Program, Step, VariableId};
 use crate::data::Type;
-use crate::syntax::{Diagnostic, Result, Sources, Span};
+use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use code::{braces, indent, string};
 use marks::unmarked;
 

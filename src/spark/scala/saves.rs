@@ -4,9 +4,9 @@ use super::code::{Code, listed, string, strings};
 use super::forms::Filling;
 use super::{Purpose, Writer};
 use crate::data::Type;
-use crate::expr::Expr;
-use crate::expr::table::FileFormat;
+use crate::eval::Expr;
 use crate::formats::columns_of;
+use crate::library::FileFormat;
 
 fn parquet_type(ty: &Type) -> String {
     match ty.required() {

@@ -5,12 +5,11 @@
 
 use super::code::{Code, Tightness, indent};
 use super::forms::{Filling, narrowed};
-use super::types::is_class;
-use super::types::type_name;
+use super::types::{is_class, type_name};
 use super::{Purpose, Writer};
 use crate::data::Type;
-use crate::expr::Expr;
-use crate::expr::table::{Shape, Signature, Wide};
+use crate::eval::Expr;
+use crate::library::{Shape, Signature, Wide};
 
 pub(super) fn shuffle(
     writer: &mut Writer,

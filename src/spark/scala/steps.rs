@@ -6,13 +6,13 @@ use super::code::{Code, Tightness, braces};
 use super::comments::{commented, follows_blank_line};
 use super::functions::{Def, Place};
 use super::marks::{announced, marked, shown};
-use super::types::is_plain;
-use super::types::{assembled, type_name};
+use super::types::{assembled, is_plain, type_name};
 use super::{Purpose, Writer};
+use crate::check::Notes;
 use crate::data::Type;
-use crate::expr::{Notes, Slot};
+use crate::diagnostic::Span;
+use crate::eval::Slot;
 use crate::spark::program::{Checked, Step, StepKind, Target, VariableId};
-use crate::syntax::Span;
 
 /// The lines of a Scala block that is being written.
 #[derive(Default)]

@@ -1,10 +1,9 @@
 //! Types in Scala, and the case classes that stand for records.
 
-use super::Writer;
 use super::code::{listed, strings};
-use super::names;
+use super::{Writer, names};
 use crate::data::Type;
-use crate::syntax::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 const MAX_TUPLE_FIELDS: usize = 22;
 /// A constructor on the JVM has this many words for its parameters. A Long or Double takes two.

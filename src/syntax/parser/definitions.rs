@@ -10,12 +10,13 @@ use nom::sequence::preceded;
 use super::expressions::{block, expression};
 use super::patterns::{self, Parameters};
 use super::{branch, types};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{
     Case, CasePattern, Expr, ExprKind, Keyword, Lambda, LambdaForm, Link, LinkKind, Name, Pattern, Statement,
     StatementKind, Type, Written,
 };
 use crate::syntax::tokens::{Parsed, Tokens, in_parentheses, name, nested, refuse, token};
-use crate::syntax::{Diagnostic, Span, build, holes, names};
+use crate::syntax::{build, holes, names};
 
 /// What follows `val` or `var`.
 pub fn value(input: Tokens, keyword: Keyword) -> Parsed<StatementKind> {

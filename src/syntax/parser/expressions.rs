@@ -6,6 +6,7 @@ use nom::{Err, Parser};
 
 use super::patterns::{self, Parameters};
 use super::{branch, literals, loops, starts_case, statements, type_arguments, types};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{
     Argument, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Literal, Operator, Type, Written,
 };
@@ -14,7 +15,7 @@ use crate::syntax::lexer::TokenKind;
 use crate::syntax::tokens::{
     Failure, KEYWORDS, Parsed, Spacing, Tokens, expected, in_parentheses, member_name, name, nested, refuse, token,
 };
-use crate::syntax::{Diagnostic, Span, habits, holes};
+use crate::syntax::{habits, holes};
 
 /// That of a method which stands between its receiver and its argument, as in `a union b`.
 const WORD_PRECEDENCE: u8 = 1;

@@ -6,10 +6,11 @@ use nom::Err;
 use regex::Regex;
 
 use super::expressions::expression;
+use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{Expr, ExprKind, Literal};
+use crate::syntax::build;
 use crate::syntax::lexer::{Piece, Token, TokenKind};
 use crate::syntax::tokens::{Parsed, Spacing, Tokens, expected, nested, refuse};
-use crate::syntax::{Diagnostic, build};
 
 pub fn literal(start: Tokens) -> Parsed<Expr> {
     let next = start.peek();

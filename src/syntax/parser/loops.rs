@@ -8,13 +8,14 @@ use super::definitions::unpacking;
 use super::expressions::{condition, expression};
 use super::types::annotation;
 use super::{branch, patterns};
+use crate::diagnostic::Span;
 use crate::syntax::ast::{
     Case, CasePattern, Expr, ExprKind, Keyword, LambdaForm, Link, LinkKind, Literal, Name, Operator, Pattern,
     Statement, StatementKind,
 };
 use crate::syntax::lexer::too_deep;
 use crate::syntax::tokens::{Failure, Parsed, Spacing, Tokens, expected, nested, refuse, token};
-use crate::syntax::{MAX_NESTING, Span, build, names};
+use crate::syntax::{MAX_NESTING, build, names};
 
 enum Clause {
     Generator(Generator),

@@ -20,7 +20,8 @@ pub use expressions::{links, postfix};
 use super::ast::{Command, Expr, ExprKind, Keyword, Link, LinkKind, Name, Operator, Statement, StatementKind};
 use super::lexer::TokenKind;
 use super::tokens::{Parsed, Spacing, Tokens, expected, member_name, name, nested, refuse, token};
-use super::{Diagnostic, Span, build, habits, holes};
+use super::{build, habits, holes};
+use crate::diagnostic::{Diagnostic, Span};
 use expressions::expression;
 
 /// Commands whose arguments are words or file names.

@@ -7,12 +7,13 @@ use nom::{Err, Parser};
 use super::expressions::expression;
 use super::types::annotation;
 use super::{literals, statements};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{Case, CaseKind, CasePattern, Name, Pattern, Type};
+use crate::syntax::build;
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tokens::{
     Failure, Parsed, Spacing, Tokens, in_parentheses, member_name, name, nested, refuse, token,
 };
-use crate::syntax::{Diagnostic, build};
 
 /// Each case is one level deeper than the one before it, once it is checked.
 const MAX_CASES: usize = 300;
@@ -23,7 +24,7 @@ pub struct Parameters {
     pub types: Vec<(Name, Type)>,
 }
 
-fn together(mut parts: Vec<Parameters>, span: crate::syntax::Span) -> Parameters {
+fn together(mut parts: Vec<Parameters>, span: crate::diagnostic::Span) -> Parameters {
     if parts.len() == 1 {
         return parts.remove(0);
     }

@@ -1,7 +1,8 @@
 //! What `[T]` after a name means: mostly nothing, but it may make Doubles of Ints, or say what an array holds.
 
+use crate::diagnostic::Span;
 use crate::syntax::ast::{Expr, ExprKind, Link, LinkKind, Literal, Type};
-use crate::syntax::{Span, build};
+use crate::syntax::build;
 
 /// Gives the types that were written after `name` to what they describe. `links` are all that follow them.
 pub fn apply(name: &str, types: Vec<Type>, span: Span, links: &mut Vec<Link>) {

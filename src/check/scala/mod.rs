@@ -1,0 +1,132 @@
+//! Scala's forms, as those that the language already has. Where its meaning differs from Scala's, a warning says so.
+
+mod classes;
+mod differences;
+mod matching;
+mod ordering;
+mod setup;
+mod variables;
+mod written_types;
+
+use std::rc::Rc;
+
+pub use differences::{is_int_sum, note_sum};
+pub(super) use variables::assignment;
+
+use super::arg::{Arg, Callee, Given};
+use super::links::{Links, take_call};
+use super::names::Meaning;
+use super::{Checker, tuple};
+use crate::data::{Type, Value};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Expr, Slot};
+use crate::library::{Shape, Signature};
+use crate::syntax::ast::{self, Case, ExprKind, Literal, Name};
+use crate::syntax::build;
+
+pub(super) enum Member {
+    Done(Expr),
+    /// The receiver, whose member is an ordinary one.
+    Plain(Expr),
+}
+
+impl Checker<'_> {
+    /// A name that is neither the user's nor the table's.
+    pub(super) fn scala_name(&mut self, name: &Name, links: &mut Links) -> Result<Option<Expr>> {
+        if name.text == "null" {
+            self.warn(
+                Diagnostic::warning("null is taken as None")
+                    .at(name.span, "it prints as None, and is an error where a value is needed"),
+            );
+            return Ok(Some(Expr::constant(Value::None, Type::Nothing.optional(), name.span)));
+        }
+        Ok(self.setup_name(name, links))
+    }
+
+    pub(super) fn scala_member(&mut self, value: Expr, name: &Name, links: &mut Links) -> Result<Member> {
+        let is_context = matches!(value.ty, Type::Rdd(_)) && ["context", "sparkContext"].contains(&name.text.as_str());
+        if is_context {
+            return Ok(Member::Done(setup::context(name.span)));
+        }
+        if let Type::Setup(class) = value.ty {
+            return self.setup_member(class, name, links).map(Member::Done);
+        }
+        self.warn_of_member(&value, name);
+        if self.is_options_own(&value, &name.text) {
+            let list = self.builtin("as list", vec![value], name.span)?;
+            return self.call_with_links(name, Some(list), links).map(Member::Done);
+        }
+        let has_items = matches!(value.ty.required(), Type::Rdd(_) | Type::List(_));
+        if has_items
+            && ["collect", "collectFirst"].contains(&name.text.as_str())
+            && let Some(([only], _)) = take_call(&mut &**links)
+            && let Some(function) = self.partial_function(&only.value)
+        {
+            let span = take_call(links).map_or(name.span, |(_, end)| name.span.to(end));
+            return self.collected(value, function, Name { span, ..name.clone() }).map(Member::Done);
+        }
+        match self.with_ordering(&value.ty, name, links)? {
+            Some(plain) => self.links(value, &plain).map(Member::Done),
+            None => Ok(Member::Plain(value)),
+        }
+    }
+
+    fn partial_function(&self, expr: &ast::Expr) -> Option<Callee> {
+        let callee = match &expr.kind {
+            ExprKind::Name(text) => match self.look_up(&Name { text: text.clone(), span: expr.span })? {
+                Meaning::Function(callee) => callee,
+                _ => return None,
+            },
+            _ => self.callee(expr)?,
+        };
+        matches!(callee, Callee::Lambda(..)).then_some(callee)
+    }
+
+    /// `collect { case … }`, as in Spark: a filter by the cases, and then a map.
+    fn collected(&mut self, items: Expr, function: Callee, name: Name) -> Result<Expr> {
+        let (Callee::Lambda(lambda, env, _), span) = (&function, name.span) else { unreachable!("it is a lambda") };
+        let flag = |flag| build::literal(Literal::Bool(flag), span);
+        let mut cases: Vec<Case> =
+            lambda.cases().into_iter().flatten().map(|case| Case { body: flag(true), ..case.clone() }).collect();
+        cases.push(build::otherwise(flag(cases.is_empty())));
+        let ExprKind::Lambda(fits) = build::by_cases(cases, span).kind else { unreachable!("it is a lambda") };
+        let steps = match (items.ty.required(), name.text.as_str()) {
+            (Type::Rdd(_), _) => ["collect filter", "collect map"],
+            (_, "collectFirst") => ["find", "map"],
+            _ => ["filter", "map"],
+        };
+        let callees = [Callee::Lambda(fits, env.clone(), None), function.clone()];
+        steps.into_iter().zip(callees).try_fold(items, |items, (method, callee)| {
+            let args = vec![Arg::checked(items), Arg { name: None, given: Given::Function(callee, span) }];
+            self.call_method(&Name { text: method.into(), span }, args, None, span).map(|(call, _)| call)
+        })
+    }
+
+    /// Scala's conversions of arguments: several are one tuple, a string is its characters, and a set
+    /// or a map is a function. Gives the steps that must come before the call.
+    pub(super) fn adapt_arguments(&mut self, forms: &[&Signature], args: &mut Vec<Arg>) -> Result<Vec<(Slot, Expr)>> {
+        let mut steps = Vec::new();
+        let name = forms.first().map_or("", |form| form.name);
+        if ["println", "print", "Some"].contains(&name) && args.len() > 1 {
+            let span = args[0].span();
+            *args = vec![Arg::checked(tuple(args.drain(..).map(Arg::into_value).collect::<Result<_>>()?, span))];
+        }
+        for (at, arg) in args.iter_mut().enumerate() {
+            let Given::Value(value) = &arg.given else { continue };
+            let shapes = || forms.iter().map(|form| form.parameters.get(at).map(|parameter| &parameter.shape));
+            let wants_function =
+                |shape: Option<&Shape>| matches!(shape, Some(Shape::Function(inputs, _)) if inputs.len() == 1);
+            let span = value.span;
+            if value.ty == Type::Str && at == 0 && ["parallelize", "makeRDD"].contains(&name) {
+                arg.given = Given::Value(self.builtin("toList", vec![value.clone()], span)?);
+            } else if value.ty.listed().is_some() && arg.name.is_none() && shapes().all(wants_function) {
+                let table = self.named(value.clone(), &mut steps);
+                let look_up = move |checker: &mut Checker, keys| {
+                    checker.builtin("apply", [vec![table.clone()], keys].concat(), span)
+                };
+                arg.given = Given::Function(Callee::Native(Rc::new(look_up)), span);
+            }
+        }
+        Ok(steps)
+    }
+}

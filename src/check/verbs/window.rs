@@ -1,0 +1,166 @@
+//! `window`: a sort within partitions by key, order and place, and then one pass over each partition.
+
+use super::aggregates::{Frame, Gathering, Leaf, Neighbour, merging, packed, reading, unpacked};
+use super::summarize::WITH_PLACES;
+use super::{Call, Steps, closed, native, slot_of, spliced};
+use crate::check::{Checker, required, tuple};
+use crate::data::{Type, Value};
+use crate::diagnostic::{Result, Span};
+use crate::eval::{Expr, Slot};
+
+impl Checker<'_> {
+    pub(super) fn of_window(&mut self, call: &Call) -> Result<Expr> {
+        let (name, span) = (call.signature.name, call.span);
+        if let Some(index) = ["rowNumber", "rank", "denseRank"].iter().position(|rank| *rank == name) {
+            return Ok(self.gathering().ranks.clone().expect("a window has them").field(index, span));
+        }
+        let frame = match name {
+            "soFar" => Frame::SoFar,
+            "all" => Frame::All,
+            "last" => Frame::Last(slot_of(&self.distance(call, 1)?)),
+            _ => {
+                let (value, distance) = (self.of_each_row(&call.function("f"), call)?, self.distance(call, 0)?);
+                let variable = Expr::local(self.new_slot(), value.ty.clone().optional(), span);
+                let neighbour = Neighbour { variable: variable.clone(), value, distance, is_ahead: name == "lead" };
+                self.gathering().neighbours.push(neighbour);
+                return Ok(variable);
+            }
+        };
+        Ok(self.gathering().add_group(frame, span))
+    }
+
+    /// The argument `n`, which the driver works out, as it is the same for every row.
+    fn distance(&mut self, call: &Call, least: i64) -> Result<Expr> {
+        let (n, mut steps) = (self.detached(call.value("n").converted(&Type::Int))?, Vec::new());
+        let message = format!("the n of {} must be at least {least}", call.signature.name);
+        if n.as_constant().is_some_and(|n| n.int() < least) {
+            return call.refuse(message, &n);
+        }
+        let is_checked = n.as_constant().is_some();
+        let n = self.add_named("reach", n, &mut steps);
+        if !is_checked {
+            let check = self.expand_text(
+                &format!("assert(n >= {least}, \"{message}\")"),
+                vec![spliced("n", n.clone())],
+                call.span,
+            )?;
+            steps.push((self.new_slot(), check));
+        }
+        self.gathering().driver_steps.append(&mut steps);
+        Ok(n)
+    }
+
+    pub(super) fn window(&mut self, call: &Call) -> Result<Expr> {
+        let (span, mut steps) = (call.span, Vec::new());
+        let rows = self.add_named("rows", required(call.value("self")), &mut steps);
+        let ascending = call.value("ascending").converted(&Type::Bool);
+        let ascending = self.named(ascending, &mut steps);
+        let row = self.variable("row", rows.ty.element(), span);
+        let (key, order) = (self.key("key", &row, call)?, self.key("order", &row, call)?);
+
+        self.begin_gathering(&row);
+        let current = self.variable("row", &row.ty, span);
+        let ranks = self.variable("ranks", &Type::Tuple([Type::Int, Type::Int, Type::Int].into()), span);
+        self.gathering().ranks = Some(ranks.clone());
+        let window = Expr::constant(Value::Unit, Type::Window(0, row.ty.clone().into()), span);
+        let result = self.lifted_call(&call.function("f"), &[current.clone(), window], call);
+        let (mut gathering, result) = (self.end_gathering(), result?);
+        steps.append(&mut gathering.driver_steps);
+        let row_steps = std::mem::take(&mut gathering.row_steps);
+
+        let (so_far, all) = (gathering.leaves_of(Frame::SoFar), gathering.leaves_of(Frame::All));
+        let starts = |leaves: &[&Leaf]| packed(leaves.iter().map(|leaf| leaf.start.clone()).collect(), span);
+        let carried = tuple(vec![row.clone(), carried_values(&gathering, span), starts(&so_far), starts(&all)], span);
+        let types = carried.ty.fields();
+        let around = types[1].clone().list();
+        let [before, after, so_far_state, all_state] =
+            [("before", &around), ("after", &around), ("soFar", &types[2]), ("all", &types[3])]
+                .map(|(name, ty)| self.variable(name, ty, span));
+        let mut reads = self.read_neighbours(&gathering, &before, &after, span)?;
+        reads.extend(reading(&so_far, &so_far_state));
+        let answers = packed(gathering.totals.iter().map(|(_, answer)| answer.clone()).collect(), span);
+        let totals = self.variable("totals", &answers.ty, span);
+        for (at, (slot, _)) in gathering.totals.iter().enumerate() {
+            reads.push((*slot, unpacked(&totals, at, gathering.totals.len())));
+        }
+        let parameters = [&current, &ranks, &before, &after, &so_far_state, &totals].map(slot_of);
+
+        // Rows that tie keep their order, also when the sort goes downwards.
+        let names = vec![spliced("ascending", ascending.clone()), spliced("place", gathering.place.clone())];
+        let place = self.expand_text("if (ascending) place else -place", names, span)?;
+        let start = Expr::block(row_steps, tuple(vec![tuple(vec![key, order, place], span), carried], span));
+        let mut names = vec![
+            spliced("rows", rows),
+            spliced("ascending", ascending),
+            closed("start", vec![slot_of(&row), slot_of(&gathering.place)], start),
+            merging("mergeSoFar", &so_far, span),
+            merging("mergeAll", &all, span),
+            closed("answers", vec![slot_of(&all_state)], Expr::block(reading(&all, &all_state), answers)),
+            closed("finish", parameters.into(), Expr::block(reads, result)),
+        ];
+        for (name, is_ahead) in [("behind", false), ("ahead", true)] {
+            names.push(spliced(name, self.reach(&gathering, is_ahead, span)?));
+        }
+        let text = format!(
+            "{{ {WITH_PLACES}
+              placed.`sort in groups`(ascending).`slide window`(behind, ahead, mergeSoFar, mergeAll, answers, {})
+                .map((row, ranks, before, after, soFar, totals) => finish(row, ranks, before, after, soFar, totals)) }}",
+            !all.is_empty()
+        );
+        Ok(Expr::block(steps, self.expand_text(&text, names, span)?))
+    }
+
+    /// How many rows behind or ahead of each the function looks.
+    fn reach(&mut self, gathering: &Gathering, is_ahead: bool, span: Span) -> Result<Expr> {
+        let neighbours = gathering.neighbours.iter().filter(|neighbour| neighbour.is_ahead == is_ahead);
+        let mut distances: Vec<Expr> = neighbours.map(|neighbour| neighbour.distance.clone()).collect();
+        if !is_ahead {
+            distances.extend(recent_leaves(gathering).map(|(_, count)| Expr::local(count, Type::Int, span)));
+        }
+        let zero = Expr::constant(Value::Int(0), Type::Int, span);
+        distances.into_iter().try_fold(zero, |most, distance| self.builtin("max", vec![most, distance], span))
+    }
+
+    /// The steps that set what the function reads of the rows around. `before` ends with the row itself.
+    fn read_neighbours(&mut self, gathering: &Gathering, before: &Expr, after: &Expr, span: Span) -> Result<Steps> {
+        let count = gathering.neighbours.len() + recent_leaves(gathering).count();
+        let names = |at: usize, n: Expr| {
+            let pick = native("pick", move |_, carried| Ok(unpacked(&carried[0], at, count)));
+            vec![spliced("before", before.clone()), spliced("after", after.clone()), spliced("n", n), pick]
+        };
+        let mut steps = Vec::new();
+        for (at, neighbour) in gathering.neighbours.iter().enumerate() {
+            let text = if neighbour.is_ahead {
+                "if (n == 0) pick(before.last) else if (after.size >= n) pick(after(n - 1)) else None"
+            } else {
+                "if (before.size > n) pick(before(before.size - 1 - n)) else None"
+            };
+            steps.push((
+                slot_of(&neighbour.variable),
+                self.expand_text(text, names(at, neighbour.distance.clone()), span)?,
+            ));
+        }
+        for (at, (leaf, n)) in recent_leaves(gathering).enumerate() {
+            let mut names = names(gathering.neighbours.len() + at, Expr::local(n, Type::Int, span));
+            names.push(merging("merge", &[leaf], span));
+            steps.push((
+                slot_of(&leaf.variable),
+                self.expand_text("before.takeRight(n).map(pick).reduce(merge)", names, span)?,
+            ));
+        }
+        Ok(steps)
+    }
+}
+
+/// The leaves of `w.last(n)`, each with the slot of its `n`.
+fn recent_leaves(gathering: &Gathering) -> impl Iterator<Item = (&Leaf, Slot)> {
+    gathering
+        .leaves
+        .iter()
+        .filter_map(|leaf| if let Frame::Last(count) = leaf.frame { Some((leaf, count)) } else { None })
+}
+
+fn carried_values(gathering: &Gathering, span: Span) -> Expr {
+    let values = gathering.neighbours.iter().map(|neighbour| neighbour.value.clone());
+    packed(values.chain(recent_leaves(gathering).map(|(leaf, _)| leaf.start.clone())).collect(), span)
+}

@@ -1,0 +1,193 @@
+//! A checked expression: every name resolved, every conversion explicit.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::data::{Column, Lookup, Type, Value};
+use crate::diagnostic::Span;
+use crate::library::{Body, Signature};
+
+/// Where a parameter or a block's name is kept while an expression runs.
+pub type Slot = usize;
+
+#[derive(Clone)]
+pub struct Expr {
+    pub op: Op,
+    pub args: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum Op {
+    Const(Arc<Constant>),
+    /// A variable whose value is not known yet. It is only ever checked, not run.
+    Unknown,
+    Local(Slot, Use),
+    /// A top-level variable of a program that is being exported. Its argument is what is known of its value.
+    Variable(usize),
+    /// Makes a tuple or a record.
+    Tuple,
+    Field(usize),
+    /// Condition, then, else. `&&` and `||` are made of this.
+    If,
+    /// Each slot is set to its argument, in order; the argument left over is the result.
+    Block(Vec<Slot>),
+    /// Moves its argument to this expression's type. Most such moves change only a column's form.
+    Convert {
+        changes_values: bool,
+    },
+    Call(&'static Signature),
+    /// An argument that is a function. Its one argument is its body.
+    Lambda(Vec<Slot>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Copy,
+    /// Nothing reads this (part of the) variable later, so it can be moved and changed in place.
+    Last,
+}
+
+pub struct Constant {
+    pub value: Value,
+    column: OnceLock<Column>,
+    pub(super) table: OnceLock<Option<ConstantTable>>,
+}
+
+/// A constant map or list, made ready for looking up whole columns.
+pub struct ConstantTable {
+    pub keys: Lookup,
+    /// A map's values, and a blank after them.
+    pub values: Column,
+}
+
+impl Constant {
+    /// The value as a column of one row, made once however many batches ask.
+    pub fn column(&self, ty: &Type) -> &Column {
+        self.column.get_or_init(|| Column::from_values(ty, [&self.value]))
+    }
+}
+
+impl Expr {
+    pub fn new(op: Op, args: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        Expr { op, args, ty, span }
+    }
+
+    pub fn constant(value: Value, ty: Type, span: Span) -> Expr {
+        Expr::new(
+            Op::Const(Arc::new(Constant { value, column: OnceLock::new(), table: OnceLock::new() })),
+            Vec::new(),
+            ty,
+            span,
+        )
+    }
+
+    pub fn local(slot: Slot, ty: Type, span: Span) -> Expr {
+        Expr::new(Op::Local(slot, Use::Copy), Vec::new(), ty, span)
+    }
+
+    pub fn block(steps: Vec<(Slot, Expr)>, result: Expr) -> Expr {
+        if steps.is_empty() {
+            return result;
+        }
+        let (ty, span) = (result.ty.clone(), result.span);
+        let (slots, mut args): (Vec<Slot>, Vec<Expr>) = steps.into_iter().unzip();
+        args.push(result);
+        Expr::new(Op::Block(slots), args, ty, span)
+    }
+
+    /// Field `index` of this tuple or record. A field of an optional one is optional.
+    pub fn field(self, index: usize, span: Span) -> Expr {
+        let field = self.ty.required().fields().get(index).cloned().unwrap_or(Type::Nothing);
+        let ty = if self.ty.is_optional() { field.optional() } else { field };
+        Expr::new(Op::Field(index), vec![self], ty, span)
+    }
+
+    /// This expression as a `ty`, which its type must fit.
+    pub fn converted(self, ty: &Type) -> Expr {
+        if self.ty == *ty {
+            return self;
+        }
+        // An operator converts an RDD's rows as it reads them.
+        let (changes_values, span) = (!matches!(self.ty, Type::Rdd(_)) && self.ty.needs_conversion(ty), self.span);
+        Expr::new(Op::Convert { changes_values }, vec![self], ty.clone(), span)
+    }
+
+    pub fn as_constant(&self) -> Option<&Value> {
+        if let Op::Const(constant) = &self.op { Some(&constant.value) } else { None }
+    }
+
+    pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        test(self) || self.args.iter().any(|arg| arg.any(test))
+    }
+
+    /// Whether running it does anything but give a value.
+    pub fn has_effects(&self) -> bool {
+        self.any(&|expr| matches!(&expr.op, Op::Call(f) if matches!(f.body, Body::Effect(_) | Body::Operator(_))))
+    }
+
+    /// Whether it is a call that adds to an accumulator.
+    pub fn is_an_addition(&self) -> bool {
+        matches!(&self.op, Op::Call(f) if f.name == "add" && matches!(f.body, Body::Effect(_)))
+            && self.args[0].ty == Type::Accumulator
+    }
+
+    /// Whether its only effects are additions to accumulators, each made at most once.
+    pub fn only_adds(&self) -> bool {
+        match &self.op {
+            Op::Lambda(_) => !self.has_effects(),
+            Op::Call(f) if matches!(f.body, Body::Effect(_) | Body::Operator(_)) && !self.is_an_addition() => false,
+            _ => self.args.iter().all(Expr::only_adds),
+        }
+    }
+
+    /// Visits every part, children first.
+    pub fn rewrite(&mut self, change: &mut impl FnMut(&mut Expr)) {
+        self.args.iter_mut().for_each(|arg| arg.rewrite(change));
+        change(self);
+    }
+
+    /// The slots that this node itself sets or reads.
+    pub fn slots_mut(&mut self) -> &mut [Slot] {
+        match &mut self.op {
+            Op::Local(slot, _) => std::slice::from_mut(slot),
+            Op::Block(slots) | Op::Lambda(slots) => slots,
+            _ => &mut [],
+        }
+    }
+
+    /// If this only picks a part of the variable in `root`, perhaps through other names: that part's path.
+    pub fn path_from(&self, root: Slot) -> Option<Vec<usize>> {
+        self.path_among(&mut vec![(root, Vec::new())])
+    }
+
+    /// As [`Expr::path_from`], given the paths of the slots that are known to be such parts.
+    pub fn path_among(&self, known: &mut Vec<(Slot, Vec<usize>)>) -> Option<Vec<usize>> {
+        match &self.op {
+            Op::Local(slot, _) => known.iter().find(|entry| entry.0 == *slot).map(|entry| entry.1.clone()),
+            Op::Field(index) => self.args[0].path_among(known).map(|path| [path, vec![*index]].concat()),
+            Op::Call(function) if function.name == "identity" => self.args[0].path_among(known),
+            Op::Block(slots) => {
+                for (slot, value) in slots.iter().zip(&self.args) {
+                    let path = value.path_among(known)?;
+                    known.push((*slot, path));
+                }
+                self.args[slots.len()].path_among(known)
+            }
+            _ => None,
+        }
+    }
+
+    /// For `a._1._2` and the like: the variable, and the fields from the outside in.
+    pub fn place(&self) -> Option<(Slot, Vec<usize>)> {
+        match self.op {
+            Op::Local(slot, _) => Some((slot, Vec::new())),
+            Op::Field(index) => {
+                let (slot, mut path) = self.args[0].place()?;
+                path.push(index);
+                Some((slot, path))
+            }
+            _ => None,
+        }
+    }
+}

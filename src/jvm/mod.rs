@@ -1,0 +1,10 @@
+//! Java's rules: hash codes, regexes, formats, date patterns and random numbers.
+
+pub mod date_patterns;
+mod format;
+mod generator;
+pub mod hash;
+pub mod regexes;
+
+pub use format::format;
+pub use generator::{Draw, Generator};

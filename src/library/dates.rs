@@ -1,0 +1,182 @@
+//! Dates and timestamps. Times are UTC, and formats are Java's.
+
+use super::Table;
+use super::lift::lift;
+use super::strings::not_a;
+use crate::data::time::{self, MICROS_PER_DAY, MICROS_PER_SECOND, calendar, date, date_time};
+use crate::jvm::date_patterns;
+
+pub fn add(t: &mut Table) {
+    t.section = "Dates and times";
+    t.add(
+        "String.toDate(format: String = \"\"): Date",
+        lift!(|s: &str, format: &str| required(read_date(s, format), s, format, "Date")),
+    )
+    .doc("The date that it spells, by default as `yyyy-MM-dd`.", r#""4/3/2026".toDate("d/M/yyyy")"#, "2026-03-04");
+    t.add("String.toDateOption(format: String = \"\"): Date?", lift!(|s: &str, format: &str| read_date(s, format)))
+        .doc("The date that it spells, or None.", r#""2026-02-30".toDateOption"#, "None");
+    t.add(
+        "String.toTimestamp(format: String = \"\"): Timestamp",
+        lift!(|s: &str, format: &str| required(read_time(s, format), s, format, "Timestamp")),
+    )
+    .doc(
+        "The moment that it spells, by default in ISO form.",
+        r#""2026-03-04 10:30:00+01:00".toTimestamp"#,
+        "2026-03-04T09:30:00Z",
+    );
+    t.add(
+        "String.toTimestampOption(format: String = \"\"): Timestamp?",
+        lift!(|s: &str, format: &str| read_time(s, format)),
+    )
+    .doc("The moment that it spells, or None.", r#""noon".toTimestampOption"#, "None");
+    t.add("Int.toTimestamp(unit: String = \"s\"): Timestamp", lift!(|count: i64, unit: &str| after_1970(count, unit)))
+        .doc(
+            "The moment so many seconds (or \"ms\" or \"us\") after 1970 began; or a date's midnight.",
+            "86400.toTimestamp",
+            "1970-01-02T00:00:00Z",
+        )
+        .add("Date.toTimestamp: Timestamp", lift!(|days: i64| days * MICROS_PER_DAY))
+        .add("Timestamp.toTimestamp: Timestamp", lift!(|micros: i64| micros));
+    t.add("Timestamp.toDate: Date", lift!(|micros: i64| micros.div_euclid(MICROS_PER_DAY)))
+        .doc("The day that it falls on.", r#""2026-03-04T10:30:00Z".toTimestamp.toDate"#, "2026-03-04")
+        .add("Date.toDate: Date", lift!(|days: i64| days));
+    t.add("Date.year: Int", lift!(|days: i64| i64::from(date(days).year())))
+        .doc("The year.", r#""2026-03-04".toDate.year"#, "2026")
+        .add("Timestamp.year: Int", lift!(|micros: i64| i64::from(date_time(micros).year())));
+    t.add("Date.month: Int", lift!(|days: i64| i64::from(date(days).month())))
+        .doc("The month, from 1.", r#""2026-03-04".toDate.month"#, "3")
+        .add("Timestamp.month: Int", lift!(|micros: i64| i64::from(date_time(micros).month())));
+    t.add("Date.day: Int", lift!(|days: i64| i64::from(date(days).day())))
+        .doc("The day of the month.", r#""2026-03-04".toDate.day"#, "4")
+        .add("Timestamp.day: Int", lift!(|micros: i64| i64::from(date_time(micros).day())));
+    t.add("Timestamp.hour: Int", lift!(|micros: i64| i64::from(date_time(micros).hour())))
+        .doc("The hour, from 0 to 23.", r#""2026-03-04T10:30:00Z".toTimestamp.hour"#, "10")
+        .add("Date.hour: Int", lift!(|_days: i64| 0i64));
+    t.add("Timestamp.minute: Int", lift!(|micros: i64| i64::from(date_time(micros).minute())))
+        .doc("The minute.", r#""2026-03-04T10:30:00Z".toTimestamp.minute"#, "30")
+        .add("Date.minute: Int", lift!(|_days: i64| 0i64));
+    t.add("Timestamp.second: Int", lift!(|micros: i64| i64::from(date_time(micros).second()))).doc(
+        "The second.",
+        r#""2026-03-04T10:30:15Z".toTimestamp.second"#,
+        "15",
+    );
+    t.add("Date.dayOfWeek: Int", lift!(|days: i64| weekday(days)))
+        .doc("1 for Monday to 7 for Sunday.", r#""2026-03-04".toDate.dayOfWeek"#, "3")
+        .add("Timestamp.dayOfWeek: Int", lift!(|micros: i64| weekday(micros.div_euclid(MICROS_PER_DAY))));
+    t.add("Timestamp.epochSeconds: Int", lift!(|micros: i64| micros.div_euclid(MICROS_PER_SECOND)))
+        .doc("Whole seconds since 1970 began.", r#""1970-01-02".toDate.epochSeconds"#, "86400")
+        .add("Date.epochSeconds: Int", lift!(|days: i64| days * 86_400));
+    t.add(
+        "Date.format(format: String): String",
+        lift!(|days: i64, format: &str| date_patterns::format(days * MICROS_PER_DAY, format)),
+    )
+    .doc("As text.", r#""2026-03-04".toDate.format("EEE d MMM yyyy")"#, r#""Wed 4 Mar 2026""#)
+    .add(
+        "Timestamp.format(format: String): String",
+        lift!(|micros: i64, format: &str| date_patterns::format(micros, format)),
+    );
+    t.add(
+        "Date.plusDays(n: Int): Date",
+        lift!(|days: i64, n: i64| moment(days.saturating_add(n).saturating_mul(MICROS_PER_DAY)).map(|_| days + n)),
+    )
+    .doc("So many days later.", r#""2026-02-28".toDate.plusDays(1)"#, "2026-03-01");
+    t.later(add_calendar);
+    t.add("daysBetween(from: Date, to: Date): Int", lift!(|from: i64, to: i64| to - from))
+        .doc(
+            "Whole days from the first to the second.",
+            r#"daysBetween("2026-02-28".toDate, "2026-03-04".toDate)"#,
+            "4",
+        )
+        .add(
+            "daysBetween(from: Timestamp, to: Timestamp): Int",
+            lift!(|from: i64, to: i64| (to - from) / MICROS_PER_DAY),
+        );
+}
+
+fn add_calendar(t: &mut Table) {
+    t.add("Timestamp.plusDays(n: Int): Timestamp", lift!(|micros: i64, n: i64| later(micros, n, MICROS_PER_DAY)));
+    t.add("Timestamp.plusSeconds(n: Int): Timestamp", lift!(|micros: i64, n: i64| later(micros, n, MICROS_PER_SECOND)))
+        .doc("So many seconds later.", "0.toTimestamp.plusSeconds(90)", "1970-01-01T00:01:30Z");
+    t.add(
+        "Date.plusMonths(n: Int): Date",
+        lift!(|days: i64, n: i64| calendar::plus_months(days * MICROS_PER_DAY, n).map(|micros| micros / MICROS_PER_DAY)),
+    )
+    .doc("So many months later, or on that month's last day.", r#""2026-01-31".toDate.plusMonths(1)"#, "2026-02-28")
+    .add("Timestamp.plusMonths(n: Int): Timestamp", lift!(|micros: i64, n: i64| calendar::plus_months(micros, n)));
+    t.add(
+        "Date.truncate(unit: String): Date",
+        lift!(|days: i64, unit: &str| calendar::truncate(days * MICROS_PER_DAY, unit)
+            .map(|micros| micros / MICROS_PER_DAY)),
+    )
+    .doc(
+        "The start of its year, quarter, month, week (a Monday), day, hour or minute.",
+        r#""2026-05-04".toDate.truncate("quarter")"#,
+        "2026-04-01",
+    )
+    .add(
+        "Timestamp.truncate(unit: String): Timestamp",
+        lift!(|micros: i64, unit: &str| calendar::truncate(micros, unit)),
+    );
+    t.add(
+        "Timestamp.inZone(zone: String): Timestamp",
+        lift!(|micros: i64, zone: &str| calendar::in_zone(micros, zone)),
+    )
+    .doc(
+        "What a wall clock in that zone shows.",
+        r#""2026-07-01T10:00:00Z".toTimestamp.inZone("Europe/Paris").hour"#,
+        "12",
+    );
+    t.add("Timestamp.fromZone(zone: String): Timestamp", lift!(|micros: i64, zone: &str| calendar::from_zone(micros, zone))).doc(
+        "When a wall clock in that zone shows this. As in Java, a time that it skips is moved on, and of two the earlier is taken.",
+        r#""2026-07-01 12:00:00".toTimestamp.fromZone("Europe/Paris")"#,
+        "2026-07-01T10:00:00Z",
+    );
+    t.add("Timestamp.epochMillis: Int", lift!(|micros: i64| micros.div_euclid(1000)))
+        .doc("Whole milliseconds since 1970 began.", "2.toTimestamp.epochMillis", "2000")
+        .add("Date.epochMillis: Int", lift!(|days: i64| days * 86_400_000));
+}
+
+fn later(micros: i64, count: i64, unit: i64) -> Result<i64, &'static str> {
+    moment(micros.saturating_add(count.saturating_mul(unit)))
+}
+
+fn after_1970(count: i64, unit: &str) -> Result<i64, &'static str> {
+    match unit {
+        "s" => later(0, count, MICROS_PER_SECOND),
+        "ms" => later(0, count, 1000),
+        "us" => moment(count),
+        _ => Err("there is no such unit; write \"s\", \"ms\" or \"us\""),
+    }
+}
+
+fn weekday(days: i64) -> i64 {
+    // 1970 began on a Thursday.
+    (days + 3).rem_euclid(7) + 1
+}
+
+fn moment(micros: i64) -> Result<i64, &'static str> {
+    if time::in_range(micros) {
+        Ok(micros)
+    } else {
+        Err(
+            "this is after the year 9999 or as long before; pass unit = \"ms\" to toTimestamp if these are milliseconds",
+        )
+    }
+}
+
+fn read_date(text: &str, format: &str) -> Result<Option<i64>, String> {
+    if format.is_empty() {
+        Ok(time::parse_iso_date(text))
+    } else {
+        Ok(date_patterns::parse(text, format)?.map(|micros| micros.div_euclid(MICROS_PER_DAY)))
+    }
+}
+
+fn read_time(text: &str, format: &str) -> Result<Option<i64>, String> {
+    if format.is_empty() { Ok(time::parse_iso_timestamp(text)) } else { date_patterns::parse(text, format) }
+}
+
+fn required(read: Result<Option<i64>, String>, text: &str, format: &str, kind: &str) -> Result<i64, String> {
+    let form = if format.is_empty() { "ISO form" } else { format };
+    read?.ok_or_else(|| not_a(text, &format!("a {kind} in {form}"), &format!("another format, or to{kind}Option")))
+}
