@@ -6,7 +6,7 @@ mod clock;
 mod hosted;
 #[cfg(feature = "native")]
 mod native;
-#[cfg(any(test, not(feature = "native")))]
+#[cfg(any(test, target_family = "wasm"))]
 mod zstd_frames;
 
 #[cfg(feature = "native")]
@@ -15,5 +15,10 @@ pub use clock::{sleep, wall_clock};
 pub use hosted::*;
 #[cfg(feature = "native")]
 pub use native::*;
-#[cfg(not(feature = "native"))]
+#[cfg(target_family = "wasm")]
 pub use zstd_frames::zstd_decoder;
+
+#[cfg(not(target_family = "wasm"))]
+pub fn zstd_decoder(input: impl std::io::BufRead + 'static) -> std::io::Result<Box<dyn std::io::Read>> {
+    Ok(Box::new(zstd::Decoder::with_buffer(input)?))
+}

@@ -1,7 +1,7 @@
 //! Files and memory on Unix.
 
 use std::fs::{File, Metadata, Permissions};
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ pub const HELP_FOR_NO_PIPE: &str = "pipe it to rddsh -e '…' or to rddsh FILE.r
 
 /// What the readers use of the file system.
 pub mod fs {
-    pub use std::fs::{File, Metadata, canonicalize, create_dir_all, metadata, read, read_dir};
+    pub use std::fs::{File, Metadata, canonicalize, create_dir_all, exists, metadata, read, read_dir};
     use std::path::Path;
     pub use std::path::absolute;
 
@@ -83,10 +83,6 @@ pub fn inode(metadata: &Metadata) -> u64 {
 
 pub fn is_pipe(metadata: &Metadata) -> bool {
     metadata.file_type().is_fifo()
-}
-
-pub fn zstd_decoder(input: impl BufRead + 'static) -> io::Result<Box<dyn Read>> {
-    Ok(Box::new(zstd::Decoder::with_buffer(input)?))
 }
 
 pub fn refuse_huge_pages() {

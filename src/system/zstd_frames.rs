@@ -60,7 +60,6 @@ impl Read for Frames {
     }
 }
 
-#[cfg(all(test, feature = "native"))]
 #[test]
 fn reads_what_the_c_library_reads() {
     let packed: &[u8] = include_bytes!("../../tests/logs/twice.zstd");
