@@ -100,6 +100,7 @@ fn open_text(source: Source, files: Vec<InputFile>, partitions: usize) -> Result
         let folders: Vec<_> = file.path.ancestors().collect();
         return Err(nested_folder(folders[file.depth], folders[file.depth + 1]));
     }
+    files.iter().try_for_each(InputFile::check_is_text)?;
     Ok(if source == Source::TextFile {
         Arc::new(Lines::new(files, partitions))
     } else {

@@ -3,11 +3,11 @@
 //! It is written in a hidden folder beside its place, and one rename puts it there.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
-use tempfile::TempDir;
+use tempfile::{TempDir, TempPath};
 
 use super::writer::Compression;
 use super::{Layout, RowWriter, hive, local_path};
@@ -16,6 +16,9 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// The path that means standard output.
 const STANDARD_OUTPUT: &str = "-";
+
+/// How much of a part is copied between two looks for Ctrl-C.
+const JOINED_AT_A_TIME: u64 = 16 << 20;
 
 pub struct Destination {
     target: PathBuf,
@@ -112,31 +115,63 @@ impl Destination {
         Ok(())
     }
 
-    /// Puts `parts` files in place: joined into one, or as a folder.
-    pub fn commit(self, parts: usize) -> Result<()> {
-        check_target(&self.target, self.is_one_file, self.overwrite)?;
-        self.put_in_place(parts).map_err(|error| self.failure(error))
-    }
-
-    fn put_in_place(&self, parts: usize) -> io::Result<()> {
+    /// Puts `parts` files in place: joined into one, or as a folder. An error from `go_on` calls that off.
+    pub fn commit(self, parts: usize, go_on: impl Fn() -> Result<()>) -> Result<()> {
+        let failure = |error| self.failure(error);
         let staged = if self.is_one_file { self.part_path("", 0) } else { self.staging.path().join("parts") };
         if self.is_one_file {
-            let mut whole = File::options().append(true).open(&staged)?;
-            for part in (1..parts).map(|part| self.part_path("", part)) {
-                io::copy(&mut File::open(&part)?, &mut whole)?;
-                fs::remove_file(part)?;
-            }
+            self.join(parts, &go_on)?;
         } else {
-            File::create(staged.join("_SUCCESS"))?;
+            File::create(staged.join("_SUCCESS")).map_err(failure)?;
         }
-        let Ok(old) = fs::metadata(&self.target) else { return fs::rename(staged, &self.target) };
+        go_on()?;
+        if fs::symlink_metadata(&self.target).is_err() {
+            match self.put_in_new_place(&staged) {
+                // Another save came first.
+                Err(_) if fs::symlink_metadata(&self.target).is_ok() => {}
+                put => return put.map_err(failure),
+            }
+        }
+        check_target(&self.target, self.is_one_file, self.overwrite)?;
         // The old output is about to go, so the new one must outlive a power cut.
-        sync(&staged)?;
-        fs::set_permissions(&staged, old.permissions())?;
+        sync(&staged).map_err(failure)?;
+        go_on()?;
+        self.replace(&staged).map_err(failure)
+    }
+
+    /// Appends the other parts to the first.
+    fn join(&self, parts: usize, go_on: &impl Fn() -> Result<()>) -> Result<()> {
+        let failure = |error| self.failure(error);
+        let mut whole = File::options().append(true).open(self.part_path("", 0)).map_err(failure)?;
+        for path in (1..parts).map(|part| self.part_path("", part)) {
+            let part = File::open(&path).map_err(failure)?;
+            while io::copy(&mut (&part).take(JOINED_AT_A_TIME), &mut whole).map_err(failure)? > 0 {
+                go_on()?;
+            }
+            fs::remove_file(path).map_err(failure)?;
+        }
+        Ok(())
+    }
+
+    /// In one step that fails if another save has taken the place.
+    fn put_in_new_place(&self, staged: &Path) -> io::Result<()> {
+        if !self.is_one_file {
+            // A folder is never renamed onto a file, nor onto a folder that holds anything.
+            return fs::rename(staged, &self.target);
+        }
+        let mut file = TempPath::try_from_path(staged)?;
+        file.disable_cleanup(true);
+        Ok(file.persist_noclobber(&self.target)?)
+    }
+
+    fn replace(&self, staged: &Path) -> io::Result<()> {
+        if let Ok(old) = fs::metadata(&self.target) {
+            fs::set_permissions(staged, old.permissions())?;
+        }
         if self.is_one_file {
             return fs::rename(staged, &self.target);
         }
-        match renameat_with(CWD, &staged, CWD, &self.target, RenameFlags::EXCHANGE) {
+        match renameat_with(CWD, staged, CWD, &self.target, RenameFlags::EXCHANGE) {
             // Some file systems cannot swap. There, the old folder is moved aside first.
             Err(rustix::io::Errno::INVAL | rustix::io::Errno::NOSYS | rustix::io::Errno::NOTSUP) => {
                 let aside = self.staging.path().join("old");
@@ -205,4 +240,44 @@ fn has_only_parts(folder: &Path) -> bool {
         entry.path().is_file() && (is_part || name == "_SUCCESS")
     };
     fs::read_dir(folder).is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(is_ours)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Column;
+
+    /// Ready to commit, with `line` in each of two parts.
+    fn staged(path: &Path, overwrite: bool, line: i64) -> Destination {
+        let output = Destination::prepare(path.to_str().unwrap(), Layout::Text, overwrite, false).unwrap();
+        for part in 0..2 {
+            let mut writer = output.part("", part, &Type::Int).unwrap();
+            writer.write(&Column::ints([line])).unwrap();
+            writer.finish().unwrap();
+        }
+        output
+    }
+
+    #[test]
+    fn a_save_that_is_overtaken_at_the_last_moment_replaces_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.txt");
+        let late = staged(&path, false, 1);
+        fs::write(&path, "first\n").unwrap();
+        assert!(late.put_in_new_place(&late.part_path("", 0)).is_err());
+        assert!(late.commit(2, || Ok(())).is_err_and(|error| error.message.contains("already exists")));
+        assert_eq!(fs::read_to_string(path).unwrap(), "first\n");
+    }
+
+    #[test]
+    fn ctrl_c_while_parts_are_joined_leaves_the_old_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.txt");
+        fs::write(&path, "old\n").unwrap();
+        let output = staged(&path, true, 1);
+        let second = output.part_path("", 1);
+        let go_on = || if second.exists() { Ok(()) } else { Err(Diagnostic::interrupted()) };
+        assert!(output.commit(2, go_on).is_err());
+        assert_eq!(fs::read_to_string(path).unwrap(), "old\n");
+    }
 }

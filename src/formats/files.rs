@@ -8,7 +8,9 @@ use std::time::SystemTime;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::codec::{Codec, MAGIC_BYTES};
+use super::codec::{self, Codec};
+use super::encoding::{as_utf8, mark_of};
+use super::magic::{Binary, MAGIC_BYTES};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system;
 use crate::system::fs::{self, File, Metadata};
@@ -22,7 +24,8 @@ pub struct InputFile {
     pub magic: Vec<u8>,
     /// How many `name=value` folders lie between it and the path that the user gave.
     pub depth: usize,
-    codec: Option<Codec>,
+    is_compressed: bool,
+    binary: Option<Binary>,
     /// Set by a byte-order mark or by the user.
     encoding: Option<&'static Encoding>,
     origin: Origin,
@@ -45,22 +48,6 @@ struct Version {
 impl Version {
     fn of(metadata: &Metadata) -> Version {
         Version { len: metadata.len(), modified: metadata.modified().ok(), inode: system::inode(metadata) }
-    }
-}
-
-/// A script's text, from UTF-8 or, after a byte-order mark, UTF-16.
-pub fn read_script(path: &Path) -> Result<String> {
-    decode_script(&fs::read(path).map_err(|error| cannot_read(path, &error))?, &path.to_string_lossy())
-}
-
-pub fn decode_script(bytes: &[u8], name: &str) -> Result<String> {
-    match UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (text, ..) => {
-            let line = 1 + text.split('\u{fffd}').next().unwrap_or("").matches('\n').count();
-            Err(Diagnostic::error(format!("{name}, line {line}: this is not valid UTF-8"))
-                .help("save the script as UTF-8"))
-        }
     }
 }
 
@@ -89,9 +76,28 @@ impl InputFile {
         let mut magic = vec![0; MAGIC_BYTES];
         let read = system::read_at(file, &mut magic, 0)?;
         magic.truncate(read);
-        let encoding = Encoding::for_bom(&magic).map(|(encoding, _)| encoding);
-        let codec = Codec::of(path, &magic);
-        Ok(InputFile { path: path.into(), len: file.metadata()?.len(), magic, depth: 0, codec, encoding, origin })
+        let encoding = mark_of(&magic).map(|mark| mark.encoding);
+        let (is_compressed, binary) = (Codec::of(path, &magic).is_some(), Binary::of(path, &magic));
+        let len = file.metadata()?.len();
+        Ok(InputFile { path: path.into(), len, magic, depth: 0, is_compressed, binary, encoding, origin })
+    }
+
+    pub(super) fn is_binary(&self) -> bool {
+        self.binary.is_some()
+    }
+
+    /// Names a file of a known format that is not text.
+    pub fn check_is_text(&self) -> Result<()> {
+        self.binary.map_or(Ok(()), |binary| Err(binary.refusal(&self.path, "text")))
+    }
+
+    /// Names a file of a known format that is not Parquet.
+    #[cfg(feature = "native")]
+    pub(super) fn check_is_parquet(&self) -> Result<()> {
+        match self.binary {
+            None | Some(Binary::Parquet) => Ok(()),
+            Some(other) => Err(other.refusal(&self.path, "Parquet")),
+        }
     }
 
     pub(super) fn is_piped(&self) -> bool {
@@ -108,7 +114,7 @@ impl InputFile {
 
     /// Whether its bytes are its text, so that a task can start in the middle.
     pub fn is_splittable(&self) -> bool {
-        self.codec.is_none() && self.encoding.is_none_or(|encoding| encoding == UTF_8)
+        !self.is_compressed && self.encoding.is_none_or(|encoding| encoding == UTF_8)
     }
 
     pub fn name(&self) -> impl std::fmt::Display {
@@ -146,23 +152,20 @@ impl InputFile {
 
     /// The text of a file that cannot be cut, and else just `bytes`; without a byte-order mark.
     pub fn text(&self, bytes: Range<u64>) -> Result<Box<dyn Read>> {
+        self.check_is_text()?;
         if self.is_splittable() {
             return Ok(Box::new(self.raw(bytes.start.max(self.text_start())..bytes.end)?));
         }
-        let raw = self.raw(0..self.len)?;
-        let plain = match self.codec {
-            Some(codec) => codec.decoder(BufReader::new(raw)).map_err(|error| self.failure(error))?,
-            None => Box::new(raw),
-        };
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        Ok(Box::new(
-            decoder.encoding(self.encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(plain),
-        ))
+        let plain = codec::unpack(Box::new(self.raw(0..self.len)?), &self.path).map_err(|error| self.failure(error))?;
+        match Binary::of(&self.path.with_extension(""), &plain.magic) {
+            Some(binary) => Err(binary.refusal(&self.path, "text").note("it is compressed too, so unpack it first")),
+            None => Ok(as_utf8(plain.bytes, self.encoding)),
+        }
     }
 
     /// Where in a splittable file its text starts.
     pub fn text_start(&self) -> u64 {
-        if self.is_splittable() { Encoding::for_bom(&self.magic).map_or(0, |(_, len)| len as u64) } else { 0 }
+        if self.is_splittable() { mark_of(&self.magic).map_or(0, |mark| mark.len) } else { 0 }
     }
 
     /// At most `limit` bytes of its text, and whether that is all of it.

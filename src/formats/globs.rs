@@ -1,37 +1,54 @@
 //! Hadoop's globs: `*`, `?`, `[a-c]`, `[^a]`, `{a,b}` and `\`. Besides those, `**` is any depth of folders.
 
 use std::collections::{BTreeSet, HashSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
+use super::braces::Braces;
 use super::files::cannot_read;
+use crate::data::text::shorten;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::fs;
 
-/// Braces multiply, so a short glob could stand for any number of paths.
-const MAX_ALTERNATIVES: usize = 10_000;
-
 /// The paths that exist and match, but for hidden ones.
-pub fn matches(glob: &str) -> Result<BTreeSet<PathBuf>> {
+pub fn matches(glob: &str, braces: &mut Braces) -> Result<BTreeSet<PathBuf>> {
     let mut found = BTreeSet::new();
-    for alternative in alternatives(glob)? {
+    for alternative in braces.expand(glob).map_err(|reason| invalid(glob, &reason))? {
         let mut paths = vec![PathBuf::from(if alternative.starts_with('/') { "/" } else { "" })];
         let mut names: Vec<&str> = alternative.split('/').filter(|name| !name.is_empty()).collect();
+        names.dedup_by(|name, before| *name == "**" && *before == "**");
         if names.last() == Some(&"**") {
             names.push("*");
         }
         for name in names {
-            paths = if name == "**" { with_subfolders(paths)? } else { children(&paths, name, glob)? };
+            paths = match name {
+                _ if paths.is_empty() => break,
+                "**" => with_subfolders(paths)?,
+                // Many folders have one parent, whose files count once.
+                ".." => distinct_folders(children(&paths, name, glob)?),
+                _ => children(&paths, name, glob)?,
+            };
         }
         found.extend(paths.into_iter().filter(|path| !is_hidden(path)));
     }
     Ok(found)
 }
 
-/// Spark passes over such names: `_SUCCESS`, `.part-00000.crc`, `_temporary`.
+/// What is not data: `_SUCCESS`, `.part-00000.crc`, `_temporary`, a file that Hadoop is still copying, and the
+/// marker that stands for a folder on S3.
 pub fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['_', '.']))
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(['_', '.']) || name.ends_with("._COPYING_") || name.ends_with("_$folder$")
+}
+
+/// An error if that cannot be told, as inside a folder that may not be read.
+pub fn exists(path: &Path) -> Result<bool> {
+    match fs::exists(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotADirectory | ErrorKind::InvalidFilename) => Ok(false),
+        told => told.map_err(|error| cannot_read(path, &error)),
+    }
 }
 
 /// What is in a folder. The empty path is the working directory.
@@ -41,22 +58,38 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     paths.map_err(|error| cannot_read(folder, &error))
 }
 
-fn is_folder(path: &Path) -> bool {
-    path.as_os_str().is_empty() || fs::is_dir(path)
+fn is_folder(path: &Path) -> Result<bool> {
+    if path.as_os_str().is_empty() || fs::is_dir(path) { Ok(true) } else { exists(path).map(|_| false) }
 }
 
 /// The entries of `folders` that match `name`, which is one step of `glob`.
 fn children(folders: &[PathBuf], name: &str, glob: &str) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
     if !name.contains(['*', '?', '[', '\\']) {
-        return Ok(folders.iter().map(|folder| folder.join(name)).filter(|path| fs::is_there(path)).collect());
+        for path in folders.iter().map(|folder| folder.join(name)) {
+            found.extend(exists(&path)?.then_some(path));
+        }
+        return Ok(found);
     }
     let pattern = Pattern::new(&in_unix_syntax(name)).map_err(|error| invalid(glob, error.msg))?;
     let is_match = |path: &PathBuf| pattern.matches(&path.file_name().unwrap_or_default().to_string_lossy());
-    let mut found = Vec::new();
-    for folder in folders.iter().filter(|path| is_folder(path)) {
-        found.extend(entries(folder)?.into_iter().filter(is_match));
+    for folder in folders {
+        if is_folder(folder)? {
+            found.extend(entries(folder)?.into_iter().filter(is_match));
+        }
     }
     Ok(found)
+}
+
+/// The same for all the paths that lead to one folder.
+fn identity(folder: &Path) -> PathBuf {
+    fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.into())
+}
+
+fn distinct_folders(mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    folders.retain(|folder| seen.insert(identity(folder)));
+    folders
 }
 
 fn with_subfolders(mut waiting: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
@@ -64,7 +97,7 @@ fn with_subfolders(mut waiting: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
     // Links can lead to one folder twice, or in a circle.
     let mut seen = HashSet::new();
     while let Some(path) = waiting.pop() {
-        if is_folder(&path) && seen.insert(fs::canonicalize(Path::new(".").join(&path)).ok()) {
+        if is_folder(&path)? && seen.insert(identity(&path)) {
             waiting.extend(entries(&path)?.into_iter().filter(|entry| !is_hidden(entry)));
             folders.push(path);
         }
@@ -95,58 +128,6 @@ fn in_unix_syntax(name: &str) -> String {
     spelt
 }
 
-/// The braces and commas of `text` that no backslash escapes, and where they are.
-fn punctuation(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut is_escaped = false;
-    text.char_indices().filter(move |(_, character)| {
-        let counts = !is_escaped && matches!(character, '{' | '}' | ',');
-        is_escaped = !is_escaped && *character == '\\';
-        counts
-    })
-}
-
-/// Cuts at the commas that are outside braces.
-pub fn split_at_commas(text: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    let mut start = 0;
-    let mut depth = 0usize;
-    for (at, mark) in punctuation(text) {
-        match mark {
-            '{' => depth += 1,
-            '}' => depth = depth.saturating_sub(1),
-            _ if depth == 0 => {
-                parts.push(&text[start..at]);
-                start = at + 1;
-            }
-            _ => {}
-        }
-    }
-    parts.push(&text[start..]);
-    parts
-}
-
-/// The globs without braces that `glob` stands for.
-fn alternatives(glob: &str) -> Result<Vec<String>> {
-    let mut done = Vec::new();
-    let mut waiting = vec![glob.to_string()];
-    while let Some(next) = waiting.pop() {
-        if done.len() + waiting.len() >= MAX_ALTERNATIVES {
-            return Err(invalid(glob, &format!("its braces stand for more than {MAX_ALTERNATIVES} paths")));
-        }
-        // The last brace to open has no others inside it.
-        let Some((open, _)) = punctuation(&next).filter(|(_, mark)| *mark == '{').last() else {
-            done.push(next);
-            continue;
-        };
-        let close = punctuation(&next).find(|(at, mark)| *at > open && *mark == '}');
-        let (close, _) = close.ok_or_else(|| invalid(glob, "a { is never closed"))?;
-        for choice in split_at_commas(&next[open + 1..close]) {
-            waiting.push([&next[..open], choice, &next[close + 1..]].concat());
-        }
-    }
-    Ok(done)
-}
-
 fn invalid(glob: &str, reason: &str) -> Diagnostic {
-    Diagnostic::error(format!("{glob} is not a valid glob: {reason}"))
+    Diagnostic::error(format!("{} is not a valid glob: {reason}", shorten(glob, 80)))
 }

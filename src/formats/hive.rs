@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
+#[cfg(feature = "native")]
+use crate::diagnostic::{Diagnostic, Result};
+
 const NONE: &str = "__HIVE_DEFAULT_PARTITION__";
 
 /// A folder's column, and its value unless that is None.
 pub fn name_and_value(folder: &Path) -> Option<(String, Option<String>)> {
     let (name, value) = folder.file_name()?.to_str()?.split_once('=')?;
-    let value = (value != NONE && !value.is_empty()).then(|| unescaped(value));
+    let value = (value != NONE).then(|| unescaped(value));
     (!name.is_empty() && !name.starts_with('.')).then(|| (unescaped(name), value))
 }
 
 /// DuckDB escapes each byte of a letter outside ASCII, where Hive leaves the letter.
-fn unescaped(text: &str) -> String {
+pub fn unescaped(text: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
     while let [first, after @ ..] = rest {
         let digit = |at: usize| char::from(*after.get(at)?).to_digit(16);
@@ -27,12 +30,17 @@ fn unescaped(text: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Empty text has no folder of its own, and goes with None.
+/// Spark reads no folder of empty text, and would save that as None. So text that would not read back is an error.
 #[cfg(feature = "native")]
-pub fn folder_name(name: &str, value: &str) -> String {
+pub fn folder_name(name: &str, value: Option<&str>) -> Result<String> {
     let escaped = |text: &str| -> String {
         let is_special = |c: char| c.is_ascii_control() || "\"#%'*/:=?\\{[]^".contains(c);
         text.chars().map(|c| if is_special(c) { format!("%{:02X}", c as u32) } else { c.into() }).collect()
     };
-    format!("{}={}", escaped(name), if value.is_empty() { NONE.into() } else { escaped(value) })
+    if let Some(text @ ("" | NONE)) = value {
+        let error = format!("`{name}` is the text \"{text}\" in some rows, and its folder would read back as None");
+        let help = "before saving, replace that text with None or with a word, or leave the field out of partitionBy";
+        return Err(Diagnostic::error(error).note("nothing was saved").help(help));
+    }
+    Ok(format!("{}={}", escaped(name), value.map_or(NONE.into(), escaped)))
 }

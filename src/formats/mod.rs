@@ -1,41 +1,52 @@
 //! Text, CSV, JSON and Parquet, in and out. RDDs are unknown here: an input is so many partitions.
 
+mod braces;
 mod codec;
 pub mod csv;
 #[cfg(feature = "native")]
 mod destination;
+mod encoding;
 mod event_log;
 mod files;
 mod findings;
+mod folder_columns;
 mod folders;
+mod formulas;
 mod globs;
 mod hive;
 pub mod json;
 mod lenient;
 mod listing;
+mod magic;
 mod own_file;
 #[cfg(feature = "native")]
 pub mod parquet;
 mod pieces;
 mod places;
 mod row_group;
+mod saved_json;
 mod scalar;
+mod sinks;
 mod splits;
 mod table;
+mod table_formats;
 pub mod text;
 #[cfg(feature = "native")]
 mod writer;
 
 #[cfg(feature = "native")]
 pub use destination::Destination;
+pub use encoding::{decode_script, read_script};
 pub use event_log::{LogFiles, LogPart};
-pub use files::{InputFile, decode_script, read_script};
+pub use files::InputFile;
 pub use findings::{Findings, skipped_rows};
-pub use folders::{Constants, FolderColumns, Foldered, Unopened};
+pub use folder_columns::{FolderColumns, with_folder_columns};
+pub use folders::{Constants, Foldered, Unopened};
+pub use formulas::Formulas;
 #[cfg(feature = "native")]
 pub use hive::folder_name;
 pub use lenient::Lenient;
-pub use listing::{Pipes, list_files, local_path, nested_folder};
+pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested_folder};
 pub use own_file::write_own_file;
 pub use places::{LineCounter, Numbering};
 pub use row_group::{Coded, RowGroup};

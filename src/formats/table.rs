@@ -1,6 +1,9 @@
 //! Rows as the columns of a table, and as lines of CSV.
 
-use super::scalar;
+use std::borrow::Cow;
+
+use super::saved_json::{Place, saved_json};
+use super::{Formulas, scalar};
 use crate::data::{Type, Value, text};
 
 /// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
@@ -23,23 +26,16 @@ fn in_quotes(cell: &str) -> String {
     format!("\"{}\"", cell.replace('"', "\"\""))
 }
 
-pub fn csv_header(columns: &Type, separator: char) -> String {
-    let names = columns
-        .field_names()
-        .into_iter()
-        .map(|name| if needs_quotes(&name, separator) { in_quotes(&name) } else { name });
-    names.collect::<Vec<_>>().join(&separator.to_string())
+pub fn csv_header(columns: &Type, separator: char, formulas: &mut Formulas) -> String {
+    let written = |name: &String| {
+        let name = formulas.pass(name);
+        if needs_quotes(&name, separator) { in_quotes(&name) } else { name.into() }
+    };
+    columns.field_names().iter().map(written).collect::<Vec<_>>().join(&separator.to_string())
 }
 
 /// Writes one row. Text that would read back as None or as another type goes in quotes.
-pub fn csv_line(
-    cells: &[Value],
-    types: &[Type],
-    separator: char,
-    guard_formulas: bool,
-    out: &mut String,
-) -> Option<String> {
-    let mut formula = None;
+pub fn csv_line(cells: &[Value], types: &[Type], separator: char, formulas: &mut Formulas, out: &mut String) {
     // A row of empty cells would be passed over, so one of them is written as `""`.
     let marked = cells.iter().all(Value::is_none).then(|| types.iter().position(|ty| !ty.is_text()).unwrap_or(0));
     for (at, (cell, ty)) in cells.iter().zip(types).enumerate() {
@@ -49,22 +45,21 @@ pub fn csv_line(
             // In a column of text, `""` would read back as the empty string.
             Value::None => out.push_str(if ty.is_text() { "\"\" " } else { "\"\"" }),
             Value::Str(cell) => {
-                let is_formula = cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r'])
-                    && cell.parse::<f64>().is_err();
-                if is_formula && guard_formulas {
-                    out.push_str(&in_quotes(&format!("'{cell}")));
+                let passed = formulas.pass(cell);
+                if let Cow::Owned(guarded) = passed {
+                    out.push_str(&in_quotes(&guarded));
                     continue;
                 }
-                formula = formula.or_else(|| is_formula.then(|| cell.to_string()));
                 let is_plain =
                     !cell.is_empty() && !needs_quotes(cell, separator) && scalar::type_of(cell, b'.') == Type::Str;
                 if is_plain { out.push_str(cell) } else { out.push_str(&in_quotes(cell)) }
             }
             Value::Tuple(_) | Value::List(_) | Value::Map(_) => {
-                out.push_str(&in_quotes(&text::to_json(cell, ty).to_string()))
+                // A Map with the key None is no object, but it can be a list of pairs.
+                let json = saved_json(cell, ty, Place::Cell).unwrap_or_else(|| text::to_json(cell, ty));
+                out.push_str(&in_quotes(&json.to_string()))
             }
             _ => out.push_str(&text::to_string(cell, ty)),
         }
     }
-    formula
 }

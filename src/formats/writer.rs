@@ -3,14 +3,21 @@
 use std::fs::File;
 use std::io::{self, Write};
 
+use super::Formulas;
 use super::parquet::ParquetWriter;
+use super::saved_json::{NONE_AS_KEY, Place, saved_json};
 use super::table::{columns_of, csv_header, csv_line};
 use crate::data::{Column, Type, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
     Text,
-    Csv { separator: char, has_header: bool, guard_formulas: bool },
+    /// Unless `guard_formulas` says what to do with a formula, one is an error.
+    Csv {
+        separator: char,
+        has_header: bool,
+        guard_formulas: Option<bool>,
+    },
     Json,
     Parquet,
 }
@@ -20,8 +27,7 @@ pub struct RowWriter {
     row: Type,
     columns: Type,
     out: Out,
-    /// The first text that a spreadsheet would run as a formula, and was written as it is.
-    formula: Option<String>,
+    formulas: Formulas,
 }
 
 enum Out {
@@ -47,7 +53,11 @@ impl Sink {
         Ok(match compression {
             None => Sink::Plain(file),
             Some(Compression::Gzip) => Sink::Gzip(flate2::write::GzEncoder::new(file, flate2::Compression::default())),
-            Some(Compression::Zstd) => Sink::Zstd(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?),
+            Some(Compression::Zstd) => {
+                let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                encoder.include_checksum(true)?;
+                Sink::Zstd(encoder)
+            }
         })
     }
 
@@ -70,15 +80,17 @@ impl Sink {
 
 impl RowWriter {
     pub fn new(file: File, layout: Layout, compression: Option<Compression>, row: &Type) -> io::Result<RowWriter> {
-        let columns = if layout == Layout::Json { with_named_fields(&columns_of(row)) } else { columns_of(row) };
+        let columns = columns_of(row);
+        let guards = matches!(layout, Layout::Csv { guard_formulas: Some(true), .. });
+        let mut formulas = Formulas { guards, first: None };
         let out = match layout {
             Layout::Parquet => Out::Parquet(Box::new(ParquetWriter::new(file, columns.clone())?)),
             Layout::Csv { separator, has_header: true, .. } => {
-                Out::Text(Sink::new(file, compression)?, csv_header(&columns, separator) + "\n")
+                Out::Text(Sink::new(file, compression)?, csv_header(&columns, separator, &mut formulas) + "\n")
             }
             _ => Out::Text(Sink::new(file, compression)?, String::new()),
         };
-        Ok(RowWriter { layout, row: row.clone(), columns, out, formula: None })
+        Ok(RowWriter { layout, row: row.clone(), columns, out, formulas })
     }
 
     pub fn write(&mut self, rows: &Column) -> io::Result<()> {
@@ -92,12 +104,13 @@ impl RowWriter {
             match (self.layout, rows) {
                 (Layout::Text, Column::Str(strings)) => lines.push_str(strings.get(row)),
                 (Layout::Text, _) => lines.push_str(&text::to_string(&rows.value(row), &self.row)),
-                (Layout::Csv { separator, guard_formulas, .. }, _) => {
-                    let formula =
-                        csv_line(records.value(row).items(), self.columns.fields(), separator, guard_formulas, lines);
-                    self.formula = self.formula.take().or(formula);
+                (Layout::Csv { separator, .. }, _) => {
+                    csv_line(records.value(row).items(), self.columns.fields(), separator, &mut self.formulas, lines)
                 }
-                _ => lines.push_str(&text::to_json(&records.value(row), &self.columns).to_string()),
+                _ => {
+                    let object = saved_json(&records.value(row), &self.columns, Place::Line);
+                    lines.push_str(&object.ok_or_else(|| io::Error::other(NONE_AS_KEY))?.to_string());
+                }
             }
             lines.push('\n');
         }
@@ -108,8 +121,12 @@ impl RowWriter {
         Ok(())
     }
 
-    /// Gives a cell that a spreadsheet would run, if one was written.
-    pub fn finish(self) -> io::Result<Option<String>> {
+    /// A cell so far that a spreadsheet would run, if the caller has not said what to do with those.
+    pub fn unwanted_formula(&self) -> Option<&str> {
+        self.formulas.first.as_deref().filter(|_| matches!(self.layout, Layout::Csv { guard_formulas: None, .. }))
+    }
+
+    pub fn finish(self) -> io::Result<()> {
         match self.out {
             Out::Text(mut file, lines) => {
                 file.write_all(lines.as_bytes())?;
@@ -117,18 +134,6 @@ impl RowWriter {
             }
             Out::Parquet(writer) => writer.finish()?,
         }
-        Ok(self.formula)
-    }
-}
-
-/// A tuple is saved as an object of `_1`, `_2`…, as an array of mixed types would not read back.
-fn with_named_fields(ty: &Type) -> Type {
-    match ty {
-        Type::Tuple(_) | Type::Record(..) => {
-            Type::record(ty.field_names().into_iter().zip(ty.fields().iter().map(with_named_fields)))
-        }
-        Type::List(item) => with_named_fields(item).list(),
-        Type::Option(inner) => with_named_fields(inner),
-        other => other.clone(),
+        Ok(())
     }
 }

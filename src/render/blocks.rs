@@ -30,7 +30,7 @@ pub fn of_output(output: Output, style: Style, sources: &Sources) -> Result<Vec<
 /// As a terminal would have it.
 fn printed(output: Output, style: Style, sources: &Sources) -> Result<Vec<Json>> {
     let mut out = Vec::new();
-    Printer { out: &mut out, style, sources, formula: None }.print(output)?;
+    Printer { out: &mut out, style, sources, formulas: Default::default() }.print(output)?;
     let printed = String::from_utf8_lossy(&out);
     Ok(vec![text(printed.strip_suffix('\n').unwrap_or(&printed))])
 }

@@ -17,6 +17,7 @@ pub use page::page;
 
 use crate::data::text::{counted, to_json, to_string};
 use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
+use crate::formats::Formulas;
 use crate::output::{Output, Part, Report, ResultRows};
 use crate::typeset;
 
@@ -57,8 +58,8 @@ pub struct Printer<'a> {
     pub out: &'a mut dyn Write,
     pub style: Style,
     pub sources: &'a Sources,
-    /// A CSV cell that was printed, and that a spreadsheet would run.
-    pub formula: Option<String>,
+    /// Notes a CSV cell that was printed, and that a spreadsheet would run.
+    pub formulas: Formulas,
 }
 
 impl Printer<'_> {

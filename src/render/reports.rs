@@ -7,7 +7,7 @@ use super::{Format, Printer};
 use crate::data::text::{counted, duration, id_runs, large_byte_size};
 use crate::data::{Type, Value};
 use crate::diagnostic::Result;
-use crate::formats::csv_line;
+use crate::formats::{Formulas, csv_line};
 use crate::output::{CellFormat, Col, Table};
 use crate::typeset;
 
@@ -68,7 +68,14 @@ impl Printer<'_> {
                     Err(_) => Some(on_one_line(cell)).filter(|cell| !cell.is_empty()).into(),
                 };
                 let mut line = String::new();
-                csv_line(&Vec::from_iter(row.iter().map(value)), &vec![Type::Str; row.len()], ',', true, &mut line);
+                let mut formulas = Formulas { guards: true, first: None };
+                csv_line(
+                    &Vec::from_iter(row.iter().map(value)),
+                    &vec![Type::Str; row.len()],
+                    ',',
+                    &mut formulas,
+                    &mut line,
+                );
                 self.line(&line)
             }),
             Format::Markdown => {

@@ -107,11 +107,12 @@ impl Printer<'_> {
 
     fn csv_rows(&mut self, mut rows: ResultRows) -> Result<()> {
         let (columns, is_one_column) = (columns_of(&rows.ty), rows.ty.fields().is_empty());
-        self.text(&csv_header(&columns, ','))?;
+        let header = csv_header(&columns, ',', &mut self.formulas);
+        self.text(&header)?;
         rows.head.try_for_each(|row| {
             let (row, mut line) = (row?, String::new());
             let cells = if is_one_column { std::slice::from_ref(&row) } else { row.items() };
-            self.formula = self.formula.take().or(csv_line(cells, columns.fields(), ',', false, &mut line));
+            csv_line(cells, columns.fields(), ',', &mut self.formulas, &mut line);
             self.text(&line)
         })
     }

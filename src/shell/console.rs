@@ -1,14 +1,16 @@
 //! The front end on standard output and standard error.
 
-use std::io::{BufWriter, IsTerminal, Stdout, Write};
+use std::io::{BufWriter, IsTerminal, Write};
 
 use clap::ValueEnum;
 
 use super::pager::Pager;
 use super::progress::Bars;
+use super::stdout::Stdout;
 use super::terminal;
 use crate::data::text::quoted;
 use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
+use crate::formats::Formulas;
 use crate::history::Progress;
 use crate::output::{Entry, Front, Output, Reply, Setting};
 use crate::render::{self, Format, Printer, Style};
@@ -42,8 +44,8 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(format: Format, color: Color, pager: Option<Pager>) -> Console {
-        let (out, rows) = (BufWriter::with_capacity(1 << 16, std::io::stdout()), 20);
+    pub fn new(format: Format, color: Color, pager: Option<Pager>, out: Stdout) -> Console {
+        let (out, rows) = (BufWriter::with_capacity(1 << 16, out), 20);
         let style = style(format, color, rows);
         Console {
             format,
@@ -99,8 +101,8 @@ impl Front for Console {
         self.bars.clear();
         let mut held = self.may_page(&output).then(Vec::new);
         let out: &mut dyn Write = if let Some(held) = &mut held { held } else { &mut self.out };
-        let mut printer = Printer { out, style: self.style, sources, formula: None };
-        let (mut printed, formula) = (printer.print(output), printer.formula);
+        let mut printer = Printer { out, style: self.style, sources, formulas: Formulas::default() };
+        let (mut printed, formula) = (printer.print(output), printer.formulas.first);
         if let Some(held) = held {
             printed = printed.and(self.page_if_long(&String::from_utf8_lossy(&held), sources));
         }
@@ -110,7 +112,7 @@ impl Front for Console {
             self.has_warned_of_formulas = true;
             let warning =
                 Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
-            self.diagnose(&warning.help("saveAsCsv(path, guardFormulas = true) puts ' before such text"), sources);
+            self.diagnose(&warning.help("saveAsCsv(\"-\", guardFormulas = true) puts ' before such text"), sources);
         }
         if self.is_in_job && self.style.terminal.is_none() {
             return printed;

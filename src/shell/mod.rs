@@ -7,6 +7,7 @@ mod manual;
 mod pager;
 mod progress;
 mod prompt;
+mod stdout;
 mod terminal;
 
 use std::io::{IsTerminal, Read};
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::Parser;
+use regex::Regex;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::driver::Config;
@@ -25,6 +27,7 @@ use crate::session::Session;
 use crate::spark::Cluster;
 use console::Console;
 use flags::Flags;
+use stdout::Stdout;
 
 /// Nesting is limited, but a checked expression can still be some thousands of calls deep.
 const STACK_BYTES: usize = 256 << 20;
@@ -56,6 +59,13 @@ struct Script {
     text: String,
 }
 
+impl Script {
+    /// Only a save or a command can. It errs towards yes, which at worst runs a script that nobody listens to.
+    fn may_write_files(&self) -> bool {
+        Regex::new(r"saveAs|(?m:^|[\s;{/]):[a-z]").expect("it is well formed").is_match(&self.text)
+    }
+}
+
 fn script(flags: &Flags, is_piped: bool) -> Result<Option<Script>> {
     let (name, text) = match (&flags.text, flags.file()) {
         (Some(text), _) => ("-e".into(), text.clone()),
@@ -81,7 +91,10 @@ fn run(flags: &Flags) -> ExitCode {
         Config { cores: flags.cores(), memory: flags.memory(), interrupted, stdin_is_taken: is_piped || has_prompt };
     // A script must not wait for a reader, nor a talk for a key that the speaker does not expect.
     let pager = pager::Pager::of_the_user().filter(|_| has_prompt && !flags.demo);
-    let mut session = Session::new(config, flags.args(), Box::new(Console::new(flags.format, flags.color, pager)));
+    let script = script(flags, is_piped);
+    let may_write_files = has_prompt || matches!(&script, Ok(Some(script)) if script.may_write_files());
+    let console = Console::new(flags.format, flags.color, pager, Stdout::new(may_write_files));
+    let mut session = Session::new(config, flags.args(), Box::new(console));
     if has_prompt && !flags.demo {
         prompt::run_init_file(&mut session);
     }
@@ -91,7 +104,7 @@ fn run(flags: &Flags) -> ExitCode {
         session.screen.diagnose(&error);
         return exit_code(Some(error));
     }
-    let ran = script(flags, is_piped).and_then(|script| match script {
+    let ran = script.and_then(|script| match script {
         Some(script) if flags.demo => {
             session.parse_script(&script.name, talk.insert(script.text)).map(|_| Flow::Continue)
         }

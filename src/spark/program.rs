@@ -76,11 +76,12 @@ pub struct Reading {
 }
 
 /// The `name=value` folders that a reader's files lie in.
-#[derive(Clone, Copy)]
 pub struct Folders {
     pub depth: usize,
     /// The fields from this one on come from them.
     pub first_field: usize,
+    /// The field that each of them gives. An earlier one has the name of a column in the files.
+    pub places: Vec<usize>,
 }
 
 pub enum Reader {

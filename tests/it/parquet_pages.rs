@@ -8,7 +8,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::file::properties::{WriterProperties, WriterVersion};
 use serde_json::json;
 
-use crate::support::Folder;
+use crate::support::{Folder, finish};
 
 const ROWS: usize = 9000;
 
@@ -21,7 +21,7 @@ struct Row {
     text: Option<String>,
 }
 
-fn rows(random: &mut Rng) -> Vec<Row> {
+fn rows(random: &mut Rng, count: usize) -> Vec<Row> {
     let (spread, nulls) = (1 << random.u32(0..14), *random.choice(&[0.0, 0.0, 0.1, 0.99]).unwrap());
     let mut some = || (random.f64() >= nulls).then(|| random.i64(-spread..spread));
     let row = |id| Row {
@@ -32,7 +32,7 @@ fn rows(random: &mut Rng) -> Vec<Row> {
         day: some().map(|n| n as i32),
         text: some().map(|n| "é".repeat(n.unsigned_abs() as usize % 90) + &n.to_string()),
     };
-    (0..ROWS as i64).map(row).collect()
+    (0..count as i64).map(row).collect()
 }
 
 fn file(rows: &[Row], random: &mut Rng) -> Vec<u8> {
@@ -69,7 +69,7 @@ fn every_layout_gives_the_rows_that_were_written() {
     ];
     for seed in 0..16 {
         let mut random = Rng::with_seed(seed);
-        let rows = rows(&mut random);
+        let rows = rows(&mut random, ROWS);
         let shown = "map(r => (r.id, r.n, r.x, r.price, r.day.map(_.epochSeconds / 86400), r.text)).collect";
         let script: String =
             filters.iter().map(|(test, _)| format!("parquet(\"t\").filter(r => {test}).{shown}\n")).collect();
@@ -86,16 +86,42 @@ fn every_layout_gives_the_rows_that_were_written() {
 }
 
 #[test]
-fn a_damaged_page_is_an_error_and_never_a_panic() {
+fn damage_anywhere_is_an_error_that_names_the_file_and_never_a_panic() {
     let mut random = Rng::with_seed(3);
-    let whole = file(&rows(&mut random)[..200], &mut random);
     let folder = Folder::new();
-    for _ in 0..60 {
-        let mut bytes = whole.clone();
-        for _ in 0..8 {
-            bytes[random.usize(4..whole.len() / 2)] = random.u8(..);
+    let nested = "parallelize(1 to 40).map(n => (text = n.toString, l = List(n % 3 > 0), m = Map(n -> (x = 0.5))))";
+    folder.objects(&[], &format!("{nested}.saveAsParquet(\"nested.parquet\")"));
+    let nested = std::fs::read(folder.path("nested.parquet")).unwrap();
+    let mut script = String::new();
+    for n in 0..600 {
+        let mut bytes = if n % 3 == 0 { nested.clone() } else { file(&rows(&mut random, 40), &mut random) };
+        let at = random.usize(4..bytes.len() - 13);
+        if random.bool() {
+            bytes[at] ^= 1 << random.u8(..8)
+        } else {
+            bytes[at..at + 5].fill(0)
         }
-        let ran = folder.write("t", bytes).run(&[], "parquet(\"t\").filter(_.text != \"1\").collect.size");
-        assert!(!ran.err.contains("internal error") && ran.code.is_some_and(|code| code <= 1), "{}", ran.err);
+        folder.write(&format!("damaged-{n}"), bytes);
+        script += &format!("parquet(\"damaged-{n}\").filter(_ => true).collect.size\n");
+    }
+    // At the prompt, an error ends only its own line.
+    let mut command = folder.command(&["-i"]);
+    command.env("RUST_BACKTRACE", "1");
+    let ran = finish(command, &script);
+    let errors: Vec<&str> = ran.err.lines().filter(|line| line.starts_with("Error")).collect();
+    assert!(errors.len() > 100 && errors.iter().all(|error| error.contains("damaged-")), "{errors:#?}");
+    assert!(ran.code == Some(0) && !ran.err.contains("panicked"), "{}", ran.err);
+}
+
+#[test]
+fn a_page_that_does_not_match_its_checksum_is_an_error() {
+    // Written by pyarrow with `write_page_checksum` and no compression: one plain number, and one in a list.
+    let whole = include_bytes!("../spark/data/checksums.parquet");
+    let folder = Folder::new();
+    assert_eq!(folder.write("t", whole).value("parquet(\"t\").first"), json!({"n": 0x0102_0304, "l": [0x0506_0708]}));
+    for number in [0x0102_0304_i64, 0x0506_0708] {
+        let mut bytes = whole.to_vec();
+        bytes[whole.windows(8).position(|bytes| bytes == number.to_le_bytes()).unwrap()] ^= 1;
+        folder.write("t", bytes).fails(&[], "parquet(\"t\").first", &["does not match its checksum"]);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::support::{BINARY, Folder, eventually, finish};
 use serde_json::json;
+use std::io::{BufRead, BufReader};
 
 #[test]
 fn what_is_saved_reads_back_equal() {
@@ -90,10 +91,99 @@ fn a_full_disk_leaves_what_was_there() {
 }
 
 #[test]
-fn formulas_are_warned_of_or_guarded() {
+fn a_formula_stops_a_save_unless_it_is_guarded_or_allowed() {
+    for formula in ["=1+1", "\\t=A1", "@SUM(A1)", "+1+LOG10(5)", "-2+3+cmd|' /C calc'!A0"] {
+        let folder = Folder::new();
+        let save = |arguments: &str| format!("parallelize(List(\"a\", \"{formula}\"), 2).saveAsCsv({arguments})");
+        for arguments in ["\"a.csv\"", "\"a\"", "\"a.csv.gz\"", "\"-\""] {
+            folder.fails(&[], &save(arguments), &["formula", "guardFormulas"]);
+        }
+        assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2, "nothing is saved");
+        let formula = formula.replace("\\t", "\t");
+        for (guards, saved) in [(true, format!("'{formula}")), (false, formula.clone())] {
+            let script = save(&format!("\"{guards}.csv\", guardFormulas = {guards}"));
+            assert_eq!(folder.run(&[], &script).err, "");
+            assert_eq!(folder.value(&format!("csv(\"{guards}.csv\", header = true).collect"))[1]["value"], saved);
+        }
+    }
+}
+
+#[test]
+fn text_that_only_starts_like_a_formula_is_saved_untouched() {
+    for arguments in ["", ", guardFormulas = true"] {
+        let folder = Folder::new();
+        let script = format!(
+            r#"parallelize(List("-5", "+44 20 7946", "@skua (away)", "+1(555)0100")).saveAsCsv("a.csv"{arguments})"#
+        );
+        assert_eq!(folder.run(&[], &script).err, "");
+        assert_eq!(folder.read("a.csv").replace('"', ""), "value\n-5\n+44 20 7946\n@skua (away)\n+1(555)0100\n");
+    }
+}
+
+#[test]
+fn a_header_may_be_a_formula_too() {
     let folder = Folder::new();
-    let save =
-        |arguments: &str| folder.run(&[], &format!("parallelize(List(\"=1+1\", \"-5\")).saveAsCsv({arguments})")).err;
-    assert!(save("\"a.csv\"").contains("formula") && save("\"b.csv\", guardFormulas = true").is_empty());
-    assert_eq!([folder.read("a.csv"), folder.read("b.csv")], ["value\n=1+1\n\"-5\"\n", "value\n\"'=1+1\"\n\"-5\"\n"]);
+    folder.write("in.csv", "=A1,n\n1,2\n").fails(&[], "csv(\"in.csv\").saveAsCsv(\"a.csv\")", &["formula"]);
+    folder.objects(&[], "csv(\"in.csv\").saveAsCsv(\"a.csv\", guardFormulas = true)");
+    assert_eq!(folder.read("a.csv"), "'=A1,n\n1,2\n");
+}
+
+#[test]
+fn a_map_is_saved_as_an_object_or_a_parquet_map() {
+    let folder = Folder::new();
+    folder.write("in.csv", "k,n\na,1\n,2\n");
+    let maps = |test: &str| format!("csv(\"in.csv\").filter(r => {test}).map(r => (m = Map(r.k -> Map(r.n -> true))))");
+    for (save, path) in [("Json", "a.json"), ("Csv", "a.csv"), ("Parquet", "a.parquet")] {
+        folder.objects(&[], &format!("{}.saveAs{save}(\"{path}\")", maps("r.n == 1")));
+    }
+    assert_eq!(folder.read("a.json"), "{\"m\":{\"a\":{\"1\":true}}}\n");
+    assert_eq!(folder.read("a.csv"), "m\n\"{\"\"a\"\":{\"\"1\"\":true}}\"\n");
+    assert_eq!(folder.value("parquet(\"a.parquet\").first.m.get(\"a\")(1)"), true);
+    for save in ["Json", "Parquet"] {
+        folder.fails(&[], &format!("{}.saveAs{save}(\"b\")", maps("true")), &["the key None"]);
+    }
+}
+
+#[test]
+fn of_many_saves_to_one_new_path_only_one_succeeds() {
+    for (path, first_file) in [("out.txt", "out.txt"), ("out", "out/part-00000")] {
+        let folder = Folder::new();
+        let start = |n| {
+            let script = format!("parallelize(1 to 50000, 40).map(_ => {n}).saveAsTextFile(\"{path}\")");
+            folder.command(&["-e", &script]).spawn().unwrap()
+        };
+        let saves: Vec<_> = (0..4).map(start).collect();
+        let ends: Vec<_> = saves.into_iter().map(|save| save.wait_with_output().unwrap()).collect();
+        let winner: usize = folder.read(first_file).lines().next().unwrap().parse().unwrap();
+        for (n, end) in ends.iter().enumerate() {
+            assert_eq!(end.status.success(), n == winner);
+            assert_eq!(String::from_utf8_lossy(&end.stderr).contains("already exists"), n != winner);
+        }
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_keep_later_saves_from_running() {
+    let folder = Folder::new();
+    let script = "for (n <- 1 to 30000) println(n)\nparallelize(1 to 2).saveAsTextFile(\"out.txt\")";
+    let mut child = folder.command(&["-e", script]).spawn().unwrap();
+    BufReader::new(child.stdout.take().unwrap()).lines().next();
+    assert!(child.wait().unwrap().success());
+    assert_eq!(folder.read("out.txt"), "1\n2\n");
+}
+
+#[test]
+fn a_flipped_bit_in_a_compressed_file_never_reads_as_other_rows() {
+    for name in ["a.txt.zst", "a.txt.gz"] {
+        let folder = Folder::new();
+        folder.objects(&[], &format!("parallelize(1 to 300, 2).saveAsTextFile(\"{name}\")"));
+        let whole = std::fs::read(folder.path(name)).unwrap();
+        for at in (0..4).chain((4..whole.len()).step_by(19)) {
+            let mut bytes = whole.clone();
+            bytes[at] ^= 1 << (at % 8);
+            let ran = folder.write(name, bytes).run(&["--format", "plain"], &format!("textFile(\"{name}\").collect"));
+            let is_right = ran.out == (1..=300).map(|n| format!("{n}\n")).collect::<String>();
+            assert!(is_right || ran.code == Some(1) && ran.err.contains("cannot read"), "{name}, byte {at}");
+        }
+    }
 }

@@ -67,7 +67,7 @@ impl Folders {
             let (keys, kept) = (pick(&self.naming), pick(&self.kept));
             let order = crate::data::sort_order(&keys, true);
             for same in order.chunk_by(|a, b| crate::data::compare(&keys, *a as usize, &keys, *b as usize).is_eq()) {
-                let path = self.path_of(&keys.value(same[0] as usize), context);
+                let path = self.path_of(&keys.value(same[0] as usize))?;
                 let buffer = buffers
                     .entry(path)
                     .or_insert_with(|| Buffer::with_chunks_of(CHUNK_BYTES, context.space, Place::Scratch));
@@ -77,20 +77,17 @@ impl Folders {
         buffers.into_iter().map(|(path, buffer)| Ok((path, buffer.finish()?))).collect()
     }
 
-    fn path_of(&self, key: &Value, context: &TaskContext) -> String {
+    fn path_of(&self, key: &Value) -> Result<String> {
         let names = self.columns.field_names();
         let folder = |(at, value): (&usize, &Value)| {
             let ty = self.columns.fields()[*at].required();
-            let mut text = if value.is_none() { String::new() } else { text::to_string(value, ty) };
+            let mut text = (!value.is_none()).then(|| text::to_string(value, ty));
             if *ty == Type::Timestamp {
                 // Spark's form.
-                text = text.replace('T', " ").replace('Z', "");
+                text = text.map(|text| text.replace('T', " ").replace('Z', ""));
             }
-            if text.is_empty() && !value.is_none() {
-                context.warn(format!("empty text cannot name a folder, so such a `{}` is saved as None", names[*at]));
-            }
-            folder_name(&names[*at], &text)
+            folder_name(&names[*at], text.as_deref())
         };
-        self.naming.iter().zip(key.items()).map(folder).collect::<Vec<_>>().join("/")
+        Ok(self.naming.iter().zip(key.items()).map(folder).collect::<Result<Vec<_>>>()?.join("/"))
     }
 }

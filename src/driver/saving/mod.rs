@@ -18,7 +18,8 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
     let layout = match format {
         FileFormat::Text => Layout::Text,
         FileFormat::Csv => {
-            Layout::Csv { separator: ',', has_header: true, guard_formulas: call.value("guardFormulas").is_true() }
+            let guard_formulas = call.given("guardFormulas").map(|(guards, ..)| guards.is_true());
+            Layout::Csv { separator: ',', has_header: true, guard_formulas }
         }
         FileFormat::Json => Layout::Json,
         FileFormat::Parquet => Layout::Parquet,
@@ -33,55 +34,49 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         let mut writer = output.part(folder, part, &row).map_err(|error| output.failure(error))?;
         for batch in rows {
             writer.write(&batch?).map_err(|error| output.failure(error))?;
+            if writer.unwanted_formula().is_some() {
+                break;
+            }
+        }
+        if let Some(formula) = writer.unwanted_formula() {
+            return Err(formula_error(formula));
         }
         writer.finish().map_err(|error| output.failure(error))
     };
-    let mut formulas = if layout == Layout::Parquet && output.is_one_file {
+    let mut parts = if layout == Layout::Parquet && output.is_one_file {
         // Parquet files cannot be joined end to end, so the driver writes the one.
         let partitions = run_job(host, job, |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
-        vec![write(
-            "",
-            0,
-            Box::new(
-                partitions
-                    .into_iter()
-                    .flat_map(|rows| rows.batches())
-                    .map(|batch| host.driver.check_interrupted().and(batch)),
-            ),
-        )?]
+        let rows = partitions.into_iter().flat_map(|rows| rows.batches());
+        write("", 0, Box::new(rows.map(|batch| host.driver.check_interrupted().and(batch)))).map_err(at_path)?;
+        1
     } else if let Some(folders) = &folders {
         let saved = run_job(host, job, |rows, context| {
-            let mut formula = None;
-            for (folder, rows) in folders.sort(Box::new(rows), context)? {
-                formula = formula.or(write(&folder, context.partition, rows.batches())?);
-            }
-            Ok(formula)
+            let sorted = folders.sort(Box::new(rows), context)?;
+            sorted.into_iter().try_for_each(|(folder, rows)| write(&folder, context.partition, rows.batches()))
         });
-        saved.map_err(at_path)?
+        saved.map_err(at_path)?.len()
     } else {
-        run_job(host, job, |rows, context| write("", context.partition, Box::new(rows))).map_err(at_path)?
+        run_job(host, job, |rows, context| write("", context.partition, Box::new(rows))).map_err(at_path)?.len()
     };
-    if formulas.is_empty() && output.is_one_file {
+    if parts == 0 && output.is_one_file {
         // The RDD has no partitions.
-        formulas.push(write("", 0, Box::new(std::iter::empty()))?);
+        write("", 0, Box::new(std::iter::empty())).map_err(at_path)?;
+        parts = 1;
     }
     if output.is_standard_output {
-        output.pour(formulas.len(), |lines| {
+        return output.pour(parts, |lines| {
             host.driver.check_interrupted()?;
             host.observer.notify(Notice::Saved(lines))
-        })?;
-    } else {
-        refill_from(host, &local_path(path), call.site());
-        host.driver.check_interrupted()?;
-        output.commit(formulas.len()).map_err(at_path)?;
-        host.driver.files.forget_inputs();
+        });
     }
-    if let Some(formula) = formulas.into_iter().flatten().next() {
-        let warning =
-            Diagnostic::warning(format!("a spreadsheet would run the cell {} as a formula", quoted(&formula)));
-        return host.warn(
-            warning.at(call.span, "it was saved as it is").help("pass guardFormulas = true to put ' before such text"),
-        );
-    }
+    refill_from(host, &local_path(path), call.site());
+    output.commit(parts, || host.driver.check_interrupted()).map_err(at_path)?;
+    host.driver.files.forget_inputs();
     Ok(())
+}
+
+fn formula_error(cell: &str) -> Diagnostic {
+    Diagnostic::error(format!("a spreadsheet would run the cell {} as a formula", quoted(cell)))
+        .note("nothing was saved")
+        .help("pass guardFormulas = true to put ' before such text, or guardFormulas = false to save it as it is")
 }

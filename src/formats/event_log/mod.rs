@@ -1,14 +1,12 @@
 //! The text of a Spark event log, however it is stored: one file, a rolling folder or a zip, in any codec.
 
 mod archive;
-mod blocks;
-mod packing;
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{InputFile, Pipes, list_files};
+use super::{InputFile, Pipes, codec, encoding, list_files};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The files of one application, in the order in which Spark wrote them.
@@ -35,9 +33,9 @@ impl LogPart {
             Some(entry) => entry.open(&self.file)?,
             None => Box::new(self.file.raw(0..self.file.len)?),
         };
-        let plain = packing::unpacked(stored).map_err(|error| self.failure(&error))?;
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        Ok(Box::new(decoder.utf8_passthru(true).strip_bom(true).build(plain)))
+        // Names such as `app.zstd.inprogress` or `download` say nothing sure about the codec.
+        let plain = codec::unpack(stored, Path::new("")).map_err(|error| self.failure(&error))?;
+        Ok(encoding::as_utf8(plain.bytes, None))
     }
 
     pub fn failure(&self, error: &io::Error) -> Diagnostic {

@@ -7,17 +7,46 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
-use parquet::errors::Result;
-use parquet::file::metadata::{ColumnChunkMetaData, FileMetaData, ParquetMetaData, ParquetMetaDataReader};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, FileMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
 use parquet::schema::types::ColumnDescPtr;
 
+use super::panics::caught;
 use crate::formats::InputFile;
 
 /// Stands for the time zone of an INT96 column, which has none, to tell it from other timestamps.
 pub const INT96: &str = "INT96";
 
-pub fn load(file: &File) -> Result<ArrowReaderMetadata> {
-    let metadata = Arc::new(with_true_total(ParquetMetaDataReader::new().parse_and_finish(file)?));
+const DAMAGED: &str = "its footer is damaged";
+
+pub fn load(file: &File) -> Result<ArrowReaderMetadata, String> {
+    caught(DAMAGED, || {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(file).map_err(|error| error.to_string())?;
+        let columns = metadata.file_metadata().schema_descr().num_columns();
+        if !metadata.row_groups().iter().all(|group| group.num_columns() == columns && is_consistent(group)) {
+            return Err(DAMAGED.into());
+        }
+        for_arrow(Arc::new(with_true_total(metadata))).map_err(|error| error.to_string())
+    })
+}
+
+/// A `count` reads no page, so the group's number of rows must be borne out by its columns' own counts.
+fn is_consistent(group: &RowGroupMetaData) -> bool {
+    let (rows, chunks) = (group.num_rows(), group.columns());
+    let is_flat = |chunk: &&ColumnChunkMetaData| chunk.column_descr().max_rep_level() == 0;
+    let mut flat = chunks.iter().filter(is_flat).peekable();
+    let has_its_rows = if flat.peek().is_some() {
+        flat.any(|chunk| chunk.num_values() == rows)
+    } else {
+        chunks.iter().all(|chunk| chunk.num_values() >= rows)
+    };
+    let bytes = chunks.iter().try_fold(0i64, |sum, chunk| sum.checked_add(chunk.compressed_size()));
+    rows >= 0 && has_its_rows && bytes.is_some()
+}
+
+fn for_arrow(metadata: Arc<ParquetMetaData>) -> Result<ArrowReaderMetadata, ParquetError> {
     // Arrow's own hints would only bring in other layouts of the same values.
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     let plain = ArrowReaderMetadata::try_new(metadata.clone(), options.clone())?;

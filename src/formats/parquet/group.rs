@@ -1,10 +1,8 @@
 //! A row group that is being read. Plain columns are decoded here, and the others by Arrow.
 
-use std::cell::Cell;
 use std::fs::File;
 use std::ops::Range;
-use std::panic;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 use arrow_schema::DataType;
@@ -16,6 +14,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use super::calendar::are_modern;
 use super::from_arrow::{Conversion, nulls};
 use super::pages::Pages;
+use super::panics::caught;
 use super::plain::{DAMAGED, Plain};
 use super::{ParquetFile, encrypted, footer, open, unreadable};
 use crate::data::time::MICROS_PER_DAY;
@@ -109,7 +108,7 @@ impl<'a> Group<'a> {
         step: impl FnOnce(&mut Reader, &Conversion) -> std::result::Result<T, String>,
     ) -> Result<T> {
         let conversion = Conversion::new(&self.file.calendars);
-        let result = step(&mut self.readers[field], &conversion);
+        let result = caught(DAMAGED, || step(&mut self.readers[field], &conversion));
         if let Some(stored) = self.stored(field).filter(|_| conversion.has_rounded.get()) {
             self.reading.warnings.borrow_mut().insert(lost_digits(stored.name(), stored.data_type()));
         }
@@ -119,6 +118,7 @@ impl<'a> Group<'a> {
     /// A file may have a plain footer, and columns that are encrypted.
     fn failure(&self, field: usize, error: &str) -> Diagnostic {
         let input = &self.file.input;
+        let error = if error.contains("CRC checksum") { "one of its pages does not match its checksum" } else { error };
         match self.chunks(field).iter().find(|chunk| footer::is_encrypted(input, chunk)) {
             Some(chunk) => encrypted(input, &format!("its column `{}`", chunk.column_path().string())),
             None => unreadable(input, format!("column `{}`: {error}", self.stored(field).map_or("", |it| it.name()))),
@@ -159,7 +159,8 @@ impl RowGroup for Group<'_> {
             let file = Arc::new(open(&self.file.input)?);
             self.batch_rows = self.rows_at_a_time();
             for field in 0..self.types.len() {
-                self.readers.push(self.open_reader(field, &file).map_err(|error| self.failure(field, &error))?);
+                let reader = caught(DAMAGED, || self.open_reader(field, &file));
+                self.readers.push(reader.map_err(|error| self.failure(field, &error))?);
             }
         }
         // A batch lies in one page of each column.
@@ -204,9 +205,7 @@ impl RowGroup for Group<'_> {
 impl Arrays {
     fn move_to(&mut self, row: usize) -> std::result::Result<usize, String> {
         while row >= self.rows.end {
-            let batch = without_panics(|| self.reader.next())
-                .ok_or(DAMAGED)?
-                .ok_or("it has fewer values than the footer says")?;
+            let batch = self.reader.next().ok_or("it has fewer values than the footer says")?;
             let batch = batch.map_err(|error| error.to_string())?;
             self.rows = self.rows.end..self.rows.end + batch.num_rows();
             self.array = batch.columns().first().cloned();
@@ -229,24 +228,6 @@ impl Arrays {
         let batch = all.slice(batch.start - self.rows.start..batch.end - self.rows.start);
         Ok(if rows.len() == batch.len() { batch } else { batch.select(rows) })
     }
-}
-
-/// Arrow panics on some damaged pages. That is the file's fault, and is not shown as a bug.
-fn without_panics<T>(read: impl FnOnce() -> T) -> Option<T> {
-    thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_READING.get() {
-                usual(info)
-            }
-        }));
-    });
-    IS_READING.set(true);
-    let result = panic::catch_unwind(panic::AssertUnwindSafe(read));
-    IS_READING.set(false);
-    result.ok()
 }
 
 fn lost_digits(column: &str, stored: &DataType) -> String {

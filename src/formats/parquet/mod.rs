@@ -5,6 +5,7 @@ mod footer;
 mod from_arrow;
 mod group;
 mod pages;
+mod panics;
 mod plain;
 mod runs;
 mod schema;
@@ -75,6 +76,7 @@ impl Parquet {
             if input.magic.starts_with(b"PARE") {
                 return Err(encrypted(&input, "it"));
             }
+            input.check_is_parquet()?;
             let metadata = footer::load(&open(&input)?).map_err(|error| unreadable(&input, error))?;
             schema.add(&metadata).map_err(|error| unreadable(&input, error))?;
             let calendars = Calendars::of(metadata.metadata().file_metadata());

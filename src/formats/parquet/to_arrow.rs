@@ -9,12 +9,13 @@ use arrow_array::{
     StringArray, StructArray, TimestampMicrosecondArray,
 };
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_schema::{ArrowError, Field};
+use arrow_schema::Field;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
 use crate::data::{Column, Type, Value};
+use crate::formats::saved_json::NONE_AS_KEY;
 
 /// A row group is held in memory until it is written.
 const ROW_GROUP_BYTES: usize = 8 << 20;
@@ -46,14 +47,14 @@ impl ParquetWriter {
 }
 
 fn batch(rows: &Column, row: &Type) -> io::Result<RecordBatch> {
-    Ok(record(rows, row, &row.field_names(), None).map_err(io::Error::other)?.into())
+    Ok(record(rows, row, &row.field_names(), None)?.into())
 }
 
 fn field(name: &str, array: &ArrayRef, ty: &Type) -> Arc<Field> {
     Arc::new(Field::new(name, array.data_type().clone(), ty.is_optional() || matches!(ty, Type::Unit | Type::Nothing)))
 }
 
-fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuffer>) -> Result<StructArray, ArrowError> {
+fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuffer>) -> io::Result<StructArray> {
     let arrays = ty
         .fields()
         .iter()
@@ -61,10 +62,10 @@ fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuffer>)
         .map(|(at, ty)| array(&rows.field(at), ty, None))
         .collect::<Result<Vec<_>, _>>()?;
     let fields = names.iter().zip(&arrays).zip(ty.fields()).map(|((name, array), ty)| field(name, array, ty));
-    StructArray::try_new(fields.collect(), arrays, nulls)
+    StructArray::try_new(fields.collect(), arrays, nulls).map_err(io::Error::other)
 }
 
-fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayRef, ArrowError> {
+fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> io::Result<ArrayRef> {
     Ok(match (column, ty) {
         (Column::Option(present, inner), _) => array(inner, ty.required(), Some(NullBuffer::from(&present[..])))?,
         (Column::Int(days), Type::Date) => {
@@ -78,17 +79,18 @@ fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayR
         (Column::Bool(values), _) => Arc::new(BooleanArray::new(values.iter().copied().collect(), nulls)),
         (Column::Str(strings), _) => {
             let (offsets, text, _) = StringArray::from_iter_values(strings.iter()).into_parts();
-            Arc::new(StringArray::try_new(offsets, text, nulls)?)
+            Arc::new(StringArray::try_new(offsets, text, nulls).map_err(io::Error::other)?)
         }
         (Column::List(extents, _), _) => {
             let items = array(&column.flatten(), ty.element(), None)?;
             let offsets = OffsetBuffer::from_lengths(extents.iter().map(|[start, end]| (end - start) as usize));
-            Arc::new(ListArray::try_new(field("element", &items, ty.element()), offsets, items, nulls)?)
+            Arc::new(
+                ListArray::try_new(field("element", &items, ty.element()), offsets, items, nulls)
+                    .map_err(io::Error::other)?,
+            )
         }
         (Column::Boxed(_), Type::Set(_)) => {
-            return Err(arrow_schema::ArrowError::InvalidArgumentError(
-                "Parquet has no sets; write toList first".into(),
-            ));
+            return Err(io::Error::other("Parquet has no sets; write toList first"));
         }
         (Column::Boxed(maps), Type::Map(key, value)) => {
             let entries = |map: &Value| {
@@ -99,7 +101,12 @@ fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayR
                 }
             };
             let entries: Vec<Vec<Value>> = maps.iter().map(entries).collect();
-            let pair = Type::pair((**key).clone(), (**value).clone());
+            if entries.iter().flatten().any(|entry| entry.items()[0].is_none()) {
+                return Err(io::Error::other(NONE_AS_KEY));
+            }
+            // Parquet's keys are never optional, though a key that came from a cell has such a type.
+            let key = if *key.required() == Type::Nothing { &Type::Str } else { key.required() };
+            let pair = Type::pair(key.clone(), (**value).clone());
             let pairs = record(
                 &Column::from_values(&pair, entries.iter().flatten()),
                 &pair,
@@ -107,13 +114,8 @@ fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayR
                 None,
             )?;
             let offsets = OffsetBuffer::from_lengths(entries.iter().map(Vec::len));
-            Arc::new(MapArray::try_new(
-                field("key_value", &(Arc::new(pairs.clone()) as ArrayRef), &pair),
-                offsets,
-                pairs,
-                nulls,
-                false,
-            )?)
+            let entry = field("key_value", &(Arc::new(pairs.clone()) as ArrayRef), &pair);
+            Arc::new(MapArray::try_new(entry, offsets, pairs, nulls, false).map_err(io::Error::other)?)
         }
         (_, Type::Tuple(_) | Type::Record(..)) => Arc::new(record(column, ty, &ty.field_names(), nulls)?),
         _ => Arc::new(NullArray::new(column.len())),

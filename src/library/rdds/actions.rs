@@ -126,11 +126,11 @@ pub(super) fn saves(t: &mut Table) {
         r#"List("1", "2")"#,
     );
     t.add(
-        "RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas: Boolean = false, partitionBy?: List[String]): Unit",
+        "RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas?: Boolean, partitionBy?: List[String]): Unit",
         op(FileFormat::Csv),
     )
     .doc(
-        "CSV with a header. `guardFormulas` puts `'` before text that a spreadsheet would run.",
+        "CSV with a header. Text that a spreadsheet would run is an error, unless `guardFormulas` is true (a `'` goes before it) or false.",
         r#"parallelize(List((a = 1, b = "x,y"))).saveAsCsv("out.csv"); csv("out.csv").collect"#,
         r#"List((a = 1, b = "x,y"))"#,
     );

@@ -10,7 +10,8 @@ use crate::eval::{Expr, Op, OperatorCall, cheap_value};
 use crate::formats::csv::{Csv, Description, Options};
 use crate::formats::json::{Json, field_type};
 use crate::formats::{
-    FolderColumns, InputFile, Pipes, columns_of, list_files, named_type, open_parquet, open_parquet_in_folders,
+    FolderColumns, InputFile, Listing, Pipes, columns_of, look_for_files, named_type, open_parquet,
+    open_parquet_in_folders, with_folder_columns,
 };
 use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::spark::program::{Folders, Reader, Reading};
@@ -40,10 +41,12 @@ impl Described {
         Described { row, reader, folders: None }
     }
 
-    fn in_folders((own, reader): (Type, Reader), columns: &[(String, Type)], depth: usize) -> Described {
-        let fields = own.field_names().into_iter().zip(own.fields().iter().cloned());
-        let folders = (depth > 0).then(|| Folders { depth, first_field: own.fields().len() });
-        Described { row: Type::record(fields.chain(columns.iter().cloned())), reader, folders }
+    /// With a level of folders for each of `columns`.
+    fn in_folders((own, reader): (Type, Reader), columns: &[(String, Type)]) -> Described {
+        let (row, places) = with_folder_columns(&own, columns);
+        let folders =
+            (!places.is_empty()).then(|| Folders { depth: places.len(), first_field: own.fields().len(), places });
+        Described { row, reader, folders }
     }
 }
 
@@ -55,6 +58,7 @@ fn as_read(ty: &Type) -> Type {
         }
         Type::List(item) => as_read(item).list(),
         Type::Option(held) => as_read(held).optional(),
+        Type::Map(key, value) => Type::Map(as_read(key.required()).into(), as_read(value).into()),
         Type::Set(item) => as_read(item).list(),
         Type::Nothing | Type::Unit | Type::Char => Type::Str,
         other => other.clone(),
@@ -83,12 +87,12 @@ impl Inputs {
     fn describe(&self, source: Source, call: &OperatorCall) -> Result<Described> {
         let path = call.given("path").map(|(path, ..)| path.str());
         if let Some(Saved { row, folders }) = path.and_then(|path| self.saved.get(path)) {
-            return Ok(Described::in_folders(of_saved(source, call, row)?, folders, folders.len()));
+            return Ok(Described::in_folders(of_saved(source, call, row)?, folders));
         }
-        let reason = match path.map(|path| list_files(path, &mut Pipes::default())) {
-            Some(Ok(files)) => return of_sample(source, call, files),
+        let reason = match path.map(|path| look_for_files(path, &mut Pipes::default())).transpose()? {
+            Some(Listing::Files(files)) => return of_sample(source, call, files),
             _ if call.given("types").is_some() => return of_declared(source, call).map(Described::plain),
-            Some(Err(error)) => error.message.clone(),
+            Some(Listing::Absent(reason)) => reason.message.clone(),
             None => "the path is only known when the script runs".into(),
         };
         let error = Diagnostic::error(format!("the types of this {} cannot be sampled from here", call.signature.name));
@@ -113,9 +117,7 @@ fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Resu
         _ if folders.is_some() => (open_parquet_in_folders(files, &types, 1)?.0.row_type(), Reader::Parquet),
         _ => (open_parquet(files, &types, 1)?.row_type(), Reader::Parquet),
     };
-    let Some(mut folders) = folders else { return Ok(Described::plain(own)) };
-    folders.after(&own.0);
-    Ok(Described::in_folders(own, &folders.columns, folders.depth))
+    Ok(Described::in_folders(own, folders.as_ref().map_or(&[], |folders| &folders.columns)))
 }
 
 fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {

@@ -9,7 +9,7 @@ use crate::data::Type;
 use crate::eval::{Expr, cheap_value, tests_of_fields_from};
 use crate::formats::{csv, json};
 use crate::library::{Action, Body, Operator, Signature, Source};
-use crate::spark::program::Reader;
+use crate::spark::program::{Folders, Reader};
 
 /// The settings that are not the defaults of the helper `Csv`.
 fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
@@ -57,7 +57,7 @@ pub(super) fn file_call(writer: &mut Writer, signature: &'static Signature, call
             vec![Code::call(type_of(writer, "Reject", call.ty.element()) + ".apply")],
         ),
         Body::Operator(_) => read(writer, signature, call, &mut filling),
-        _ => ("Rddsh.parseJson($0)($1)".into(), vec![cell_reader(writer, call.ty.required(), None, usize::MAX)]),
+        _ => ("Rddsh.parseJson($0)($1)".into(), vec![cell_reader(writer, call.ty.required(), None, None)]),
     };
     filling.args.extend(more.into_iter().map(|code| Some((code, Type::Unit))));
     writer.filled(signature, call, Some(&form), filling)
@@ -79,7 +79,7 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
     let count = at.and_then(|at| given.into_iter().nth(at - 1)).flatten().filter(|(_, ty)| *ty == Type::Int);
     let partitions = Code::call(count.map_or("sc.defaultParallelism".into(), |(count, _)| narrowed(&count)));
     let reading = reading.expect("checking described the files");
-    let own_fields = reading.folders.map_or(usize::MAX, |folders| folders.first_field);
+    let folders = reading.folders.as_ref();
     let (form, mut more) = match &reading.reader {
         Reader::Csv(file) => {
             let settings = Code::call(csv_settings(file, partitions.text == "1"));
@@ -88,7 +88,7 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
             } else {
                 "Rddsh.readCsv($sc, $0, $1, $2)($3)"
             };
-            (form, vec![settings, partitions, csv_row(writer, file, row)])
+            (form, vec![settings, partitions, csv_row(writer, file, row, folders)])
         }
         Reader::Json { shape, has_lines } => {
             let form = if reading.skips_bad_rows {
@@ -98,37 +98,40 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
             };
             (
                 form,
-                vec![
-                    Code::call(has_lines.to_string()),
-                    partitions,
-                    cell_reader(writer, row, shape.as_ref(), own_fields),
-                ],
+                vec![Code::call(has_lines.to_string()), partitions, cell_reader(writer, row, shape.as_ref(), folders)],
             )
         }
-        Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![cell_reader(writer, row, None, own_fields)]),
+        Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![cell_reader(writer, row, None, folders)]),
     };
     let mut form = form.to_string();
     if reading.skips_bad_rows {
         let note = if writer.purpose == Purpose::Run { "shell.noteSkipped" } else { "Rddsh.warnOfSkipped" };
         form = format!("Rddsh.skipping({form})({note})");
     }
-    if let Some(folders) = reading.folders {
-        writer.foldered.push((row.clone(), folders.first_field));
-        let bare = (0..folders.first_field).map(|_| "None".into()).chain(folder_fields(row, folders.first_field));
-        more.push(Code::call(constructed(writer, row, bare.collect())));
-        let (each, depth) = (form.replace("$0", "inFolder.glob"), folders.depth);
-        form = format!("Rddsh.readFolders($sc, $0, depth = {depth})(inFolder => {each})(inFolder => ${})", more.len());
+    let Some(folders) = folders else {
+        let listing = if matches!(reading.reader, Reader::Parquet) { "parquetPath" } else { "textPath" };
+        return (form.replace("$0", &format!("Rddsh.{listing}($sc, $0)")), more);
+    };
+    writer.foldered.push((row.clone(), folders.first_field));
+    more.push(Code::call(constructed(writer, row, with_folder_fields(Vec::new(), row, Some(folders)))));
+    let (each, depth) = (form.replace("$0", "inFolder.glob"), folders.depth);
+    (format!("Rddsh.readFolders($sc, $0, depth = {depth})(inFolder => {each})(inFolder => ${})", more.len()), more)
+}
+
+/// The files' own `fields` of a row, with those that are read from the helper `Folder` put in.
+fn with_folder_fields(mut fields: Vec<String>, row: &Type, folders: Option<&Folders>) -> Vec<String> {
+    let names = row.field_names();
+    fields.resize(names.len(), "None".into());
+    for at in folders.iter().flat_map(|folders| &folders.places) {
+        fields[*at] = match row.fields()[*at].required() {
+            Type::Str => format!("inFolder.text({})", string(&names[*at])),
+            ty => format!("inFolder({}).map(_.{})", string(&names[*at]), scalar(ty)),
+        };
     }
-    (form, more)
+    fields
 }
 
-/// How the fields of a row from `first` on are read from the helper `Folder`.
-fn folder_fields(row: &Type, first: usize) -> impl Iterator<Item = String> {
-    let fields = row.field_names().into_iter().zip(row.fields()).skip(first);
-    fields.map(|(name, ty)| format!("inFolder({}).map(_.{})", string(&name), scalar(ty.required())))
-}
-
-fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type) -> Code {
+fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type, folders: Option<&Folders>) -> Code {
     let cells = file.dialect.columns.iter().enumerate().map(|(at, column)| {
         let method =
             if (&column.ty, column.point) == (&Type::Double, b',') { "commaDouble".into() } else { scalar(&column.ty) };
@@ -141,18 +144,16 @@ fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type) -> Code {
     Code::new(
         format!(
             "{{ cells =>\n{}\n}}",
-            indent(&constructed(writer, row, cells.chain(folder_fields(row, file.dialect.columns.len())).collect()))
+            indent(&constructed(writer, row, with_folder_fields(cells.collect(), row, folders)))
         ),
         Tightness::Braced,
     )
 }
 
 /// A function from a `Cell` to a `ty`. With a JSON `shape`, it refuses fields that are new.
-/// Fields after the first `own_fields` come from folders.
-fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, own_fields: usize) -> Code {
+fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, folders: Option<&Folders>) -> Code {
     let mut inner = |cell: &str, at: usize, ty: &Type| {
-        let reader =
-            cell_reader(writer, ty.required(), shape.and_then(|shape| shape.part(at)), usize::MAX).as_arguments();
+        let reader = cell_reader(writer, ty.required(), shape.and_then(|shape| shape.part(at)), None).as_arguments();
         format!("{cell}.map{reader}{}", if ty.is_optional() { "" } else { ".get" })
     };
     let text = match ty {
@@ -167,14 +168,9 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, own_
         }
         Type::Record(names, types) => {
             let field = |(at, (name, ty)): (usize, (&String, &Type))| inner(&format!("cell({})", string(name)), at, ty);
-            let fields = names
-                .iter()
-                .zip(types.iter())
-                .enumerate()
-                .take(own_fields)
-                .map(field)
-                .chain(folder_fields(ty, own_fields))
-                .collect();
+            let own_fields = folders.map_or(usize::MAX, |folders| folders.first_field);
+            let own = names.iter().zip(types.iter()).enumerate().take(own_fields).map(field).collect();
+            let fields = with_folder_fields(own, ty, folders);
             let check = shape.map_or(String::new(), |_| format!("cell.only({})\n", strings(names)));
             return Code::new(
                 format!("{{ cell =>\n{}\n}}", indent(&(check + &constructed(writer, ty, fields)))),

@@ -8,13 +8,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
     include_str!("helpers/library.scala"),
     include_str!("helpers/values.scala"),
     include_str!("helpers/text.scala"),
     include_str!("helpers/time.scala"),
     include_str!("helpers/rdds.scala"),
     include_str!("helpers/reading.scala"),
+    include_str!("helpers/listing.scala"),
     include_str!("helpers/folders.scala"),
     include_str!("helpers/saving.scala"),
     include_str!("helpers/tables.scala"),

@@ -48,7 +48,8 @@ pub(super) fn save(writer: &Writer, format: FileFormat, call: &Expr, filling: &m
             let named = columns.field_names().into_iter().zip(columns.fields());
             let texts: Vec<String> =
                 named.filter(|(_, ty)| *ty.required() == Type::Str).map(|(name, _)| name).collect();
-            more.extend([guard.expect("it has a default"), list(&columns.field_names()), list(&texts)]);
+            let guard = Code::call(guard.map_or("None".into(), |guard| format!("Some({})", guard.text)));
+            more.extend([guard, list(&columns.field_names()), list(&texts)]);
             format!("Rddsh.saveAsCsv($0, {output}, guardFormulas = $4, $5, texts = $6)")
         }
     };

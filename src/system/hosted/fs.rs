@@ -165,6 +165,10 @@ pub fn is_there(path: &Path) -> bool {
     is_held && !path.as_os_str().is_empty()
 }
 
+pub fn exists(path: &Path) -> io::Result<bool> {
+    Ok(is_there(path))
+}
+
 pub fn is_file(path: &Path) -> bool {
     lock(&FILES).contains_key(&rooted(path))
 }

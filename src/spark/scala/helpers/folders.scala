@@ -1,21 +1,22 @@
-/** A folder of files, and the values that the `name=value` folders down to it give. */
-final case class Folder(path: String, values: Map[String, String]) {
-  def apply(name: String): Option[Cell] =
-    Some(values(name)).filter(text => text.nonEmpty && text != "__HIVE_DEFAULT_PARTITION__").map(new Cell(_, path, name))
-  /** A pattern that matches only this folder. */
-  def glob: String = path.replaceAll("""[\\*?\[\]{}^]""", """\\$0""").replace(',', '?')
+/** A folder, a path that means its files of data, and the values that the `name=value` folders down to it give. */
+final case class Folder(path: String, glob: String, values: Map[String, Option[String]]) {
+  def text(name: String): Option[String] = values(name)
+  def apply(name: String): Option[Cell] = text(name).filter(_.nonEmpty).map(new Cell(_, path, name))
 }
 
 /** For the RDD of a reader of folders: for each partition, a row that has only its folder's fields. */
 val folderRows = new java.util.WeakHashMap[RDD[_], Seq[Any]]
 
 def readFolders[T: ClassTag](sc: SparkContext, path: String, depth: Int)(read: Folder => RDD[T])(bare: Folder => T): RDD[T] = {
-  def unescaped(text: String) = java.net.URLDecoder.decode(text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), "UTF-8")
-  val patterns = path.split(",(?![^{]*})").toVector.map(part => new Path(part + "/*=*" * depth))
-  val found = patterns.flatMap(pattern => Option(pattern.getFileSystem(sc.hadoopConfiguration).globStatus(pattern)).toSeq.flatten)
-  val folders = found.filter(_.isDirectory).map(_.getPath.toString).sorted.map { folder =>
-    val names = folder.split('/').takeRight(depth).map(_.split("=", 2))
-    Folder(folder, names.map(parts => (unescaped(parts(0)), unescaped(parts(1)))).toMap)
+  val byFolder = pathParts(path).flatMap(new DataFiles(sc, _).all.map(_._1).groupBy(_.getParent).toVector.sortBy(_._1.toString))
+  if (byFolder.isEmpty) sys.error(s"there are no files in $path")
+  val folders = byFolder.map { case (folder, files) =>
+    val names = pathAndAncestors(folder).take(depth).toVector
+    if (!names.forall(isNameAndValue)) sys.error(s"the files of $path lie in folders of different columns")
+    val values = names.map(_.getName.split("=", 2)).map { parts =>
+      (percentDecoded(parts(0)), Option.when(parts(1) != "__HIVE_DEFAULT_PARTITION__")(percentDecoded(parts(1))))
+    }
+    Folder(folder.toString, pathOfFiles(files), values.toMap)
   }
   val parts = folders.map(read)
   val all = sc.union(parts)
@@ -35,14 +36,13 @@ def skipFolders[T: ClassTag](rdd: RDD[T])(test: T => Boolean): RDD[T] = Option(f
 /** A row's folders, as Hive names them. */
 def foldersOf(names: Seq[String], values: Seq[Any]): String = {
   def escaped(text: String) = text.flatMap(c => if (c < ' ' || c == 127 || "\"#%'*/:=?\\{[]^".contains(c)) f"%%${c.toInt}%02X" else c.toString)
-  def text(value: Any): String = value match {
-    case option: Option[_] => option.fold("")(text)
+  def text(name: String, value: Any): String = value match {
+    case option: Option[_] => option.fold("__HIVE_DEFAULT_PARTITION__")(text(name, _))
+    case "" | "__HIVE_DEFAULT_PARTITION__" => sys.error(s"`$name` is the text \"$value\" in some rows, and its folder would read back as None")
     case time: Instant => time.toString.replace('T', ' ').stripSuffix("Z")
     case other => other.toString
   }
-  names.lazyZip(values.map(text)).map { (name, value) =>
-    s"${escaped(name)}=${if (value.isEmpty) "__HIVE_DEFAULT_PARTITION__" else escaped(value)}/"
-  }.mkString
+  names.lazyZip(values).map((name, value) => s"${escaped(name)}=${escaped(text(name, value))}/").mkString
 }
 
 /** Puts each line in the folder that its key names. */

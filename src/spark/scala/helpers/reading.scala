@@ -257,7 +257,6 @@ def readParquet[T: ClassTag](sc: SparkContext, path: String)(toRow: Cell => T): 
     case map: collection.Map[_, _] => map.map { case (k, v) => (plain(k), plain(v)) }.asJava
     case other => other
   }
-  // A comma inside braces is part of a glob.
-  val paths = path.split(",(?![^{]*})").toSeq
-  sqlSession(sc).read.option("mergeSchema", true).parquet(paths: _*).rdd.map(row => toRow(new Cell(plain(row), path, isParquet = true)))
+  val reader = sqlSession(sc).read.option("mergeSchema", true).option("parquet.page.verify-checksum.enabled", true)
+  reader.parquet(pathParts(path): _*).rdd.map(row => toRow(new Cell(plain(row), path, isParquet = true)))
 }

@@ -16,17 +16,25 @@ def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boo
     contents(folder).flatMap(entry => if (entry.getName.contains('=') && fs.getFileStatus(entry).isDirectory) files(entry) else Array(entry))
   def compressed(out: java.io.OutputStream): java.io.OutputStream = extensionOf(path) match {
     case "gz" => new java.util.zip.GZIPOutputStream(out)
-    case "zst" => new com.github.luben.zstd.ZstdOutputStream(out)
+    case "zst" => new com.github.luben.zstd.ZstdOutputStream(out).setChecksum(true)
     case _ => out
   }
   def move(from: Path, to: Path) = if (!fs.rename(from, to)) sys.error(s"cannot move $from to $to")
-  if (fs.exists(target)) {
+  /** It fails if another save has taken the place, where Hadoop would replace a file or move into a folder. */
+  def putInPlace(staged: Path): Unit =
+    if (target.toUri.getScheme == "file") java.nio.file.Files.move(java.nio.file.Path.of(staged.toUri), java.nio.file.Path.of(target.toUri))
+    else {
+      move(staged, target)
+      if (!isOneFile && fs.delete(new Path(target, staged.getName), true)) sys.error(s"$path already exists")
+    }
+  def checkTarget(): Unit = if (fs.exists(target)) {
     if (!overwrite) sys.error(s"$path already exists; pass overwrite = true to replace it, or save somewhere else")
     val isJobOutput = contents(target).isEmpty || fs.exists(new Path(target, "_SUCCESS")) &&
       files(target).forall(_.getName.matches("\\.?(part-\\d{5}.*|_SUCCESS(\\.crc)?)"))
     if (fs.getFileStatus(target).isFile != isOneFile || !isOneFile && !isJobOutput)
       sys.error(s"$path is not what such a job saves, so it will not be replaced")
   }
+  checkTarget()
   val staging = new Path(target.getParent, s".rddsh-saving-${UUID.randomUUID}")
   val (folder, joined, old) = (new Path(staging, "parts"), new Path(staging, "joined"), new Path(staging, "old"))
   try {
@@ -35,8 +43,10 @@ def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boo
     others.filter(_.getName.endsWith(".crc")).foreach(fs.delete(_, false))
     if (isOneFile) Using.resource(compressed(fs.create(joined)))(out => parts.foreach(part => Using.resource(fs.open(part))(_.transferTo(out))))
     else if (suffix.nonEmpty) parts.foreach(part => move(part, part.suffix(suffix)))
-    if (fs.exists(target)) move(target, old)
-    try move(if (isOneFile) joined else folder, target)
+    if (org.apache.hadoop.util.ShutdownHookManager.get.isShutdownInProgress) sys.error("the save was interrupted")
+    checkTarget()
+    if (overwrite && fs.exists(target)) move(target, old)
+    try putInPlace(if (isOneFile) joined else folder)
     finally if (!fs.exists(target) && fs.exists(old)) move(old, target)
   } finally if (fs.exists(target) || !fs.exists(old)) fs.delete(staging, true)
 }
@@ -78,21 +88,35 @@ def cellsOf(row: Any, columns: Int): Seq[Any] = row match {
   case _ => Seq(row)
 }
 
-def toJson(value: Any, tuplesAsObjects: Boolean): String = {
+def noneAsKey: Nothing = sys.error("a Map has the key None, which cannot be saved; filter such rows out, or use getOrElse")
+
+def hasNoneAsKey(value: Any): Boolean = value match {
+  case map: Map[_, _] => map.exists { case (k, v) => k == None || hasNoneAsKey(k) || hasNoneAsKey(v) }
+  case items: Iterable[_] => items.exists(hasNoneAsKey)
+  case fields: Product => fields.productIterator.exists(hasNoneAsKey)
+  case _ => false
+}
+
+/** A Map is an object whose names are its keys as text, unless `mapsAsPairs`. */
+def toJson(value: Any, tuplesAsObjects: Boolean, mapsAsPairs: Boolean = false): String = {
   def quote(text: String) = "\"" + new String(JsonStringEncoder.getInstance.quoteAsString(text)) + "\""
-  def array(items: Iterator[Any], asObjects: Boolean) = items.map(toJson(_, asObjects)).mkString("[", ",", "]")
-  def entries(names: Seq[String], row: Product) =
-    names.zip(row.productIterator).map { case (name, v) => quote(name) + ":" + toJson(v, tuplesAsObjects) }.mkString("{", ",", "}")
+  def inner(part: Any) = toJson(part, tuplesAsObjects, mapsAsPairs)
+  def array(items: Iterator[Any]) = items.map(inner).mkString("[", ",", "]")
+  def entries(all: Iterator[(Any, Any)]) = all.map { case (key, v) => name(key) + ":" + inner(v) }.mkString("{", ",", "}")
+  def name(key: Any) = toJson(key, false) match {
+    case "null" => noneAsKey
+    case json => if (json.startsWith("\"")) json else quote(json)
+  }
   value match {
-    case option: Option[_] => option.fold("null")(toJson(_, tuplesAsObjects))
+    case option: Option[_] => option.fold("null")(inner)
     case () => "null"
     case _: Long | _: Boolean => value.toString
     case x: Double if x.isFinite => x.toString
-    case items: Seq[_] => array(items.iterator, tuplesAsObjects)
-    case map: Map[_, _] => array(map.iterator, false)
-    case row: Record => entries(row.fieldNames, row)
-    case tuple: Product if tuplesAsObjects => entries(tuple.productElementNames.toVector, tuple)
-    case tuple: Product => array(tuple.productIterator, false)
+    case map: Map[_, _] if !mapsAsPairs => entries(map.iterator)
+    case items: Iterable[_] => array(items.iterator)
+    case row: Record => entries(row.fieldNames.iterator.zip(row.productIterator))
+    case tuple: Product if tuplesAsObjects => entries(tuple.productElementNames.zip(tuple.productIterator))
+    case tuple: Product => array(tuple.productIterator)
     case other => quote(other.toString)
   }
 }
@@ -106,24 +130,35 @@ def saveAsJson[T](rdd: RDD[T], to: Output, columns: Seq[String]): Unit = {
 /** Text that would break a row, or would read back as None, a number, a truth value or a time. */
 val needsQuotes = """(?s).*[,;|"\t\r\n].*|[\s\x{FEFF}].*|.*\s|(?i:true|false)|NaN|-?Infinity|-?(0|[1-9]\d*)?(\.\d*)?([eE][-+]?\d+)?""".r
 
-def csvCell(value: Any, guardFormulas: Boolean): String = {
+/** Whether a spreadsheet would run it. After `+`, `-` or `@` only a call or a `program|topic!item` link can do harm. */
+def isFormula(text: String): Boolean = text.find(!" \t\n\f\r".contains(_)).exists {
+  case '+' | '-' | '@' => functionCall.findFirstIn(text).nonEmpty || text.contains('|') && text.indexOf('|') < text.lastIndexOf('!')
+  case first => first == '='
+}
+
+val functionCall = """[\p{L}_][0-9.]*\(""".r
+
+def csvCell(value: Any, guardFormulas: Option[Boolean]): String = {
   def quote(text: String) = "\"" + text.replace("\"", "\"\"") + "\""
   value match {
     case option: Option[_] => option.fold("")(csvCell(_, guardFormulas))
-    case text: String if guardFormulas && text.matches("(?s) *[-=+@\t\r].*") && text.toDoubleOption.isEmpty => quote("'" + text)
+    case text: String if !guardFormulas.contains(false) && isFormula(text) =>
+      if (guardFormulas.nonEmpty) quote("'" + text)
+      else sys.error(s"a spreadsheet would run the cell ${toJson(text.take(60), false)} as a formula; " +
+        "pass guardFormulas = true to put ' before such text, or guardFormulas = false to save it as it is")
     case text: String =>
       val isTime = text.indexOf('-') == 4 && readTimestamp(text, "").isDefined
       if (isTime || needsQuotes.matches(text)) quote(text) else text
-    case _: Iterable[_] | _: Product => quote(toJson(value, false))
+    case _: Iterable[_] | _: Product => quote(toJson(value, false, mapsAsPairs = hasNoneAsKey(value)))
     case other => other.toString
   }
 }
 
 /** A row of empty cells would be passed over, so one that is not among the `texts` is then written in quotes. */
-def saveAsCsv[T](rdd: RDD[T], to: Output, guardFormulas: Boolean, columns: Seq[String], texts: Seq[String]): Unit = {
+def saveAsCsv[T](rdd: RDD[T], to: Output, guardFormulas: Option[Boolean], columns: Seq[String], texts: Seq[String]): Unit = {
   val (isOneFile, kept) = (to.isOneFile("csv", "tsv"), columns.diff(to.folders))
   val (separator, hasFolders) = (if (isOneFile && to.extension == "tsv") "\t" else ",", to.folders.nonEmpty)
-  val (header, markEmpty) = (kept.map(csvCell(_, false)).mkString(separator), kept.indexWhere(!texts.contains(_)))
+  val (header, markEmpty) = (kept.map(csvCell(_, guardFormulas)).mkString(separator), kept.indexWhere(!texts.contains(_)))
   val lines = rdd.map(takingFolders(columns, to.folders)).mapPartitionsWithIndex { (index, rows) =>
     val begun = collection.mutable.Set("")
     Iterator(("", header)).filter(_ => !hasFolders && (index == 0 || !isOneFile)) ++ rows.flatMap { case (folder, row) =>
@@ -141,13 +176,16 @@ def saveAsParquet[T](rdd: RDD[T], to: Output, schema: StructType): Unit = {
   def plain(value: Any): Any = value match {
     case option: Option[_] => option.map(plain).orNull
     case items: Seq[_] => items.map(plain)
-    case map: Map[_, _] => map.map { case (k, v) => (plain(k), plain(v)) }
+    case map: Map[_, _] => map.map { case (k, v) => (if (k == None) noneAsKey else plain(k), plain(v)) }
     case fields: Product => Row.fromSeq(fields.productIterator.map(plain).toVector)
     case other => other
   }
   require(!to.isStream, "Parquet is not text, and is compressed already; name a folder or a file that ends in .parquet")
   val isOneFile = to.isOneFile("parquet")
-  val table = sqlSession(rdd.sparkContext).createDataFrame(rdd.map(row => Row.fromSeq(cellsOf(row, schema.size).map(plain))), schema)
+  // It refuses the text that Spark would save as None.
+  val checkFolders = takingFolders(schema.fieldNames.toSeq, to.folders)
+  val rows = rdd.map(row => Row.fromSeq(cellsOf(row.tap(checkFolders), schema.size).map(plain)))
+  val table = sqlSession(rdd.sparkContext).createDataFrame(rows, schema)
   val writer = (if (isOneFile) table.coalesce(1) else table).write.partitionBy(to.folders: _*)
   saveWhole(rdd.sparkContext, to.path, isOneFile, to.overwrite, "")(writer.parquet(_))
 }

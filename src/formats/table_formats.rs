@@ -1,0 +1,67 @@
+//! Delta, Iceberg and Hudi tables. Their folders also hold the files of earlier versions and of failed writes,
+//! so reading the files that are there gives rows that the table does not have.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::system::fs;
+
+struct TableFormat {
+    name: &'static str,
+    /// The folder in a table that says which files count.
+    log: &'static str,
+    /// Whether such a folder, which exists, is a log.
+    is_log: fn(&Path) -> bool,
+}
+
+static FORMATS: [TableFormat; 3] = [
+    TableFormat { name: "Delta", log: "_delta_log", is_log: |_| true },
+    TableFormat { name: "Hudi", log: ".hoodie", is_log: |_| true },
+    TableFormat { name: "Iceberg", log: "metadata", is_log: has_iceberg_versions },
+];
+
+/// Many a folder is called `metadata`. Iceberg's has `v1.metadata.json` or `00001-UUID.metadata.json`.
+fn has_iceberg_versions(folder: &Path) -> bool {
+    static VERSION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^v?[0-9]+(-.*)?(\.gz)?\.metadata\.json(\.gz)?$").expect("it is well formed"));
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| VERSION.is_match(&entry.file_name().to_string_lossy()))
+}
+
+/// Remembers which folders are tables, as many files share their ancestors.
+#[derive(Default)]
+pub struct Tables(HashMap<PathBuf, Option<&'static TableFormat>>);
+
+impl Tables {
+    /// Refuses a `folder`, given as a canonical path, that is a table or lies in one. A table's log may be read.
+    pub fn check_outside(&mut self, folder: &Path) -> Result<()> {
+        for root in folder.ancestors() {
+            let format = self.0.entry(root.into()).or_insert_with(|| format_of(root));
+            if let Some(TableFormat { name, log, .. }) = format
+                && !folder.starts_with(root.join(log))
+            {
+                let article = if name.starts_with('I') { "an" } else { "a" };
+                return Err(Diagnostic::error(format!(
+                    "{} is {article} {name} table, which cannot be read",
+                    root.display()
+                ))
+                .note(format!(
+                    "its folder also holds rows that were deleted or replaced, and only its {log} says which"
+                ))
+                .help(format!("save the table as plain Parquet with a program that reads {name}, and read that")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn format_of(folder: &Path) -> Option<&'static TableFormat> {
+    FORMATS.iter().find(|format| {
+        let log = folder.join(format.log);
+        fs::is_dir(&log) && (format.is_log)(&log)
+    })
+}
