@@ -17,7 +17,6 @@ use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
 use crate::formats::{
     FolderColumns, Foldered, InputFile, InputFormat, Lenient, Pipes, list_files, nested_folder, open_parquet,
-    open_parquet_in_folders,
 };
 use crate::library::Source;
 use crate::lineage::{Class, Compute, Lineage, RddId};
@@ -119,8 +118,7 @@ fn open_records(
     let (mut input, unopened): (Arc<dyn InputFormat>, _) = match source {
         Source::Csv => (Arc::new(Csv::new(files, Options { types, ..csv_options(call)? }, partitions)?), Vec::new()),
         Source::Json => (Arc::new(Json::new(files, &types, partitions, skips)?), Vec::new()),
-        _ if folders.is_some() => open_parquet_in_folders(files, &types, partitions)?,
-        _ => (open_parquet(files, &types, partitions)?, Vec::new()),
+        _ => open_parquet(files, &types, folders.as_ref(), partitions)?,
     };
     if skips {
         input = Arc::new(Lenient(input));

@@ -8,6 +8,7 @@ use glob::Pattern;
 
 use super::braces::Braces;
 use super::files::cannot_read;
+use super::hive;
 use crate::data::text::shorten;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::fs;
@@ -72,7 +73,11 @@ fn children(folders: &[PathBuf], name: &str, glob: &str) -> Result<Vec<PathBuf>>
         return Ok(found);
     }
     let pattern = Pattern::new(&in_unix_syntax(name)).map_err(|error| invalid(glob, error.msg))?;
-    let is_match = |path: &PathBuf| pattern.matches(&path.file_name().unwrap_or_default().to_string_lossy());
+    // A step must spell out its start to lead into `_temporary` or a log.
+    let is_avoided =
+        |path: &Path| name.starts_with(['*', '?', '[']) && is_hidden(path) && hive::name_and_value(path).is_none();
+    let is_match =
+        |path: &PathBuf| pattern.matches(&path.file_name().unwrap_or_default().to_string_lossy()) && !is_avoided(path);
     for folder in folders {
         if is_folder(folder)? {
             found.extend(entries(folder)?.into_iter().filter(is_match));

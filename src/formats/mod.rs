@@ -179,37 +179,42 @@ const MAX_COLUMNS: usize = 9000;
 /// How much of the start of the input decides the types of its columns.
 pub const SAMPLE_BYTES: usize = 512 << 10;
 
-/// Parquet files in `name=value` folders, of which those that cannot be opened are set aside.
-pub fn open_parquet_in_folders(
+/// Of files in `name=value` folders, those that cannot be opened are set aside.
+pub fn open_parquet(
     files: Vec<InputFile>,
     types: &[(String, String)],
+    folders: Option<&FolderColumns>,
     min_partitions: usize,
 ) -> Result<(Arc<dyn InputFormat>, Vec<Unopened>)> {
-    let error = match open_parquet(files.clone(), types, min_partitions) {
+    let names: Vec<String> =
+        folders.iter().flat_map(|folders| &folders.columns).map(|(name, _)| name.clone()).collect();
+    let error = match parquet_input(files.clone(), types, &names, min_partitions) {
         Ok(input) => return Ok((input, Vec::new())),
+        Err(error) if folders.is_none() => return Err(error),
         Err(error) => error,
     };
     let (mut sound, mut unopened) = (Vec::new(), Vec::new());
     for file in files.into_iter().filter(|file| file.len > 0) {
-        match open_parquet(vec![file.clone()], &[], 1) {
+        match parquet_input(vec![file.clone()], &[], &names, 1) {
             Ok(_) => sound.push(file),
             Err(error) => unopened.push(Unopened { file, error }),
         }
     }
-    if sound.is_empty() { Err(error) } else { Ok((open_parquet(sound, types, min_partitions)?, unopened)) }
+    if sound.is_empty() { Err(error) } else { Ok((parquet_input(sound, types, &names, min_partitions)?, unopened)) }
 }
 
 #[cfg(feature = "native")]
-pub fn open_parquet(
+fn parquet_input(
     files: Vec<InputFile>,
     types: &[(String, String)],
+    from_folders: &[String],
     min_partitions: usize,
 ) -> Result<Arc<dyn InputFormat>> {
-    Ok(Arc::new(parquet::Parquet::new(files, types, min_partitions)?))
+    Ok(Arc::new(parquet::Parquet::new(files, types, from_folders, min_partitions)?))
 }
 
 #[cfg(not(feature = "native"))]
-pub fn open_parquet(_: Vec<InputFile>, _: &[(String, String)], _: usize) -> Result<Arc<dyn InputFormat>> {
+fn parquet_input(_: Vec<InputFile>, _: &[(String, String)], _: &[String], _: usize) -> Result<Arc<dyn InputFormat>> {
     Err(Diagnostic::error(crate::system::needs_native("reading Parquet")))
 }
 

@@ -61,9 +61,10 @@ fn a_dash_is_standard_output() {
 fn a_folders_value_wins_over_a_column_of_its_name() {
     for (save, read) in [("saveAsCsv", "csv"), ("saveAsJson", "json"), ("saveAsParquet", "parquet")] {
         let folder = Folder::new();
-        let save =
-            |year| format!("parallelize(1 to 9).map(n => (year = \"x\", n = n)).{save}(\"in/year={year}/a.{read}\")\n");
-        folder.objects(&[], &(save(2025) + &save(2026)));
+        let save = |year, own| {
+            format!("parallelize(1 to 9).map(n => (year = {own}, n = n)).{save}(\"in/year={year}/a.{read}\")\n")
+        };
+        folder.objects(&[], &(save(2025, "\"x\"") + &save(2026, "1")));
         let script = format!(
             "t = {read}(\"in\")\nt.first.toString\nt.filter(_.year == 2026).count\nt.filter(_.year > 2025).count"
         );
@@ -130,7 +131,7 @@ fn a_streams_folder_is_read_by_its_log() {
     folder.write("s/_spark_metadata/8", format!("v1{}", line(4)));
     folder.write("s/_spark_metadata/9.compact", format!("v1{}{}", line(1), line(2)));
     folder.write("s/_spark_metadata/10", format!("v1{}", line(3))).write("s/_spark_metadata/.11.tmp", line(4));
-    for path in ["s", "s/k=a%3Ab", "s/*/*.csv", "s/**"] {
+    for path in ["s", "s/k=a%3Ab", "s/*/*.csv", "s/*/*", "s/**"] {
         assert_eq!(folder.value(&format!("csv(\"{path}\").map(_.n).collect")), json!([1, 2, 3]), "{path}");
     }
     assert_eq!(folder.value("textFile(\"s/*\").count"), 6);
@@ -144,7 +145,8 @@ fn a_streams_folder_is_read_by_its_log() {
 fn what_hadoop_leaves_behind_is_not_data() {
     let folder = Folder::new();
     folder.write("in/a.txt", "a\n").write("in/b.txt._COPYING_", "b\n").write("in/c_$folder$", "");
-    for path in ["in", "in/*", "in/**"] {
+    folder.write("_temporary/a.txt", "unfinished\n");
+    for path in ["in", "in/*", "in/**", "*/a.txt"] {
         assert_eq!(folder.value(&format!("wholeTextFiles(\"{path}\").values.collect")), json!(["a\n"]));
     }
 }

@@ -32,6 +32,8 @@ pub struct Parquet {
     files: Vec<ParquetFile>,
     partitions: Vec<RowGroups>,
     row: Type,
+    /// The columns that only some of the files have.
+    lacking: Vec<String>,
 }
 
 struct ParquetFile {
@@ -65,18 +67,27 @@ fn open(file: &InputFile) -> Result<File> {
 }
 
 impl Parquet {
-    pub fn new(mut inputs: Vec<InputFile>, types: &[(String, String)], min_partitions: usize) -> Result<Parquet> {
+    /// The values of the columns that come `from_folders` are not read.
+    pub fn new(
+        mut inputs: Vec<InputFile>,
+        types: &[(String, String)],
+        from_folders: &[String],
+        min_partitions: usize,
+    ) -> Result<Parquet> {
         // Hive leaves files of no bytes for tasks that had no rows.
         if inputs.iter().any(|input| input.len > 0) {
             inputs.retain(|input| input.len > 0);
         }
-        let mut schema = Schema::default();
+        let mut schema = Schema::new(from_folders.to_vec());
         let mut files = Vec::new();
         for input in inputs {
             if input.magic.starts_with(b"PARE") {
                 return Err(encrypted(&input, "it"));
             }
             input.check_is_parquet()?;
+            if input.is_piped() {
+                return Err(unreadable(&input, "it is a pipe").help("save it to a file first"));
+            }
             let metadata = footer::load(&open(&input)?).map_err(|error| unreadable(&input, error))?;
             schema.add(&metadata).map_err(|error| unreadable(&input, error))?;
             let calendars = Calendars::of(metadata.metadata().file_metadata());
@@ -89,7 +100,8 @@ impl Parquet {
         for (name, ty) in types {
             declare(&mut schema, &files, name, super::named_type(ty)?)?;
         }
-        Ok(Parquet { partitions: partitions(&files, min_partitions), files, row: schema.row_type() })
+        let lacking = schema.lacking(&files.iter().map(|file| &file.roots[..]).collect::<Vec<_>>());
+        Ok(Parquet { partitions: partitions(&files, min_partitions), files, row: schema.row_type(), lacking })
     }
 }
 
@@ -148,9 +160,7 @@ impl InputFormat for Parquet {
     }
 
     fn inferred(&self) -> Option<String> {
-        let is_lacking = |at: &usize| self.files.iter().any(|file| file.roots[*at].is_none());
-        let names = self.row.field_names();
-        let lacking: Vec<String> = (0..names.len()).filter(is_lacking).map(|at| quoted_field(&names[at])).collect();
+        let lacking: Vec<String> = self.lacking.iter().map(|name| quoted_field(name)).collect();
         (!lacking.is_empty()).then(|| format!("None where a file lacks {}", lacking.join(", ")))
     }
 

@@ -7,9 +7,10 @@ use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use super::footer::is_all_null;
 use crate::data::Type;
 
-#[derive(Default)]
 pub struct Schema {
     columns: IndexMap<String, Merged>,
+    /// Columns that keep their place in a row, but are never read, so their types need not agree.
+    unread: Vec<String>,
 }
 
 struct Merged {
@@ -18,6 +19,10 @@ struct Merged {
 }
 
 impl Schema {
+    pub fn new(unread: Vec<String>) -> Schema {
+        Schema { columns: IndexMap::new(), unread }
+    }
+
     pub fn add(&mut self, file: &ArrowReaderMetadata) -> Result<(), String> {
         let fields = file.schema().fields();
         for (root, field) in fields.iter().enumerate() {
@@ -25,8 +30,11 @@ impl Schema {
             if fields[..root].iter().any(|earlier| earlier.name() == name) {
                 return Err(format!("two of its columns are called `{name}`"));
             }
-            let (ty, has_values) = (type_of(field)?, !is_all_null(file, root));
             let known = self.columns.entry(name.clone()).or_insert(Merged { ty: Type::Nothing, has_values: false });
+            if self.unread.contains(name) {
+                continue;
+            }
+            let (ty, has_values) = (type_of(field)?, !is_all_null(file, root));
             // A writer has to make up a type for a column of nulls, so that type gives way.
             known.ty = match merge(&known.ty, &ty) {
                 Some(both) => both,
@@ -48,10 +56,21 @@ impl Schema {
         Type::record(self.columns.iter().map(|(name, column)| (name, settled(&column.ty).optional())))
     }
 
+    /// The columns that are read, and that some file does not have, given the roots of each file.
+    pub fn lacking(&self, files: &[&[Option<usize>]]) -> Vec<String> {
+        let is_lacking = |at: usize, name| !self.unread.contains(name) && files.iter().any(|roots| roots[at].is_none());
+        self.columns
+            .keys()
+            .enumerate()
+            .filter(|(at, name)| is_lacking(*at, *name))
+            .map(|(_, name)| name.clone())
+            .collect()
+    }
+
     /// For each field of a row, which of the file's columns holds it.
     pub fn roots_in(&self, file: &ArrowReaderMetadata) -> Vec<Option<usize>> {
         let root = |(name, column): (&String, &Merged)| {
-            let (root, field) = file.schema().fields().find(name)?;
+            let (root, field) = file.schema().fields().find(name).filter(|_| !self.unread.contains(name))?;
             merge(&column.ty, &type_of(field).ok()?).map(|_| root)
         };
         self.columns.iter().map(root).collect()

@@ -53,8 +53,18 @@ impl Failure {
         reworded(class.rsplit('.').next().unwrap_or(""), &shorten(message.lines().next().unwrap_or(""), 300))
     }
 
+    /// Spark names a Parquet file only in an outer exception.
+    fn file_being_read(&self) -> Option<&str> {
+        let reading =
+            Regex::new(r"(?:while reading file|footer for file:) (\S+?)\.?(?:\s|$)").expect("it is well formed");
+        self.causes.iter().find_map(|(_, message)| Some(reading.captures(message)?.get(1)?.as_str()))
+    }
+
     pub fn diagnostic(&self, scala: &Scala) -> Diagnostic {
-        let (message, help) = self.cause();
+        let (mut message, help) = self.cause();
+        if let Some(file) = self.file_being_read() {
+            message = format!("cannot read {file}: {message}");
+        }
         let mut error = Diagnostic::error(message).maybe_help(help);
         let on_line = self.lines.iter().find_map(|line| *scala.lines.get(line.checked_sub(1)?)?);
         if let Some(span) = on_line.or(self.site.and_then(|site| scala.sites.get_index(site)).map(|site| site.1)) {

@@ -10,8 +10,7 @@ use crate::eval::{Expr, Op, OperatorCall, cheap_value};
 use crate::formats::csv::{Csv, Description, Options};
 use crate::formats::json::{Json, field_type};
 use crate::formats::{
-    FolderColumns, InputFile, Listing, Pipes, columns_of, look_for_files, named_type, open_parquet,
-    open_parquet_in_folders, with_folder_columns,
+    FolderColumns, InputFile, Listing, Pipes, columns_of, look_for_files, named_type, open_parquet, with_folder_columns,
 };
 use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::spark::program::{Folders, Reader, Reading};
@@ -114,8 +113,7 @@ fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Resu
             let (shape, has_lines) = Json::new(files, &types, 1, skips_bad_rows(source, call)?)?.describe();
             (shape.ty(), Reader::Json { shape: Some(shape), has_lines })
         }
-        _ if folders.is_some() => (open_parquet_in_folders(files, &types, 1)?.0.row_type(), Reader::Parquet),
-        _ => (open_parquet(files, &types, 1)?.row_type(), Reader::Parquet),
+        _ => (open_parquet(files, &types, folders.as_ref(), 1)?.0.row_type(), Reader::Parquet),
     };
     Ok(Described::in_folders(own, folders.as_ref().map_or(&[], |folders| &folders.columns)))
 }

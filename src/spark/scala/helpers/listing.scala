@@ -71,6 +71,10 @@ final class DataFiles(sc: SparkContext, path: String) {
   private def canonical(folder: Path) = local(folder).fold(folder)(file => new Path("file", null, file.getCanonicalPath))
   private def isGlob(text: String) = text.exists("*?[{".contains(_))
   private def matching(glob: Path) = Option(fs(glob).globStatus(glob)).toVector.flatten
+  private def isHidden(folder: Path) = folder.getName.startsWith(".") || folder.getName.startsWith("_") && !isNameAndValue(folder)
+  private def leadsIntoHidden(glob: Path, found: Path) = pathAndAncestors(glob).zip(pathAndAncestors(found)).drop(1).exists {
+    case (step, folder) => step.getName.matches("(?s)[*?\\[].*") && isHidden(folder)
+  }
   private def checkOutsideTables(folder: Path): Unit =
     for (root <- pathAndAncestors(folder); (format, log) <- tables.getOrElseUpdate(root, tableFormat(fs(root), root)))
       if (!pathAndAncestors(folder).contains(new Path(root, log)))
@@ -85,7 +89,7 @@ final class DataFiles(sc: SparkContext, path: String) {
   }
   private def within(entry: FileStatus, depth: Int): Seq[(Path, Int)] = {
     val (place, name) = (entry.getPath, entry.getPath.getName)
-    if (name.startsWith(".") || name.startsWith("_") && !(entry.isDirectory && isNameAndValue(place))) Nil
+    if (isHidden(place) || name.startsWith("_") && entry.isFile) Nil
     else if (entry.isDirectory) inFolder(place, depth)
     else if (name.endsWith("._COPYING_") || name.endsWith("_$folder$")) { hasLeftovers = true; Nil }
     else Seq((place, depth)).filter(_ => isCommitted(place))
@@ -107,7 +111,9 @@ final class DataFiles(sc: SparkContext, path: String) {
     for (glob <- pathAndAncestors(new Path(part)).drop(1) if isGlob(glob.toString) && local(glob).nonEmpty)
       for (found <- Try(matching(glob)).getOrElse(Nil) if found.isDirectory && !local(found.getPath).get.canExecute)
         sys.error(s"cannot read ${found.getPath}: Permission denied")
-    matching(new Path(part)).flatMap { found =>
+    val (hidden, shown) = matching(new Path(part)).partition(found => leadsIntoHidden(new Path(part), found.getPath))
+    hasLeftovers ||= hidden.nonEmpty
+    shown.flatMap { found =>
       if (isGlob(part)) within(found, 0) else if (found.isDirectory) inFolder(found.getPath, 0) else named(found.getPath)
     }
   }
