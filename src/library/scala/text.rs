@@ -43,7 +43,7 @@ pub fn add_chars(t: &mut Table) {
 
 pub fn add(t: &mut Table) {
     t.section = "More on strings";
-    t.add("String.format(values: Any*): String", plain(formatted)).doc(r#"Fills in `%s %d %f %e %x %o %b %c %n %%`, with flags, widths and decimals, as Java does. So does `f"$x%.2f"`."#, r#""%-3s%05.1f".format("a", 2.25)"#, r#""a  002.3""#)
+    t.add("String.format(values: Any*): String", plain(formatted)).doc(r#"Fills in `%s %d %f %e %g %x %o %b %c %n %%`, with flags, widths and decimals, as Java does. So does `f"$x%.2f"`."#, r#""%-3s%05.1f".format("a", 2.25)"#, r#""a  002.3""#)
         .add(" String.format(format: String, values: Any*): String", plain(formatted))
         .add("Any.formatted(format: String): String", written("format.format(self)"));
     t.add("print(value: Any): Unit", effect(|a, call| Effect::Print(to_string(&a[0], &call.args[0].ty))))

@@ -22,17 +22,21 @@ def codeOf(text: String): Long = if (length(text) == 1) text.codePointAt(0) else
 /** Java's format in no locale, where `%f` also takes an Int and `%s` shows a value as rddsh does. */
 def format(template: String, values: Any*): String = {
   val unnumbered = Iterator.from(0)
-  """(?s)%(?:(\d+)\$)?([-+ 0,(]*\d*(?:\.\d+)?)(.?)""".r.replaceAllIn(template, found => {
-    def value = values(Option(found.group(1)).fold(unnumbered.next())(_.toInt - 1)) match {
-      case Some(held) => held
-      case other => other
+  var position = -1
+  """(?s)%(?:(\d+)\$)?([-#+ 0,(<]*\d*(?:\.\d+)?)(.?)""".r.replaceAllIn(template, found => {
+    def value = {
+      if (!found.group(2).contains('<')) position = Option(found.group(1)).fold(unnumbered.next())(_.toInt - 1)
+      values(position) match {
+        case Some(held) => held
+        case other => other
+      }
     }
-    val text = (found.group(3), s"%${found.group(2)}${found.group(3)}") match {
-      case ("%", _) => "%"
+    val text = (found.group(3), s"%${found.group(2).replace("<", "")}${found.group(3)}") match {
+      case ("%", specifier) => specifier.format()
       case ("n", _) => "\n"
       case (kind, specifier) => specifier.formatLocal(Locale.ROOT, (kind.toLowerCase, value) match {
         case ("s", any) => show(any)
-        case ("f" | "e", n: Long) => n.toDouble
+        case ("f" | "e" | "g", n: Long) => n.toDouble
         case ("c", n: Long) => n.toInt
         case ("c", text: String) => text.codePointAt(0)
         case ("b", None) => false
