@@ -44,7 +44,9 @@ pub fn truncate(moment: i64, unit: &str) -> Result<i64, String> {
 }
 
 pub fn in_zone(moment: i64, zone: &str) -> Result<i64, String> {
-    let instant = Timestamp::from_second(moment.div_euclid(MICROS_PER_SECOND)).map_err(|_| out_of_range())?;
+    // jiff's instants stop a day short of each end of the calendar. No zone changes its offset on those days.
+    let second = moment.div_euclid(MICROS_PER_SECOND).clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
+    let instant = Timestamp::from_second(second).map_err(|_| out_of_range())?;
     let offset = with_zone(zone, |zone| zone.to_offset(instant))?;
     within_range(moment + i64::from(offset.seconds()) * MICROS_PER_SECOND)
 }
@@ -71,15 +73,39 @@ fn with_zone<T>(name: &str, ask: impl FnOnce(&TimeZone) -> T) -> Result<T, Strin
     })
 }
 
-/// The database ignores case and has names such as EST, which Java refuses.
+/// Names that the database has and Java refuses.
+const NOT_JAVAS: [&str; 6] = ["EST", "MST", "HST", "ROC", "Factory", "Etc/Unknown"];
+
+/// As Java's `ZoneId.of`.
 fn find_zone(name: &str) -> Option<TimeZone> {
-    if name.starts_with(['+', '-']) {
-        let offset = jiff::fmt::strtime::parse("%:z", name).ok()?.offset()?;
-        return Some(TimeZone::fixed(offset));
+    let offset = ["UTC", "GMT", "UT"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    if name == "Z" || offset == Some("") {
+        return Some(TimeZone::UTC);
     }
-    if name == "Z" || name == "UTC" {
-        return Some(TimeZone::fixed(Offset::UTC));
+    let offset = offset.unwrap_or(name);
+    if let Some(digits) = offset.strip_prefix(['+', '-']) {
+        let seconds = offset_seconds(digits)?;
+        return Offset::from_seconds(if offset.starts_with('-') { -seconds } else { seconds })
+            .ok()
+            .map(TimeZone::fixed);
     }
-    let zone = TimeZone::get(name).ok()?;
-    (zone.iana_name() == Some(name) && !["EST", "MST", "HST"].contains(&name)).then_some(zone)
+    // The database ignores case.
+    TimeZone::get(name).ok().filter(|zone| zone.iana_name() == Some(name) && !NOT_JAVAS.contains(&name))
+}
+
+/// `h`, `hh`, `hh:mm` or `hh:mm:ss`, with all of the colons or none, up to 18 hours.
+fn offset_seconds(text: &str) -> Option<i32> {
+    let digits = match *text.as_bytes() {
+        [h] => vec![b'0', h],
+        [h1, h2, b':', m1, m2] => vec![h1, h2, m1, m2],
+        [h1, h2, b':', m1, m2, b':', s1, s2] => vec![h1, h2, m1, m2, s1, s2],
+        _ => text.into(),
+    };
+    if ![2, 4, 6].contains(&digits.len()) || !digits.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let part = |at: usize| digits.get(at..at + 2).map_or(0, |two| i32::from((two[0] - b'0') * 10 + (two[1] - b'0')));
+    let [hours, minutes, seconds] = [0, 2, 4].map(part);
+    let total = hours * 3600 + minutes * 60 + seconds;
+    (minutes < 60 && seconds < 60 && total <= 18 * 3600).then_some(total)
 }
