@@ -22,6 +22,22 @@ fn every_growing_value_meets_one_limit() {
 }
 
 #[test]
+fn regexes_that_would_fill_the_memory_are_refused() {
+    let regexes = [
+        r#""(?<=a{0,1000000000})a""#,
+        r#""(?<!((a{1,1000}){1,1000}){1,1000})a""#,
+        r#""(?:(?=a)b?){2000000000}a""#,
+        r#""(?<=a{0,90000})" * 5000"#,
+        r#""(?=a)[ab]+" * 100000"#,
+        r#""\\p{L}" * 1000000"#,
+    ];
+    for regex in regexes {
+        Folder::new().fails(&[], &format!("\"a\".matches({regex})"), &["it is too large"]);
+    }
+    assert_eq!(Folder::new().value(r#""aab".replaceAll("(?<=a{1,1000})b", "!")"#), json!("aa!"));
+}
+
+#[test]
 fn defs_that_double_are_refused() {
     let defs: String = (1..=30).map(|n| format!("def f{n}(x) = f{0}(x) + f{0}(x)\n", n - 1)).collect();
     Folder::new().fails(&["--check"], &format!("def f0(x) = x + 1\n{defs}f30(1)"), &["too large once its defs"]);

@@ -7,10 +7,13 @@ use regex::{CaptureLocations, Regex};
 use regex_syntax::hir::HirKind;
 
 use super::straight::Straight;
-use super::tree::{Anchor, Node, Texts, is_line_end};
+use super::tree::{Anchor, Node, TOO_LARGE, Texts, is_line_end};
 
 /// A search that backtracks this often has taken most of a second.
 const MAX_BACKTRACKS: usize = 10_000_000;
+
+/// The regex crate's own limit, which a look-behind would otherwise be without.
+const MAX_COMPILED_BYTES: usize = 10 << 20;
 
 pub struct Engines {
     straight: Option<Straight>,
@@ -54,15 +57,19 @@ impl Engines {
         let mut engines = Engines { straight: None, linear: None, backtracking: None, has_dot, required: None };
         let always_backtracks = tree.any(&Node::needs_backtracking);
         if !always_backtracks {
-            engines.linear = Some(Regex::new(&spelt(Texts::Unterminated)).map_err(|_| "it is too large")?);
+            engines.linear = Some(Regex::new(&spelt(Texts::Unterminated)).map_err(|_| TOO_LARGE)?);
             engines.required = required_text(&spelt(Texts::Unterminated)).filter(|_| is_whole);
             engines.straight = Straight::new(&spelt(Texts::UnterminatedAscii));
         }
         if always_backtracks || tree.any(&|node| matches!(node, Node::Anchor(Anchor::LastLineEnd { .. }))) {
-            let built = fancy_regex::RegexBuilder::new(&spelt(Texts::All)).backtrack_limit(MAX_BACKTRACKS).build();
+            let built = fancy_regex::RegexBuilder::new(&spelt(Texts::All))
+                .backtrack_limit(MAX_BACKTRACKS)
+                .delegate_size_limit(MAX_COMPILED_BYTES)
+                .build();
             engines.backtracking = Some(built.map_err(|error| match error {
                 // Its positions are those of the translation, so they would mislead.
                 fancy_regex::Error::ParseError(_, reason) => reason.to_string().to_lowercase(),
+                fancy_regex::Error::CompileError(error) if is_too_large(&error) => TOO_LARGE.into(),
                 other => other.to_string().to_lowercase(),
             })?);
         }
@@ -87,6 +94,10 @@ impl Engines {
         let straight = if !self.has_dot || text.is_ascii() { self.straight.as_ref() } else { None };
         Search { text, straight, linear: self.linear.as_ref(), backtracking }
     }
+}
+
+fn is_too_large(error: &fancy_regex::CompileError) -> bool {
+    matches!(error, fancy_regex::CompileError::InnerError(_) | fancy_regex::CompileError::DfaBuildError(..))
 }
 
 /// The first good stretch of plain text among an anchored regex's parts, other than its start.

@@ -1,9 +1,11 @@
 //! Reads a regex by Java's rules.
 
+use std::cell::Cell;
+
 use regex_syntax::hir::ClassUnicode;
 
 use super::sets::{self, range};
-use super::tree::{Anchor, GroupKind, Node, Repetition};
+use super::tree::{Anchor, GroupKind, MAX_SIZE, Node, Repetition, TOO_LARGE};
 
 const MAX_NESTING: usize = 60;
 
@@ -36,13 +38,21 @@ struct Parser<'s> {
     flags: Flags,
     names: Vec<Option<String>>,
     depth: usize,
+    /// The work done so far, in the units of [`Node::size`].
+    size: Cell<usize>,
 }
 
 pub fn parse(source: &str) -> Result<Parsed> {
+    if source.len() > MAX_SIZE {
+        return Err(TOO_LARGE.into());
+    }
     let source = without_quotations(source);
-    let mut parser = Parser { rest: &source, flags: Flags::default(), names: Vec::new(), depth: 0 };
+    let mut parser = Parser { rest: &source, flags: Flags::default(), names: Vec::new(), depth: 0, size: Cell::new(0) };
     let tree = parser.choice()?;
-    if parser.rest.is_empty() { Ok(Parsed { tree, names: parser.names }) } else { Err("unopened group".into()) }
+    if !parser.rest.is_empty() {
+        return Err("unopened group".into());
+    }
+    if tree.size() > MAX_SIZE { Err(TOO_LARGE.into()) } else { Ok(Parsed { tree, names: parser.names }) }
 }
 
 /// Writes each character between `\Q` and `\E` as an escape.
@@ -101,9 +111,16 @@ impl<'s> Parser<'s> {
         inner
     }
 
+    /// Stops a regex that is too large before all of it is in memory.
+    fn grow(&self, by: usize) -> Result<()> {
+        self.size.update(|size| size + by);
+        if self.size.get() > MAX_SIZE { Err(TOO_LARGE.into()) } else { Ok(()) }
+    }
+
     fn choice(&mut self) -> Result<Node> {
         let mut options = vec![self.sequence()?];
         while self.eat("|") {
+            self.grow(1)?;
             options.push(self.sequence()?);
         }
         Ok(if options.len() == 1 { options.remove(0) } else { Node::Choice(options) })
@@ -113,6 +130,7 @@ impl<'s> Parser<'s> {
         let mut parts = Vec::new();
         while !matches!(self.peek(), None | Some('|' | ')')) {
             if let Some(atom) = self.atom()? {
+                self.grow(atom.own_size())?;
                 parts.push(self.repeated(atom)?);
             }
         }
@@ -144,6 +162,8 @@ impl<'s> Parser<'s> {
 
     fn cased(&self, mut set: ClassUnicode) -> ClassUnicode {
         if self.flags.ignores_case {
+            // Folding visits every character of the set.
+            self.size.update(|size| size + set.iter().map(|range| range.len()).sum::<usize>() / 50);
             set.case_fold_simple();
         }
         set
@@ -174,6 +194,7 @@ impl<'s> Parser<'s> {
             GroupKind::Special(mark)
         } else if self.eat("<") || self.eat("P<") {
             let name = Some(self.up_to('>')?.to_string());
+            self.grow(self.names.len() / 100)?;
             if self.names.contains(&name) {
                 return Err("two groups have one name".into());
             }
@@ -220,7 +241,11 @@ impl<'s> Parser<'s> {
             'Z' => Node::Anchor(Anchor::LastLineEnd { is_unix: self.flags.is_unix }),
             'b' => Node::Anchor(Anchor::WordEdge),
             'B' => Node::Anchor(Anchor::NoWordEdge),
-            'R' => parse(r"\r\n|\v")?.tree,
+            'R' => {
+                let line_end = parse(r"\r\n|\v")?.tree;
+                self.grow(line_end.size())?;
+                line_end
+            }
             'k' if self.eat("<") => {
                 let name = Some(self.up_to('>')?.to_string());
                 let index = self.names.iter().position(|known| *known == name).ok_or("no group has that name")?;
@@ -309,7 +334,9 @@ impl<'s> Parser<'s> {
                 return Ok(all);
             }
             let more = if self.eat("[") { self.inner_class()? } else { self.range()? };
-            all.get_or_insert(ClassUnicode::empty()).union(&more);
+            let all = all.get_or_insert(ClassUnicode::empty());
+            self.grow(more.ranges().len() + all.ranges().len() / 100)?;
+            all.union(&more);
         }
     }
 

@@ -18,6 +18,9 @@ use crate::diagnostic::Diagnostic;
 use engines::Engines;
 use java::Parsed;
 use replacement::Replacement;
+use tree::TOO_LARGE;
+
+const SHOWN_CHARACTERS: usize = 40;
 
 /// A longer result is measured before it is made.
 const UNMEASURED_BYTES: usize = 16 << 20;
@@ -37,6 +40,11 @@ pub fn escape(text: &str) -> String {
 impl Pattern {
     pub fn new(source: &str) -> Result<Pattern, Diagnostic> {
         let invalid = |reason: String| {
+            if reason == TOO_LARGE {
+                let start: String = source.chars().take(SHOWN_CHARACTERS).collect();
+                return Diagnostic::error(format!("the regex that starts {} cannot be run: {reason}", quoted(&start)))
+                    .help("make it shorter, or write * or + in place of a large count");
+            }
             Diagnostic::error(format!("{} is not a valid regex: {reason}", quoted(source)))
                 .help(format!("to match just this text, write {}", quoted(&escape(source))))
         };

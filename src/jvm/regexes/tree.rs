@@ -1,6 +1,7 @@
 //! What a Java regex means, with its flags applied, and how the regex crates spell that.
 
 use regex_syntax::hir::ClassUnicode;
+use regex_syntax::utf8::Utf8Sequences;
 
 pub enum Node {
     Char(char),
@@ -61,6 +62,11 @@ pub enum Texts {
     UnterminatedAscii,
 }
 
+/// The greatest [`Node::size`] that is compiled.
+pub const MAX_SIZE: usize = 1_000_000;
+
+pub const TOO_LARGE: &str = "it is too large once its counts and classes are written out";
+
 const LINE_ENDS: &str = r"\n\r\x{85}\x{2028}\x{2029}";
 
 pub fn is_line_end(character: char) -> bool {
@@ -75,6 +81,35 @@ impl Node {
                 Node::Group(_, inner) | Node::Repeat(inner, _) => inner.any(test),
                 _ => false,
             }
+    }
+
+    /// Roughly how many states the engines need for it, as they write every repetition out.
+    pub fn size(&self) -> usize {
+        match self {
+            Node::Sequence(parts) | Node::Choice(parts) => parts.iter().map(Node::size).fold(1, usize::saturating_add),
+            Node::Group(_, inner) => inner.size().saturating_add(self.own_size()),
+            Node::Repeat(inner, Repetition { least, most, .. }) => {
+                inner.size().saturating_mul(most.unwrap_or(*least).max(1) as usize)
+            }
+            _ => self.own_size(),
+        }
+    }
+
+    /// Its size without that of its parts.
+    pub fn own_size(&self) -> usize {
+        /// The parts around one that backtracks may each be compiled as a regex of their own.
+        const ANOTHER_REGEX: usize = 200;
+        /// About that of any set that lacks only a few characters.
+        const DOT: usize = 40;
+        match self {
+            Node::Set(set) => {
+                let spellings = set.iter().flat_map(|range| Utf8Sequences::new(range.start(), range.end()));
+                spellings.map(|bytes| bytes.len()).sum::<usize>().max(1)
+            }
+            Node::Dot => DOT,
+            _ if self.needs_backtracking() => ANOTHER_REGEX,
+            _ => 1,
+        }
     }
 
     pub fn needs_backtracking(&self) -> bool {
