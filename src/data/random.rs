@@ -22,19 +22,8 @@ impl Random {
     }
 
     /// In `[0, bound)`.
+    #[cfg(test)]
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.next()) * bound as u128) >> 64) as usize
-    }
-
-    /// How many events happen, if `mean` are expected.
-    pub fn poisson(&mut self, mean: f64) -> usize {
-        let (mut events, mut time) = (0, 0.0);
-        loop {
-            time -= (1.0 - self.fraction()).ln();
-            if time >= mean {
-                return events;
-            }
-            events += 1;
-        }
     }
 }

@@ -1,62 +1,24 @@
 //! The actions: what each one's tasks do with their rows, and what the driver makes of the results.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::call::read_as;
+use super::collecting::{Intake, LEAST_DRIVER_BYTES, collect, collect_first};
 use super::host::DriverHost;
 use super::jobs::{Job, count_rows, run_job};
 use super::numeric::numeric_action;
+use super::sampling::take_sample;
 #[cfg(feature = "native")]
 use super::saving::save;
 use crate::check::{Binding, Scope};
-use crate::data::text::byte_size;
-use crate::data::{Column, MAX_LIST_ITEMS, Need, Random, Rows, Type, Value, compare, sort_order};
+use crate::data::{Column, Need, Rows, Type, Value, compare, sort_order};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Fold, Function, OperatorCall, Start, States};
-use crate::executor::{Buffer, Place, Stream, TaskHost};
+use crate::executor::TaskHost;
 use crate::formats::Room;
 use crate::library::Action;
 use crate::lineage::{RddId, Site};
-
-/// However small the budget, the driver may be sent this much.
-const LEAST_DRIVER_BYTES: usize = 16 << 20;
-
-/// Counts what a job is bringing to the driver, and refuses as soon as that is too much.
-struct Intake {
-    rows: AtomicUsize,
-    bytes: AtomicUsize,
-    most_bytes: usize,
-    site: Site,
-}
-
-impl Intake {
-    fn new(host: &DriverHost, site: Site) -> Intake {
-        Intake {
-            rows: AtomicUsize::new(0),
-            bytes: AtomicUsize::new(0),
-            most_bytes: (host.driver.space.budget / 2).max(LEAST_DRIVER_BYTES),
-            site,
-        }
-    }
-
-    fn admit(&self, batch: Column) -> Result<Column> {
-        let stride = batch.len().div_ceil(16).max(1);
-        let bytes = (0..batch.len()).step_by(stride).map(|row| batch.value(row).bytes() * stride).sum::<usize>();
-        let limit = if self.rows.fetch_add(batch.len(), Relaxed) + batch.len() > MAX_LIST_ITEMS {
-            format!("{MAX_LIST_ITEMS} rows")
-        } else if self.bytes.fetch_add(bytes, Relaxed) + bytes > self.most_bytes {
-            format!("{}, half of --memory,", byte_size(self.most_bytes))
-        } else {
-            return Ok(batch);
-        };
-        Err(Diagnostic::error(format!("{} would bring more than {limit} to the driver", self.site.operator))
-            .at(self.site.span, "too much to hold")
-            .help("use take(n), top(n) or count(); save it with saveAsTextFile; or see it with :submit"))
-    }
-}
 
 pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Result<Value> {
     let (rdd, site) = (call.rdd("self"), call.site());
@@ -172,30 +134,6 @@ fn foreach_partition(host: &mut DriverHost, call: &OperatorCall) -> Result<()> {
     ran.map(drop)
 }
 
-fn collect(host: &mut DriverHost, job: Job) -> Result<Vec<Value>> {
-    collect_first(host, job, usize::MAX)
-}
-
-/// At most `most` rows of each of the job's partitions.
-fn collect_first(host: &mut DriverHost, job: Job, most: usize) -> Result<Vec<Value>> {
-    let intake = Intake::new(host, job.site);
-    let partitions = run_job(host, job, |rows, context| {
-        let (mut kept, mut wanted) = (Buffer::new(context.space, Place::Scratch), most);
-        while let Some(batch) = if wanted > 0 { rows.next().transpose()? } else { None } {
-            rows.give_back(batch.len().saturating_sub(wanted));
-            let batch = batch.slice(0..batch.len().min(wanted));
-            wanted -= batch.len();
-            kept.push(intake.admit(batch)?)?;
-        }
-        kept.finish()
-    })?;
-    let mut values = Vec::with_capacity(partitions.iter().map(|stored| stored.rows).sum());
-    for batch in partitions.into_iter().flat_map(|stored| stored.batches()) {
-        values.extend(host.driver.check_interrupted().and(batch)?.values());
-    }
-    Ok(values)
-}
-
 /// Reads one partition; then, job by job, as many more as look likely to be enough.
 fn take(host: &mut DriverHost, rdd: RddId, site: Site, num: usize, need: Need) -> Result<Vec<Value>> {
     let (mut found, mut scanned, total) = (Vec::new(), 0, host.driver.lineage[rdd].partitions);
@@ -291,57 +229,4 @@ fn lookup(host: &mut DriverHost, call: &OperatorCall) -> Result<Vec<Value>> {
     let pairs = host.driver.lineage.filter(site, rdd, has_key);
     let values = host.driver.lineage.values(site, pairs)?;
     collect(host, Job { partitions, ..Job::new(values, site) })
-}
-
-/// One job counts, and a second fetches the rows at the positions drawn.
-fn take_sample(host: &mut DriverHost, call: &OperatorCall, num: usize) -> Result<Vec<Value>> {
-    let (rdd, site, mut random) = (call.rdd("self"), call.site(), Random::new(host.seed(call), 0));
-    let job = Job { reason: Some("counts rows, to know what to sample from"), ..Job::new(rdd, site) };
-    let counts = if num == 0 { Vec::new() } else { count_rows(host, job)? };
-    let (total, replaces) = (counts.iter().sum::<usize>(), call.value("withReplacement").is_true());
-    let num = if replaces && total > 0 { num } else { num.min(total) };
-    if num > MAX_LIST_ITEMS {
-        return call.refuse("num", format!("a list holds at most {MAX_LIST_ITEMS} items; use sample to keep an RDD"));
-    }
-    let mut positions: Vec<usize> = if replaces {
-        (0..num).map(|_| random.below(total)).collect()
-    } else {
-        distinct_below(total, num, &mut random)
-    };
-    if positions.is_empty() {
-        return Ok(Vec::new());
-    }
-    positions.sort_unstable();
-    let starts: Vec<usize> =
-        counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
-    let intake = Intake::new(host, site);
-    let picked =
-        run_job(host, Job::new(rdd, site), |rows, context| pick(rows, starts[context.partition], &positions, &intake))?;
-    let mut sample = picked.concat();
-    (1..sample.len()).for_each(|at| sample.swap(at, random.below(at + 1)));
-    Ok(sample)
-}
-
-/// Floyd's way to draw `num` different numbers.
-fn distinct_below(total: usize, num: usize, random: &mut Random) -> Vec<usize> {
-    let mut drawn = BTreeSet::new();
-    for top in total - num..total {
-        if !drawn.insert(random.below(top + 1)) {
-            drawn.insert(top);
-        }
-    }
-    drawn.into_iter().collect()
-}
-
-fn pick(rows: &mut Stream, mut start: usize, positions: &[usize], intake: &Intake) -> Result<Vec<Value>> {
-    let mut picked = Vec::new();
-    for batch in rows {
-        let batch = batch?;
-        let [from, to] =
-            [start, start + batch.len()].map(|edge| positions.partition_point(|position| *position < edge));
-        let rows: Vec<u32> = positions[from..to].iter().map(|position| (position - start) as u32).collect();
-        picked.extend(intake.admit(batch.take(&rows))?.values());
-        start += batch.len();
-    }
-    Ok(picked)
 }

@@ -26,8 +26,8 @@ impl<'a> DriverHost<'a> {
     }
 
     /// The seed that was given; or one that differs for each RDD, and is the same on every run.
-    pub(super) fn seed(&mut self, call: &OperatorCall) -> u64 {
-        call.given("seed").map_or_else(|| self.driver.random.next(), |(seed, ..)| seed.int() as u64)
+    pub(super) fn seed(&mut self, call: &OperatorCall) -> i64 {
+        call.given("seed").map_or_else(|| self.driver.random.next() as i64, |(seed, ..)| seed.int())
     }
 
     /// Runs jobs in a copy of the job state, so that they change nothing that a later job sees.

@@ -1,55 +1,20 @@
-//! Runs a job: the scheduler decides, the workers work, and this carries messages between them.
+//! The way that every job goes: it is planned, it runs, and then the checkpoints that it covers are written.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::collections::VecDeque;
 
+use super::Driver;
 use super::events::{Translator, describe_task};
 use super::host::DriverHost;
-use super::observer::{CachedLineage, Executors, Notice, Observer};
+pub use super::job::Job;
+use super::observer::CachedLineage;
 use super::planning::prepare;
-use super::{Driver, JobState, Total, Usage};
+use super::running::run_planned;
 use crate::data::Need;
-use crate::diagnostic::{Diagnostic, Result, Sources};
-use crate::executor::{Agenda, Buffer, Common, Place, ResultTask, Stream, TaskContext, TaskReport, Work, Workers};
-use crate::formats::Findings;
-use crate::history::{self, History, JobInfo, JobRecord, TaskInfo, TaskStatus};
-use crate::lineage::{Lineage, RddId, ShuffleId, Site};
-use crate::plan::Plan;
-use crate::scheduler::{Event, Failure, Input, JobId, MAX_ATTEMPTS, Outcome, StageId, Task};
-use crate::system::now;
-
-/// How often a waiting driver looks at Ctrl-C and the progress bars.
-const HEARTBEAT: Duration = Duration::from_millis(40);
-
-pub struct Job {
-    pub rdd: RddId,
-    pub site: Site,
-    /// All of them, if none are named.
-    pub partitions: Option<Vec<usize>>,
-    /// Why it runs, if nobody asked for it.
-    pub reason: Option<&'static str>,
-    /// What its tasks read of the rows.
-    pub need: Need,
-    /// Its tasks may stop early.
-    pub is_lazy: bool,
-}
-
-impl Job {
-    pub fn new(rdd: RddId, site: Site) -> Job {
-        Job { rdd, site, partitions: None, reason: None, need: Need::All, is_lazy: false }
-    }
-
-    fn info(&self, id: JobId, sources: &Sources) -> JobInfo {
-        let line = sources.line(self.site.span);
-        JobInfo { id, time: now(), action: self.site.operator.into(), line, reason: self.reason, ..JobInfo::default() }
-    }
-
-    fn submission(&self, lineage: &Lineage) -> Input {
-        let partitions = self.partitions.clone().unwrap_or_else(|| (0..lineage[self.rdd].partitions).collect());
-        Input::JobSubmitted { rdd: self.rdd, partitions }
-    }
-}
+use crate::diagnostic::{Result, Sources};
+use crate::executor::{Buffer, Place, Stream, TaskContext};
+use crate::history::{self, JobRecord};
+use crate::lineage::{RddId, Site};
+use crate::scheduler::{Input, Outcome};
 
 /// Spark's `runJob`: runs `task` on the rows of each partition, and gives the results in order.
 pub fn run_job<T: Send>(
@@ -57,20 +22,12 @@ pub fn run_job<T: Send>(
     job: Job,
     task: impl for<'t> Fn(&mut Stream<'t>, &'t TaskContext<'t>) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let results = Mutex::new(BTreeMap::new());
-    let result = ResultTask {
-        is_lazy: job.is_lazy,
-        run: &|rows, context| {
-            let result = task(rows, context)?;
-            results.lock().unwrap_or_else(PoisonError::into_inner).insert(context.partition, result);
-            Ok(())
-        },
-    };
-    drive(host, &job, result)?;
+    let plan = prepare(host, &job)?;
+    let results = run_planned(host, &job, &plan, task)?;
     if !host.driver.state.is_a_copy {
         write_checkpoints(host, job.rdd, job.site)?;
     }
-    Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect())
+    Ok(results)
 }
 
 /// How many rows each partition has.
@@ -110,219 +67,4 @@ pub fn preview(driver: &Driver, job: &Job, sources: &Sources) -> JobRecord {
         }
     }
     history.latest().expect("a job was submitted").clone()
-}
-
-/// With no key filter, tasks simply run as they are launched.
-fn agenda_for(driver: &Driver, job: &Job, plan: &Plan) -> Agenda {
-    if plan.key_filters.is_empty() {
-        return Agenda::default();
-    }
-    let graph = CachedLineage { lineage: &driver.lineage, store: &driver.state.store };
-    let mut scheduler = driver.state.scheduler.clone();
-    let mut tasks = scheduler.handle(job.submission(&driver.lineage), &graph, &mut |_| {});
-    let mut ended = 0;
-    while let Some(task) = tasks.get(ended) {
-        tasks.extend(scheduler.handle(Input::TaskEnded(*task, Outcome::Succeeded), &graph, &mut |_| {}));
-        ended += 1;
-    }
-    Agenda::new(tasks, &driver.lineage, plan)
-}
-
-fn drive(host: &mut DriverHost, job: &Job, result: ResultTask) -> Result<()> {
-    let plan = prepare(host, job)?;
-    let agenda = agenda_for(host.driver, job, &plan);
-    let Driver { lineage, space, state, config, .. } = &mut *host.driver;
-    let JobState { scheduler, store, history, usage, accumulators, is_a_copy, has_new_outputs } = state;
-    let observer = &mut *host.observer;
-    *has_new_outputs = true;
-    let work = Work {
-        lineage,
-        plan: &plan,
-        store,
-        space,
-        result,
-        executors: config.cores,
-        interrupted: &config.interrupted,
-        common: Common::new(&plan, config.cores),
-    };
-    let id = scheduler.next_job();
-    let mut warnings = Findings::default();
-    observer.notify(Notice::JobBegan)?;
-    let ended = std::thread::scope(|threads| {
-        let mut running = RunningJob {
-            id,
-            started: now(),
-            executors: Executors { scheduler, store, lineage, count: config.cores },
-            work: &work,
-            workers: Workers::new(threads, &work, if observer.is_narrating() { 0 } else { config.cores }, agenda),
-            translator: Translator::new(job.info(id, observer.sources())),
-            history,
-            observer,
-            end: None,
-            error: None,
-        };
-        running.send(job.submission(lineage));
-        while let Some((task, mut report)) = running.next_report() {
-            if report.outcome == Outcome::Succeeded {
-                count_work(&report, usage, accumulators);
-                warnings.append(&mut report.warnings);
-            }
-            running.end_task(task, report, !*is_a_copy);
-        }
-        match running.end.flatten() {
-            Some(failure) => Err(explain(failure, running.error, id, job, lineage)),
-            None => Ok(()),
-        }
-    });
-    let shown = host.observer.notify(Notice::JobEnded);
-    warnings.into_warnings().into_iter().try_for_each(|warning| host.warn(warning))?;
-    ended.and(shown)
-}
-
-fn count_work(report: &TaskReport, usage: &mut BTreeMap<RddId, Usage>, accumulators: &mut [Total]) {
-    for visit in &report.visits {
-        let usage = usage.entry(visit.rdd).or_default();
-        if visit.was_cached {
-            usage.cache_reads += 1;
-        } else {
-            usage.computed += 1;
-        }
-    }
-    for (id, added) in &report.added {
-        accumulators[*id].ints = accumulators[*id].ints.saturating_add(*added);
-    }
-    for (id, added) in &report.added_fractions {
-        accumulators[*id].doubles += added;
-    }
-}
-
-struct RunningJob<'a, 'scope, 'env> {
-    id: JobId,
-    started: Duration,
-    executors: Executors<'a>,
-    work: &'a Work<'a>,
-    workers: Workers<'scope, 'env>,
-    translator: Translator,
-    history: &'a mut History,
-    observer: &'a mut dyn Observer,
-    /// Once it has ended: its failure, if it had one.
-    end: Option<Option<Failure>>,
-    /// What the last task that failed said, or why the job was cancelled.
-    error: Option<Diagnostic>,
-}
-
-impl RunningJob<'_, '_, '_> {
-    fn send(&mut self, input: Input) {
-        let Executors { scheduler, store, lineage, .. } = &mut self.executors;
-        let launched = scheduler.handle(input, &CachedLineage { lineage, store }, &mut |event| {
-            if let Event::JobEnded(_, failure) = event {
-                self.end = Some(failure);
-            }
-            self.translator.hear(&event);
-            self.observer.event(&event, lineage);
-        });
-        // The workers start first, so that they need not wait for the labels.
-        launched.into_iter().for_each(|task| self.workers.launch(task));
-        self.translator.finish_turn(lineage, &scheduler.outputs).for_each(|event| self.history.hear(event));
-    }
-
-    fn cancel(&mut self, why: Diagnostic) {
-        self.error = Some(why);
-        self.send(Input::JobCancelled(self.id));
-    }
-
-    /// Waits for the next task to end, unless the job has.
-    fn next_report(&mut self) -> Option<(Task, TaskReport)> {
-        loop {
-            if let Err(why) = self.observer.pause(&mut self.executors) {
-                self.cancel(why);
-                continue;
-            }
-            if self.end.is_some() {
-                return None;
-            }
-            if !self.observer.is_narrating() && now() - self.started > HEARTBEAT {
-                let stages = || self.history.job(self.id).map_or(Vec::new(), JobRecord::progress);
-                // Bars that cannot be drawn are no reason to stop.
-                let _ = self.observer.notify(Notice::Progress(&stages));
-            }
-            let report = self.workers.next_report(HEARTBEAT);
-            if self.work.is_interrupted() {
-                self.cancel(Diagnostic::interrupted());
-            } else if report.is_some() {
-                return report;
-            }
-        }
-    }
-
-    fn end_task(&mut self, task: Task, mut report: TaskReport, prints: bool) {
-        self.history.hear(history::Event::TaskEnded(task_info(task, &report, self.executors.count)));
-        if let Outcome::FetchFailed(missing) = &mut report.outcome {
-            self.add_other_losses(task.stage, missing);
-        }
-        if prints && matches!(report.outcome, Outcome::Succeeded | Outcome::Fatal) {
-            let printed = report.printed.batches().try_for_each(|lines| {
-                lines?.values().try_for_each(|line| self.observer.notify(Notice::Printed(line.str().into())))
-            });
-            if let Err(error) = printed {
-                return self.cancel(error);
-            }
-        }
-        self.error = report.error.or(self.error.take());
-        self.send(Input::TaskEnded(task, report.outcome));
-    }
-
-    /// Spark distrusts all that the failed executor held. Here the stage's other inputs are checked
-    /// instead, so that many losses cannot use up its four attempts.
-    fn add_other_losses(&self, stage: StageId, missing: &mut Vec<(ShuffleId, usize)>) {
-        let Some((job, stage)) = self.history.stage(stage) else { return };
-        let Executors { scheduler, store, .. } = &self.executors;
-        for parent in stage.info.parents.iter().filter_map(|parent| job.stage(*parent)) {
-            let Some(shuffle) = parent.info.shuffle.as_ref().map(|shuffle| shuffle.id) else { continue };
-            let gone = store.missing_outputs(shuffle, parent.info.partitions).into_iter();
-            missing.extend(gone.filter(|map| scheduler.outputs.has(shuffle, *map)).map(|map| (shuffle, map)));
-        }
-        missing.sort_unstable();
-        missing.dedup();
-    }
-}
-
-fn task_info(task: Task, report: &TaskReport, executors: usize) -> TaskInfo {
-    TaskInfo {
-        status: match report.outcome {
-            Outcome::Succeeded => TaskStatus::Succeeded,
-            Outcome::FetchFailed(_) => TaskStatus::FetchFailed,
-            Outcome::Threw | Outcome::Fatal => TaskStatus::Failed,
-        },
-        worker: report.worker,
-        start: report.started,
-        elapsed: report.elapsed,
-        rows: Some(report.counts.rows),
-        shuffle_records: report.counts.shuffle_records as u64,
-        shuffle_bytes: report.counts.shuffle_bytes as u64,
-        ..describe_task(task, executors)
-    }
-}
-
-fn explain(failure: Failure, error: Option<Diagnostic>, id: JobId, job: &Job, lineage: &Lineage) -> Diagnostic {
-    let error = error.unwrap_or_else(Diagnostic::interrupted);
-    match failure {
-        Failure::Cancelled => error,
-        Failure::Task(Task { partition, stage, attempt, .. }) => {
-            let error =
-                error.note(format!("in partition {partition} of stage {stage}, job {id} ({})", job.site.operator));
-            if attempt + 1 < MAX_ATTEMPTS {
-                return error;
-            }
-            error
-                .note(format!("the task failed {MAX_ATTEMPTS} times, so the job was aborted"))
-                .help("run it again; what the other tasks wrote is kept")
-        }
-        Failure::TooManyFetchFailures(stage) => error
-            .note(format!(
-                "stage {stage} met a fetch failure in {MAX_ATTEMPTS} attempts in a row, so job {id} on {} was aborted",
-                lineage.mention(job.rdd)
-            ))
-            .help("run it again"),
-    }
 }

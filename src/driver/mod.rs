@@ -1,19 +1,23 @@
 //! Spark's driver: each call of an operator becomes RDDs, and each action jobs. Names, syntax trees
 //! and the screen are unknown here.
 //!
-//! `operators.rs` is the way in, and `jobs.rs` the loop that every job goes through.
+//! `operators.rs` is the way in, and every job goes through `jobs.rs`.
 
 mod actions;
 mod call;
 mod calls;
+mod collecting;
 mod events;
 mod files;
 mod host;
+mod job;
 mod jobs;
 mod numeric;
 mod observer;
 mod operators;
 mod planning;
+mod running;
+mod sampling;
 #[cfg(feature = "native")]
 mod saving;
 mod sorting;
@@ -38,10 +42,10 @@ pub use tracing::{Backwards, Forwards, Origin, Relation, Step, Tracer, relation,
 use crate::data::Random;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::Generators;
-use crate::executor::{Disk, HoldingKind, Space, Store};
+use crate::executor::{Disk, HoldingKind, Space, Store, Totals};
 use crate::history::{Application, History};
 use crate::lineage::{Lineage, Marks, RddId};
-use crate::scheduler::{Input, Scheduler};
+use crate::scheduler::{Input, JobId, Scheduler};
 
 #[derive(Clone)]
 pub struct Config {
@@ -65,8 +69,12 @@ pub struct Driver {
     pub opened: Option<Application>,
     /// Whether jobs are planned, or compute everything.
     pub optimizes: bool,
+    /// It is never taken back, as `rdd(id)` still reaches the RDDs of a statement that failed.
+    accumulator_count: usize,
     random: Random,
     generators: Generators,
+    /// How many jobs had run when the driver last drew from a `Random` that tasks can copy.
+    jobs_at_last_draw: usize,
     checkpoint_disk: Option<Disk>,
     /// How often everything has been forgotten.
     resets: usize,
@@ -79,18 +87,11 @@ pub struct JobState {
     pub store: Store,
     pub history: History,
     pub usage: BTreeMap<RddId, Usage>,
-    accumulators: Vec<Total>,
+    accumulators: Totals,
     /// A command is looking at data in this copy of the state, so its jobs print and checkpoint nothing.
     is_a_copy: bool,
     /// Jobs have run since unreachable outputs were last freed.
     pub has_new_outputs: bool,
-}
-
-/// What has been added to an accumulator, which is of one kind or the other.
-#[derive(Clone, Copy, Default)]
-struct Total {
-    ints: i64,
-    doubles: f64,
 }
 
 /// How many partitions of an RDD tasks have computed, and how many they have read from its cache.
@@ -98,12 +99,13 @@ struct Total {
 pub struct Usage {
     pub computed: usize,
     pub cache_reads: usize,
+    first_job: JobId,
 }
 
 /// What a statement that fails gives back. RDDs, jobs and files that it made stay.
 pub struct Snapshot {
     marks: Marks,
-    accumulators: Vec<Total>,
+    accumulators: Totals,
     random: Random,
     resets: usize,
 }
@@ -119,8 +121,10 @@ impl Driver {
             state: JobState::default(),
             opened: None,
             optimizes: true,
+            accumulator_count: 0,
             random: Random::new(0, u64::MAX),
             generators: Generators::new(0, true),
+            jobs_at_last_draw: 0,
             checkpoint_disk: None,
             resets: 0,
         }
@@ -132,6 +136,7 @@ impl Driver {
         self.calls = Calls::default();
         self.state = JobState::default();
         self.opened = None;
+        self.jobs_at_last_draw = 0;
         self.set_seed(0);
         self.resets += 1;
     }
@@ -166,10 +171,7 @@ impl Driver {
         }
         self.lineage.marks = snapshot.marks;
         self.random = snapshot.random;
-        // New accumulators stay, at zero, as `rdd(id)` still reaches the RDDs that add to them.
-        let count = self.state.accumulators.len();
         self.state.accumulators = snapshot.accumulators;
-        self.state.accumulators.resize(count, Total::default());
         true
     }
 

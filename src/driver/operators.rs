@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Total;
 use super::actions::action;
 use super::call::rdd_id;
 use super::files::{read_files, read_rejects};
 use super::host::DriverHost;
 use super::observer::Notice;
+use super::sampling::{random_split, sample, sample_by_key};
 use super::sorting::{partition_starts, range_partitioner, sort_by_key};
 use super::storage::{debug_string, storage};
 use super::tracing::sources;
@@ -16,26 +16,25 @@ use crate::diagnostic::Result;
 use crate::eval::{Effect, Fold, Host, OperatorCall, Start, sleep};
 use crate::executor::Collection;
 use crate::library::{Fact, Narrow, Operator, Source, Wide};
-use crate::lineage::{Class, MAX_PARTITIONS, Partitioner, RddId, Sampler, Window, partition_count};
-
-/// The most that `sample` with replacement may multiply an RDD by.
-const MAX_SAMPLE_FRACTION: f64 = 10_000.0;
+use crate::lineage::{MAX_PARTITIONS, Partitioner, RddId, Window, partition_count};
 
 impl Host for DriverHost<'_> {
     fn effect(&mut self, effect: Effect) -> Result<Value> {
         match effect {
             Effect::Random => return Ok(self.driver.random.fraction().into()),
             Effect::NewGenerator(seed) => return self.driver.generators.make(seed),
-            Effect::Draw(generator, draw) => return self.driver.generators.draw(&generator, draw),
+            Effect::Draw(generator, draw) => {
+                if matches!(generator, Value::Opaque(_)) {
+                    self.driver.jobs_at_last_draw = self.driver.state.scheduler.next_job();
+                }
+                return self.driver.generators.draw(&generator, draw);
+            }
             Effect::Partition => return Ok(Value::Int(0)),
             Effect::Reading(value) => return Ok(value),
             Effect::Sleep(time) => sleep(time, self)?,
-            Effect::AddFraction(id, x) => self.driver.state.accumulators[id].doubles += x,
+            Effect::AddFraction(id, x) => self.driver.state.accumulators.add_double(id, x),
             Effect::Print(line) => self.observer.notify(Notice::Printed(line))?,
-            Effect::Add(id, n) => {
-                let total = &mut self.driver.state.accumulators[id].ints;
-                *total = total.checked_add(n).ok_or("integer overflow in an accumulator".to_string())?;
-            }
+            Effect::Add(id, n) => self.driver.state.accumulators.add_long(id, n)?,
         }
         Ok(Value::Unit)
     }
@@ -114,16 +113,7 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
             let id = lineage.whole_partitions(site, parent, text, Some(&f()))?;
             if call.value("preservesPartitioning").is_true() { lineage.keep_partitioner(id) } else { id }
         }
-        Narrow::Sample => {
-            let (fraction, replaces) = (call.value("fraction").double(), call.value("withReplacement").is_true());
-            let most = if replaces { MAX_SAMPLE_FRACTION } else { 1.0 };
-            if !(0.0..=most).contains(&fraction) {
-                return call.refuse("fraction", format!("the fraction must be from 0 to {most}, not {fraction}"));
-            }
-            let (sampler, seed) =
-                (if replaces { Sampler::Poisson(fraction) } else { Sampler::Between(0.0, fraction) }, host.seed(call));
-            host.driver.lineage.sample(site, Class::PartitionwiseSampled, parent, sampler, seed)
-        }
+        Narrow::Sample => sample(host, call)?,
         Narrow::Sources => sources(host, call)?,
         Narrow::SampleByKey => sample_by_key(host, call)?,
         Narrow::ZipPartitions => {
@@ -160,37 +150,6 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
         }
         Narrow::Union | Narrow::RandomSplit => unreachable!("these were handled above"),
     })
-}
-
-fn sample_by_key(host: &mut DriverHost, call: &OperatorCall) -> Result<RddId> {
-    let Value::Map(fractions) = call.value("fractions") else { unreachable!("the checker saw a map here") };
-    let replaces = call.value("withReplacement").is_true();
-    let most = if replaces { MAX_SAMPLE_FRACTION } else { 1.0 };
-    if let Some(wrong) = fractions.values().map(Value::double).find(|fraction| !(0.0..=most).contains(fraction)) {
-        return call.refuse("fractions", format!("each fraction must be from 0 to {most}, not {wrong}"));
-    }
-    let (sampler, seed) = (Sampler::ByKey { fractions: fractions.clone(), replaces }, host.seed(call));
-    Ok(host.driver.lineage.sample(call.site(), Class::MapPartitions, call.rdd("self"), sampler, seed))
-}
-
-fn random_split(host: &mut DriverHost, call: &OperatorCall) -> Result<Value> {
-    let weights: Vec<f64> = call.value("weights").items().iter().map(Value::double).collect();
-    let total: f64 = weights.iter().sum();
-    if !(total > 0.0 && total.is_finite()) || weights.iter().any(|weight| *weight < 0.0) {
-        return call.refuse("weights", "no weight may be negative, and together they must be more than 0");
-    }
-    let (seed, mut reached) = (host.seed(call), 0.0);
-    Ok(Value::list(weights.into_iter().map(|weight| {
-        let low = reached / total;
-        reached += weight;
-        Value::Rdd(host.driver.lineage.sample(
-            call.site(),
-            Class::MapPartitions,
-            call.rdd("self"),
-            Sampler::Between(low, reached / total),
-            seed,
-        ))
-    })))
 }
 
 fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId> {
@@ -269,16 +228,16 @@ fn fact(host: &mut DriverHost, fact: Fact, call: &OperatorCall) -> Result<Value>
             range_partitioner(host, call.site(), call.rdd("rdd"), count, call.value("ascending").is_true())?.to_value()
         }
         Fact::NewAccumulator => {
-            host.driver.state.accumulators.push(Total::default());
+            host.driver.accumulator_count += 1;
             let class = if call.result == Type::Accumulator { "LongAccumulator" } else { "DoubleAccumulator" };
-            Value::pair(host.driver.state.accumulators.len() - 1, format!("{class}({})", call.value("name").str()))
+            Value::pair(host.driver.accumulator_count - 1, format!("{class}({})", call.value("name").str()))
         }
         Fact::AccumulatorValue if call.result == Type::Double => {
-            host.driver.state.accumulators[accumulator()].doubles.into()
+            host.driver.state.accumulators.double(accumulator()).into()
         }
-        Fact::AccumulatorValue => host.driver.state.accumulators[accumulator()].ints.into(),
+        Fact::AccumulatorValue => host.driver.state.accumulators.long(accumulator()).into(),
         Fact::ResetAccumulator => {
-            host.driver.state.accumulators[accumulator()] = Total::default();
+            host.driver.state.accumulators.reset(accumulator());
             Value::Unit
         }
     })

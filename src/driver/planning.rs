@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 
 use super::Driver;
 use super::host::DriverHost;
-use super::jobs::{Job, run_job};
+use super::job::Job;
 use super::observer::{Notice, Observer};
+use super::running::run_planned;
 use crate::data::Need;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::output_of;
@@ -87,8 +88,10 @@ fn refill(host: &mut DriverHost, id: ShuffleId, need: &Need, site: Site) -> Resu
     let of_parent = shuffle.combine.as_ref().map_or(need.clone(), |fold| Need::pair(Need::All, fold.need()));
     let job = Job { partitions: Some(maps.clone()), need: of_parent, ..Job::new(shuffle.parent, site) };
     let mut unseen = Unseen { sources: host.observer.sources(), warnings: Vec::new() };
-    let outputs = DriverHost::new(host.driver, &mut unseen, site.span)
-        .look(|host| run_job(host, job, |rows, context| output_of(context.lineage.shuffle(id), need, rows, context)));
+    let outputs = DriverHost::new(host.driver, &mut unseen, site.span).look(|host| {
+        let plan = prepare(host, &job)?;
+        run_planned(host, &job, &plan, |rows, context| output_of(context.lineage.shuffle(id), need, rows, context))
+    });
     let outputs = outputs.map_err(|error| {
         error.note(format!("shuffle {id} was being read again, for fields that the job before did not need"))
     })?;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::host::DriverHost;
 use super::jobs::{Job, count_rows, run_job};
-use crate::data::{Random, Value};
+use crate::data::Value;
 use crate::diagnostic::Result;
-use crate::executor::Stream;
-use crate::lineage::{Partitioner, RddId, Site};
+use crate::jvm::sampling::{Reservoir, drawn_seeds, scrambled};
+use crate::lineage::{Class, Partitioner, RddId, Sampler, Site};
 
 pub fn sort_by_key(
     host: &mut DriverHost,
@@ -28,43 +28,72 @@ pub fn range_partitioner(
     partitions: usize,
     ascending: bool,
 ) -> Result<Arc<Partitioner>> {
-    let mut weighted = Vec::new();
-    if partitions > 1 {
-        let keys = host.driver.lineage.keys(site, pairs)?;
-        let sketch = host.driver.lineage.pass(site, keys);
-        let wanted = (20.0 * partitions as f64).min(1e6);
-        let each = (3.0 * wanted / host.driver.lineage[pairs].partitions as f64).ceil() as usize;
-        let job = Job { reason: Some("samples keys for the sort's ranges"), ..Job::new(sketch, site) };
-        let samples =
-            run_job(host, job, |keys, context| reservoir(keys, each, Random::new(0, context.partition as u64)))?;
+    let weighted = if partitions > 1 { weighted_keys(host, site, pairs, partitions)? } else { Vec::new() };
+    Ok(Arc::new(Partitioner::from_sample(weighted, partitions, host.driver.lineage[pairs].part(0), ascending)))
+}
 
-        let fraction = (wanted / samples.iter().map(|sample| sample.0).sum::<usize>().max(1) as f64).min(1.0);
-        let mut heavy = Vec::new();
-        for (partition, (rows, sample)) in samples.into_iter().enumerate() {
-            if fraction * rows as f64 > each as f64 {
-                heavy.push((partition, rows));
-            } else {
-                let weight = f64::from((rows as f64 / sample.len() as f64) as f32);
-                weighted.extend(sample.into_iter().map(|key| (key, weight)));
-            }
+/// Some keys, each with the number of rows that it stands for. As in Spark, the ids of RDDs are the seeds.
+fn weighted_keys(host: &mut DriverHost, site: Site, pairs: RddId, partitions: usize) -> Result<Vec<(Value, f64)>> {
+    let keys = host.driver.lineage.keys(site, pairs)?;
+    let sketch = host.driver.lineage.pass(site, keys);
+    let wanted = (20.0 * partitions as f64).min(1e6);
+    let each = (3.0 * wanted / host.driver.lineage[pairs].partitions as f64).ceil() as usize;
+    let job = Job { reason: Some("samples keys for the sort's ranges"), ..Job::new(sketch, site) };
+    let samples = run_job(host, job, |batches, context| {
+        let mut reservoir = Reservoir::new(each, scrambled(context.partition as i32 ^ (keys as i32) << 16));
+        for batch in batches {
+            let batch = batch?;
+            reservoir.offer(batch.len(), |row| batch.value(row));
         }
-        if !heavy.is_empty() {
-            let partitions = Some(heavy.iter().map(|heavy| heavy.0).collect());
-            let job = Job {
-                partitions,
-                reason: Some("samples the sort's largest partitions again"),
-                ..Job::new(sketch, site)
-            };
-            let samples = run_job(host, job, |keys, context| {
-                let rows = heavy.iter().find(|heavy| heavy.0 == context.partition).map_or(0, |heavy| heavy.1);
-                reservoir(keys, (fraction * rows as f64).round() as usize, Random::new(1, context.partition as u64))
-            })?;
-            weighted.extend(
-                samples.into_iter().flat_map(|sample| sample.1).map(|key| (key, f64::from((1.0 / fraction) as f32))),
-            );
+        Ok(reservoir)
+    })?;
+
+    let fraction = (wanted / samples.iter().map(|sample| sample.seen).sum::<usize>().max(1) as f64).min(1.0);
+    // Spark keeps weights as Floats.
+    let weighed = |keys: Vec<Value>, weight: f64| keys.into_iter().map(move |key| (key, f64::from(weight as f32)));
+    let (mut weighted, mut heavy) = (Vec::new(), Vec::new());
+    for (partition, Reservoir { kept, seen, .. }) in samples.into_iter().enumerate() {
+        if fraction * seen as f64 > each as f64 {
+            heavy.push(partition);
+        } else {
+            let weight = seen as f64 / kept.len() as f64;
+            weighted.extend(weighed(kept, weight));
         }
     }
-    Ok(Arc::new(Partitioner::from_sample(weighted, partitions, host.driver.lineage[pairs].part(0), ascending)))
+    if !heavy.is_empty() {
+        weighted.extend(weighed(sample_again(host, site, pairs, heavy, fraction)?, 1.0 / fraction));
+    }
+    Ok(weighted)
+}
+
+/// A `fraction` of the keys of the `heavy` partitions, which have too many rows for their first sample.
+fn sample_again(
+    host: &mut DriverHost,
+    site: Site,
+    pairs: RddId,
+    heavy: Vec<usize>,
+    fraction: f64,
+) -> Result<Vec<Value>> {
+    let lineage = &mut host.driver.lineage;
+    let keys = lineage.keys(site, pairs)?;
+    // Spark prunes the other partitions here, so only the heavy ones draw a seed.
+    let pruned = lineage.pass(site, keys);
+    let mut seeds = vec![0; lineage[pairs].partitions];
+    for (partition, seed) in heavy.iter().zip(drawn_seeds(scrambled(-(pairs as i32) - 1))) {
+        seeds[*partition] = seed;
+    }
+    let sampler = Sampler::Fraction { fraction, replaces: false };
+    let sample = lineage.sample(site, Class::PartitionwiseSampled, pruned, sampler, seeds.into_iter());
+    let reason = Some("samples the sort's largest partitions again");
+    let job = Job { partitions: Some(heavy), reason, ..Job::new(sample, site) };
+    let samples = run_job(host, job, |batches, _| {
+        let mut keys = Vec::new();
+        for batch in batches {
+            keys.extend(batch?.values());
+        }
+        Ok(keys)
+    })?;
+    Ok(samples.concat())
 }
 
 /// The position of each partition's first row.
@@ -82,31 +111,4 @@ pub fn partition_starts(host: &mut DriverHost, rdd: RddId, site: Site) -> Result
         }
     }
     Ok(starts)
-}
-
-/// How many rows there are, and `size` of them at random. It draws the distance to the next row to
-/// keep (Li's Algorithm L), so most rows cost nothing.
-fn reservoir(rows: &mut Stream, size: usize, mut random: Random) -> Result<(usize, Vec<Value>)> {
-    let mut kept = Vec::new();
-    let mut seen = 0;
-    let mut next = 0usize;
-    let mut chance = 1.0f64;
-    for batch in rows {
-        let batch = batch?;
-        while size > 0 && next < seen + batch.len() {
-            let row = batch.value(next - seen);
-            if kept.len() < size {
-                kept.push(row)
-            } else {
-                kept[random.below(size)] = row
-            }
-            next += 1;
-            if kept.len() == size {
-                chance *= ((1.0 - random.fraction()).ln() / size as f64).exp();
-                next = next.saturating_add(((1.0 - random.fraction()).ln() / (-chance).ln_1p()) as usize);
-            }
-        }
-        seen += batch.len();
-    }
-    Ok((seen, kept))
 }

@@ -53,6 +53,11 @@ impl<'a> Buffer<'a> {
         buffer.finish()
     }
 
+    /// How many rows it has been given.
+    pub fn rows(&self) -> usize {
+        self.rows + self.open.as_ref().map_or(0, Column::len)
+    }
+
     pub fn push(&mut self, batch: Column) -> Result<()> {
         if batch.len() < BATCH_ROWS / 8 {
             return self.push_rows(&batch, &Rows::Range(0..batch.len()));

@@ -1,5 +1,6 @@
 //! Worker threads, tasks, shuffles, cached blocks and spilling. Why a stage runs is unknown here.
 
+mod accumulators;
 mod agenda;
 mod buffer;
 mod collection;
@@ -10,12 +11,14 @@ mod key_filter;
 mod memory;
 mod operators;
 mod scan;
+mod shared;
 mod shuffle;
 mod store;
 mod stream;
 mod task;
 mod workers;
 
+pub use accumulators::Totals;
 pub use agenda::Agenda;
 pub use buffer::{Buffer, Stored};
 pub use collection::Collection;

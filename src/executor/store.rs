@@ -278,6 +278,10 @@ impl Store {
         self.lock().failures.insert((rdd, partition), times);
     }
 
+    pub(super) fn has_planted_failure(&self, rdd: RddId, partition: usize) -> bool {
+        self.lock().failures.get(&(rdd, partition)).is_some_and(|times| *times > 0)
+    }
+
     pub fn has_planted_failures(&self) -> bool {
         self.lock().failures.values().any(|times| *times > 0)
     }

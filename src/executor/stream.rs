@@ -3,12 +3,9 @@
 //! Each RDD on the path to the source being read has a frame on an explicit stack. A batch climbs
 //! from frame to frame, so operators are fused, and a lineage of any depth needs no recursion.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashMap;
-
 use super::operators::{self, Operator, source};
 use super::scan::{Carried, Scan, Step};
+use super::shared::Kept;
 use super::{Buffer, Place, Stored, TaskContext, Visit, fetch};
 use crate::data::{Column, Need, StorageLevel, Type};
 use crate::diagnostic::{Diagnostic, Result};
@@ -196,8 +193,8 @@ impl<'t> Stream<'t> {
                 Node::Convert(row, input) => return Ok(Frame::new(operators::convert(row), vec![*input])),
             };
             let whole = |from| vec![Node::Partition { rdd: id, partition, from }];
-            if from == Tier::ThisTask && context.shared.borrow().0.contains_key(&(id, partition)) {
-                return Ok(self.share(id, partition, whole(Tier::Cache)));
+            if from == Tier::ThisTask && context.shared.borrow().has(id, partition) {
+                return self.share(id, partition, whole(Tier::Cache));
             }
             if from != Tier::Lineage
                 && let Some(storage) = context.lineage.mark(id).storage
@@ -217,7 +214,7 @@ impl<'t> Stream<'t> {
             let mut inputs = self.inputs(id, partition);
             match rdd.compute {
                 Compute::Pass | Compute::Union | Compute::Coalesce if inputs.len() == 1 => node = inputs.remove(0),
-                Compute::Zip if self.nesting < MAX_NESTED_STREAMS && context.shared.borrow().0.is_empty() => {
+                Compute::Zip if self.nesting < MAX_NESTED_STREAMS && context.shared.borrow().is_empty() => {
                     let right = inputs.remove(1);
                     let nesting = self.nesting + 1;
                     let open = Box::new(move || Ok(Box::new(Stream::new(right, nesting, context)?) as Batches));
@@ -259,29 +256,31 @@ impl<'t> Stream<'t> {
             if level.uses_disk() || rows.disk_bytes == 0 {
                 claim.fulfil(rows.clone(), level.uses_disk());
             }
+            Ok(())
         };
         Frame::new(operators::hold(Buffer::new(context.space, place), keep), inputs)
     }
 
     /// Accumulators still count every path, as they do in Spark, which computes each of them.
-    fn share(&self, id: RddId, partition: usize, inputs: Vec<Node<'t>>) -> Frame<'t> {
+    fn share(&self, id: RddId, partition: usize, inputs: Vec<Node<'t>>) -> Result<Frame<'t>> {
         let context = self.context;
-        let before = context.added.borrow().clone();
-        if let Some(Some((rows, added))) = context.shared.borrow().0.get(&(id, partition)) {
-            let again = added.iter().map(|(id, n)| (*id, n.saturating_add(before.get(id).copied().unwrap_or(0))));
-            context.added.borrow_mut().extend(again);
-            return Frame::of(rows.clone().batches());
+        if let Some(kept) = context.shared.borrow().get(id, partition) {
+            let counted = context.added.borrow_mut().merge(&kept.added);
+            counted.map_err(|error| error.at(context.lineage[id].site.span, "each path to this RDD adds again"))?;
+            return Ok(Frame::of(kept.rows.clone().batches()));
         }
+        // Nothing else runs until the partition is whole, so all that is added until then is its own.
+        let (added_before, lines_before) = (context.added.take(), context.printed.borrow().rows());
         let keep = move |rows: &Stored| {
-            let added = context
-                .added
-                .borrow()
-                .iter()
-                .map(|(id, n)| (*id, n.saturating_sub(before.get(id).copied().unwrap_or(0))))
-                .collect();
-            context.shared.borrow_mut().0.insert((id, partition), Some((rows.clone(), added)));
+            let added = context.added.replace(added_before);
+            context.added.borrow_mut().merge(&added)?;
+            // A partition that prints is computed again, and prints again.
+            if context.printed.borrow().rows() == lines_before {
+                context.shared.borrow_mut().keep(id, partition, Kept { rows: rows.clone(), added });
+            }
+            Ok(())
         };
-        Frame::new(operators::hold(Buffer::new(context.space, Place::Scratch), keep), inputs)
+        Ok(Frame::new(operators::hold(Buffer::new(context.space, Place::Scratch), keep), inputs))
     }
 }
 
@@ -290,34 +289,5 @@ impl Iterator for Stream<'_> {
 
     fn next(&mut self) -> Option<Result<Column>> {
         self.advance().transpose().inspect(|batch| self.rows += batch.as_ref().map_or(0, Column::len))
-    }
-}
-
-/// The partitions that a task keeps because it reaches them by several paths, with what computing
-/// each added to the accumulators. Stacked narrow diamonds would otherwise take exponential time.
-pub(super) struct Shared(HashMap<(RddId, usize), Option<Kept>>);
-
-type Kept = (Stored, BTreeMap<usize, i64>);
-
-impl Shared {
-    /// Shares nothing unless following every path would cost several times as much.
-    pub fn plan(lineage: &Lineage, rdd: RddId, partition: usize) -> Shared {
-        if !lineage[rdd].forks {
-            return Shared(HashMap::default());
-        }
-        // A child's id is above its parents', so the last entry has heard from all of its children.
-        let mut pending = BTreeMap::from([((rdd, partition), (1usize, 1usize))]);
-        let (mut distinct, mut visits, mut shared) = (0usize, 0usize, HashMap::default());
-        while let Some(((rdd, partition), (paths, readers))) = pending.pop_last() {
-            (distinct, visits) = (distinct + 1, visits.saturating_add(paths));
-            shared.extend((readers > 1).then_some(((rdd, partition), None)));
-            for (dependency, partition) in
-                lineage.inputs(rdd, partition).into_iter().filter(|input| input.0.shuffle().is_none())
-            {
-                let parent = pending.entry((dependency.parent(), partition)).or_default();
-                *parent = (parent.0.saturating_add(paths), parent.1 + 1);
-            }
-        }
-        Shared(if visits > 4 * distinct + 64 { shared } else { HashMap::default() })
     }
 }

@@ -1,7 +1,7 @@
 //! One task: a partition of a stage, run into a shuffle or into the job's result.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,8 +10,8 @@ use std::time::Duration;
 use super::cores::Cores;
 use super::key_filter::{KeyFilter, SharedFilter};
 use super::memory::{Pool, Reservation};
-use super::stream::Shared;
-use super::{Buffer, Place, Space, Store, Stored, Stream, shuffle};
+use super::shared::Shared;
+use super::{Buffer, Place, Space, Store, Stored, Stream, Totals, shuffle};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{Findings, Room};
 use crate::lineage::{Lineage, RddId, ShuffleId};
@@ -69,8 +69,7 @@ pub struct TaskContext<'t> {
     pub(super) is_lazy: bool,
     pub(super) has_planted_failures: bool,
     pub(super) shared: RefCell<Shared>,
-    pub(super) added: RefCell<BTreeMap<usize, i64>>,
-    pub(super) added_fractions: RefCell<BTreeMap<usize, f64>>,
+    pub(super) added: RefCell<Totals>,
     pub(super) printed: RefCell<Buffer<'t>>,
     pub(super) warnings: RefCell<Findings>,
     pub(super) visits: RefCell<Vec<Visit>>,
@@ -102,9 +101,7 @@ pub struct TaskReport {
     pub started: Duration,
     pub elapsed: Duration,
     pub counts: Counts,
-    /// What it added to each accumulator.
-    pub added: BTreeMap<usize, i64>,
-    pub added_fractions: BTreeMap<usize, f64>,
+    pub added: Totals,
     pub printed: Stored,
     pub warnings: Findings,
     pub visits: Vec<Visit>,
@@ -123,6 +120,22 @@ impl Work<'_> {
         self.interrupted.load(Ordering::Relaxed)
     }
 
+    pub(super) fn may_meet_planted_failure(&self, task: Task) -> bool {
+        if !self.store.has_planted_failures() {
+            return false;
+        }
+        // A child's id is above its parents', so no partition is visited twice.
+        let mut pending = BTreeSet::from([(task.rdd, task.partition)]);
+        while let Some((rdd, partition)) = pending.pop_last() {
+            if self.store.has_planted_failure(rdd, partition) {
+                return true;
+            }
+            let narrow = self.lineage.inputs(rdd, partition).into_iter().filter(|input| input.0.shuffle().is_none());
+            pending.extend(narrow.map(|(dependency, partition)| (dependency.parent(), partition)));
+        }
+        false
+    }
+
     pub(super) fn run(&self, task: Task, worker: usize) -> TaskReport {
         let started = now();
         let context = TaskContext {
@@ -135,7 +148,6 @@ impl Work<'_> {
             has_planted_failures: self.store.has_planted_failures(),
             shared: RefCell::new(Shared::plan(self.lineage, task.rdd, task.partition)),
             added: RefCell::default(),
-            added_fractions: RefCell::default(),
             printed: RefCell::new(Buffer::new(self.space, Place::Scratch)),
             warnings: RefCell::default(),
             visits: RefCell::default(),
@@ -159,7 +171,6 @@ impl Work<'_> {
                 context.failure.take().unwrap_or(Outcome::Fatal)
             },
             added: context.added.take(),
-            added_fractions: context.added_fractions.take(),
             warnings: context.warnings.take(),
             visits: context.visits.take(),
             elapsed: now() - started,

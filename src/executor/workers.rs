@@ -1,6 +1,6 @@
 //! The worker threads of a job.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, Scope};
@@ -42,6 +42,11 @@ pub struct Workers<'scope, 'env> {
     running: usize,
     launched: VecDeque<(Ticket, Task)>,
     early: BTreeMap<Ticket, TaskReport>,
+    /// The last task launched that may meet a planted failure. Such tasks take turns, so that the
+    /// same one meets it on every run.
+    last_at_risk: Option<Ticket>,
+    /// Those that start only once all the tasks before them have been reported.
+    held_back: BTreeSet<Ticket>,
     agenda: Agenda,
     /// The agenda's tasks, by shuffle and partition.
     booked: BTreeMap<(ShuffleId, usize), Booking>,
@@ -81,6 +86,8 @@ impl<'scope, 'env> Workers<'scope, 'env> {
             running: 0,
             launched: VecDeque::new(),
             early: BTreeMap::new(),
+            last_at_risk: None,
+            held_back: BTreeSet::new(),
             agenda,
             booked,
             orders,
@@ -98,9 +105,15 @@ impl<'scope, 'env> Workers<'scope, 'env> {
             booking.is_launched = true;
             return self.launched.push_back((booking.ticket, task));
         }
-        self.launched.push_back((self.next_ticket, task));
-        self.start(self.next_ticket, task);
+        let ticket = self.next_ticket;
         self.next_ticket += 1;
+        self.launched.push_back((ticket, task));
+        let rival = if self.work.may_meet_planted_failure(task) { self.last_at_risk.replace(ticket) } else { None };
+        if rival.is_some_and(|rival| self.launched[0].0 <= rival) {
+            self.held_back.insert(ticket);
+        } else {
+            self.start(ticket, task);
+        }
     }
 
     fn start(&mut self, ticket: Ticket, task: Task) {
@@ -168,6 +181,9 @@ impl<'scope, 'env> Workers<'scope, 'env> {
     /// The report of the earliest task not yet reported, if it comes within `patience`.
     pub fn next_report(&mut self, patience: Duration) -> Option<(Task, TaskReport)> {
         let (ticket, task) = *self.launched.front()?;
+        if self.held_back.remove(&ticket) {
+            self.start(ticket, task);
+        }
         let report = loop {
             if self.most_workers == 0 {
                 break self.work.run(task, task.partition % self.work.executors);

@@ -120,40 +120,15 @@ fn list_hash(items: &[i32]) -> i32 {
     avalanche(items.iter().fold(seed, |state, item| mix(state, *item as u32)) ^ items.len() as u32) as i32
 }
 
-fn mix(state: u32, word: u32) -> u32 {
+pub(super) fn mix(state: u32, word: u32) -> u32 {
     let word = word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
     (state ^ word).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
 }
 
-fn avalanche(state: u32) -> u32 {
+pub(super) fn avalanche(state: u32) -> u32 {
     let state = (state ^ state >> 16).wrapping_mul(0x85eb_ca6b);
     let state = (state ^ state >> 13).wrapping_mul(0xc2b2_ae35);
     state ^ state >> 16
-}
-
-/// Where `repartition` starts dealing out partition `partition` among `n`: the first `nextInt(n)`
-/// of Spark's XORShiftRandom, seeded with the partition.
-pub fn round_robin_start(partition: usize, n: usize) -> usize {
-    let bytes = (partition as u64).to_be_bytes();
-    let words = bytes.as_chunks::<4>().0;
-    let murmur =
-        |seed: u32| avalanche(words.iter().fold(seed, |state, word| mix(state, u32::from_le_bytes(*word))) ^ 8);
-    let low = murmur(0x3c07_4a61);
-    let mut state = u64::from(murmur(low)) << 32 | u64::from(low);
-    let n = n as u64;
-    loop {
-        state ^= state << 21;
-        state ^= state >> 35;
-        state ^= state << 4;
-        let bits = state & 0x7fff_ffff;
-        if n.is_power_of_two() {
-            return ((n * bits) >> 31) as usize;
-        }
-        // Java draws again in the last, incomplete stretch of `n`, to stay uniform.
-        if bits - bits % n + n <= 1 << 31 {
-            return (bits % n) as usize;
-        }
-    }
 }
 
 #[cfg(test)]
@@ -172,11 +147,5 @@ mod tests {
         assert_eq!(hash(2.5.into(), Type::Double), 1074003968);
         assert_eq!(hash(Value::pair("a", 1i64), Type::pair(Type::Str, Type::Int)), -1734940110);
         assert_eq!(hash(Value::None, Type::Str.optional()), 0);
-    }
-
-    #[test]
-    fn dealing_starts_where_sparks_does() {
-        assert_eq!([0, 1, 2, 3].map(|p| round_robin_start(p, 5)), [3, 3, 3, 2]);
-        assert_eq!([0, 1, 2, 3].map(|p| round_robin_start(p, 4)), [0, 0, 3, 2]);
     }
 }

@@ -5,6 +5,8 @@ mod format;
 mod generator;
 pub mod hash;
 pub mod regexes;
+pub mod sampling;
+mod strict_math;
 
 pub use format::format;
-pub use generator::{Draw, Generator};
+pub use generator::{Draw, Generator, RandomBits};

@@ -124,6 +124,7 @@ impl Lineage {
         let forks = narrow.len() > 1 && !matches!(compute, Compute::Union)
             || matches!(compute, Compute::Coalesce)
             || narrow.iter().any(|parent| self[*parent].forks);
+        let is_repeatable = compute.is_repeatable() && dependencies.iter().all(|input| input.is_repeatable(self));
         let id = self.rdds.len();
         self.rdds.push(Rdd {
             id,
@@ -134,6 +135,7 @@ impl Lineage {
             partitions,
             dependencies,
             forks,
+            is_repeatable,
             partitioner: None,
             path: None,
             is_checkpointed: false,

@@ -106,8 +106,16 @@ impl Lineage {
         self.child(site, Class::MapPartitions, parent, Compute::Window(Box::new(window)), row)
     }
 
-    pub fn sample(&mut self, site: Site, class: Class, parent: RddId, sampler: Sampler, seed: u64) -> RddId {
-        let id = self.child(site, class, parent, Compute::Sample(sampler, seed), self[parent].row.clone());
+    pub fn sample(
+        &mut self,
+        site: Site,
+        class: Class,
+        parent: RddId,
+        sampler: Sampler,
+        seeds: impl Iterator<Item = i64>,
+    ) -> RddId {
+        let seeds = seeds.take(self[parent].partitions).collect();
+        let id = self.child(site, class, parent, Compute::Sample(sampler, seeds), self[parent].row.clone());
         self.keep_partitioner(id)
     }
 

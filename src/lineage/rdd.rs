@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Partitioner, RddId, ShuffleId};
+use super::{Lineage, Partitioner, RddId, ShuffleId};
 use crate::data::{Column, Map, Range, RowSet, Type};
 use crate::diagnostic::Span;
-use crate::eval::{Fold, Function};
+use crate::eval::{Fold, Function, Start};
 use crate::formats::InputFormat;
 use crate::library::Join;
 
@@ -25,6 +25,8 @@ pub struct Rdd {
     pub is_covered: bool,
     /// One task may reach the same partition by several narrow paths.
     pub forks: bool,
+    /// Computing it again, from its sources on, surely gives the same rows and shows nothing.
+    pub is_repeatable: bool,
 }
 
 /// The call that made an RDD. One call may make several.
@@ -94,6 +96,11 @@ pub enum Why {
 }
 
 impl Shuffle {
+    /// The functions of its map-side combine.
+    pub fn functions(&self) -> Vec<&Arc<Function>> {
+        self.combine.as_ref().map_or(Vec::new(), functions_of)
+    }
+
     /// Pairs as they are stored.
     pub fn without_keys(&self, pairs: Column) -> Column {
         if self.key_in_value.is_some() { pairs.field(1) } else { pairs }
@@ -109,6 +116,12 @@ impl Shuffle {
 }
 
 impl Dependency {
+    /// Whether the rows that come through it would surely be the same if they were computed again.
+    pub fn is_repeatable(&self, lineage: &Lineage) -> bool {
+        let combines = self.shuffle().map_or(Vec::new(), Shuffle::functions);
+        lineage[self.parent()].is_repeatable && combines.into_iter().all(is_repeatable)
+    }
+
     pub fn parent(&self) -> RddId {
         match self {
             Dependency::Narrow(parent, _) => *parent,
@@ -144,7 +157,8 @@ pub enum Compute {
     FlatMapValues(Arc<Function>),
     /// The function takes `(partition number, rows)`, with a list of rows from each dependency, and gives a list.
     WholePartition(Arc<Function>),
-    Sample(Sampler, u64),
+    /// With a seed for each partition.
+    Sample(Sampler, Vec<i64>),
     /// These rows of its parent.
     Pick(RowSet),
     /// Pairs each row with a number: from its partition's entry here, in steps of 1.
@@ -189,10 +203,41 @@ pub struct Window {
 pub enum Sampler {
     /// A row is kept if its draw from `[0, 1)` lies in this part.
     Between(f64, f64),
-    /// A row is kept so many times on average.
-    Poisson(f64),
-    /// One of those, by the fraction that a map has for the row's key.
+    /// A row is kept with this chance; or, if it `replaces`, so many times on average.
+    Fraction { fraction: f64, replaces: bool },
+    /// The same, by the fraction that a map has for the row's key.
     ByKey { fractions: Arc<Map>, replaces: bool },
+}
+
+impl Compute {
+    /// Every function that it may call.
+    pub fn all_functions(&self) -> Vec<&Arc<Function>> {
+        match self {
+            Compute::Map(f)
+            | Compute::Filter(f)
+            | Compute::FlatMap(f)
+            | Compute::FlatMapValues(f)
+            | Compute::WholePartition(f) => vec![f],
+            Compute::Combine(fold) | Compute::Distinct(fold) | Compute::FoldPartition(fold) => functions_of(fold),
+            Compute::Window(window) => {
+                window.all.iter().chain([&window.so_far]).flat_map(functions_of).chain([&window.answers]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn is_repeatable(&self) -> bool {
+        self.all_functions().into_iter().all(is_repeatable)
+    }
+}
+
+fn functions_of(fold: &Fold) -> Vec<&Arc<Function>> {
+    if let Start::Create(create) = &fold.start { vec![create, &fold.step] } else { vec![&fold.step] }
+}
+
+/// What is added to an accumulator can be left uncounted. A draw or a clock's reading cannot be had again.
+fn is_repeatable(f: &Arc<Function>) -> bool {
+    !f.has_effects || f.body.only_adds()
 }
 
 impl Rdd {

@@ -24,6 +24,10 @@ pub fn filter_by_keys(request: &Request, plan: &mut Plan) {
             lineage.read_by(id).iter().map(|input| rows.get(&input.parent()).copied().unwrap_or(0.0)).collect();
         rows.insert(id, estimate(lineage, id, &inputs));
         let [Dependency::Shuffle(left), Dependency::Shuffle(right)] = lineage.read_by(id) else { continue };
+        // The rows that are left out may have to be computed later, and the keys that chose them must not change.
+        if !lineage.read_by(id).iter().all(|side| side.is_repeatable(lineage)) {
+            continue;
+        }
         // Only a side whose unmatched rows are dropped can do without them.
         let (large, small) = match lineage[id].compute {
             Compute::Join(Join::Inner | Join::Right, _) if inputs[0] > inputs[1] => (left, right),

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 pub use explain::{Note, notes};
+pub use needs::deciding_fields;
 pub use pushdown::Pushdown;
 
 use crate::data::Need;

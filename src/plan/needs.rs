@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Plan, Request};
 use crate::data::Need;
-use crate::lineage::{Class, Compute, Dependency, Rdd, Sampler, Shuffle};
+use crate::lineage::{Class, Compute, Dependency, Lineage, Rdd, RddId, Sampler, Shuffle};
 
 pub fn prune_fields(request: &Request, plan: &mut Plan) {
     let lineage = request.lineage;
@@ -26,6 +26,10 @@ pub fn prune_fields(request: &Request, plan: &mut Plan) {
                 } else {
                     plan.only_joined.remove(&shuffle.id);
                 }
+                // Fields that are left out may have to be computed later, for the very same rows.
+                if !dependency.is_repeatable(lineage) {
+                    wanted = Need::All;
+                }
                 let stored = plan.shuffle_needs.entry(shuffle.id).or_default();
                 stored.add(need_stored(request, shuffle, wanted));
                 wanted = shuffle.combine.as_ref().map_or(stored.clone(), |fold| keyed(fold.need()));
@@ -34,6 +38,24 @@ pub fn prune_fields(request: &Request, plan: &mut Plan) {
         }
         plan.needs.insert(id, need);
     }
+}
+
+/// For `last` and each RDD above it, the fields that may decide which rows `last` has, and where.
+pub fn deciding_fields(lineage: &Lineage, last: RddId) -> Vec<(RddId, Need)> {
+    let (mut pending, mut found) = (BTreeMap::from([(last, Need::Nothing)]), Vec::new());
+    while let Some((id, need)) = pending.pop_last() {
+        for (side, dependency) in lineage.read_by(id).iter().enumerate() {
+            let combine = dependency.shuffle().and_then(|shuffle| shuffle.combine.as_ref());
+            let mut wanted =
+                combine.map_or_else(|| need_of_input(&lineage[id], side, &need), |fold| keyed(fold.need()));
+            if dependency.shuffle().is_some() {
+                wanted.add(keyed(Need::Nothing));
+            }
+            pending.entry(dependency.parent()).or_default().add(wanted);
+        }
+        found.push((id, need));
+    }
+    found
 }
 
 fn keyed(values: Need) -> Need {

@@ -8,6 +8,7 @@ mod origins;
 mod paths;
 mod reading;
 mod relation;
+mod repeatable;
 
 use foldhash::HashMap;
 
@@ -17,10 +18,8 @@ pub use relation::{Relation, relation};
 
 use super::host::DriverHost;
 use crate::diagnostic::{Diagnostic, Result, SourceId};
-use crate::eval::{Expr, Op, OperatorCall};
-use crate::lineage::{Compute, Lineage, RddId, Site};
-
-const CLOCKS: [&str; 2] = ["currentTimeMillis", "nanoTime"];
+use crate::eval::OperatorCall;
+use crate::lineage::{Lineage, RddId, Site};
 
 const NOT_TRACED: &str = "what is broadcast or collected is no part of a lineage, and is not traced";
 
@@ -39,32 +38,10 @@ pub fn trace<T>(
     run: impl FnOnce(&mut Tracer) -> Result<T>,
 ) -> Result<T> {
     host.driver.lineage.swap_checkpoints();
-    let traced = check_inputs(&host.driver.lineage, rdd)
-        .and_then(|()| clock_reading(&host.driver.lineage, rdd).map_or(Ok(()), |warning| host.warn(warning)))
+    let traced = repeatable::check(host.driver, rdd)
         .and_then(|()| host.look(|host| run(&mut Tracer { host, site, sizes: HashMap::default() })));
     host.driver.lineage.swap_checkpoints();
     traced
-}
-
-/// A cache or a shuffle may still hold rows of a file that is no longer what it was.
-fn check_inputs(lineage: &Lineage, rdd: RddId) -> Result<()> {
-    for id in lineage.ancestry([rdd]) {
-        let Compute::Read(input) = &lineage[id].compute else { continue };
-        input.files().into_iter().try_for_each(|file| file.check_unchanged()).map_err(|error| {
-            error.at(lineage[id].site.span, "read here").note("rows are traced by reading their input again")
-        })?;
-    }
-    Ok(())
-}
-
-fn clock_reading(lineage: &Lineage, rdd: RddId) -> Option<Diagnostic> {
-    let reads_clock =
-        |part: &Expr| matches!(part.op, Op::Call(called) if CLOCKS.iter().any(|name| called.name.ends_with(name)));
-    let mut functions = lineage.ancestry([rdd]).into_iter().flat_map(|id| lineage[id].functions());
-    let reader = functions.find(|f| f.body.any(&reads_clock))?;
-    let warning =
-        Diagnostic::warning("a trace runs this lambda again, so it is wrong if the time decides which rows there are");
-    Some(warning.at(reader.span, "this reads the clock"))
 }
 
 /// `x.sources(rows)`.

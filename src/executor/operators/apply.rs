@@ -35,13 +35,9 @@ impl Host for TaskHost<'_> {
             Effect::Partition => return Ok(self.context.partition.into()),
             Effect::Reading(value) => return Ok(value),
             Effect::Sleep(time) => sleep(time, self)?,
-            Effect::AddFraction(id, x) => *self.context.added_fractions.borrow_mut().entry(id).or_default() += x,
+            Effect::AddFraction(id, x) => self.context.added.borrow_mut().add_double(id, x),
             Effect::Print(line) => self.context.printed.borrow_mut().push(Column::Str([line].into_iter().collect()))?,
-            Effect::Add(id, n) => {
-                let mut added = self.context.added.borrow_mut();
-                let total = added.entry(id).or_default();
-                *total = total.checked_add(n).ok_or("integer overflow in an accumulator".to_string())?;
-            }
+            Effect::Add(id, n) => self.context.added.borrow_mut().add_long(id, n)?,
         }
         Ok(Value::Unit)
     }

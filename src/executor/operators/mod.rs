@@ -6,6 +6,7 @@ mod group;
 mod join;
 mod merge;
 mod narrow;
+mod sample;
 mod scatter;
 mod sort;
 mod window;
@@ -16,6 +17,7 @@ pub use join::paired_nones;
 pub use apply::TaskHost;
 pub(super) use narrow::{convert, hold, zip};
 pub(super) use scatter::by_bucket;
+use yields::Yields;
 pub use yields::{need_to_yield, yields};
 
 use super::TaskContext;
@@ -70,7 +72,7 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t
         Compute::FlatMapValues(f) => apply::each_row(f, host, |rows, lists| apply::flatten(lists, Some(rows.field(0)))),
         Compute::WholePartition(f) => apply::whole_partition(f, partition, host),
         Compute::FoldPartition(fold) => apply::fold_partition(fold, host),
-        Compute::Sample(sampler, seed) => narrow::sample(sampler, *seed, rdd, partition),
+        Compute::Sample(sampler, seeds) => sample::new(sampler, seeds[partition], rdd),
         Compute::Pick(picked) => narrow::pick(picked, partition),
         Compute::NumberFrom(starts) => narrow::number(starts[partition], 1),
         Compute::NumberUniquely => narrow::number(partition as i64, rdd.partitions as i64),

@@ -1,13 +1,12 @@
 //! The narrow operators that run no lambda.
 
 use super::{Boxed, Operator, each_batch, just, nothing};
-use crate::data::text::to_source;
-use crate::data::{BATCH_ROWS, Column, Random, RowSet, Type, Value};
+use crate::data::{BATCH_ROWS, Column, RowSet, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::executor::{Buffer, Place, Stored, TaskContext};
-use crate::formats::{Batches, batches};
-use crate::jvm::hash;
-use crate::lineage::{Rdd, Sampler};
+use crate::formats::Batches;
+use crate::jvm::sampling::round_robin_start;
+use crate::lineage::Rdd;
 
 /// Widens rows to `row`, so that the sides of a union or join have one type.
 pub fn convert(row: &Type) -> Boxed<'_> {
@@ -15,63 +14,20 @@ pub fn convert(row: &Type) -> Boxed<'_> {
 }
 
 /// Stores all of its input, shows it to `keep`, and only then hands it on.
-pub fn hold<'t>(buffer: Buffer<'t>, keep: impl FnOnce(&Stored) + 't) -> Boxed<'t> {
+pub fn hold<'t>(buffer: Buffer<'t>, keep: impl FnOnce(&Stored) -> Result<()> + 't) -> Boxed<'t> {
     struct Hold<'t, F>(Buffer<'t>, F);
-    impl<'t, F: FnOnce(&Stored)> Operator<'t> for Hold<'t, F> {
+    impl<'t, F: FnOnce(&Stored) -> Result<()>> Operator<'t> for Hold<'t, F> {
         fn push(&mut self, _: usize, batch: Column) -> Result<Batches<'t>> {
             self.0.push(batch).map(|()| nothing())
         }
 
         fn finish(self: Box<Self>) -> Result<Batches<'t>> {
             let rows = self.0.finish()?;
-            (self.1)(&rows);
+            (self.1)(&rows)?;
             Ok(rows.batches())
         }
     }
     Box::new(Hold(buffer, keep))
-}
-
-/// One draw for each row in order, so the choice does not depend on where batches end.
-pub struct Draws<'t> {
-    sampler: &'t Sampler,
-    rdd: &'t Rdd,
-    random: Random,
-}
-
-impl<'t> Draws<'t> {
-    pub fn new(sampler: &'t Sampler, seed: u64, rdd: &'t Rdd, partition: usize) -> Draws<'t> {
-        Draws { sampler, rdd, random: Random::new(seed, partition as u64) }
-    }
-
-    /// How often each row is drawn.
-    pub fn counts(&mut self, batch: &Column) -> Result<Vec<usize>> {
-        let Draws { sampler, rdd, random } = self;
-        let times = |row: usize| match sampler {
-            Sampler::Between(low, high) => Ok(usize::from((*low..*high).contains(&random.fraction()))),
-            Sampler::Poisson(mean) => Ok(random.poisson(*mean)),
-            Sampler::ByKey { fractions, replaces } => {
-                let key = batch.field(0).value(row);
-                let Some(fraction) = fractions.get(&key).map(Value::double) else {
-                    let error =
-                        format!("sampleByKey has no fraction for the key {}", to_source(&key, &rdd.part(0), 60));
-                    return Err(Diagnostic::error(error).at(rdd.site.span, "here"));
-                };
-                Ok(if *replaces { random.poisson(fraction) } else { usize::from(random.fraction() < fraction) })
-            }
-        };
-        (0..batch.len()).map(times).collect()
-    }
-}
-
-pub fn sample<'t>(sampler: &'t Sampler, seed: u64, rdd: &'t Rdd, partition: usize) -> Boxed<'t> {
-    let mut draws = Draws::new(sampler, seed, rdd, partition);
-    each_batch(move |batch| {
-        let counts = draws.counts(&batch)?;
-        let mut rows = counts.into_iter().zip(0..).flat_map(|(times, row)| std::iter::repeat_n(row, times));
-        Ok(batches(move || {
-            Ok(Some(batch.take(&rows.by_ref().take(BATCH_ROWS).collect::<Vec<u32>>())).filter(|some| !some.is_empty()))
-        }))
-    })
 }
 
 pub fn pick(picked: &RowSet, partition: usize) -> Boxed<'_> {
@@ -88,7 +44,7 @@ pub fn number<'t>(mut next: i64, step: i64) -> Boxed<'t> {
 }
 
 pub fn deal<'t>(partition: usize, partitions: usize) -> Boxed<'t> {
-    let mut keys = (0..partitions as i64).cycle().skip(hash::round_robin_start(partition, partitions) + 1);
+    let mut keys = (0..partitions as i64).cycle().skip(round_robin_start(partition, partitions) + 1);
     each_batch(move |batch| Ok(just(Column::pair(Column::ints(keys.by_ref().take(batch.len())), batch))))
 }
 

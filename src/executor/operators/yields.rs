@@ -1,7 +1,6 @@
 //! How many rows an operator gives for each row of its input, which is what tracing asks of it.
 
-use super::TaskHost;
-use super::narrow::Draws;
+use super::{TaskHost, sample};
 use crate::data::{Column, Need};
 use crate::diagnostic::Result;
 use crate::executor::TaskContext;
@@ -33,10 +32,7 @@ pub fn yields<'t>(rdd: &'t Rdd, context: &'t TaskContext<'t>) -> Yields<'t> {
                 _ => vec![0; rows.len()],
             })
         }),
-        Compute::Sample(sampler, seed) => {
-            let mut draws = Draws::new(sampler, *seed, rdd, partition);
-            Box::new(move |rows| draws.counts(rows))
-        }
+        Compute::Sample(sampler, seeds) => sample::counts(sampler, seeds[partition], rdd),
         Compute::Pick(picked) => {
             let mut cursor = picked.cursor(partition);
             Box::new(move |rows| Ok((0..rows.len()).map(|_| usize::from(cursor.has_any(1))).collect()))

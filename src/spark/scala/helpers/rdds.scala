@@ -70,6 +70,25 @@ def checkpoint(rdd: RDD[_]): Unit = {
   rdd.checkpoint()
 }
 
+/** An overflow is an error. Spark only logs what a merge throws, so that one is kept until the sum is read. */
+final class ExactAccumulator extends LongAccumulator {
+  private var hasOverflowed = false
+  override def add(n: Long): Unit = { Math.addExact(super.sum, n); super.add(n) }
+  override def merge(other: AccumulatorV2[java.lang.Long, java.lang.Long]): Unit = {
+    hasOverflowed ||= !(BigInt(super.sum) + other.value.longValue).isValidLong
+    super.merge(other)
+  }
+  override def sum: Long = if (hasOverflowed) sys.error("integer overflow in an accumulator") else super.sum
+  override def reset(): Unit = { hasOverflowed = false; super.reset() }
+  override def copy(): LongAccumulator = { val same = new ExactAccumulator; same.merge(this); same }
+}
+
+def longAccumulator(sc: SparkContext, name: String): LongAccumulator = {
+  val counter = new ExactAccumulator
+  sc.register(counter, name)
+  counter
+}
+
 /** NaN for no rows, where Spark gives 0. */
 def mean(stats: StatCounter): Double = if (stats.count == 0) Double.NaN else stats.mean
 
