@@ -6,6 +6,7 @@ mod convert;
 pub mod digits;
 mod encoded;
 mod equal;
+pub mod json;
 mod keys;
 pub mod limits;
 mod lookup;

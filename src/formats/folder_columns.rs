@@ -53,6 +53,7 @@ fn is_faithful(text: &str, ty: &Type) -> bool {
             let is_finite = text.parse().is_ok_and(f64::is_finite);
             is_number && is_finite && !is_long_id || matches!(body, "NaN" | "Infinity")
         }
+        Type::Timestamp => scalar::timestamp(text).is_some(),
         _ => true,
     }
 }

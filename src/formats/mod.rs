@@ -179,6 +179,9 @@ const MAX_COLUMNS: usize = 9000;
 /// How much of the start of the input decides the types of its columns.
 pub const SAMPLE_BYTES: usize = 512 << 10;
 
+/// How far to look for values of a column that has none in that sample.
+const FAR_SAMPLE_BYTES: usize = 4 << 20;
+
 /// Of files in `name=value` folders, those that cannot be opened are set aside.
 pub fn open_parquet(
     files: Vec<InputFile>,

@@ -4,7 +4,7 @@ use crate::data::{Type, time};
 use crate::diagnostic::{Diagnostic, Result, nearest};
 
 /// A Double holds every whole number with this many digits.
-const EXACT_DIGITS: usize = 15;
+pub const EXACT_DIGITS: usize = 15;
 
 /// The type that `types = (column = "Name")` asks for.
 pub fn named_type(name: &str) -> Result<Type> {
@@ -31,7 +31,7 @@ pub fn int(text: &[u8]) -> Option<i64> {
     Some(if digits.len() < text.len() { -magnitude } else { magnitude })
 }
 
-/// A number whose fraction follows `point`. With a comma there, dots may mark its thousands.
+/// A number whose fraction follows `point`. A whole one that would be rounded is more likely an id.
 #[inline]
 pub fn double(text: &str, point: u8) -> Option<f64> {
     const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -64,19 +64,31 @@ fn unusual_double(text: &str, point: u8) -> Option<f64> {
     if is_long_id || !body.starts_with(|c: char| c.is_ascii_digit() || c == char::from(point)) {
         return None;
     }
-    let plain = if point == b',' { without_thousands(text)?.replace(',', ".").parse() } else { text.parse() };
+    let plain = match point {
+        b'.' => text.parse(),
+        _ if text.contains('.') => return None,
+        _ => text.replace(',', ".").parse(),
+    };
     plain.ok().filter(|x: &f64| x.is_finite())
 }
 
-fn without_thousands(text: &str) -> Option<String> {
-    let whole = text.trim_start_matches('-').split(',').next()?;
-    let is_grouped = whole
-        .split('.')
-        .enumerate()
-        .all(|(at, group)| if at == 0 { (1..=3).contains(&group.len()) && group != "0" } else { group.len() == 3 });
-    (!text.contains('.')
-        || is_grouped && !text[text.len() - text.trim_start_matches('-').len() + whole.len()..].contains('.'))
-    .then(|| text.replace('.', ""))
+/// As [`double`], among other Doubles, where a long whole number is one too.
+#[inline]
+pub fn rounded_double(text: &str, point: u8) -> Option<f64> {
+    double(text, point).or_else(|| {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        (!digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().ok())?
+    })
+}
+
+/// How R, spreadsheets, databases and pandas write that there is no value. Among text, these are text.
+pub fn is_missing(text: &str) -> bool {
+    ["NA", "N/A", "#N/A", "NULL", "\\N", "None", "<NA>", "NaT"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// A Double among numbers. Among times and truth values, it is how pandas writes that there is none.
+pub fn is_nan(text: &str) -> bool {
+    matches!(text, "nan" | "NaN" | "NAN")
 }
 
 pub fn boolean(text: &str) -> Option<bool> {
@@ -100,10 +112,35 @@ pub fn type_of(text: &str, point: u8) -> Type {
 pub fn time_type(text: &str) -> Type {
     if time::parse_iso_date(text).is_some() {
         Type::Date
-    } else if time::parse_iso_timestamp(text).is_some() {
+    } else if timestamp(text).is_some() {
         Type::Timestamp
     } else {
         Type::Str
+    }
+}
+
+/// A time, if the text can be nothing else. ISO 8601 also reads `2026-03-04 0001`, and `10:00-11:00` as 21:00 UTC.
+pub fn timestamp(text: &str) -> Option<i64> {
+    let is_plain = match text.as_bytes().get(10..)? {
+        [] => true,
+        [_, _, _, b':', _, _, b':', b'0'..=b'5', _, rest @ ..] => {
+            is_offset(&rest[rest.iter().take_while(|byte| matches!(byte, b'.' | b',' | b'0'..=b'9')).count()..])
+        }
+        [b' ', _, _, b':', _, _, b'-', ..] => false,
+        [_, _, _, b':', _, _, rest @ ..] => is_offset(rest),
+        _ => false,
+    };
+    is_plain.then(|| time::parse_iso_timestamp(text))?
+}
+
+/// Whether it is nothing, or an offset that some place has, perhaps before its zone's name.
+fn is_offset(text: &[u8]) -> bool {
+    match text.split(|byte| *byte == b'[').next().unwrap_or_default() {
+        [] | [b'Z' | b'z'] => true,
+        [sign @ (b'+' | b'-'), tens, ones, rest @ ..] if rest.len() <= 3 => {
+            [*tens, *ones] <= if *sign == b'+' { *b"14" } else { *b"12" }
+        }
+        _ => false,
     }
 }
 

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::saved_json::{Place, saved_json};
-use super::{Formulas, scalar};
+use super::Formulas;
+use super::csv::is_text;
 use crate::data::{Type, Value, text};
 
 /// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
@@ -50,8 +51,7 @@ pub fn csv_line(cells: &[Value], types: &[Type], separator: char, formulas: &mut
                     out.push_str(&in_quotes(&guarded));
                     continue;
                 }
-                let is_plain =
-                    !cell.is_empty() && !needs_quotes(cell, separator) && scalar::type_of(cell, b'.') == Type::Str;
+                let is_plain = !cell.is_empty() && !needs_quotes(cell, separator) && is_text(cell);
                 if is_plain { out.push_str(cell) } else { out.push_str(&in_quotes(cell)) }
             }
             Value::Tuple(_) | Value::List(_) | Value::Map(_) => {

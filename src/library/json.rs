@@ -1,9 +1,7 @@
 //! JSON text as a record.
 
-use serde_json::Value as Json;
-
 use super::{Body, Code, INTERNAL, Table, plain};
-use crate::data::{Type, Value, time};
+use crate::data::{Type, Value, json, time};
 
 pub fn add(t: &mut Table) {
     t.add("String.parseJson(types: Row): Row?", Code(Body::Recipe, None)).doc(
@@ -17,29 +15,31 @@ pub fn add(t: &mut Table) {
 }
 
 fn parse(text: &str, ty: &Type) -> Option<Value> {
-    read(&serde_json::from_str(text).ok()?, ty)
+    read(json::value(text)?, ty)
 }
 
-fn read(json: &Json, ty: &Type) -> Option<Value> {
-    Some(match (json, ty) {
-        (Json::Null, Type::Option(_)) => Value::None,
-        (_, Type::Option(held)) => read(json, held)?,
-        (Json::Number(number), Type::Int) => number.as_i64()?.into(),
-        (Json::Number(number), Type::Double) => number.as_f64()?.into(),
-        (Json::Bool(flag), Type::Bool) => (*flag).into(),
-        (Json::String(text), Type::Str) => text.as_str().into(),
-        (Json::String(text), Type::Date) => time::parse_iso_date(text)?.into(),
-        (Json::String(text), Type::Timestamp) => time::parse_iso_timestamp(text)?.into(),
-        (Json::Array(items), Type::List(item)) => {
-            Value::list(items.iter().map(|json| read(json, item)).collect::<Option<Vec<_>>>()?)
+/// `text` is one valid value.
+fn read(text: &str, ty: &Type) -> Option<Value> {
+    Some(match ty {
+        Type::Option(_) if text == "null" => Value::None,
+        Type::Option(held) => read(text, held)?,
+        Type::Int => text.parse::<i64>().ok()?.into(),
+        Type::Double => text.parse::<f64>().ok()?.into(),
+        Type::Bool => text.parse::<bool>().ok()?.into(),
+        Type::Str => json::string(text)?.as_ref().into(),
+        Type::Date => time::parse_iso_date(&json::string(text)?)?.into(),
+        Type::Timestamp => time::parse_iso_timestamp(&json::string(text)?)?.into(),
+        Type::List(item) => {
+            Value::list(json::items(text)?.into_iter().map(|text| read(text, item)).collect::<Option<Vec<_>>>()?)
         }
-        (Json::Object(entries), Type::Map(_, value)) => {
-            let entries = entries.iter().filter(|(_, json)| !json.is_null());
-            let pairs = entries.map(|(name, json)| Some(Value::pair(name.as_str(), read(json, value)?)));
+        Type::Map(_, value) => {
+            let entries = json::entries(text)?.into_iter().filter(|(_, text)| *text != "null");
+            let pairs = entries.map(|(name, text)| Some(Value::pair(&*name, read(text, value)?)));
             Value::map(&pairs.collect::<Option<Vec<_>>>()?)
         }
-        (Json::Object(entries), Type::Record(names, types)) => {
-            let field = |(name, ty): (&String, &Type)| read(entries.get(name).unwrap_or(&Json::Null), ty);
+        Type::Record(names, types) => {
+            let entries: foldhash::HashMap<_, _> = json::entries(text)?.into_iter().collect();
+            let field = |(name, ty): (&String, &Type)| read(entries.get(name.as_str()).unwrap_or(&"null"), ty);
             Value::tuple(names.iter().zip(types.iter()).map(field).collect::<Option<Vec<_>>>()?)
         }
         _ => return None,

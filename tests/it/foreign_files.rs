@@ -10,12 +10,6 @@ fn rows(text: &str, arguments: &str) -> serde_json::Value {
     Folder::new().write("t.csv", text).value(&format!("csv(\"t.csv\"{arguments}).collect"))
 }
 
-fn warnings(text: &str) -> String {
-    let ran = Folder::new().write("t.csv", text).run(&[], "csv(\"t.csv\").count");
-    assert_eq!(ran.code, Some(0), "{}", ran.err);
-    ran.err
-}
-
 #[test]
 fn a_backslash_escapes_quotes_only_where_they_pair_up_better_so() {
     let spark = "n,note\n1,\"say \\\"hi\\\", twice\"\n2,\"a\\\\b,\"\n";
@@ -38,7 +32,6 @@ fn quotes_count_only_around_a_whole_cell() {
     assert_eq!(rows("n, boat\n1, \"Tern, the elder\" \n", ""), json!([{"n": 1, "boat": "Tern, the elder"}]));
     assert_eq!(rows("n,boat\n1,'a,b'\n", r#", quote = "'""#), json!([{"n": 1, "boat": "a,b"}]));
     let swallowing = "n\tsong\tplays\n1\t\"Ebb\t3\n2\tA 12\"\t5\n";
-    assert!(warnings(swallowing).contains("quote = \"\""));
     assert_eq!(rows(swallowing, r#", quote = """#)[1], json!({"n": 2, "song": "A 12\"", "plays": 5}));
 }
 
@@ -46,8 +39,10 @@ fn quotes_count_only_around_a_whole_cell() {
 fn the_first_row_decides_between_separators() {
     assert_eq!(rows("n,tags,ok\n1,a;b\n2,c;d,true\n", ", ragged = true")[0]["tags"], "a;b");
     assert_eq!(rows("Dues, March\nboat;fee\nTern;1,5\nSkua;2,5\n", "")[1], json!({"boat": "Skua", "fee": 2.5}));
-    assert!(warnings("a,b;c\nd,e;f\n").contains("sep = "));
-    assert_eq!(warnings("1;2,5\n3;4,5\n"), "");
+    assert_eq!(rows("1;2,5\n3;4,5\n", "")[1], json!({"_1": 3, "_2": 4.5}));
+    for even_both_ways in ["a,b;c\nd,e;f\n", "Ann;Quay, 5\nBo;Pier, 7\n"] {
+        Folder::new().write("t.csv", even_both_ways).fails(&[], "csv(\"t.csv\").count", &["sep = \";\""]);
+    }
 }
 
 #[test]
@@ -56,15 +51,9 @@ fn titles_and_row_names_are_not_taken_for_headers() {
     assert_eq!(rows(",port\na,north\n", ""), json!([{"_1": "a", "port": "north"}]));
     let from_r = "\"length\",\"beam\"\n\"Tern\",11.5,3.5\n\"Skua\",9.5,3\n";
     assert_eq!(rows(from_r, "")[0], json!({"_1": "Tern", "length": 11.5, "beam": 3.5}));
-    assert!(warnings(from_r).contains("row names"));
-}
-
-#[test]
-fn thousands_separators_get_a_warning() {
-    for cell in ["\"1,234\"", "\"12,345.5\"", "1'234", "\"1,23,456\""] {
-        assert!(warnings(&format!("port,kilos\na,{cell}\nb,7\n")).contains("thousands"), "{cell}");
-    }
-    assert!(warnings("port;kilos;fee\na;1.234;1,5\n").contains("thousands"));
+    let unquoted = from_r.replace('"', "");
+    Folder::new().write("t.csv", &unquoted).fails(&[], "csv(\"t.csv\").count", &["row names", "ragged = true"]);
+    assert_eq!(rows(&unquoted, ", types = (_1 = \"String\")"), rows(from_r, ""));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests of the real binary. `UPDATE_SNAPSHOTS=1 cargo test` rewrites the expected output.
 
 mod advice;
+mod cells;
 mod cli;
 mod depth;
 mod dirty_input;

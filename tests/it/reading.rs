@@ -75,11 +75,11 @@ fn quoted_line_ends_survive_any_split() {
 fn a_path_is_a_file_a_folder_a_glob_or_a_list() {
     let folder = Folder::new();
     folder
-        .write("in/a.csv", "n\n1\n")
+        .write("i3b.csv", "n\n1\n")
         .write("in/b.csv", gzip("n\n2\n"))
         .write("in/_SUCCESS", "x")
         .write("in/.hidden", "x");
-    for path in ["in", "in/*.csv", "in/a.csv,in/b.csv"] {
+    for path in ["in", "in/*.csv", "i3b.csv,in/b.csv"] {
         assert_eq!(folder.value(&format!("csv(\"{path}\").map(_.n).collect")), json!([1, 2]));
         assert_eq!(folder.value(&format!("wholeTextFiles(\"{path}\").values.collect")), json!(["n\n1\n", "n\n2\n"]));
     }
@@ -143,8 +143,8 @@ fn describe_profiles_each_column() {
 #[test]
 fn a_stray_cell_that_makes_numbers_text_is_named() {
     let folder = Folder::new();
-    folder.write("a.csv", "zip,kg\n01234,1\n11111,2\n22222,n/a\n33333,4\n44444,5\n");
+    folder.write("a.csv", "zip,kg\n01234,1\n11111,2\n22222,3b\n33333,4\n44444,5\n");
     let warnings = |arguments: &str| folder.run(&[], &format!("csv(\"a.csv\"{arguments}).count()")).err;
-    assert!(warnings("").contains("the column kg is read as text, as it has \"n/a\" among its numbers"));
-    assert_eq!([", nulls = \"n/a\"", ", types = (kg = \"String\")"].map(warnings), ["", ""]);
+    assert!(warnings("").contains("the column kg is read as text, as it has \"3b\" among its numbers"));
+    assert_eq!([", nulls = \"3b\"", ", types = (kg = \"String\")"].map(warnings), ["", ""]);
 }

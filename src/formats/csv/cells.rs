@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Layout};
 use super::records::{LooseQuote, Record, Records, Spelling};
 use super::syntax::Syntax;
 use crate::data::simd::find_all;
@@ -42,9 +42,15 @@ pub fn decode(piece: Vec<u8>, separator: u8, file: &InputFile, offset: u64) -> R
 }
 
 impl<'a> Cells<'a> {
-    pub fn new(piece: Vec<u8>, dialect: &Dialect, file: &'a InputFile, offset: u64) -> Result<Cells<'a>> {
+    pub fn new(
+        piece: Vec<u8>,
+        dialect: &Dialect,
+        layout: &Layout,
+        file: &'a InputFile,
+        offset: u64,
+    ) -> Result<Cells<'a>> {
         let text = decode(piece, dialect.syntax.separator, file, offset)?;
-        let width = dialect.columns.len();
+        let width = layout.width;
         let mut cells = Cells {
             text: Arc::default(),
             rows: 0,
@@ -62,19 +68,23 @@ impl<'a> Cells<'a> {
                 cells.has_returns = regular.has_returns;
                 cells.text = Arc::new(text);
             }
-            None => cells.parse(&text, dialect)?,
+            None => cells.parse(&text, dialect, layout)?,
         }
         cells.rows = (cells.marks.len() - 1) / width;
         Ok(cells)
     }
 
     /// The path for any piece: quotes, blank rows, rows of the wrong length.
-    fn parse(&mut self, text: &str, dialect: &Dialect) -> Result<()> {
+    fn parse(&mut self, text: &str, dialect: &Dialect, layout: &Layout) -> Result<()> {
         let place = |at: usize| self.file.place(self.offset + at as u64);
         let mut records = Records::new(text, dialect.syntax);
         while let Some(Record { start, cells }) = records.next() {
             if let Some(quote) = &records.loose_quote {
                 return Err(loose_quote(quote, &place(quote.at)));
+            }
+            if std::mem::take(&mut records.spans_lines) && dialect.swallows_rows(&text[start..records.position], layout)
+            {
+                return Err(swallowed_rows(&place(start)));
             }
             let list = &mut records.cells;
             let is_blank = |cell: usize| {
@@ -143,6 +153,11 @@ fn loose_quote(quote: &LooseQuote, place: &str) -> Diagnostic {
         "mend the file, or pass quote = \"\" if quotes are only text in it"
     };
     Diagnostic::error(format!("{place}: a quote opens here and {fault}")).help(help)
+}
+
+fn swallowed_rows(place: &str) -> Diagnostic {
+    Diagnostic::error(format!("{place}: a quote opens here, and the lines up to the next quote look like rows"))
+        .help(r#"pass quote = "" if quotes are only text in this file, or quote = "\"" if those lines are one cell"#)
 }
 
 fn uneven_row_help(row: &str, syntax: Syntax) -> &'static str {

@@ -1,9 +1,11 @@
-//! One column of a CSV file: its type from a sample, and its cells as that type.
+//! One column of a CSV file: its cells as its type.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use super::cells::Cells;
-use super::dialect::{CsvColumn, Dialect};
+use super::dialect::{CsvColumn, Dialect, Origin};
+use super::{doubts, numbers, typing};
 use crate::data::text::quoted;
 use crate::data::{Column, Strings, Type, View, digits, quoted_field, time};
 use crate::diagnostic::{Diagnostic, Result};
@@ -15,7 +17,7 @@ type Parsed<T> = (Arc<Vec<bool>>, Arc<Vec<T>>);
 impl CsvColumn {
     pub fn read(&self, cells: &Cells, at: usize, dialect: &Dialect) -> Result<Column> {
         let ints = |(present, values)| Column::optional(present, Column::Int(values));
-        let lenient = |cell: &str| self.is_declared.then(|| cell.replace(char::from(self.point), "."));
+        let point = self.notation.point;
         Ok(match self.ty {
             Type::Int => ints(self.parse(
                 cells,
@@ -25,18 +27,21 @@ impl CsvColumn {
                 #[allow(clippy::redundant_closure)]
                 #[inline(always)]
                 |wide, len| digits::signed_int(wide, len),
-                |cell| scalar::int(cell.as_bytes()).or_else(|| lenient(cell)?.parse().ok()),
+                |cell| scalar::int(cell.as_bytes()).or_else(|| self.number(cell, numbers::int)),
             )?),
             Type::Date => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_date)?),
-            Type::Timestamp => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_timestamp)?),
+            Type::Timestamp => {
+                let parse = if self.origin == Origin::Declared { time::parse_iso_timestamp } else { scalar::timestamp };
+                ints(self.parse(cells, at, dialect, |_, _| None, parse)?)
+            }
             Type::Double => {
                 let (present, values) = self.parse(
                     cells,
                     at,
                     dialect,
                     #[inline(always)]
-                    |wide, len| digits::signed_double(wide, len, self.point),
-                    |cell| scalar::double(cell, self.point).or_else(|| lenient(cell)?.parse().ok()),
+                    |wide, len| digits::signed_double(wide, len, point),
+                    |cell| scalar::double(cell, point).or_else(|| self.number(cell, numbers::double)),
                 )?;
                 Column::optional(present, Column::Double(values))
             }
@@ -44,8 +49,47 @@ impl CsvColumn {
                 let (present, values) = self.parse(cells, at, dialect, |_, _| None, scalar::boolean)?;
                 Column::optional(present, Column::Bool(values))
             }
+            _ if self.origin == Origin::Assumed => {
+                self.refuse_other_types(cells, at, dialect)?;
+                strings(cells, at, dialect)
+            }
             _ => strings(cells, at, dialect),
         })
+    }
+
+    /// A number that is more than digits and a decimal mark.
+    #[inline(never)]
+    fn number<T: FromStr>(&self, cell: &str, read: fn(&str, u8) -> Option<T>) -> Option<T> {
+        let point = self.notation.point_of(cell)?;
+        let may_be_code = self.origin == Origin::Declared && !cell.contains(char::from(numbers::other_point(point)));
+        read(cell, point).or_else(|| may_be_code.then(|| cell.replace(',', ".").parse().ok())?)
+    }
+
+    fn is_missing(&self, cell: &str) -> bool {
+        cell.is_empty() || scalar::is_missing(cell) || !self.ty.is_number() && scalar::is_nan(cell)
+    }
+
+    fn refuse_other_types(&self, cells: &Cells, at: usize, dialect: &Dialect) -> Result<()> {
+        for (row, cell) in cells.column(at).enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            let cell = cells.text[cell].trim();
+            if !(typing::is_text(cell) || dialect.is_null(cell) || dialect.quotes_mark_text && cells.is_quoted(row, at))
+            {
+                let (name, ty) = (quoted_field(&self.name), typing::type_of(&[cell], self.notation.point));
+                let error = format!(
+                    "{}: {} comes too late to give the column its type",
+                    self.place(cells, row, at),
+                    quoted(cell)
+                );
+                return Err(Diagnostic::error(error)
+                    .note("it has no value at the start of the input")
+                    .help(format!("pass types = ({name} = \"{ty}\"), or another type")));
+            }
+        }
+        Ok(())
+    }
+
+    fn place(&self, cells: &Cells, row: usize, at: usize) -> String {
+        format!("{}, column {} ({})", cells.place(row), at + 1, quoted_field(&self.name))
     }
 
     #[inline(always)]
@@ -68,25 +112,29 @@ impl CsvColumn {
             let cell = &text[cell];
             match parse(cell) {
                 Some(parsed) if dialect.nulls.is_empty() => *value = parsed,
-                _ if cell.trim().is_empty() || dialect.is_null(cell.trim()) => present[row] = false,
-                _ => *value = parse(cell.trim()).ok_or_else(|| self.misfit(cell, &cells.place(row), at))?,
+                _ if self.is_missing(cell.trim()) || dialect.is_null(cell.trim()) => present[row] = false,
+                _ => *value = parse(cell.trim()).ok_or_else(|| self.misfit(cell, &self.place(cells, row, at)))?,
             }
         }
         Ok((Arc::new(present), Arc::new(values)))
     }
 
     #[cold]
-    fn misfit(&self, cell: &str, place: &str, at: usize) -> Diagnostic {
-        let wider =
-            if self.ty == Type::Int && scalar::double(cell.trim(), self.point).is_some() { "Double" } else { "String" };
+    fn misfit(&self, cell: &str, place: &str) -> Diagnostic {
+        let point = self.notation.point_of(cell.trim());
+        if self.ty.is_number() && point.is_none() {
+            return doubts::unclear_number(place, &self.name, cell.trim());
+        }
+        let is_double = point.and_then(|point| numbers::double(cell.trim(), point)).is_some();
+        let wider = match self.ty {
+            Type::Int if is_double => "Double",
+            Type::Double if cell.trim().parse::<f64>().is_ok() => "Double",
+            Type::Date if scalar::timestamp(cell.trim()).is_some() => "Timestamp",
+            _ => "String",
+        };
         let name = quoted_field(&self.name);
-        let error = Diagnostic::error(format!(
-            "{place}, column {} ({name}): {} is not {}",
-            at + 1,
-            quoted(cell),
-            scalar::with_article(&self.ty)
-        ));
-        let error = if self.is_declared {
+        let error = Diagnostic::error(format!("{place}: {} is not {}", quoted(cell), scalar::with_article(&self.ty)));
+        let error = if self.origin == Origin::Declared {
             error
         } else {
             error.note("the column's type was inferred from the start of the input")

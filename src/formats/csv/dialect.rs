@@ -1,5 +1,7 @@
 //! How a CSV file was saved.
 
+use super::numbers::Notation;
+use super::stray_quotes::Suspicion;
 use super::syntax::{Syntax, separator_name};
 use crate::data::Type;
 use crate::data::text::counted;
@@ -19,16 +21,36 @@ pub struct Dialect {
     pub skip: usize,
     /// Rows of title above the header, or above the data if there is no header.
     pub titles: usize,
+    /// The first file's.
     pub header: Option<Vec<String>>,
+    /// One for each header that some file has, the first file's first.
+    pub layouts: Vec<Layout>,
+    pub suspicion: Suspicion,
+}
+
+/// Which cells of a file's rows are which columns.
+pub struct Layout {
+    pub header: Vec<String>,
+    pub width: usize,
+    /// For each column, its place in a row, if the file has it.
+    pub cells: Vec<Option<usize>>,
 }
 
 pub struct CsvColumn {
     pub name: String,
     pub ty: Type,
-    /// `.` or `,`.
-    pub point: u8,
-    /// The user named its type, so `007` may be read as 7.
-    pub is_declared: bool,
+    pub notation: Notation,
+    pub origin: Origin,
+}
+
+/// Where a column's type comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Sampled,
+    /// The user named it, so `007` may be read as 7.
+    Declared,
+    /// The sample has no value of it. It is taken for text, so a number or a time further on is an error.
+    Assumed,
 }
 
 impl Dialect {
@@ -48,7 +70,7 @@ impl Dialect {
             (self.titles > 0).then(|| format!("{} of title passed over", counted(self.titles, "row"))),
             self.columns
                 .iter()
-                .any(|column| column.ty == Type::Double && column.point == b',')
+                .any(|column| column.ty == Type::Double && column.notation.point == b',')
                 .then(|| "decimal commas".into()),
         ];
         facts.into_iter().flatten().collect::<Vec<_>>().join(", ")

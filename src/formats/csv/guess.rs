@@ -1,8 +1,8 @@
 //! Which separator and which escape a CSV file has, where the user has not said.
 
-use super::Options;
 use super::sample::{Sample, TOP_ROWS};
 use super::syntax::{Syntax, separator_name};
+use super::{Options, numbers};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::scalar;
 
@@ -42,15 +42,15 @@ impl Candidate {
         2 * self.regular >= self.sample.rows.len() && titles > 0 && (!has_rival || self.sample.is_surely_header(titles))
     }
 
-    /// Whether `other` is found only inside numbers, as a decimal comma is.
+    /// Whether `other` is found only inside numbers, as a comma may be.
     fn accounts_for(&self, other: u8) -> bool {
-        let cells = (0..self.sample.rows.len()).flat_map(|row| self.sample.row(row));
-        cells.filter(|cell| cell.text.contains(char::from(other))).all(|cell| scalar::double(cell.text, b',').is_some())
+        let cells = (self.sample.titles()..self.sample.rows.len()).flat_map(|row| self.sample.row(row));
+        cells.filter(|cell| cell.text.contains(char::from(other))).all(|cell| numbers::is_number(cell.text))
     }
 }
 
 /// The separator that gives the most rows of one width, and then the most columns that are not text.
-pub fn separator(text: &str, options: &Options, doubts: &mut Vec<Diagnostic>) -> Result<u8> {
+pub fn separator(text: &str, options: &Options) -> Result<u8> {
     let mut candidates = Vec::new();
     for separator in SEPARATORS.into_iter().filter(|separator| options.syntax(*separator).is_ok()) {
         let sample = Sample::new(text, 0, syntax(text, separator, options)?, TOP_ROWS);
@@ -64,17 +64,28 @@ pub fn separator(text: &str, options: &Options, doubts: &mut Vec<Diagnostic>) ->
     let most = candidates.iter().map(|candidate| candidate.regular).max();
     candidates.retain(|candidate| Some(candidate.regular) == most);
 
-    let Some(best) = candidates.iter().max_by_key(|candidate| candidate.sample.typed_columns()) else {
+    // A tab is hardly ever there for another reason.
+    let merit = |candidate: &Candidate| {
+        let mut others = candidates.iter().filter(|other| other.separator != candidate.separator);
+        let accounts_for_all = others.all(|other| candidate.accounts_for(other.separator));
+        // A comma before a house number makes one typed column by chance.
+        let typed = candidate.sample.typed_columns();
+        (
+            accounts_for_all,
+            candidate.separator == b'\t',
+            if candidate.separator == b',' && typed == 1 { 0 } else { typed },
+        )
+    };
+    let Some(best) = candidates.iter().max_by_key(|candidate| merit(candidate)) else {
         // In a file of one column, `1,5` is a number and not two cells.
-        let is_number = |line: &str| line.is_empty() || scalar::double(line, b',').is_some();
+        let is_number = |line: &str| line.is_empty() || numbers::is_number(line) || scalar::is_missing(line);
         return Ok(if text.contains(',') && text.lines().skip(1).map(str::trim).all(is_number) { b';' } else { b',' });
     };
-    if let Some(rival) = candidates.iter().find(|it| it.separator != best.separator && !best.accounts_for(it.separator))
-    {
-        let [chosen, other] = [best, rival].map(|candidate| separator_name(candidate.separator));
-        let warning = format!("the cells are parted at each {chosen}, but a {other} gives even rows too");
-        let help = format!("say which with sep = {:?}", char::from(rival.separator).to_string());
-        doubts.push(Diagnostic::warning(warning).help(help));
+    if let Some(rival) = candidates.iter().find(|it| it.separator != best.separator && merit(it) == merit(best)) {
+        let [one, other] = [best, rival].map(|candidate| separator_name(candidate.separator));
+        let error = format!("the separator is unclear: both a {one} and a {other} give even rows");
+        let [one, other] = [best, rival].map(|candidate| char::from(candidate.separator));
+        return Err(Diagnostic::error(error).help(format!("pass sep = \"{one}\" or sep = \"{other}\"")));
     }
     Ok(best.separator)
 }

@@ -5,16 +5,26 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::cells::decode;
-use super::dialect::{CsvColumn, Dialect};
-use super::sample::{Cell, Sample, TOP_ROWS, type_of};
+use super::dialect::{Dialect, Layout, Origin};
+use super::headers::column_names;
+use super::sample::{Cell, Sample};
+use super::stray_quotes::Suspicion;
 use super::syntax::Syntax;
-use super::{Options, doubts, guess};
-use crate::data::Type;
-use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::formats::{InputFile, MAX_COLUMNS, SAMPLE_BYTES, scalar};
+use super::typing::{self, Sampled};
+use super::{Options, doubts, guess, numbers};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::formats::{InputFile, MAX_COLUMNS, SAMPLE_BYTES};
+
+/// The rows of data in the start of one file.
+struct Part {
+    /// Among the input's.
+    file: usize,
+    sample: Sample,
+    rows: std::ops::Range<usize>,
+}
 
 /// The text at the start of a file, after `skip` lines and up to a line's end, and its offset.
-fn head(file: &InputFile, skip: usize, limit: usize, syntax: Syntax) -> Result<(String, u64)> {
+pub fn head(file: &InputFile, skip: usize, limit: usize, syntax: Syntax) -> Result<(String, u64)> {
     let mut limit = limit;
     loop {
         let (mut bytes, is_all) = file.head(limit)?;
@@ -51,7 +61,8 @@ fn refuse_other_formats(file: &InputFile, head: &[u8]) -> Result<()> {
 }
 
 impl Dialect {
-    pub fn infer(files: &[InputFile], options: Options) -> Result<Dialect> {
+    /// It also gives each file's place among the layouts.
+    pub fn infer(files: &[InputFile], options: Options) -> Result<(Dialect, Vec<usize>)> {
         let given = options.separator()?;
         let mut skip = options.skip.unwrap_or(0);
         // Until it is known how quotes are written, only line ends can be trusted.
@@ -69,191 +80,173 @@ impl Dialect {
             .filter(|rest| rest.len() == 1)
             .map(|rest| rest.as_bytes()[0]);
         skip += usize::from(named.is_some());
-        let mut doubts = Vec::new();
         let separator = match given.or(named) {
             Some(separator) => separator,
-            None => guess::separator(&first, &options, &mut doubts)?,
+            None => guess::separator(&first, &options)?,
         };
         let syntax = guess::syntax(&first, separator, &options)?;
 
         let (mut samples, mut budget) = (Vec::new(), SAMPLE_BYTES);
-        for file in files {
+        for (at, file) in files.iter().enumerate() {
             let (text, offset) = head(file, skip, budget.max(4096), syntax)?;
-            samples
-                .extend(Some(Sample::new(&text, offset, syntax, usize::MAX)).filter(|sample| !sample.rows.is_empty()));
+            let sample = Sample::new(&text, offset, syntax, usize::MAX);
+            samples.extend((!sample.rows.is_empty()).then_some((at, sample)));
             budget = budget.saturating_sub(text.len() + 1024);
             if budget == 0 && !samples.is_empty() {
                 break;
             }
         }
-        let top = samples
+        let (_, top) = samples
             .first()
             .ok_or_else(|| format!("{} has only empty cells, so its columns are unknown", files[0].name()))?;
         let titles = if options.skip.is_some() { 0 } else { top.titles() };
-        let header = options.header.unwrap_or_else(|| top.is_header(titles)).then(|| top.names(titles));
-        let is_padded = top.width(titles) > 1 && top.row(titles).skip(1).all(|cell| cell.is_after_space);
-        let Options { nulls, ragged, .. } = &options;
         let mut dialect = Dialect {
             syntax,
             columns: Vec::new(),
-            nulls: nulls.clone(),
-            ragged: *ragged,
+            nulls: options.nulls.clone(),
+            ragged: options.ragged,
             quotes_mark_text: false,
-            doubts,
-            is_padded,
+            doubts: Vec::new(),
+            is_padded: top.width(titles) > 1 && top.row(titles).skip(1).all(|cell| cell.is_after_space),
             skip,
             titles,
-            header,
+            header: options.header.unwrap_or_else(|| top.is_header(titles)).then(|| top.names(titles)),
+            layouts: Vec::new(),
+            suspicion: Suspicion::Never,
         };
-        dialect.infer_columns(&samples, &options)?;
-        Ok(dialect)
+        let mut parts: Vec<Part> = samples.into_iter().map(|(file, sample)| dialect.part(file, sample)).collect();
+        let (names, layouts) = dialect.match_headers(files, &mut parts, &options)?;
+        dialect.infer_columns(files, &parts, names, &layouts, &options)?;
+        Ok((dialect, layouts))
     }
 
-    fn infer_columns(&mut self, samples: &[Sample], options: &Options) -> Result<()> {
-        let top = &samples[0];
-        let data: Vec<(&Sample, usize)> = samples
-            .iter()
-            .flat_map(|sample| {
-                (self.first_data_row(sample).unwrap_or(usize::MAX)..sample.rows.len()).map(move |row| (sample, row))
-            })
-            .collect();
-        let cells = |column: usize| data.iter().filter_map(move |(sample, row)| sample.cell(*row, column));
-        let mut width = top.width(self.titles);
-        if width > MAX_COLUMNS {
-            return Err(Diagnostic::error(format!(
-                "the input has {width} columns, and at most {MAX_COLUMNS} can be read"
-            ))
-            .help("read its lines with textFile"));
-        }
-        // A separator at the end of every line makes no column.
-        while width > top.names(self.titles).len()
-            && self.header.is_some()
-            && cells(width - 1).all(|cell| cell.text.is_empty())
-        {
-            width -= 1;
-        }
-        let has_row_names = self.lacks_first_name(&data, width);
-        if has_row_names {
-            width += 1;
-            self.doubts.push(doubts::row_names());
-        }
-        if self.syntax.separator == b'\t' && options.quote.is_none() {
-            let holds_rows =
-                |cell: &Cell| cell.text.contains('\n') && cell.text.matches('\t').count() + 1 >= width.max(2);
-            self.doubts
-                .extend((0..width).flat_map(cells).find(holds_rows).map(|cell| doubts::swallowed_rows(cell.text)));
-        }
-        let is_bare = |cell: Cell| !cell.is_quoted && !cell.text.is_empty();
-        self.quotes_mark_text = top.row(self.titles).any(is_bare)
-            && (width == 1 || (0..width).any(|column| cells(column).any(|cell| !cell.is_quoted)));
+    fn part(&self, file: usize, sample: Sample) -> Part {
+        let rows = self.first_data_row(&sample).map_or(0..0, |first| first..sample.rows.len());
+        Part { file, sample, rows }
+    }
 
-        let is_given = |cell: &Cell| !cell.text.is_empty() && !self.is_null(cell.text);
-        let texts: Vec<Vec<&str>> =
-            (0..width).map(|column| cells(column).filter(is_given).map(|cell| cell.text).collect()).collect();
-        let given = options.decimal()?;
-        // `1,234` alone could be a thousand and more, so a decimal comma needs other evidence.
-        let shows_comma = |cells: &Vec<&str>| {
-            let is_clear = |cell: &&str| {
-                self.syntax.separator == b';'
-                    || cell.contains('.')
-                    || cell.split_once(',').is_some_and(|(_, decimals)| decimals.len() != 3)
+    /// The names of all columns, and each file's layout. A file with a header of its own joins the sample.
+    fn match_headers(
+        &mut self,
+        files: &[InputFile],
+        parts: &mut Vec<Part>,
+        options: &Options,
+    ) -> Result<(IndexSet<String>, Vec<usize>)> {
+        let (mut names, mut headers, mut layouts) = (IndexSet::new(), IndexSet::new(), vec![0; files.len()]);
+        let has_row_names = self.has_row_names(files, parts, options)?;
+        let unsampled = parts[parts.len() - 1].file + 1..if self.header.is_some() { files.len() } else { 0 };
+        // A file that cannot be read is an error only for a job that reads it.
+        let tops = unsampled.filter_map(|file| Some(self.part(file, self.top(&files[file]).ok()?)));
+        let (sampled, mut found) = (std::mem::take(parts), Vec::new());
+        let count = sampled.len();
+        for (at, part) in sampled.into_iter().chain(tops).enumerate() {
+            let header = match (&self.header, part.rows.start.checked_sub(1)) {
+                (Some(_), Some(row)) => part.sample.names(row),
+                (header, _) => header.clone().unwrap_or_default(),
             };
-            cells.iter().filter(|cell| cell.contains(',')).any(is_clear) && type_of(cells, b',') == Type::Double
-        };
-        let usual = given.unwrap_or(if texts.iter().any(shows_comma) { b',' } else { b'.' });
-        let names = self.column_names(width, has_row_names);
-        let (mut columns, mut doubt) = (Vec::new(), None);
-        for (at, (texts, name)) in texts.iter().zip(names.clone()).enumerate() {
-            let has_dots_only = given.is_none()
-                && usual == b','
-                && texts.iter().any(|cell| cell.contains('.'))
-                && !texts.iter().any(|cell| cell.contains(','));
-            let is_ambiguous = has_dots_only && type_of(texts, b',') == Type::Double;
-            let is_marked = self.quotes_mark_text
-                && cells(at)
-                    .filter(is_given)
-                    .all(|cell| cell.is_quoted && !cell.text.contains(char::from(self.syntax.separator)));
-            let point = if has_dots_only { b'.' } else { usual };
-            let ty = if is_ambiguous || is_marked { Type::Str } else { type_of(texts, point) };
-            if ty == Type::Str && !is_marked && options.types.iter().all(|declared| declared.0 != name) {
-                let why = || {
-                    if is_ambiguous {
-                        Some(doubts::ambiguous_dots(&name))
-                    } else {
-                        doubts::text_column(&name, texts, point)
-                    }
-                };
-                doubt = doubt.or_else(why);
+            let (layout, is_new) = headers.insert_full(header.clone());
+            layouts[part.file] = layout;
+            if is_new {
+                let width = self.width(&part) + usize::from(has_row_names);
+                refuse_too_wide(width)?;
+                let own = column_names(&header, width, has_row_names);
+                found.push(Layout::matching(header, &own, &mut names));
+                refuse_too_wide(names.len())?;
             }
-            columns.push(CsvColumn { name, ty, point, is_declared: false });
+            parts.extend((is_new || at < count).then_some(part));
         }
-        for (name, ty) in &options.types {
-            let Some(column) = columns.iter_mut().find(|column| column.name == *name) else {
-                let help = nearest(name, &names).unwrap_or(format!("the first column is `{}`", columns[0].name));
-                return Err(Diagnostic::error(format!("types names a column `{name}`, and there is none")).help(help));
-            };
-            (column.ty, column.is_declared) = (scalar::named_type(ty)?, true);
+        found.iter_mut().for_each(|layout| layout.cells.resize(names.len(), None));
+        self.layouts = found;
+        Ok((names, layouts))
+    }
+
+    /// A separator at the end of every line makes no column.
+    fn width(&self, Part { sample, rows, .. }: &Part) -> usize {
+        let Some(header) = rows.start.checked_sub(1).filter(|_| self.header.is_some()) else {
+            return sample.width(self.titles);
+        };
+        let used = rows.clone().map(|row| sample.used_width(row)).max().unwrap_or(0);
+        sample.width(header).min(used.max(sample.names(header).len())).max(1)
+    }
+
+    /// R gives the column of row names, which are all different, no cell in the header. It puts both in quotes.
+    fn has_row_names(&self, files: &[InputFile], parts: &[Part], options: &Options) -> Result<bool> {
+        let Part { file, sample, rows } = &parts[0];
+        let (named, mut seen) = (self.width(&parts[0]), HashSet::new());
+        let first_cells = || rows.clone().filter_map(|row| sample.cell(row, 0));
+        let lacks_a_name = self.header.is_some()
+            && !self.ragged
+            && rows.len() > 1
+            && rows.clone().all(|row| sample.width(row) == named + 1)
+            && rows.clone().any(|row| sample.used_width(row) > named)
+            && first_cells().all(|cell| seen.insert(cell.text));
+        let is_from_r = || sample.row(self.titles).chain(first_cells()).all(|cell| cell.is_quoted);
+        if lacks_a_name && !is_from_r() && options.types.iter().all(|(name, _)| name != "_1") {
+            return Err(doubts::one_name_too_few(files[*file].name()));
         }
-        self.columns = columns;
-        self.doubts.extend(doubt);
+        Ok(lacks_a_name)
+    }
+
+    fn infer_columns(
+        &mut self,
+        files: &[InputFile],
+        parts: &[Part],
+        names: IndexSet<String>,
+        layouts: &[usize],
+        options: &Options,
+    ) -> Result<()> {
+        let places: Vec<_> = parts.iter().map(|part| self.layouts[layouts[part.file]].cells.clone()).collect();
+        let cells = |column: usize| {
+            parts.iter().zip(&places).flat_map(move |(part, places)| {
+                part.rows.clone().filter_map(move |row| part.sample.cell(row, places[column]?))
+            })
+        };
+        let all_cells = || (0..names.len()).flat_map(cells);
+        let (header, separator) = (|| parts[0].sample.row(self.titles), char::from(self.syntax.separator));
+        // Swallowed rows would give a cell both a separator and a line end.
+        let needs_quotes =
+            |cell: Cell| cell.is_quoted && cell.text.contains(separator) != cell.text.contains(['\n', '\r']);
+        self.suspicion = match options.quote {
+            Some(_) => Suspicion::Never,
+            None if header().any(|cell| cell.is_quoted) || all_cells().any(needs_quotes) => Suspicion::IfTyped,
+            None => Suspicion::IfEven,
+        };
+        self.quotes_mark_text = header().any(|cell| !cell.is_quoted && !cell.text.is_empty())
+            && (names.len() == 1 || all_cells().any(|cell| !cell.is_quoted));
+
+        // Spreadsheets put `1,250` in quotes, whatever the separator.
+        let is_marked = |cell: Cell| {
+            let is_grouped = cell.text.contains(',') && numbers::double(cell.text, b'.').is_some();
+            cell.is_quoted && !cell.text.contains(separator) && !is_grouped
+        };
+        let sampled = |(at, name): (usize, &String)| {
+            let values = || cells(at).filter(|cell| self.has_value(cell));
+            Sampled {
+                name: name.clone(),
+                cells: values().map(|cell| cell.text).collect(),
+                is_marked: self.quotes_mark_text && values().next().is_some() && values().all(is_marked),
+            }
+        };
+        let mut sampled: Vec<Sampled> = names.iter().enumerate().map(sampled).collect();
+        let is_declared = |column: &Sampled| options.types.iter().any(|(name, _)| *name == column.name);
+        let unseen = (0..names.len()).filter(|at| sampled[*at].cells.is_empty() && !is_declared(&sampled[*at]));
+        let far = self.look_further(files, layouts, unseen.collect());
+        for (column, cells) in &far.columns {
+            sampled[*column].cells = cells.iter().map(String::as_str).collect();
+        }
+        let (columns, doubt) = typing::columns(&sampled, self.syntax.separator, options)?;
+        (self.columns, self.doubts) = (columns, doubt.into_iter().collect());
+        for (column, _) in far.columns.iter().filter(|(_, cells)| cells.is_empty() && !far.is_all) {
+            self.columns[*column].origin = Origin::Assumed;
+        }
         Ok(())
     }
+}
 
-    /// R gives the column of row names, which are all different, no cell in the header.
-    fn lacks_first_name(&self, data: &[(&Sample, usize)], named: usize) -> bool {
-        let mut seen = HashSet::new();
-        let mut first_cells = data.iter().filter_map(|(sample, row)| sample.cell(*row, 0));
-        self.header.is_some()
-            && !self.ragged
-            && data.len() > 1
-            && data.iter().all(|(sample, row)| sample.width(*row) == named + 1)
-            && data.iter().any(|(sample, row)| sample.names(*row).len() > named)
-            && first_cells.all(|cell| seen.insert(cell.text))
+fn refuse_too_wide(width: usize) -> Result<()> {
+    if width <= MAX_COLUMNS {
+        return Ok(());
     }
-
-    /// A missing name is `_1`, `_2`…, and a repeated one `name_2`.
-    fn column_names(&self, width: usize, has_row_names: bool) -> Vec<String> {
-        let header = self.header.as_deref().unwrap_or_default();
-        let written: HashSet<&String> = header.iter().collect();
-        let mut names = IndexSet::new();
-        for at in 0..width {
-            let given = at.checked_sub(usize::from(has_row_names)).and_then(|at| header.get(at));
-            let name = given.filter(|name| !name.is_empty()).cloned().unwrap_or(format!("_{}", at + 1));
-            let mut numbered = (2..).map(|n| format!("{name}_{n}")).filter(|other| !written.contains(other));
-            let mut candidate = name.clone();
-            while !names.insert(candidate) {
-                candidate = numbered.next().expect("the numbers never end");
-            }
-        }
-        names.into_iter().collect()
-    }
-
-    /// Nothing if the sample lacks the header.
-    fn first_data_row(&self, sample: &Sample) -> Option<usize> {
-        let Some(header) = &self.header else { return Some(self.titles.min(sample.rows.len())) };
-        let is_above = |row: &usize| *row <= self.titles || sample.is_lone(row - 1) && header.len() > 1;
-        (0..sample.rows.len()).take_while(is_above).find(|row| sample.names(*row) == *header).map(|row| row + 1)
-    }
-
-    /// Where a file's data starts, below its own title and header.
-    pub fn data_start(&self, file: &InputFile) -> Result<u64> {
-        let (text, offset) = head(file, self.skip, 32 << 10, self.syntax)?;
-        let sample = Sample::new(&text, offset, self.syntax, TOP_ROWS + 1);
-        match self.first_data_row(&sample) {
-            Some(row) => Ok(row.checked_sub(1).map_or(offset, |above| sample.rows[above].end)),
-            None if sample.rows.is_empty() => Ok(offset),
-            None => {
-                let (found, wanted) = (sample.names(0), self.header.clone().unwrap_or_default());
-                let at = (0..).find(|at| found.get(*at) != wanted.get(*at)).unwrap_or(0);
-                let [found, wanted] =
-                    [found, wanted].map(|names| names.get(at).map_or("nothing".into(), |name| format!("`{name}`")));
-                Err(Diagnostic::error(format!(
-                    "{}, column {}: the header has {found} where the first file's has {wanted}",
-                    file.place(offset),
-                    at + 1
-                ))
-                .help("read files with different columns one by one; or pass header = false, if they have no header"))
-            }
-        }
-    }
+    let error = format!("the input has {width} columns, and at most {MAX_COLUMNS} can be read");
+    Err(Diagnostic::error(error).help("read its lines with textFile"))
 }

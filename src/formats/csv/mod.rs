@@ -6,29 +6,40 @@ mod description;
 mod dialect;
 mod doubts;
 mod guess;
+mod headers;
 mod infer;
+mod numbers;
 mod options;
 mod records;
 mod sample;
+mod sparse;
+mod stray_quotes;
 mod syntax;
+mod typing;
 
+use std::io::{self, Read};
 use std::sync::Mutex;
 
 pub use description::Description;
+pub use dialect::{CsvColumn, Origin};
 pub use options::Options;
+pub use stray_quotes::Suspicion;
+pub use typing::is_text;
 
 use super::pieces::{Pieces, line_end};
 use super::splits::{Split, even_splits};
 use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, just};
-use crate::data::{Column, Type};
+use crate::data::{Column, Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use cells::Cells;
-use dialect::Dialect;
+use dialect::{Dialect, Layout};
 
 pub struct Csv {
     files: Vec<InputFile>,
     splits: Vec<Split>,
     dialect: Dialect,
+    /// Each file's place among the dialect's layouts.
+    layouts: Vec<usize>,
     /// For each file, the answers of [`Csv::record_start`] so far, in order of the byte asked about.
     starts: Vec<Mutex<Vec<(u64, u64)>>>,
 }
@@ -37,13 +48,23 @@ impl Csv {
     pub fn new(files: Vec<InputFile>, options: Options, min_partitions: usize) -> Result<Csv> {
         let encoding = options.encoding()?;
         let files: Vec<InputFile> = files.into_iter().map(|file| file.with_encoding(encoding)).collect();
-        let dialect = Dialect::infer(&files, options)?;
+        let (dialect, layouts) = Dialect::infer(&files, options)?;
         Ok(Csv {
             splits: even_splits(&files, min_partitions, |_| true),
             starts: files.iter().map(|_| Mutex::default()).collect(),
             files,
             dialect,
+            layouts,
         })
+    }
+
+    fn layout(&self, partition: usize) -> &Layout {
+        &self.dialect.layouts[self.layouts[self.splits[partition].file]]
+    }
+
+    fn cells(&self, partition: usize, piece: Piece) -> Result<Cells<'_>> {
+        let (bytes, offset) = piece.into_bytes();
+        Cells::new(bytes, &self.dialect, self.layout(partition), self.file_of(partition), offset)
     }
 
     /// Where the first record after byte `at` starts. Whether a line end lies inside quotes depends
@@ -70,6 +91,15 @@ impl Csv {
         starts.insert(place, (at, found));
         Ok(found)
     }
+}
+
+/// A file's text from byte `start` of it on.
+fn text_from(file: &InputFile, start: u64) -> Result<Box<dyn Read>> {
+    let mut text = file.text(start..file.len)?;
+    if !file.is_splittable() {
+        io::copy(&mut text.by_ref().take(start), &mut io::sink()).map_err(|error| file.failure(error))?;
+    }
+    Ok(text)
 }
 
 impl InputFormat for Csv {
@@ -104,21 +134,17 @@ impl InputFormat for Csv {
     }
 
     fn has_loose_quote(&self, record: &[u8]) -> bool {
-        self.dialect.syntax.loose_quotes(record) > 0
+        let swallows_rows = |layout| self.dialect.swallows_rows(&String::from_utf8_lossy(record), layout);
+        self.dialect.syntax.loose_quotes(record) > 0 || self.dialect.layouts.iter().any(swallows_rows)
     }
 
     fn pieces<'a>(&'a self, partition: usize, room: &'a dyn Room) -> Result<PieceList<'a>> {
         let Split { file: index, bytes } = &self.splits[partition];
         let (file, dialect) = (&self.files[*index], &self.dialect);
         let start = self.record_start(*index, bytes.start, room.largest())?;
-        let mut text = file.text(start..file.len)?;
-        if !file.is_splittable() {
-            std::io::copy(&mut std::io::Read::take(&mut text, start), &mut std::io::sink())
-                .map_err(|error| file.failure(error))?;
-        }
         // As with lines of text, a record that starts right at the split's end belongs to it.
         let last = if bytes.end == file.len { u64::MAX } else { bytes.end };
-        let mut pieces = Pieces::new(file, text, start, room);
+        let mut pieces = Pieces::new(file, text_from(file, start)?, start, room);
         let mut is_done = start > last;
         let mut next = move || {
             let piece = if is_done { None } else { pieces.next(|bytes| dialect.syntax.last_end(bytes))? };
@@ -137,18 +163,19 @@ impl InputFormat for Csv {
     }
 
     fn row_offsets(&self, partition: usize, piece: Piece, _: &dyn Room) -> Result<Vec<u64>> {
-        let (bytes, offset) = piece.into_bytes();
-        let cells = Cells::new(bytes, &self.dialect, self.file_of(partition), offset)?;
+        let cells = self.cells(partition, piece)?;
         Ok((0..cells.rows).map(|row| cells.row_offset(row)).collect())
     }
 
     fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
-        let (bytes, offset) = piece.into_bytes();
-        let cells = Cells::new(bytes, &self.dialect, &self.files[self.splits[partition].file], offset)?;
+        let (cells, layout) = (self.cells(partition, piece)?, self.layout(partition));
         let mut fields = Vec::new();
         for (at, column) in self.dialect.columns.iter().enumerate() {
-            let is_read = reading.need.reads(at);
-            fields.push(if is_read { column.read(&cells, at, &self.dialect)? } else { Column::units(cells.rows) });
+            fields.push(match layout.cells[at] {
+                _ if !reading.need.reads(at) => Column::units(cells.rows),
+                Some(cell) => column.read(&cells, cell, &self.dialect)?,
+                None => Column::from_values(&column.ty.clone().optional(), &vec![Value::None; cells.rows]),
+            });
         }
         Ok(just(Column::Struct(cells.rows, fields)))
     }

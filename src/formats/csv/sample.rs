@@ -2,7 +2,8 @@
 
 use super::records::{CellList, Record, Records, Spelling};
 use super::syntax::Syntax;
-use crate::data::{Type, time};
+use super::typing::{has_value, is_text, type_of};
+use crate::data::Type;
 use crate::formats::scalar;
 
 /// The shape of a file is judged by this many rows, and its header must be among them.
@@ -12,6 +13,8 @@ pub const TOP_ROWS: usize = 100;
 pub struct Sample {
     cells: CellList,
     pub rows: Vec<Row>,
+    /// Where it starts in the file's text.
+    pub start: u64,
 }
 
 pub struct Row {
@@ -43,7 +46,7 @@ impl Sample {
                 rows.push(Row { cells, end: offset + records.position as u64 });
             }
         }
-        Sample { cells: records.cells, rows }
+        Sample { cells: records.cells, rows, start: offset }
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Option<Cell<'_>> {
@@ -60,6 +63,15 @@ impl Sample {
 
     pub fn width(&self, row: usize) -> usize {
         self.rows[row].cells.len()
+    }
+
+    /// The row's width without empty cells at the end.
+    pub fn used_width(&self, row: usize) -> usize {
+        self.rows[row]
+            .cells
+            .clone()
+            .rposition(|cell| !self.cells.get(cell).trim().is_empty())
+            .map_or(0, |last| last + 1)
     }
 
     /// The row's cells without empty ones at the end.
@@ -83,7 +95,7 @@ impl Sample {
 
     /// How many cells of the last row are not text.
     pub fn typed_columns(&self) -> usize {
-        let is_typed = |cell: &Cell| [b'.', b','].iter().any(|point| scalar::type_of(cell.text, *point) != Type::Str);
+        let is_typed = |cell: &Cell| !is_text(cell.text) || scalar::is_missing(cell.text);
         self.row(self.rows.len() - 1).filter(is_typed).count()
     }
 
@@ -91,7 +103,7 @@ impl Sample {
     fn stands_out(&self, row: usize) -> Vec<bool> {
         let judge = |(column, cell): (usize, Cell)| {
             let below = (row + 1..self.rows.len().min(row + TOP_ROWS)).filter_map(|row| self.cell(row, column));
-            let below: Vec<&str> = below.map(|cell| cell.text).filter(|text| !text.is_empty()).collect();
+            let below: Vec<&str> = below.map(|cell| cell.text).filter(|text| has_value(text)).collect();
             let is_year = |text: &str| text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
             let heads_a_year = column > 0 && is_year(cell.text) && !below.iter().any(|text| is_year(text));
             let point = [b'.', b','].into_iter().find(|point| type_of(&below, *point) != Type::Str)?;
@@ -105,8 +117,8 @@ impl Sample {
                 }
             };
             let differs =
-                [b'.', b','].iter().all(|own| kind(scalar::type_of(cell.text, *own)) != kind(type_of(&below, point)));
-            (!cell.text.is_empty()).then_some(heads_a_year || differs)
+                [b'.', b','].iter().all(|own| kind(type_of(&[cell.text], *own)) != kind(type_of(&below, point)));
+            has_value(cell.text).then_some(heads_a_year || differs)
         };
         self.row(row).enumerate().filter_map(judge).collect()
     }
@@ -135,17 +147,4 @@ impl Sample {
         let is_plain_title = |row: usize| self.is_lone(row) && (usual > 2 || self.names(row).len() == 1);
         if self.is_surely_header(first) || (0..first).all(is_plain_title) && self.is_header(first) { first } else { 0 }
     }
-}
-
-/// The narrowest type that reads all of `cells`, which are trimmed and not empty.
-pub fn type_of(cells: &[&str], point: u8) -> Type {
-    let reads = |ty: &Type, cell: &str| match ty {
-        Type::Int => scalar::int(cell.as_bytes()).is_some(),
-        Type::Double => scalar::double(cell, point).is_some(),
-        Type::Bool => scalar::boolean(cell).is_some(),
-        Type::Date => time::parse_iso_date(cell).is_some(),
-        _ => time::parse_iso_timestamp(cell).is_some(),
-    };
-    let types = [Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
-    types.into_iter().find(|ty| !cells.is_empty() && cells.iter().all(|cell| reads(ty, cell))).unwrap_or(Type::Str)
 }

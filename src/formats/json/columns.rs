@@ -1,10 +1,9 @@
 //! The fast path: lines of JSON straight into columns. It gives up on whatever is unusual or wrong.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::cursor::Cursor;
-use super::shape::{Fields, Shape};
+use super::shape::{Fields, Shape, double};
+use crate::data::json::Cursor;
 use crate::data::{Column, Extent, Need, Strings, Type, Value, View};
 use crate::formats::scalar;
 
@@ -17,14 +16,13 @@ pub fn read_lines(text: &str, shape: &Shape, need: &Need) -> Option<Column> {
     let mut cursor = Cursor { text, at: 0 };
     let mut count = 0;
     while let Some(byte) = cursor.peek() {
-        if byte == b'{' {
-            rows.read(&mut cursor, count)?;
-            count += 1;
-        }
-        match cursor.peek() {
-            Some(b'\n' | b'\r') => cursor.at += 1,
-            Some(_) => return None,
-            None => {}
+        match byte {
+            b'{' => {
+                rows.read(&mut cursor, count)?;
+                count += 1;
+            }
+            b'\n' | b'\r' => cursor.at += 1,
+            _ => return None,
         }
     }
     Some(rows.finish(count).1)
@@ -64,7 +62,7 @@ impl<'s> Builder<'s> {
         let values = match shape {
             _ if *width > MAX_WIDTH => return None,
             _ if *need == Need::Nothing => Values::Unread,
-            Shape::LongInt | Shape::Scalar(Type::Int) => Values::Ints(Vec::new()),
+            Shape::Scalar(Type::Int) => Values::Ints(Vec::new()),
             Shape::Scalar(Type::Double) => Values::Doubles(Vec::new()),
             Shape::Scalar(Type::Str) => Values::Texts(String::new(), Vec::new()),
             Shape::Object(fields) if !fields.is_empty() => {
@@ -110,9 +108,9 @@ impl<'s> Builder<'s> {
         match &mut self.values {
             Values::Unread => cursor.skip(0)?,
             Values::Ints(values) => values.push(scalar::int(cursor.value()?.as_bytes())?),
-            Values::Doubles(values) => values.push(scalar::double(cursor.value()?.trim_matches('"'), b'.')?),
+            Values::Doubles(values) => values.push(double(cursor.value()?)?),
             Values::Texts(text, ends) => {
-                text.push_str(&string(cursor)?);
+                text.push_str(&cursor.unescaped()?);
                 ends.push(text.len());
             }
             Values::Records(fields, members) => read_members(fields, members, cursor, row)?,
@@ -162,16 +160,6 @@ impl<'s> Builder<'s> {
     }
 }
 
-#[inline(always)]
-fn string<'t>(cursor: &mut Cursor<'t>) -> Option<Cow<'t, str>> {
-    cursor.peek()?;
-    let start = cursor.at;
-    if cursor.string()? {
-        return serde_json::from_str::<String>(&cursor.text[start..cursor.at]).ok().map(Cow::Owned);
-    }
-    Some(Cow::Borrowed(&cursor.text[start + 1..cursor.at - 1]))
-}
-
 fn read_members(fields: &Fields, members: &mut [Member], cursor: &mut Cursor, row: usize) -> Option<()> {
     let mut has_more = !cursor.eat(b'{').then(|| cursor.eat(b'}'))?;
     // Objects mostly list their fields in one order.
@@ -181,7 +169,7 @@ fn read_members(fields: &Fields, members: &mut [Member], cursor: &mut Cursor, ro
         let found = if members.get(expected).is_some_and(|member| cursor.eat_word(&member.label)) {
             Some(expected)
         } else {
-            let name = string(cursor)?;
+            let name = cursor.unescaped()?;
             cursor.eat(b':').then(|| fields.get_index_of(&*name))?
         };
         match found.map(|at| &mut members[at].builder) {
@@ -211,7 +199,8 @@ mod tests {
     #[test]
     fn it_gives_what_the_reader_of_values_gives_or_gives_up() {
         let mut shape = Shape::Object(Fields::default());
-        LINES.iter().for_each(|line| shape.widen(serde_json::from_str(line).unwrap(), 0));
+        LINES.iter().for_each(|line| shape.widen(line, 0));
+        shape.settle(true);
         let (mut random, mut answers) = (Rng::with_seed(1), 0);
         for _ in 0..20_000 {
             let mut need = Need::outline();

@@ -1,12 +1,8 @@
 //! The type that a sample of JSON values has in common, and reading values as that type.
 
-use std::borrow::Cow;
-
 use indexmap::IndexMap;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
 
-use crate::data::{Need, Type, Value, time};
+use crate::data::{Need, Type, Value, json, time};
 use crate::formats::scalar;
 
 /// Past either of these an object is more likely a dictionary than a record, and is kept as text.
@@ -16,11 +12,16 @@ const MAX_NESTED_FIELDS: usize = 500;
 pub type Fields = IndexMap<String, Shape, foldhash::fast::RandomState>;
 
 pub enum Shape {
-    /// Only nulls so far.
+    /// Only nulls so far. It is taken for text, so a number or a truth value further on does not fit.
     Unseen,
     Scalar(Type),
-    /// An Int that a Double would round.
-    LongInt,
+    /// A Timestamp that the user named, which any form of ISO's fits.
+    AnyTime,
+    /// Whole numbers, until [`Shape::settle`] gives them a type.
+    Whole {
+        has_short: bool,
+        has_huge: bool,
+    },
     /// `"NaN"` or `"Infinity"`, which are Doubles among numbers and strings among strings.
     NotFinite,
     /// The items, and whether any is null.
@@ -32,16 +33,23 @@ pub enum Shape {
     Mixed,
 }
 
-/// A value that does not fit: the field names from the inside out, and the type, if it has one.
+/// A value that does not fit: the field names from the inside out.
 pub struct Misfit {
     pub path: Vec<String>,
     pub found: String,
-    pub wanted: Option<Type>,
+    pub wanted: Wanted,
+}
+
+/// What the sample had in a misfit's place.
+pub enum Wanted {
+    Type(Type),
+    Null,
+    NoField,
 }
 
 impl Shape {
-    pub fn widen(&mut self, raw: &RawValue, depth: usize) {
-        let text = raw.get();
+    /// `text` is one valid value.
+    pub fn widen(&mut self, text: &str, depth: usize) {
         match (text.as_bytes()[0], &mut *self) {
             (b'n', _) | (_, Shape::Mixed) => {}
             (b'{' | b'[', Shape::Unseen) if depth < MAX_DEPTH => {
@@ -50,19 +58,20 @@ impl Shape {
                 } else {
                     Shape::Array(Box::new(Shape::Unseen), false)
                 };
-                self.widen(raw, depth);
+                self.widen(text, depth);
             }
             (b'{', Shape::Object(fields)) => {
-                for (name, value) in serde_json::from_str::<Entries>(text).map_or(Vec::new(), |entries| entries.0) {
-                    fields.entry(name.0.into_owned()).or_insert(Shape::Unseen).widen(value, depth + 1);
+                for (name, value) in json::entries(text).unwrap_or_default() {
+                    let field = fields.entry(name.into_owned()).or_insert(Shape::Unseen);
+                    field.widen(if is_missing(value) { "null" } else { value }, depth + 1);
                 }
                 if depth > 0 && fields.len() > MAX_NESTED_FIELDS {
                     *self = Shape::Mixed;
                 }
             }
             (b'[', Shape::Array(item, has_nulls)) => {
-                for value in serde_json::from_str::<Vec<&RawValue>>(text).unwrap_or_default() {
-                    *has_nulls |= value.get() == "null";
+                for value in json::items(text).unwrap_or_default() {
+                    *has_nulls |= value == "null";
                     item.widen(value, depth + 1);
                 }
             }
@@ -74,22 +83,25 @@ impl Shape {
         match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
             Some("NaN" | "Infinity" | "-Infinity") => Shape::NotFinite,
             Some(string) => Shape::Scalar(scalar::time_type(string)),
-            None => match scalar::type_of(text, b'.') {
-                Type::Int if scalar::double(text, b'.').is_none() => Shape::LongInt,
-                Type::Str => Shape::Mixed,
-                ty => Shape::Scalar(ty),
-            },
+            None if text.starts_with(['{', '[']) => Shape::Mixed,
+            None if text.starts_with(['t', 'f']) => Shape::Scalar(Type::Bool),
+            None if text.contains(['.', 'e', 'E', 'N', 'I']) => Shape::Scalar(Type::Double),
+            None => {
+                Shape::Whole { has_short: text.len() <= scalar::EXACT_DIGITS, has_huge: text.parse::<i64>().is_err() }
+            }
         }
     }
 
     fn join(self, other: Shape) -> Shape {
-        use Shape::{LongInt, NotFinite, Scalar};
+        use Shape::{NotFinite, Scalar, Whole};
         match (self, other) {
             (Shape::Unseen, other) => other,
             (Scalar(a), Scalar(b)) if a == b => Scalar(a),
             (NotFinite, NotFinite) => NotFinite,
-            (LongInt | Scalar(Type::Int), LongInt | Scalar(Type::Int)) => LongInt,
-            (NotFinite | Scalar(Type::Int | Type::Double), NotFinite | Scalar(Type::Int | Type::Double)) => {
+            (Whole { has_short, has_huge }, Whole { has_short: is_short, has_huge: is_huge }) => {
+                Whole { has_short: has_short || is_short, has_huge: has_huge || is_huge }
+            }
+            (NotFinite | Whole { .. } | Scalar(Type::Double), NotFinite | Whole { .. } | Scalar(Type::Double)) => {
                 Scalar(Type::Double)
             }
             (Scalar(Type::Date | Type::Timestamp), Scalar(Type::Date | Type::Timestamp)) => Scalar(Type::Timestamp),
@@ -98,6 +110,29 @@ impl Shape {
                 NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp),
             ) => Scalar(Type::Str),
             _ => Shape::Mixed,
+        }
+    }
+
+    /// Ends the sampling. If it `is_all` of the input, what had no value has none.
+    pub fn settle(&mut self, is_all: bool) {
+        match self {
+            Shape::Unseen if is_all => *self = Shape::Mixed,
+            Shape::Whole { has_huge: false, .. } => *self = Shape::Scalar(Type::Int),
+            Shape::Whole { has_short: true, .. } => *self = Shape::Scalar(Type::Double),
+            // Numbers that are all long are ids, which a Double would round.
+            Shape::Whole { .. } => *self = Shape::Mixed,
+            Shape::Array(item, _) => item.settle(is_all),
+            Shape::Object(fields) => fields.values_mut().for_each(|field| field.settle(is_all)),
+            _ => {}
+        }
+    }
+
+    /// Whether some field, or the items of some array, have had no value.
+    pub fn has_unseen_part(&self) -> bool {
+        match self {
+            Shape::Array(item, _) => item.has_unseen_part(),
+            Shape::Object(fields) => fields.values().any(Shape::has_unseen_part),
+            other => matches!(other, Shape::Unseen),
         }
     }
 
@@ -110,7 +145,8 @@ impl Shape {
 
     fn declared(ty: &Type) -> Shape {
         match ty {
-            Type::Str => Shape::Unseen,
+            Type::Str => Shape::Mixed,
+            Type::Timestamp => Shape::AnyTime,
             Type::List(item) => Shape::Array(Box::new(Shape::declared(item)), false),
             Type::Map(_, value) => Shape::Map(Box::new(Shape::declared(value))),
             scalar => Shape::Scalar(scalar.clone()),
@@ -138,7 +174,7 @@ impl Shape {
     pub fn ty(&self) -> Type {
         match self {
             Shape::Scalar(ty) => ty.clone(),
-            Shape::LongInt => Type::Int,
+            Shape::AnyTime => Type::Timestamp,
             Shape::Map(value) => Type::Map(Type::Str.into(), value.ty().into()),
             Shape::Array(item, has_nulls) => if *has_nulls { item.ty().optional() } else { item.ty() }.list(),
             Shape::Object(fields) if !fields.is_empty() => {
@@ -150,19 +186,20 @@ impl Shape {
 
     /// Reads an object's fields, passing over those that are not needed.
     pub fn read_object(&self, text: &str, need: &Need) -> Result<Value, Misfit> {
-        let (Shape::Object(fields), Ok(Entries(entries))) = (self, serde_json::from_str(text)) else {
+        let (Shape::Object(fields), Some(entries)) = (self, json::entries(text)) else {
             return Err(self.misfit(text));
         };
         let mut values = vec![Value::None; fields.len()];
-        for (position, (Key(name), value)) in entries.into_iter().enumerate() {
+        for (position, (name, value)) in entries.into_iter().enumerate() {
             // Objects mostly list their fields in one order.
             let expected =
                 fields.get_index(position).filter(|(known, _)| **known == name).map(|(_, shape)| (position, shape));
             let read = match expected.or_else(|| fields.get_full(&*name).map(|(at, _, shape)| (at, shape))) {
                 Some((at, _)) if !need.reads(at) => Ok(()),
-                Some((at, shape)) => shape.read(value.get(), need.of_field(at)).map(|read| values[at] = read),
-                None if value.get() == "null" => Ok(()),
-                None => Err(Misfit { path: Vec::new(), found: String::new(), wanted: None }),
+                Some((_, shape)) if is_missing(value) && shape.ty() != Type::Str => Ok(()),
+                Some((at, shape)) => shape.read(value, need.of_field(at)).map(|read| values[at] = read),
+                None if value == "null" => Ok(()),
+                None => Err(Misfit { path: Vec::new(), found: value.into(), wanted: Wanted::NoField }),
             };
             read.map_err(|mut misfit| {
                 misfit.path.push(name.into_owned());
@@ -173,66 +210,49 @@ impl Shape {
     }
 
     pub fn read(&self, text: &str, need: &Need) -> Result<Value, Misfit> {
-        let string = || serde_json::from_str::<Key>(text).ok().map(|key| key.0);
+        let string = || json::string(text);
         let value = match self {
             _ if text == "null" => Some(Value::None),
             Shape::Object(fields) if fields.is_empty() => Some(text.into()),
             Shape::Object(_) => Some(self.read_object(text, need)?),
             Shape::Map(shape) => {
-                let Entries(entries) = serde_json::from_str(text).map_err(|_| self.misfit(text))?;
-                let given = entries.into_iter().filter(|(_, value)| value.get() != "null");
-                let pairs =
-                    given.map(|(Key(name), value)| Ok(Value::pair(&*name, shape.read(value.get(), &Need::All)?)));
+                let entries = json::entries(text).ok_or_else(|| self.misfit(text))?;
+                let given = entries.into_iter().filter(|(_, value)| *value != "null");
+                let pairs = given.map(|(name, value)| Ok(Value::pair(&*name, shape.read(value, &Need::All)?)));
                 Some(Value::map(&pairs.collect::<Result<Vec<_>, Misfit>>()?))
             }
-            Shape::Unseen | Shape::Mixed => Some(string().as_deref().unwrap_or(text).into()),
-            Shape::Array(item, has_nulls) => match serde_json::from_str::<Vec<&RawValue>>(text) {
-                Ok(items) if *has_nulls || items.iter().all(|item| item.get() != "null") => Some(Value::list(
-                    items.into_iter().map(|value| item.read(value.get(), need)).collect::<Result<Vec<_>, _>>()?,
+            Shape::Unseen if !text.starts_with(['"', '{', '[']) => None,
+            Shape::Unseen | Shape::Whole { .. } | Shape::Mixed => Some(string().as_deref().unwrap_or(text).into()),
+            Shape::Array(item, has_nulls) => match json::items(text) {
+                Some(items) if *has_nulls || !items.contains(&"null") => Some(Value::list(
+                    items.into_iter().map(|value| item.read(value, need)).collect::<Result<Vec<_>, _>>()?,
                 )),
                 _ => None,
             },
-            Shape::LongInt | Shape::Scalar(Type::Int) => text.trim_matches('"').parse::<i64>().ok().map(Value::Int),
-            Shape::Scalar(Type::Double) => scalar::double(text.trim_matches('"'), b'.').map(Value::Double),
+            Shape::Scalar(Type::Int) => text.trim_matches('"').parse::<i64>().ok().map(Value::Int),
+            Shape::Scalar(Type::Double) => double(text).map(Value::Double),
             Shape::Scalar(Type::Bool) => scalar::boolean(text).map(Value::Bool),
             Shape::Scalar(Type::Date) => string().and_then(|text| time::parse_iso_date(&text)).map(Value::Int),
-            Shape::Scalar(Type::Timestamp) => {
-                string().and_then(|text| time::parse_iso_timestamp(&text)).map(Value::Int)
-            }
+            Shape::Scalar(Type::Timestamp) => string().and_then(|text| scalar::timestamp(&text)).map(Value::Int),
+            Shape::AnyTime => string().and_then(|text| time::parse_iso_timestamp(&text)).map(Value::Int),
             Shape::Scalar(_) | Shape::NotFinite => string().map(|text| text.into_owned().into()),
         };
         value.ok_or_else(|| self.misfit(text))
     }
 
     fn misfit(&self, text: &str) -> Misfit {
-        Misfit { path: Vec::new(), found: text.into(), wanted: Some(self.ty()) }
+        let wanted = if matches!(self, Shape::Unseen) { Wanted::Null } else { Wanted::Type(self.ty()) };
+        Misfit { path: Vec::new(), found: text.into(), wanted }
     }
 }
 
-/// A JSON string, borrowed unless it has escapes.
-#[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// An object's fields in order, their values not yet parsed.
-struct Entries<'a>(Vec<(Key<'a>, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Entries<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Entries<'a>, D::Error> {
-        deserializer.deserialize_map(Entries(Vec::new()))
-    }
+/// Any number, or a string that holds one.
+#[inline]
+pub fn double(text: &str) -> Option<f64> {
+    scalar::double(text.trim_matches('"'), b'.').or_else(|| text.parse().ok())
 }
 
-impl<'a> Visitor<'a> for Entries<'a> {
-    type Value = Entries<'a>;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Entries<'a>, M::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
+/// Whether it is a string such as `"NA"`, which R writes for a number that is missing.
+fn is_missing(text: &str) -> bool {
+    text.len() <= 6 && json::string(text).is_some_and(|string| scalar::is_missing(&string))
 }

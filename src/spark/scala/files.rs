@@ -18,6 +18,12 @@ fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
     let syntax = dialect.syntax;
     let character = |byte: u8| format!("'{}'", escaped(&char::from(byte).to_string()).replace('\'', "\\'"));
     let optional = |byte: Option<u8>| byte.map_or("None".into(), |byte| format!("Some({})", character(byte)));
+    let layouts = dialect.layouts.iter().map(|layout| {
+        let cells: Vec<String> = layout.cells.iter().map(|cell| format!("{cell:?}")).collect();
+        format!("Rddsh.CsvLayout(Seq({}), {}, Seq({}))", strings(&layout.header), layout.width, cells.join(", "))
+    });
+    let typed = dialect.columns.iter().enumerate().filter(|(_, column)| column.ty != Type::Str);
+    let typed: Vec<String> = typed.map(|(at, _)| at.to_string()).collect();
     let settings = [
         Some(format!("columns = Seq({})", strings(&columns))),
         dialect.header.is_none().then(|| "hasHeader = false".into()),
@@ -26,6 +32,7 @@ fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
             .as_ref()
             .filter(|names| **names != columns)
             .map(|names| format!("namesInFile = Seq({})", strings(names))),
+        (dialect.layouts.len() > 1).then(|| format!("layouts = Seq({})", listed(&layouts.collect::<Vec<_>>()))),
         (syntax.separator != b',').then(|| format!("separator = {}", character(syntax.separator))),
         (syntax.quote != Some(b'"')).then(|| format!("quote = {}", optional(syntax.quote))),
         syntax.escape.is_some().then(|| format!("escape = {}", optional(syntax.escape))),
@@ -36,6 +43,12 @@ fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
         dialect.ragged.then(|| "isRagged = true".into()),
         dialect.is_padded.then(|| "isPadded = true".into()),
         dialect.quotes_mark_text.then(|| "quotesMarkText = true".into()),
+        match dialect.suspicion {
+            csv::Suspicion::Never => Some("trustsQuotes = true".into()),
+            _ if !typed.is_empty() => Some(format!("typed = Set({})", typed.join(", "))),
+            csv::Suspicion::IfTyped => Some("trustsQuotes = true".into()),
+            csv::Suspicion::IfEven => None,
+        },
         match file.least_split {
             bytes if is_one_split || bytes == u64::MAX => Some("leastSplit = Long.MaxValue".into()),
             bytes => (bytes > 1).then(|| format!("leastSplit = {bytes}")),
@@ -131,16 +144,23 @@ fn with_folder_fields(mut fields: Vec<String>, row: &Type, folders: Option<&Fold
     fields
 }
 
-fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type, folders: Option<&Folders>) -> Code {
-    let cells = file.dialect.columns.iter().enumerate().map(|(at, column)| {
-        let method =
-            if (&column.ty, column.point) == (&Type::Double, b',') { "commaDouble".into() } else { scalar(&column.ty) };
-        match column.ty {
-            Type::Str => format!("cells.text({at})"),
-            Type::Int | Type::Double if !column.is_declared => format!("cells({at}).map(_.uncoded.{method})"),
-            _ => format!("cells({at}).map(_.{method})"),
+fn csv_cell(at: usize, column: &csv::CsvColumn) -> String {
+    let (method, is_declared) = (scalar(&column.ty), column.origin == csv::Origin::Declared);
+    match column.ty {
+        Type::Str if column.origin == csv::Origin::Assumed => format!("cells.assumedText({at})"),
+        Type::Str => format!("cells.text({at})"),
+        Type::Int | Type::Double => {
+            let point = if column.notation.point == b',' { ", point = ','" } else { "" };
+            let sureness = if column.notation.is_sure { "" } else { ", isSure = false" };
+            format!("cells.number({at}{point}{sureness}).map(_.{}{method})", if is_declared { "" } else { "uncoded." })
         }
-    });
+        Type::Timestamp if !is_declared => format!("cells({at}).map(_.plainTimestamp)"),
+        _ => format!("cells({at}).map(_.{method})"),
+    }
+}
+
+fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type, folders: Option<&Folders>) -> Code {
+    let cells = file.dialect.columns.iter().enumerate().map(|(at, column)| csv_cell(at, column));
     Code::new(
         format!(
             "{{ cells =>\n{}\n}}",
@@ -167,7 +187,10 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, fold
             )
         }
         Type::Record(names, types) => {
-            let field = |(at, (name, ty)): (usize, (&String, &Type))| inner(&format!("cell({})", string(name)), at, ty);
+            let field = |(at, (name, ty)): (usize, (&String, &Type))| {
+                let method = if shape.is_some() && *ty.required() != Type::Str { ".unlessMissing" } else { "" };
+                inner(&format!("cell{method}({})", string(name)), at, ty)
+            };
             let own_fields = folders.map_or(usize::MAX, |folders| folders.first_field);
             let own = names.iter().zip(types.iter()).enumerate().take(own_fields).map(field).collect();
             let fields = with_folder_fields(own, ty, folders);
@@ -177,6 +200,8 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, fold
                 Tightness::Braced,
             );
         }
+        Type::Timestamp if matches!(shape, Some(json::Shape::Scalar(_))) => "_.plainTimestamp".into(),
+        Type::Str if matches!(shape, Some(json::Shape::Unseen)) => "_.assumedString".into(),
         _ => format!("_.{}", scalar(ty)),
     };
     Code::new(text, Tightness::Loose)

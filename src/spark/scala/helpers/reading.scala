@@ -1,4 +1,28 @@
 val jsonMapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+  .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature)
+
+val jsonValues = jsonMapper.readerFor(classOf[Object]).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+
+/** How R, spreadsheets, databases and pandas write that there is no value. */
+val missingWords = """(?i)NA|#?N/A|NULL|\\N|None|<NA>|NaT""".r
+
+/** A time that can be nothing else: `10:00-11:00` is a range. */
+val plainTime = """.{10}|(?!.{10} ..:..-).{13}:..(:[0-5].[.,\d]*)?([Zz]|(\+(0.|1[0-4])|-(0.|1[0-2]))(:?\d\d)?)?(\[.*)?""".r
+
+val groupedDigits = """-?[1-9](?:\d{0,2}([,.'’ \xa0\x{2009}\x{202f}])(?:\d{3}\1)*|\d?(,)(?:\d\d,)+)\d{3}""".r
+
+/** A number as Java writes it, from one whose fraction follows `point` and whose digits may be in groups. */
+def plainNumber(text: String, point: Char): Option[String] = {
+  val (whole, fraction) = text.replace('−', '-').span(_ != point)
+  val digits = if (whole.length > 4 && groupedDigits.matches(whole)) whole.filter(c => c.isDigit || c == '-') else whole
+  val word = text.stripPrefix("+").stripPrefix("-")
+  if (Seq("nan", "NaN", "NAN").contains(word)) Some("NaN")
+  else if (Seq("inf", "Inf", "INF", "infinity", "Infinity").contains(word)) Some(text.takeWhile(_ == '-') + "Infinity")
+  else Option.unless(digits.contains('.'))(digits + fraction.replace(point, '.')).filter(_.toDoubleOption.nonEmpty)
+}
+
+/** Whether it is a number with either decimal mark, and no code such as 007. */
+def isNumber(text: String): Boolean = Seq('.', ',').flatMap(plainNumber(text, _)).exists(_.matches("(?!-?0\\d|\\+).*[^dDfF]"))
 
 /** A value from a file, read as the type that the program expects, or an error that says where it is. */
 final class Cell(val value: Any, file: String, column: String = "", isParquet: Boolean = false, isStrict: Boolean = false) {
@@ -19,27 +43,37 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
     case number: Number => number.doubleValue
     case _ => as("a Double") { expect(isText = false); require(!"dDfF".contains(text.last)); text.toDouble }
   }
-  def commaDouble: Double = as("a Double") {
-    require(!text.contains('.') || text.matches("-?\\d{1,3}(\\.\\d{3})+(,\\d*)?"))
-    text.replace(".", "").replace(',', '.').toDouble
+  /** The same number as Java writes it. Unless it `isSure` of the decimal mark, it may have the other. */
+  def number(point: Char, isSure: Boolean): Cell = {
+    val other = if (point == '.') ',' else '.'
+    val readings = (if (isSure || !text.contains(other)) Seq(point) else Seq(point, other)).flatMap(plainNumber(text, _))
+    if (readings.size > 1) sys.error(s"$file, column $column: \"$text\" may be ${readings.mkString(" or ")}; pass decimal")
+    readings.headOption.fold(as[Cell]("a number")(sys.error(text)))(new Cell(_, file, column))
   }
+  def isMissing: Boolean = value.isInstanceOf[String] && missingWords.matches(text)
   def boolean: Boolean = as("a Boolean") { expect(isText = false); text.toBoolean }
   def date: LocalDate = as("a Date")(LocalDate.parse(text))
   def timestamp: Instant = value match {
     // Spark gives a Parquet time of nanoseconds as their count.
     case nanos: Long if isParquet => Instant.EPOCH.plus(Math.floorDiv(nanos, 1000L), ChronoUnit.MICROS)
-    case _ => as("a Timestamp")(readTimestamp(text, "").get)
+    case _ => as("a Timestamp")(readTimestamp(text.replace(',', '.'), "").get)
   }
+  def plainTimestamp: Instant = as("a Timestamp") { require(plainTime.matches(text)); timestamp }
+  /** Text, where the start of the input had no value. */
+  def assumedString: String = if (value.isInstanceOf[Number] || value.isInstanceOf[Boolean]) tooLate else string
+  def tooLate: Nothing = sys.error(s"$file, column $column: $text comes too late to give the column its type; pass types")
   def string: String = value.tap(_ => expect(isText = true)) match {
     case bytes: Array[Byte] => java.util.HexFormat.of.formatHex(bytes)
     case _: java.util.Map[_, _] | _: java.util.List[_] => jsonMapper.writeValueAsString(value)
     case decimal: java.math.BigDecimal => decimal.toPlainString
+    case text: String if text.exists(_.isSurrogate) => text.replaceAll("\\p{Cs}", "\uFFFD")
     case other => other.toString
   }
   def items: Seq[Option[Cell]] = as("a list")(value.asInstanceOf[java.util.List[Any]].asScala.toVector.map(inner(_, column)))
   private def fields = as("an object")(value.asInstanceOf[java.util.Map[Any, Any]])
   def entries: Seq[(Cell, Option[Cell])] = fields.asScala.toVector.map { case (k, v) => (inner(k, column).get, inner(v, column)) }
   def apply(name: String): Option[Cell] = inner(fields.get(name), name)
+  def unlessMissing(name: String): Option[Cell] = apply(name).filterNot(_.isMissing)
   /** Refuses a field that the start of the input did not have, and that would otherwise be dropped. */
   def only(names: String*): Cell = {
     fields.forEach((name, field) => if (field != null && !names.contains(name)) sys.error(s"$file: the field $name is new"))
@@ -112,11 +146,15 @@ final class NumberedLines(lines: Iterator[String]) extends Iterator[String] {
   }
 }
 
+/** A file's header, how many cells its rows have, and which of them each column is. */
+final case class CsvLayout(header: Seq[String], width: Int, cells: Seq[Option[Int]])
+
 /** How a CSV file was saved. */
 final case class Csv(
     columns: Seq[String],
     hasHeader: Boolean = true,
     namesInFile: Seq[String] = Nil,
+    layouts: Seq[CsvLayout] = Nil,
     separator: Char = ',',
     quote: Option[Char] = Some('"'),
     escape: Option[Char] = None,
@@ -127,13 +165,27 @@ final case class Csv(
     isRagged: Boolean = false,
     isPadded: Boolean = false,
     quotesMarkText: Boolean = false,
-    leastSplit: Long = 1)
+    trustsQuotes: Boolean = false,
+    typed: Set[Int] = Set.empty,
+    leastSplit: Long = 1) {
+  def usual: CsvLayout = layouts.headOption.getOrElse(
+    CsvLayout(if (namesInFile.isEmpty) columns else namesInFile, columns.size, columns.indices.map(Some(_))))
+}
+
+/** Whether the text of one record is more likely rows between two quotes that are only text. */
+def swallowsRows(text: String, csv: Csv, layout: CsvLayout): Boolean = {
+  val rows = text.split("[\r\n]+").toSeq.map(_.split(Pattern.quote(csv.separator.toString), -1))
+  val typed = csv.typed.flatMap(layout.cells)
+  def mayBeValue(cell: String) = cell.matches("[-+.,:' eETZ\\d]*|(?i:true|false|nan)") || missingWords.matches(cell)
+  !csv.trustsQuotes && layout.width > 1 && rows.size > 1 && rows.forall(_.length == layout.width) && (
+    if (typed.isEmpty) csv.separator == '\t' || rows.size > 2 else rows.forall(row => typed.forall(at => mayBeValue(row(at).strip))))
+}
 
 /** A cell as it was written. Two quotes and a space are no value, in a row that is not blank. */
 final case class RawCell(text: String, isQuoted: Boolean = false, isNothing: Boolean = false)
 
 /** The cells of each record. Quotes count only if they enclose a whole cell. */
-def csvRecords(file: String, lines: Iterator[String], csv: Csv): Iterator[Seq[RawCell]] = lines.map { first =>
+def csvRecords(file: String, lines: Iterator[String], csv: Csv, layout: Option[CsvLayout]): Iterator[Seq[RawCell]] = lines.map { first =>
   val (text, cells) = (new StringBuilder(first), Vector.newBuilder[RawCell])
   def endsCell(at: Int) = text(at) == csv.separator || text(at) == '\n' || text(at) == '\r'
   def afterSpaces(from: Int) = if (csv.separator == ' ') from else Iterator.from(from).find(text(_) != ' ').get
@@ -165,6 +217,8 @@ def csvRecords(file: String, lines: Iterator[String], csv: Csv): Iterator[Seq[Ra
     cells += cell
     start = end + 1
   }
+  if (text.length > first.length && layout.exists(swallowsRows(text.result(), csv, _)))
+    sys.error(s"$file: the lines between two quotes look like rows; pass quote = \"\" if quotes are only text")
   cells.result()
 }
 
@@ -172,21 +226,22 @@ def usedCells(cells: Seq[RawCell], csv: Csv): Int =
   cells.lastIndexWhere(cell => !cell.text.isBlank || csv.quotesMarkText && (cell.isQuoted || cell.isNothing)) + 1
 
 /** Takes what comes before the first row. */
-def takeHeader(file: String, lines: Iterator[String], csv: Csv): Unit = {
+def takeHeader(file: String, lines: Iterator[String], csv: Csv): CsvLayout = {
   (1 to csv.skipLines).foreach(_ => lines.nextOption())
-  def record() = csvRecords(file, lines, csv).find(usedCells(_, csv) > 0)
+  def record() = csvRecords(file, lines, csv, None).find(usedCells(_, csv) > 0)
   (1 to csv.titleRows).foreach(_ => record())
-  if (csv.hasHeader) for (cells <- record()) {
-    val header = if (csv.namesInFile.isEmpty) csv.columns else csv.namesInFile
+  Option.when(csv.hasHeader)(record()).flatten.fold(csv.usual) { cells =>
     val names = cells.map(_.text.strip.stripPrefix("\"").stripSuffix("\"")).reverse.dropWhile(_.isEmpty).reverse
-    if (names != header) sys.error(s"$file has the header ${names.mkString(", ")}, not ${header.mkString(", ")}")
+    (csv.usual +: csv.layouts).find(_.header == names).getOrElse(
+      sys.error(s"$file has the header ${names.mkString(", ")}, not ${csv.usual.header.mkString(", ")}"))
   }
 }
 
-def csvCells(file: String, cells: Seq[RawCell], csv: Csv): Cells = {
-  if (!csv.isRagged && (cells.size < csv.columns.size || usedCells(cells, csv) > csv.columns.size))
-    sys.error(s"$file: a row has ${cells.size} cells, and the others have ${csv.columns.size}; pass ragged = true")
-  new Cells(csv.columns.lazyZip(cells.padTo(csv.columns.size, RawCell(""))).map { (name, raw) =>
+def csvCells(file: String, cells: Seq[RawCell], csv: Csv, layout: CsvLayout): Cells = {
+  if (!csv.isRagged && (cells.size < layout.width || usedCells(cells, csv) > layout.width))
+    sys.error(s"$file: a row has ${cells.size} cells, and the others have ${layout.width}; pass ragged = true")
+  val raws = layout.cells.map(_.flatMap(cells.lift).getOrElse(RawCell("")))
+  new Cells(raws(_).isQuoted && csv.quotesMarkText, csv.columns.lazyZip(raws).map { (name, raw) =>
     val text = if (csv.isPadded && !raw.isQuoted) raw.text.strip else raw.text
     val isText = raw.isQuoted && csv.quotesMarkText
     Option.when(isText || text.nonEmpty && !csv.nulls.contains(text.strip))(new Cell(text, file, name))
@@ -196,47 +251,59 @@ def csvCells(file: String, cells: Seq[RawCell], csv: Csv): Cells = {
 def readCsv[T: ClassTag](sc: SparkContext, path: String, csv: Csv, minPartitions: Int)(
     toRow: Cells => T): RDD[T] =
   readLines(sc, path, minPartitions, csv.leastSplit, csv.charset) { (file, isFirst, lines) =>
-    if (isFirst) takeHeader(file, lines, csv)
-    csvRecords(file, lines, csv).filter(usedCells(_, csv) > 0).map(cells => toRow(csvCells(file, cells, csv)))
+    val layout = if (isFirst) takeHeader(file, lines, csv) else csv.usual
+    csvRecords(file, lines, csv, Some(layout)).filter(usedCells(_, csv) > 0).map(cells => toRow(csvCells(file, cells, csv, layout)))
   }
 
 /** One task reads each file, so that it knows each row's line. */
 def siftCsv[T](sc: SparkContext, path: String, csv: Csv)(toRow: Cells => T): RDD[Either[Rejected, T]] =
   readLines(sc, path, 1, Long.MaxValue, csv.charset) { (file, _, text) =>
     val lines = new NumberedLines(text)
-    takeHeader(file, lines, csv)
+    val layout = takeHeader(file, lines, csv)
     Iterator.continually(lines).takeWhile(_.hasNext).flatMap { _ =>
       val line = lines.count + 1
       lines.taken = Vector.empty
-      val cells = Try(csvRecords(file, lines, csv).next())
+      val cells = Try(csvRecords(file, lines, csv, Some(layout)).next())
       // A quote that is never closed must not take the good lines after it.
       if (cells.isFailure) lines.keepOnlyFirst()
       Option.unless(cells.toOption.exists(usedCells(_, csv) == 0))(
-        attempt(file, line, lines.taken.mkString)(toRow(csvCells(file, cells.get, csv))))
+        attempt(file, line, lines.taken.mkString)(toRow(csvCells(file, cells.get, csv, layout))))
     }
   }
 
 def siftJson[T](sc: SparkContext, path: String)(toRow: Cell => T): RDD[Either[Rejected, T]] =
   readLines(sc, path, 1, Long.MaxValue, "UTF-8") { (file, _, lines) =>
-    lines.zip(Iterator.iterate(1L)(_ + 1)).filterNot(_._1.isBlank).map { case (text, line) =>
-      attempt(file, line, text)(toRow(new Cell(jsonMapper.readValue(text, classOf[Object]), file)))
+    lines.zip(Iterator.iterate(1L)(_ + 1)).flatMap { case (text, line) =>
+      attempt(file, line, text)(jsonOnLine(text).map(value => toRow(new Cell(value, file))))
+        .fold(bad => Seq(Left(bad)), _.map(Right(_)))
     }
   }
 
-/** A row of a CSV file. A cell of spaces has no value, unless it is read as text. */
-final class Cells(all: Seq[Option[Cell]]) {
-  def apply(column: Int): Option[Cell] = all(column).filterNot(_.string.isBlank)
+/** A line may have several objects, run together. */
+def jsonOnLine(line: String): Vector[Object] =
+  Using.resource(jsonValues.createParser(line))(jsonValues.readValues[Object](_).asScala.toVector)
+
+/** A row of a CSV file. A cell of spaces or such as `NA` has no value, unless it is read as text. */
+final class Cells(isMarkedText: Int => Boolean, all: Seq[Option[Cell]]) {
+  private def filled(column: Int) = all(column).filterNot(cell => cell.string.isBlank || cell.isMissing)
+  def apply(column: Int): Option[Cell] = filled(column).filterNot(_.string.strip.equalsIgnoreCase("nan"))
+  def number(column: Int, point: Char = '.', isSure: Boolean = true): Option[Cell] = filled(column).map(_.number(point, isSure))
   def text(column: Int): Option[String] = all(column).map(_.string)
+  /** Text, where the start of the input had no value. */
+  def assumedText(column: Int): Option[String] = all(column).map { cell =>
+    if (!isMarkedText(column) && (isNumber(cell.string.strip) || Try(cell.boolean).orElse(Try(cell.plainTimestamp)).isSuccess)) cell.tooLate
+    cell.string
+  }
 }
 
 /** An object a line; or else objects laid out freely, perhaps in one array, with a task for each file. */
 def readJson[T: ClassTag](sc: SparkContext, path: String, hasLines: Boolean, minPartitions: Int)(toRow: Cell => T): RDD[T] =
   readLines(sc, path, minPartitions, if (hasLines) 1 else Long.MaxValue, "UTF-8") { (file, _, lines) =>
     val objects =
-      if (hasLines) lines.filterNot(_.isBlank).map(jsonMapper.readValue(_, classOf[Object]))
+      if (hasLines) lines.flatMap(jsonOnLine)
       else {
         val text = new SequenceInputStream(lines.map(line => new ByteArrayInputStream(line.getBytes("UTF-8"))).asJavaEnumeration)
-        new ObjectMapper().readerFor(classOf[Object]).readValues[Object](text).asScala
+        jsonValues.readValues[Object](text).asScala
       }
     objects.map(value => toRow(new Cell(value, file)))
   }

@@ -128,7 +128,7 @@ def saveAsJson[T](rdd: RDD[T], to: Output, columns: Seq[String]): Unit = {
 }
 
 /** Text that would break a row, or would read back as None, a number, a truth value or a time. */
-val needsQuotes = """(?s).*[,;|"\t\r\n].*|[\s\x{FEFF}].*|.*\s|(?i:true|false)|NaN|-?Infinity|-?(0|[1-9]\d*)?(\.\d*)?([eE][-+]?\d+)?""".r
+val needsQuotes = """(?s).*[,;|"\t\r\n].*|[\s\x{FEFF}].*|.*\s|(?i:true|false)|""".r
 
 /** Whether a spreadsheet would run it. After `+`, `-` or `@` only a call or a `program|topic!item` link can do harm. */
 def isFormula(text: String): Boolean = text.find(!" \t\n\f\r".contains(_)).exists {
@@ -147,8 +147,8 @@ def csvCell(value: Any, guardFormulas: Option[Boolean]): String = {
       else sys.error(s"a spreadsheet would run the cell ${toJson(text.take(60), false)} as a formula; " +
         "pass guardFormulas = true to put ' before such text, or guardFormulas = false to save it as it is")
     case text: String =>
-      val isTime = text.indexOf('-') == 4 && readTimestamp(text, "").isDefined
-      if (isTime || needsQuotes.matches(text)) quote(text) else text
+      val isTime = text.indexOf('-') == 4 && plainTime.matches(text) && readTimestamp(text, "").isDefined
+      if (isTime || isNumber(text) || needsQuotes.matches(text)) quote(text) else text
     case _: Iterable[_] | _: Product => quote(toJson(value, false, mapsAsPairs = hasNoneAsKey(value)))
     case other => other.toString
   }

@@ -1,16 +1,19 @@
-//! Steps through one line of JSON after another. Each step gives nothing if the text is not valid.
+//! Steps through JSON text. Each step gives nothing if the text is not valid, and stops where it is not.
+
+use std::borrow::Cow;
 
 use crate::data::simd::quotes_and_escapes;
 
-/// Deeper values are left to the reader that words errors.
-const MAX_DEPTH: usize = 64;
+/// As in Spark.
+pub const MAX_DEPTH: usize = 1000;
 
-pub struct Cursor<'t> {
+/// Unless it `IS_FREE`, a value must lie on one line.
+pub struct Cursor<'t, const IS_FREE: bool = false> {
     pub text: &'t str,
     pub at: usize,
 }
 
-impl<'t> Cursor<'t> {
+impl<'t, const IS_FREE: bool> Cursor<'t, IS_FREE> {
     #[inline(always)]
     pub fn rest(&self) -> &'t [u8] {
         &self.text.as_bytes()[self.at..]
@@ -22,6 +25,7 @@ impl<'t> Cursor<'t> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
                 b' ' | b'\t' => self.at += 1,
+                b'\n' | b'\r' if IS_FREE => self.at += 1,
                 byte => return Some(byte),
             }
         }
@@ -53,14 +57,14 @@ impl<'t> Cursor<'t> {
 
     /// Passes over a string, and says whether it has escapes.
     #[inline(always)]
-    pub fn string(&mut self) -> Option<bool> {
+    fn string(&mut self) -> Option<bool> {
         self.eat(b'"').then_some(())?;
         let mut has_escapes = false;
         loop {
             let rest = self.rest();
             let plain = match rest.first_chunk() {
                 Some(block) => (quotes_and_escapes(block) | 1 << 16).trailing_zeros() as usize,
-                None => rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?,
+                None => rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')).unwrap_or(rest.len()),
             };
             self.at += plain;
             if plain == 16 {
@@ -79,6 +83,16 @@ impl<'t> Cursor<'t> {
         }
     }
 
+    /// Passes over a string, and gives what it stands for.
+    #[inline(always)]
+    pub fn unescaped(&mut self) -> Option<Cow<'t, str>> {
+        self.peek()?;
+        let start = self.at;
+        let has_escapes = self.string()?;
+        let inside = &self.text[start + 1..self.at - 1];
+        if has_escapes { super::unescape(inside).map(Cow::Owned) } else { Some(Cow::Borrowed(inside)) }
+    }
+
     /// Passes over any value, and gives its text.
     #[inline(always)]
     pub fn value(&mut self) -> Option<&'t str> {
@@ -95,6 +109,7 @@ impl<'t> Cursor<'t> {
             b'{' => self.skip_members(b'}', depth),
             b'[' => self.skip_members(b']', depth),
             b'-' | b'0'..=b'9' => self.number(),
+            b'N' | b'I' | b'+' => self.not_finite(),
             _ => (self.eat_word(b"null") || self.eat_word(b"true") || self.eat_word(b"false")).then_some(()),
         }
     }
@@ -115,8 +130,8 @@ impl<'t> Cursor<'t> {
 
     fn number(&mut self) -> Option<()> {
         self.eat_word(b"-");
-        if !self.eat_word(b"0") {
-            self.digits()?;
+        if !self.eat_word(b"0") && self.digits().is_none() {
+            return self.eat_word(b"Infinity").then_some(());
         }
         if self.eat_word(b".") {
             self.digits()?;
@@ -126,6 +141,11 @@ impl<'t> Cursor<'t> {
             self.digits()?;
         }
         Some(())
+    }
+
+    #[cold]
+    fn not_finite(&mut self) -> Option<()> {
+        (self.eat_word(b"NaN") || self.eat_word(b"Infinity") || self.eat_word(b"+Infinity")).then_some(())
     }
 
     #[inline(always)]

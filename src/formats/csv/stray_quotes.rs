@@ -1,0 +1,43 @@
+//! Two quotes that are only text, as in `"Long rope` and `hook 2"`, look like one cell that holds the rows between.
+
+use super::dialect::{Dialect, Layout};
+use crate::data::Type;
+use crate::formats::scalar;
+
+/// When a cell in quotes is taken for rows that they swallowed. Each of its lines must have a row's cells.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Suspicion {
+    /// The user named the quote.
+    Never,
+    /// The file quotes other cells that need it, so the lines must also have values where the columns are not text.
+    IfTyped,
+    /// Nothing else in the sample needs quotes.
+    IfEven,
+}
+
+impl Dialect {
+    /// Whether the text of one record is more likely several rows.
+    pub fn swallows_rows(&self, record: &str, layout: &Layout) -> bool {
+        let (separator, record) = (char::from(self.syntax.separator), record.trim_end_matches(['\r', '\n']));
+        let lines = || record.split(['\r', '\n']).filter(|line| !line.is_empty());
+        let is_even = || lines().all(|line| line.split(separator).count() == layout.width);
+        if self.suspicion == Suspicion::Never || layout.width < 2 || lines().count() < 2 || !is_even() {
+            return false;
+        }
+        let mut is_typed = vec![false; layout.width];
+        for (column, cell) in self.columns.iter().zip(&layout.cells) {
+            cell.iter().for_each(|cell| is_typed[*cell] = column.ty != Type::Str);
+        }
+        if !is_typed.contains(&true) {
+            // Two lines with a comma each are often an address.
+            return self.suspicion == Suspicion::IfEven && (separator == '\t' || lines().count() > 2);
+        }
+        let fits = |(cell, is_typed): (&str, &bool)| !is_typed || may_be_value(cell.trim());
+        lines().all(|line| line.split(separator).zip(&is_typed).all(fits))
+    }
+}
+
+fn may_be_value(cell: &str) -> bool {
+    let is_numeric = cell.chars().all(|c| c.is_ascii_digit() || "-+.,:' eETZ".contains(c));
+    is_numeric || scalar::is_missing(cell) || scalar::is_nan(cell) || scalar::boolean(cell).is_some()
+}
