@@ -68,6 +68,7 @@ fn a_few_words_do_not_make_numbers_text() {
         assert_eq!(read(&text, "csv(\"t\", types = (x = \"String\")).map(_.x).collect")[4], stray);
     }
     refused(&table(',', &["9.5", "10", "11", "12", "7kg"]), CSV, &["line 6", "not a Double"]);
+    refused(&table(';', &["9,5", "1,25", "11", "12,5", "7.5"]), CSV, &["line 6", "not a Double"]);
 }
 
 #[test]

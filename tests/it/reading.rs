@@ -75,11 +75,11 @@ fn quoted_line_ends_survive_any_split() {
 fn a_path_is_a_file_a_folder_a_glob_or_a_list() {
     let folder = Folder::new();
     folder
-        .write("i3b.csv", "n\n1\n")
+        .write("in/a.csv", "n\n1\n")
         .write("in/b.csv", gzip("n\n2\n"))
         .write("in/_SUCCESS", "x")
         .write("in/.hidden", "x");
-    for path in ["in", "in/*.csv", "i3b.csv,in/b.csv"] {
+    for path in ["in", "in/*.csv", "in/a.csv,in/b.csv"] {
         assert_eq!(folder.value(&format!("csv(\"{path}\").map(_.n).collect")), json!([1, 2]));
         assert_eq!(folder.value(&format!("wholeTextFiles(\"{path}\").values.collect")), json!(["n\n1\n", "n\n2\n"]));
     }

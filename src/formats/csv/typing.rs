@@ -149,30 +149,35 @@ pub fn columns(sampled: &[Sampled], separator: u8, options: &Options) -> Result<
 
 /// The cells that say what type a column has, or how its numbers are written.
 fn telling_cells<'a>((column, declared): (&Sampled<'a>, &Option<Type>)) -> Vec<&'a str> {
-    let numbers = || column.cells.iter().copied().filter(|cell| numbers::is_number(cell)).collect();
     match declared {
-        Some(ty) if ty.is_number() => numbers(),
-        None if column.is_marked => Vec::new(),
-        None if has_strays(&column.cells) => numbers(),
-        None => column.cells.clone(),
+        Some(ty) if ty.is_number() => numbers_among(&column.cells),
         Some(_) => Vec::new(),
+        None if column.is_marked => Vec::new(),
+        None => without_strays(&column.cells).unwrap_or_else(|| column.cells.clone()),
     }
 }
 
-/// Whether `cells` are numbers but for a few, such as `twelve` or a total's label, which are errors where they are read.
-fn has_strays(cells: &[&str]) -> bool {
-    let strays = cells.iter().filter(|cell| !numbers::is_number(cell));
-    let strays: Vec<_> = strays.take(cells.len() / 5 + 1).collect();
-    if strays.is_empty() || 5 * strays.len() > cells.len() {
-        return false;
+/// With the decimal mark that makes the most.
+fn numbers_among<'a>(cells: &[&'a str]) -> Vec<&'a str> {
+    let read_with = |point| cells.iter().copied().filter(|cell| numbers::double(cell, point).is_some()).collect();
+    let with_dot: Vec<_> = read_with(b'.');
+    if with_dot.len() == cells.len() { with_dot } else { std::cmp::max_by_key(read_with(b','), with_dot, Vec::len) }
+}
+
+/// The numbers, if the other cells are few. Those, such as `twelve` or a total's label, are errors where they are read.
+fn without_strays<'a>(cells: &[&'a str]) -> Option<Vec<&'a str>> {
+    let numbers = numbers_among(cells);
+    if 5 * (cells.len() - numbers.len()) > cells.len() {
+        return None;
     }
     // `007`, `14b` and `X` show that whole numbers are names, as of invoices, houses or chromosomes.
-    let is_code = |cell: &&&str| {
-        let starts_as_name = cell.starts_with(|c: char| c.is_ascii_alphanumeric()) && !cell.ends_with('-');
-        starts_as_name && !cell.contains(' ') && (cell.len() <= 2 || cell.contains(|c: char| c.is_ascii_digit()))
+    let is_code = |cell: &&str| {
+        let is_name =
+            cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-_/.".contains(&byte)) && !cell.ends_with('-');
+        is_name && (cell.len() <= 2 || cell.contains(|c: char| c.is_ascii_digit())) && !numbers::is_number(cell)
     };
-    let has_fraction = |cell: &&str| cell.contains(['.', ',']) && numbers::is_number(cell);
-    !strays.iter().any(is_code) || cells.iter().any(has_fraction)
+    let has_fractions = || numbers.iter().any(|cell| cell.contains(['.', ',']));
+    (numbers.len() == cells.len() || has_fractions() || !cells.iter().any(is_code)).then_some(numbers)
 }
 
 fn declared_types(sampled: &[Sampled], options: &Options) -> Result<Vec<Option<Type>>> {
