@@ -154,6 +154,7 @@ fn stray_quotes_do_not_swallow_rows() {
         assert_eq!(read(&text, r#"csv("t", quote = "\"").map(_.x).collect"#), json!([8, 1]));
     }
     refused("a\tx\n\"rope\tlong\nhook 2\"\tshort\n", CSV, &["line 2", "quote"]);
+    refused("a\tx\n\"rope\t3\nshort row\nhook 2\"\t8\n", CSV, &["line 2", "quote"]);
     refused(&late('\t', "7", 600, "1\n\"rope\t3\nhook 2\"\t8"), CSV, &["line 603", "quote"]);
     assert_eq!(
         Folder::new().write("t", inches).value("csv(\"t\", onError = \"skip\").map(_.x).collect"),

@@ -10,7 +10,7 @@ use crate::data::simd::find_all;
 use crate::data::text::counted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::InputFile;
-use crate::formats::pieces::into_text;
+use crate::formats::pieces::{into_text, line_end};
 
 pub struct Cells<'a> {
     pub text: Arc<String>,
@@ -82,8 +82,8 @@ impl<'a> Cells<'a> {
             if let Some(quote) = &records.loose_quote {
                 return Err(loose_quote(quote, &place(quote.at)));
             }
-            if std::mem::take(&mut records.spans_lines) && dialect.swallows_rows(&text[start..records.position], layout)
-            {
+            let record = &text[start..records.position];
+            if line_end(record.as_bytes()) < record.len() && dialect.swallows_rows(record, layout) {
                 return Err(swallowed_rows(&place(start)));
             }
             let list = &mut records.cells;
@@ -103,9 +103,7 @@ impl<'a> Cells<'a> {
                     place(start),
                     self.width
                 );
-                return Err(
-                    Diagnostic::error(error).help(uneven_row_help(&text[start..records.position], dialect.syntax))
-                );
+                return Err(Diagnostic::error(error).help(uneven_row_help(record, dialect.syntax)));
             }
             list.resize(cells.start + self.width);
             self.row_starts.push(start);

@@ -30,16 +30,13 @@ impl Layout {
     /// Matches a file's `own` names to `columns`, whatever their case, and adds those that are new.
     pub fn matching(header: Vec<String>, own: &IndexSet<String>, columns: &mut IndexSet<String>) -> Layout {
         let mut cells: Vec<Option<usize>> = columns.iter().map(|name| own.get_index_of(name)).collect();
+        let mut lacking: Vec<usize> = (0..cells.len()).filter(|column| cells[*column].is_none()).collect();
         for (cell, name) in own.iter().enumerate() {
             if columns.contains(name) {
                 continue;
             }
-            match columns
-                .iter()
-                .zip(&cells)
-                .position(|(column, cell)| cell.is_none() && column.eq_ignore_ascii_case(name))
-            {
-                Some(column) => cells[column] = Some(cell),
+            match lacking.iter().position(|column| columns[*column].eq_ignore_ascii_case(name)) {
+                Some(at) => cells[lacking.remove(at)] = Some(cell),
                 None => {
                     columns.insert(name.clone());
                     cells.push(Some(cell));

@@ -195,7 +195,7 @@ impl Dialect {
         layouts: &[usize],
         options: &Options,
     ) -> Result<()> {
-        let places: Vec<_> = parts.iter().map(|part| self.layouts[layouts[part.file]].cells.clone()).collect();
+        let places: Vec<_> = parts.iter().map(|part| &self.layouts[layouts[part.file]].cells).collect();
         let cells = |column: usize| {
             parts.iter().zip(&places).flat_map(move |(part, places)| {
                 part.rows.clone().filter_map(move |row| part.sample.cell(row, places[column]?))
@@ -209,7 +209,7 @@ impl Dialect {
         self.suspicion = match options.quote {
             Some(_) => Suspicion::Never,
             None if header().any(|cell| cell.is_quoted) || all_cells().any(needs_quotes) => Suspicion::IfTyped,
-            None => Suspicion::IfEven,
+            None => Suspicion::IfRare,
         };
         self.quotes_mark_text = header().any(|cell| !cell.is_quoted && !cell.text.is_empty())
             && (names.len() == 1 || all_cells().any(|cell| !cell.is_quoted));

@@ -76,7 +76,9 @@ pub fn are_codes(cells: &[&str], point: u8) -> bool {
     let is_telephone =
         |cell: &&str| cell.len() >= 11 && cell.len() == cells[0].len() && cell.split(' ').all(|group| group.len() == 3);
     let is_whole = |cell: &&str| !cell.contains([char::from(point), 'e', 'E']);
-    let is_long = |cell: &&str| cell.bytes().filter(u8::is_ascii_digit).count() > scalar::EXACT_DIGITS;
+    let is_long = |cell: &&str| {
+        cell.len() > scalar::EXACT_DIGITS && double(cell, point).is_some_and(|x| x.abs() >= 2f64.powi(53))
+    };
     let would_be_rounded = || cells.iter().any(is_long) && cells.iter().any(|cell| int(cell, point).is_none());
-    cells.iter().all(is_address) || cells.iter().all(is_telephone) || cells.iter().all(is_whole) && would_be_rounded()
+    cells.iter().all(is_address) || cells.iter().all(is_telephone) || would_be_rounded() && cells.iter().all(is_whole)
 }

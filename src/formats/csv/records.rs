@@ -77,14 +77,12 @@ pub struct Records<'a> {
     pub cells: CellList,
     /// The first one so far.
     pub loose_quote: Option<LooseQuote>,
-    /// Whether a cell so far holds a line end.
-    pub spans_lines: bool,
 }
 
 impl<'a> Records<'a> {
     pub fn new(input: &'a str, syntax: Syntax) -> Records<'a> {
         let cells = CellList { text: String::with_capacity(input.len() + 1), ..CellList::default() };
-        Records { syntax, input, position: 0, cells, loose_quote: None, spans_lines: false }
+        Records { syntax, input, position: 0, cells, loose_quote: None }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -130,7 +128,6 @@ impl<'a> Records<'a> {
     fn take_quoted(&mut self, inside: Range<usize>, end: usize) {
         let bytes = &self.input.as_bytes()[..inside.end];
         let quote = bytes[inside.start - 1];
-        self.spans_lines |= memchr::memchr2(b'\n', b'\r', &bytes[inside.start..]).is_some();
         let (mut copied, mut at) = (inside.start, inside.start);
         while let Some(found) = memchr::memchr2(quote, self.syntax.escape.unwrap_or(quote), &bytes[at..]) {
             at += found;

@@ -4,15 +4,15 @@ use super::dialect::{Dialect, Layout};
 use crate::data::Type;
 use crate::formats::scalar;
 
-/// When a cell in quotes is taken for rows that they swallowed. Each of its lines must have a row's cells.
+/// When a cell in quotes is taken for rows that they swallowed.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Suspicion {
     /// The user named the quote.
     Never,
-    /// The file quotes other cells that need it, so the lines must also have values where the columns are not text.
+    /// The file quotes other cells that need it, so each line must have a row's cells, and values where the columns are not text.
     IfTyped,
-    /// Nothing else in the sample needs quotes.
-    IfEven,
+    /// Nothing else in the sample needs quotes, so less is enough.
+    IfRare,
 }
 
 impl Dialect {
@@ -20,8 +20,14 @@ impl Dialect {
     pub fn swallows_rows(&self, record: &str, layout: &Layout) -> bool {
         let (separator, record) = (char::from(self.syntax.separator), record.trim_end_matches(['\r', '\n']));
         let lines = || record.split(['\r', '\n']).filter(|line| !line.is_empty());
-        let is_even = || lines().all(|line| line.split(separator).count() == layout.width);
-        if self.suspicion == Suspicion::Never || layout.width < 2 || lines().count() < 2 || !is_even() {
+        if self.suspicion == Suspicion::Never || layout.width < 2 || lines().count() < 2 {
+            return false;
+        }
+        let quotes_little = self.suspicion == Suspicion::IfRare;
+        if quotes_little && separator == '\t' {
+            return record.matches('\t').count() >= 2 * (layout.width - 1);
+        }
+        if lines().any(|line| line.split(separator).count() != layout.width) {
             return false;
         }
         let mut is_typed = vec![false; layout.width];
@@ -30,7 +36,7 @@ impl Dialect {
         }
         if !is_typed.contains(&true) {
             // Two lines with a comma each are often an address.
-            return self.suspicion == Suspicion::IfEven && (separator == '\t' || lines().count() > 2);
+            return quotes_little && lines().count() > 2;
         }
         let fits = |(cell, is_typed): (&str, &bool)| !is_typed || may_be_value(cell.trim());
         lines().all(|line| line.split(separator).zip(&is_typed).all(fits))

@@ -54,8 +54,7 @@ fn is_placeholder(cell: &str) -> bool {
 /// What a column's cells say about its decimal mark.
 #[derive(Clone, Copy, PartialEq)]
 enum Shown {
-    NoNumbers,
-    NoMarks,
+    Nothing,
     Point(u8),
     /// Its only mark has three digits after it each time, as in `1.200`.
     Unclear(u8),
@@ -63,12 +62,13 @@ enum Shown {
 
 impl Shown {
     fn by(cells: &[&str]) -> Shown {
-        let has = |mark: &u8| cells.iter().any(|cell| cell.contains(char::from(*mark)));
+        let has = |mark: &u8| cells.iter().any(|cell| cell.as_bytes().contains(mark));
+        let Some(mark) = b".,".iter().copied().find(has) else { return Shown::Nothing };
         match b".,".map(|point| type_of(cells, point).is_number()) {
-            [true, true] => b".,".iter().copied().find(has).map_or(Shown::NoMarks, Shown::Unclear),
+            [true, true] => Shown::Unclear(mark),
             [true, false] => Shown::Point(b'.'),
             [false, true] => Shown::Point(b','),
-            [false, false] => Shown::NoNumbers,
+            [false, false] => Shown::Nothing,
         }
     }
 }

@@ -45,10 +45,10 @@ fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
         dialect.quotes_mark_text.then(|| "quotesMarkText = true".into()),
         match dialect.suspicion {
             csv::Suspicion::Never => Some("trustsQuotes = true".into()),
-            _ if !typed.is_empty() => Some(format!("typed = Set({})", typed.join(", "))),
-            csv::Suspicion::IfTyped => Some("trustsQuotes = true".into()),
-            csv::Suspicion::IfEven => None,
+            csv::Suspicion::IfTyped => Some("quotesOften = true".into()),
+            csv::Suspicion::IfRare => None,
         },
+        (!typed.is_empty()).then(|| format!("typed = Set({})", typed.join(", "))),
         match file.least_split {
             bytes if is_one_split || bytes == u64::MAX => Some("leastSplit = Long.MaxValue".into()),
             bytes => (bytes > 1).then(|| format!("leastSplit = {bytes}")),

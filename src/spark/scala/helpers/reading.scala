@@ -166,6 +166,7 @@ final case class Csv(
     isPadded: Boolean = false,
     quotesMarkText: Boolean = false,
     trustsQuotes: Boolean = false,
+    quotesOften: Boolean = false,
     typed: Set[Int] = Set.empty,
     leastSplit: Long = 1) {
   def usual: CsvLayout = layouts.headOption.getOrElse(
@@ -177,8 +178,11 @@ def swallowsRows(text: String, csv: Csv, layout: CsvLayout): Boolean = {
   val rows = text.split("[\r\n]+").toSeq.map(_.split(Pattern.quote(csv.separator.toString), -1))
   val typed = csv.typed.flatMap(layout.cells)
   def mayBeValue(cell: String) = cell.matches("[-+.,:' eETZ\\d]*|(?i:true|false|nan)") || missingWords.matches(cell)
-  !csv.trustsQuotes && layout.width > 1 && rows.size > 1 && rows.forall(_.length == layout.width) && (
-    if (typed.isEmpty) csv.separator == '\t' || rows.size > 2 else rows.forall(row => typed.forall(at => mayBeValue(row(at).strip))))
+  if (csv.trustsQuotes || layout.width < 2) false
+  else if (!csv.quotesOften && csv.separator == '\t') text.count(_ == '\t') >= 2 * (layout.width - 1)
+  else if (rows.exists(_.length != layout.width)) false
+  else if (typed.isEmpty) !csv.quotesOften && rows.size > 2
+  else rows.forall(row => typed.forall(at => mayBeValue(row(at).strip)))
 }
 
 /** A cell as it was written. Two quotes and a space are no value, in a row that is not blank. */
