@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::saved_json::{Place, saved_json};
 use super::Formulas;
 use super::csv::is_text;
+use super::saved_json::{Place, saved_json};
 use crate::data::{Type, Value, text};
 
 /// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
