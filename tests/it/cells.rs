@@ -67,6 +67,7 @@ fn a_few_words_do_not_make_numbers_text() {
         refused(&text, CSV, &["line 6", stray, "types = (x = \"String\")"]);
         assert_eq!(read(&text, "csv(\"t\", types = (x = \"String\")).map(_.x).collect")[4], stray);
     }
+    refused("n,x\n1,2\nn,x\n3,4\n", CSV, &["line 3", "not an Int"]);
     refused(&table(',', &["9.5", "10", "11", "12", "7kg"]), CSV, &["line 6", "not a Double"]);
     refused(&table(';', &["9,5", "1,25", "11", "12,5", "7.5"]), CSV, &["line 6", "not a Double"]);
 }
@@ -153,6 +154,7 @@ fn stray_quotes_do_not_swallow_rows() {
         assert_eq!(read(&text, "csv(\"t\", quote = \"\").map(_.x).collect"), json!([3, 5, 8, 1]));
         assert_eq!(read(&text, r#"csv("t", quote = "\"").map(_.x).collect"#), json!([8, 1]));
     }
+    refused("\"a\tx\nhook 2\"\t8\nnet\t1\n", "csv(\"t\").count", &["line 1", "quote"]);
     refused("a\tx\n\"rope\tlong\nhook 2\"\tshort\n", CSV, &["line 2", "quote"]);
     refused("a\tx\n\"rope\t3\nshort row\nhook 2\"\t8\n", CSV, &["line 2", "quote"]);
     refused(&late('\t', "7", 600, "1\n\"rope\t3\nhook 2\"\t8"), CSV, &["line 603", "quote"]);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::dialect::{Dialect, Layout};
 use super::records::{LooseQuote, Record, Records, Spelling};
+use super::stray_quotes::swallowed_rows;
 use super::syntax::Syntax;
 use crate::data::simd::find_all;
 use crate::data::text::counted;
@@ -151,11 +152,6 @@ fn loose_quote(quote: &LooseQuote, place: &str) -> Diagnostic {
         "mend the file, or pass quote = \"\" if quotes are only text in it"
     };
     Diagnostic::error(format!("{place}: a quote opens here and {fault}")).help(help)
-}
-
-fn swallowed_rows(place: &str) -> Diagnostic {
-    Diagnostic::error(format!("{place}: a quote opens here, and the lines up to the next quote look like rows"))
-        .help(r#"pass quote = "" if quotes are only text in this file, or quote = "\"" if those lines are one cell"#)
 }
 
 fn uneven_row_help(row: &str, syntax: Syntax) -> &'static str {

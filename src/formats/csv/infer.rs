@@ -8,7 +8,7 @@ use super::cells::decode;
 use super::dialect::{Dialect, Layout, Origin};
 use super::headers::column_names;
 use super::sample::{Cell, Sample};
-use super::stray_quotes::Suspicion;
+use super::stray_quotes::{Suspicion, swallowed_rows};
 use super::syntax::Syntax;
 use super::typing::{self, Sampled};
 use super::{Options, doubts, guess, numbers};
@@ -21,6 +21,8 @@ struct Part {
     file: usize,
     sample: Sample,
     rows: std::ops::Range<usize>,
+    /// The rows that do not repeat the header, as those of joined files do.
+    data: Vec<usize>,
 }
 
 /// The text at the start of a file, after `skip` lines and up to a line's end, and its offset.
@@ -114,6 +116,9 @@ impl Dialect {
             layouts: Vec::new(),
             suspicion: Suspicion::Never,
         };
+        if options.quote.is_none() && dialect.header_swallows_rows() {
+            return Err(swallowed_rows(&files[samples[0].0].place(top.start)));
+        }
         let mut parts: Vec<Part> = samples.into_iter().map(|(file, sample)| dialect.part(file, sample)).collect();
         let (names, layouts) = dialect.match_headers(files, &mut parts, &options)?;
         dialect.infer_columns(files, &parts, names, &layouts, &options)?;
@@ -122,7 +127,12 @@ impl Dialect {
 
     fn part(&self, file: usize, sample: Sample) -> Part {
         let rows = self.first_data_row(&sample).map_or(0..0, |first| first..sample.rows.len());
-        Part { file, sample, rows }
+        let header = self.header.as_deref().filter(|names| names.len() > 1);
+        let is_header = |row: usize, names: &[String]| {
+            sample.cell(row, 0).is_some_and(|cell| cell.text == names[0]) && sample.names(row) == names
+        };
+        let data = rows.clone().filter(|row| !header.is_some_and(|names| is_header(*row, names))).collect();
+        Part { file, sample, rows, data }
     }
 
     /// The names of all columns, and each file's layout. A file with a header of its own joins the sample.
@@ -171,7 +181,7 @@ impl Dialect {
 
     /// R gives the column of row names, which are all different, no cell in the header. It puts both in quotes.
     fn has_row_names(&self, files: &[InputFile], parts: &[Part], options: &Options) -> Result<bool> {
-        let Part { file, sample, rows } = &parts[0];
+        let Part { file, sample, rows, .. } = &parts[0];
         let (named, mut seen) = (self.width(&parts[0]), HashSet::new());
         let first_cells = || rows.clone().filter_map(|row| sample.cell(row, 0));
         let lacks_a_name = self.header.is_some()
@@ -198,7 +208,7 @@ impl Dialect {
         let places: Vec<_> = parts.iter().map(|part| &self.layouts[layouts[part.file]].cells).collect();
         let cells = |column: usize| {
             parts.iter().zip(&places).flat_map(move |(part, places)| {
-                part.rows.clone().filter_map(move |row| part.sample.cell(row, places[column]?))
+                part.data.iter().filter_map(move |row| part.sample.cell(*row, places[column]?))
             })
         };
         let all_cells = || (0..names.len()).flat_map(cells);

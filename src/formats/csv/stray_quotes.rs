@@ -2,6 +2,7 @@
 
 use super::dialect::{Dialect, Layout};
 use crate::data::Type;
+use crate::diagnostic::Diagnostic;
 use crate::formats::scalar;
 
 /// When a cell in quotes is taken for rows that they swallowed.
@@ -41,6 +42,17 @@ impl Dialect {
         let fits = |(cell, is_typed): (&str, &bool)| !is_typed || may_be_value(cell.trim());
         lines().all(|line| line.split(separator).zip(&is_typed).all(fits))
     }
+
+    pub fn header_swallows_rows(&self) -> bool {
+        let (names, separator) = (self.header.as_deref().unwrap_or_default(), char::from(self.syntax.separator));
+        let text = names.join(&separator.to_string());
+        names.len() > 1 && text.contains('\n') && text.lines().all(|line| line.split(separator).count() == names.len())
+    }
+}
+
+pub fn swallowed_rows(place: &str) -> Diagnostic {
+    Diagnostic::error(format!("{place}: a quote opens here, and the lines up to the next quote look like rows"))
+        .help(r#"pass quote = "" if quotes are only text in this file, or quote = "\"" if those lines are one cell"#)
 }
 
 fn may_be_value(cell: &str) -> bool {
