@@ -24,17 +24,25 @@ fn every_growing_value_meets_one_limit() {
 #[test]
 fn regexes_that_would_fill_the_memory_are_refused() {
     let regexes = [
-        r#""(?<=a{0,1000000000})a""#,
+        r#""(?<=ba{0,1000000000})a""#,
         r#""(?<!((a{1,1000}){1,1000}){1,1000})a""#,
         r#""(?:(?=a)b?){2000000000}a""#,
-        r#""(?<=a{0,90000})" * 5000"#,
+        r#""(?<=ba{0,90000})" * 5000"#,
         r#""(?=a)[ab]+" * 100000"#,
         r#""\\p{L}" * 1000000"#,
     ];
     for regex in regexes {
         Folder::new().fails(&[], &format!("\"a\".matches({regex})"), &["it is too large"]);
     }
-    assert_eq!(Folder::new().value(r#""aab".replaceAll("(?<=a{1,1000})b", "!")"#), json!("aa!"));
+}
+
+/// The answers are those of Java 17.
+#[test]
+fn a_large_count_at_the_start_of_a_look_behind_costs_nothing() {
+    let script = r#"("a".matches("(?<=a{0,1000000000})a"), "a".matches("(?<!a{0,1000000000})a"),
+        "ab aab cb".replaceAll("(?<=a{2,1000000000}|c)b", "!"), "ab caab".replaceAll("(?<=ca{1,1000})b", "!"),
+        ("a" * 100000).replaceAll("(?<=a{0,90000})b", "").length)"#;
+    assert_eq!(Folder::new().value(script), json!([true, false, "ab aa! c!", "ab caa!", 100000]));
 }
 
 #[test]

@@ -205,7 +205,10 @@ impl<'s> Parser<'s> {
         } else {
             GroupKind::Plain
         };
-        let inner = self.choice()?;
+        let mut inner = self.choice()?;
+        if matches!(kind, GroupKind::Special("<=" | "<!")) {
+            inner.shorten_start();
+        }
         self.flags = outer;
         if self.eat(")") { Ok(Some(Node::Group(kind, Box::new(inner)))) } else { Err("unclosed group".into()) }
     }

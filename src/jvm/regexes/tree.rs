@@ -112,6 +112,20 @@ impl Node {
         }
     }
 
+    /// For the inside of a look-behind. If a repetition at its start matches, so does its least count.
+    pub fn shorten_start(&mut self) {
+        let captures = |node: &Node| matches!(node, Node::Group(GroupKind::Capture, _));
+        match self {
+            Node::Sequence(parts) => parts.iter_mut().take(1).for_each(Node::shorten_start),
+            Node::Choice(options) => options.iter_mut().for_each(Node::shorten_start),
+            Node::Group(GroupKind::Plain, inner) => inner.shorten_start(),
+            Node::Repeat(inner, _) if inner.any(&captures) => {}
+            Node::Repeat(_, Repetition { least: 0, .. }) => *self = Node::Sequence(Vec::new()),
+            Node::Repeat(_, repetition) => repetition.most = Some(repetition.least),
+            _ => {}
+        }
+    }
+
     pub fn needs_backtracking(&self) -> bool {
         matches!(
             self,
