@@ -216,9 +216,10 @@ impl Dialect {
         // Swallowed rows would give a cell both a separator and a line end.
         let needs_quotes =
             |cell: Cell| cell.is_quoted && cell.text.contains(separator) != cell.text.contains(['\n', '\r']);
+        let quotes_names = header().any(|cell| cell.is_quoted && !cell.text.contains(['\n', '\r']));
         self.suspicion = match options.quote {
             Some(_) => Suspicion::Never,
-            None if header().any(|cell| cell.is_quoted) || all_cells().any(needs_quotes) => Suspicion::IfTyped,
+            None if quotes_names || all_cells().any(needs_quotes) => Suspicion::IfTyped,
             None => Suspicion::IfRare,
         };
         self.quotes_mark_text = header().any(|cell| !cell.is_quoted && !cell.text.is_empty())
