@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::offsets::Offsets;
-use super::{Column, Strings, Value, lay_out};
+use super::{Column, Decimals, Strings, Value, lay_out};
 
 impl Column {
     /// The bytes name their own type, so nothing about them need stay in memory.
@@ -14,6 +14,11 @@ impl Column {
         match self {
             Column::Int(values) => write_ints(values.iter().copied(), out),
             Column::Double(values) => write_slice(values, out),
+            Column::Decimal(Decimals::Narrow { unscaled, scale }) => {
+                write_len((*scale).into(), out);
+                write_ints(unscaled.iter().copied(), out);
+            }
+            Column::Decimal(Decimals::Any(numbers)) => write_slice(numbers, out),
             Column::Bool(values) => write_slice::<u8>(bytemuck::cast_slice(values), out),
             Column::Str(strings) => {
                 write_ints(strings.views().iter().map(|view| view.len() as i64), out);
@@ -40,6 +45,8 @@ impl Column {
         match self {
             Column::Int(_) => b'i',
             Column::Double(_) => b'd',
+            Column::Decimal(Decimals::Narrow { .. }) => b'm',
+            Column::Decimal(Decimals::Any(_)) => b'M',
             Column::Bool(_) => b'b',
             Column::Str(_) => b's',
             Column::Struct(..) => b'(',
@@ -55,6 +62,11 @@ impl Column {
         Some(match input.split_off_first()? {
             b'i' => Column::Int(Arc::new(read_ints(input)?.values())),
             b'd' => Column::Double(Arc::new(bytemuck::pod_collect_to_vec(read_bytes(input)?))),
+            b'm' => {
+                let scale = read_len(input)? as u16;
+                Column::Decimal(Decimals::narrow(read_ints(input)?.values(), scale))
+            }
+            b'M' => Column::Decimal(Decimals::Any(Arc::new(bytemuck::pod_collect_to_vec(read_bytes(input)?)))),
             b'b' => Column::Bool(flags(input)?),
             b's' => {
                 let lengths = read_ints(input)?.values();
@@ -126,6 +138,8 @@ pub(super) fn write_value(value: &Value, out: &mut Vec<u8>) {
         Value::Bool(flag) => out.push(if *flag { b't' } else { b'f' }),
         Value::Int(n) => tagged(b'i', &n.to_ne_bytes()),
         Value::Double(x) => tagged(b'd', &x.to_ne_bytes()),
+        Value::Decimal(number) => tagged(b'M', bytemuck::bytes_of(number)),
+        Value::SomeNone(depth) => tagged(b'N', &depth.to_ne_bytes()),
         Value::Str(text) => tagged(b's', text.as_bytes()),
         Value::Tuple(_) | Value::List(_) => {
             out.push(if matches!(value, Value::Tuple(_)) { b'(' } else { b'[' });
@@ -148,6 +162,8 @@ fn read_value(input: &mut &[u8]) -> Option<Value> {
         b'f' => Value::Bool(false),
         b'i' => Value::Int(i64::from_ne_bytes(read_bytes(input)?.try_into().ok()?)),
         b'd' => Value::Double(f64::from_ne_bytes(read_bytes(input)?.try_into().ok()?)),
+        b'M' => Value::Decimal(bytemuck::try_pod_read_unaligned(read_bytes(input)?).ok()?),
+        b'N' => Value::SomeNone(u32::from_ne_bytes(read_bytes(input)?.try_into().ok()?)),
         b's' => str::from_utf8(read_bytes(input)?).ok()?.into(),
         b'(' => Value::tuple(read_values(input)?),
         b'[' => Value::list(read_values(input)?),

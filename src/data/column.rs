@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Strings, Type, Value};
+use super::{Decimals, NANO_SCALE, Strings, Type, Value};
 
 /// How many rows an operator hands on at a time, where it has the choice.
 pub const BATCH_ROWS: usize = 4096;
@@ -26,13 +26,14 @@ pub enum Column {
     /// Ints, dates and timestamps.
     Int(Arc<Vec<i64>>),
     Double(Arc<Vec<f64>>),
+    Decimal(Decimals),
     Bool(Arc<Vec<bool>>),
     Str(Strings),
     /// Tuples and records, a column for each field. With no fields, it is so many Units.
     Struct(usize, Vec<Column>),
     /// Lists may overlap and leave gaps, so slicing or repeating one copies no items.
     List(Arc<Vec<Extent>>, Box<Column>),
-    /// Which rows are present, and their values. An absent row holds a meaningless one.
+    /// Which rows are present, and their values. An absent row holds a meaningless one. Only Options nest.
     Option(Arc<Vec<bool>>, Box<Column>),
     /// Maps and other values with no columnar form.
     Boxed(Arc<Vec<Value>>),
@@ -82,16 +83,18 @@ pub fn positions(mask: &[bool], wanted: bool) -> Vec<u32> {
 
 impl Column {
     pub fn new(ty: &Type) -> Column {
-        match ty {
-            Type::Int | Type::Date | Type::Timestamp => Column::Int(Arc::default()),
-            Type::Double => Column::Double(Arc::default()),
+        match ty.plain() {
+            Type::Int | Type::Long | Type::Date | Type::Timestamp => Column::Int(Arc::default()),
+            Type::Float | Type::Double => Column::Double(Arc::default()),
+            Type::Decimal(digits) => Column::Decimal(Decimals::narrow(Vec::new(), digits.scale)),
+            Type::NanoTimestamp => Column::Decimal(Decimals::narrow(Vec::new(), NANO_SCALE)),
             Type::Bool => Column::Bool(Arc::default()),
             Type::Str | Type::Char => Column::Str(Strings::default()),
             Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) => {
                 Column::Struct(0, ty.fields().iter().map(Column::new).collect())
             }
             Type::List(item) => Column::List(Arc::default(), Box::new(Column::new(item))),
-            Type::Option(inner) => Column::Option(Arc::default(), Box::new(Column::new(inner))),
+            Type::Option(inner) | Type::Maybe(inner) => Column::Option(Arc::default(), Box::new(Column::new(inner))),
             Type::Broadcast(inner) => Column::new(inner),
             _ => Column::Boxed(Arc::default()),
         }
@@ -102,6 +105,7 @@ impl Column {
         match self {
             Column::Int(_) => Column::Int(Arc::default()),
             Column::Double(_) => Column::Double(Arc::default()),
+            Column::Decimal(numbers) => Column::Decimal(numbers.emptied()),
             Column::Bool(_) => Column::Bool(Arc::default()),
             Column::Str(_) => Column::Str(Strings::default()),
             Column::Struct(_, fields) => Column::Struct(0, fields.iter().map(Column::emptied).collect()),
@@ -118,6 +122,7 @@ impl Column {
             Column::Double(values) => Arc::make_mut(values).clear(),
             Column::Bool(values) => Arc::make_mut(values).clear(),
             Column::Boxed(values) => Arc::make_mut(values).clear(),
+            Column::Decimal(numbers) => *numbers = numbers.emptied(),
             Column::Str(strings) => strings.clear(),
             Column::Struct(len, fields) => {
                 *len = 0;
@@ -148,6 +153,10 @@ impl Column {
         Column::Int(Arc::new(values.into_iter().collect()))
     }
 
+    pub fn doubles(values: impl IntoIterator<Item = f64>) -> Column {
+        Column::Double(Arc::new(values.into_iter().collect()))
+    }
+
     pub fn bools(values: impl IntoIterator<Item = bool>) -> Column {
         Column::Bool(Arc::new(values.into_iter().collect()))
     }
@@ -160,7 +169,12 @@ impl Column {
         Column::List(Arc::new(extents), Box::new(items))
     }
 
-    /// `values`, absent wherever `present` is false. Options do not nest.
+    /// `Some` of each value.
+    pub fn all_some(values: Column) -> Column {
+        Column::Option(Arc::new(vec![true; values.len()]), Box::new(values))
+    }
+
+    /// `values` as cells, which are also empty wherever `present` is false.
     pub fn optional(present: Arc<Vec<bool>>, values: Column) -> Column {
         match values {
             Column::Option(inner, values) => {
@@ -175,6 +189,7 @@ impl Column {
             Column::Int(values) => values.len(),
             Column::Double(values) => values.len(),
             Column::Bool(values) | Column::Option(values, _) => values.len(),
+            Column::Decimal(numbers) => numbers.len(),
             Column::Str(strings) => strings.len(),
             Column::Struct(len, _) => *len,
             Column::List(extents, _) => extents.len(),
@@ -215,6 +230,7 @@ impl Column {
         match self {
             Column::Int(values) => Value::Int(values[row]),
             Column::Double(values) => Value::Double(values[row]),
+            Column::Decimal(numbers) => Value::Decimal(numbers.get(row)),
             Column::Bool(values) => Value::Bool(values[row]),
             Column::Str(strings) => strings.get(row).into(),
             Column::Struct(_, fields) if fields.is_empty() => Value::Unit,
@@ -222,7 +238,7 @@ impl Column {
             Column::List(extents, items) => {
                 Value::list((extents[row][0]..extents[row][1]).map(|item| items.value(item as usize)))
             }
-            Column::Option(present, inner) if present[row] => inner.value(row),
+            Column::Option(present, inner) if present[row] => inner.value(row).into_some(),
             Column::Option(..) => Value::None,
             Column::Boxed(values) => values[row].clone(),
         }
@@ -238,6 +254,9 @@ impl Column {
             Column::Int(to) => Arc::make_mut(to).extend(values.iter().map(|value| value.int())),
             Column::Double(to) => Arc::make_mut(to).extend(values.iter().map(|value| value.double())),
             Column::Bool(to) => Arc::make_mut(to).extend(values.iter().map(|value| value.is_true())),
+            Column::Decimal(to) => {
+                to.extend(values.iter().map(|value| if let Value::Decimal(n) = value { Some(*n) } else { None }));
+            }
             Column::Str(to) => to.extend(values.iter().map(|value| value.str())),
             Column::Boxed(to) => Arc::make_mut(to).extend(values.iter().map(|value| (*value).clone())),
             Column::Struct(len, fields) => {
@@ -252,6 +271,10 @@ impl Column {
             }
             Column::Option(present, inner) => {
                 Arc::make_mut(present).extend(values.iter().map(|value| !value.is_none()));
+                if let Column::Option(..) = **inner {
+                    let held: Vec<Value> = values.iter().map(|value| (*value).clone().into_held()).collect();
+                    return inner.extend(&held.iter().collect::<Vec<_>>());
+                }
                 inner.extend(values);
             }
         }
@@ -282,6 +305,7 @@ impl Column {
         match self {
             Column::Int(values) => Column::Int(Arc::new(vec![values[row]; times])),
             Column::Double(values) => Column::Double(Arc::new(vec![values[row]; times])),
+            Column::Decimal(numbers) => Column::Decimal(numbers.repeat(row, times)),
             Column::Bool(values) => Column::Bool(Arc::new(vec![values[row]; times])),
             Column::Str(strings) => Column::Str(strings.with_views(vec![strings.views()[row]; times])),
             Column::Struct(_, fields) => {
@@ -298,6 +322,7 @@ impl Column {
         match self {
             Column::Int(values) => Column::Int(Arc::new(rows.gather(values))),
             Column::Double(values) => Column::Double(Arc::new(rows.gather(values))),
+            Column::Decimal(numbers) => Column::Decimal(numbers.select(rows)),
             Column::Bool(values) => Column::Bool(Arc::new(rows.gather(values))),
             Column::Boxed(values) => Column::Boxed(Arc::new(rows.gather(values))),
             Column::Str(strings) => Column::Str(strings.with_views(rows.gather(strings.views()))),
@@ -324,6 +349,7 @@ impl Column {
             (Column::Double(to), Column::Double(from)) => rows.copy(from, Arc::make_mut(to)),
             (Column::Bool(to), Column::Bool(from)) => rows.copy(from, Arc::make_mut(to)),
             (Column::Boxed(to), Column::Boxed(from)) => rows.copy(from, Arc::make_mut(to)),
+            (Column::Decimal(to), Column::Decimal(from)) => to.append(from, rows),
             (Column::Str(to), Column::Str(from)) => to.append(from, rows),
             (Column::Struct(len, to), Column::Struct(_, from)) => {
                 *len += rows.len();
@@ -384,6 +410,7 @@ impl Column {
     pub fn bytes(&self) -> usize {
         match self {
             Column::Int(_) | Column::Double(_) => 8 * self.len(),
+            Column::Decimal(numbers) => numbers.bytes(),
             Column::Bool(values) => values.len(),
             Column::Str(strings) => 16 * strings.len() + strings.text().len(),
             Column::Struct(_, fields) => fields.iter().map(Column::bytes).sum(),

@@ -1,15 +1,39 @@
-//! Moving values to a type that they fit: Int to Double, `T` to `T?` and back, `List()` to any list.
+//! Moving values to a type that they fit: to a wider number, `T` to `T?` and back, `List()` to any list.
 
 use std::sync::Arc;
 
-use super::{Column, Map, Type, Value, all_present};
+use super::{Column, Decimal, Decimals, Map, Rounding, Type, Value, all_present};
+
+/// A time with nanoseconds is held as microseconds with so many decimals.
+pub const NANO_SCALE: u16 = 3;
+
+/// The scale that values of this type are brought to, if they are.
+fn fixed_scale(ty: &Type) -> Option<u16> {
+    match ty {
+        Type::Decimal(digits) if digits.is_fixed => Some(digits.scale),
+        Type::NanoTimestamp => Some(NANO_SCALE),
+        _ => None,
+    }
+}
+
+fn whole_micros(time: Decimal) -> i64 {
+    time.to_int(Rounding::Floor).unwrap_or(0)
+}
 
 impl Value {
     /// This value as a `to`, or nothing if that needs a value where there is None.
     pub fn convert(&self, to: &Type) -> Option<Value> {
-        Some(match (self, to.required()) {
-            (Value::None, _) if !to.is_optional() => return None,
-            (Value::Int(n), Type::Double) => Value::Double(*n as f64),
+        Some(match (self, to.plain()) {
+            (Value::None, Type::Maybe(_)) | (Value::None | Value::SomeNone(_), Type::Option(_)) => Value::None,
+            (_, Type::Maybe(held)) => self.clone().into_held().convert(held)?.into_some(),
+            (_, Type::Option(held)) => self.convert(held)?,
+            (Value::None | Value::SomeNone(_), _) => return None,
+            (Value::Int(n), Type::Float) => Value::Double(f64::from(*n as f32)),
+            (Value::Int(_) | Value::Decimal(_), Type::Double) => Value::Double(self.double()),
+            (Value::Int(_) | Value::Decimal(_), exact @ (Type::Decimal(_) | Type::NanoTimestamp)) => {
+                fixed_scale(exact).map_or(self.decimal(), |scale| self.decimal().at_scale(scale)).into()
+            }
+            (Value::Decimal(time), Type::Timestamp) => Value::Int(whole_micros(*time)),
             (Value::Tuple(fields), Type::Tuple(types) | Type::Record(_, types)) => Value::Tuple(
                 fields.iter().zip(types.iter()).map(|(field, ty)| field.convert(ty)).collect::<Option<_>>()?,
             ),
@@ -28,16 +52,6 @@ impl Value {
     }
 }
 
-impl Type {
-    /// Whether [`Value::convert`] from this type to `to` could change a value or fail.
-    pub fn needs_conversion(&self, to: &Type) -> bool {
-        let (have, want) = (self.required(), to.required());
-        self.is_optional() && !to.is_optional()
-            || (have, want) == (&Type::Int, &Type::Double)
-            || have.parts().iter().zip(want.parts()).any(|(a, b)| a.needs_conversion(b))
-    }
-}
-
 impl Column {
     /// This column as one of `to`, or nothing if that needs a value where there is None.
     pub fn convert(&self, to: &Type) -> Option<Column> {
@@ -49,13 +63,17 @@ impl Column {
     }
 
     fn convert_whole(&self, to: &Type) -> Option<Column> {
-        Some(match (self, to) {
-            (Column::Option(present, inner), Type::Option(ty)) => {
+        Some(match (self, to.plain()) {
+            (Column::Option(present, inner), Type::Maybe(ty)) => {
                 Column::Option(present.clone(), Box::new(inner.convert_whole(ty)?))
+            }
+            (Column::Option(present, inner), Type::Option(ty)) => {
+                let is_nested = matches!(**inner, Column::Option(..));
+                Column::optional(present.clone(), inner.convert_whole(if is_nested { to } else { ty })?)
             }
             (Column::Option(present, inner), _) if all_present(present) => inner.convert_whole(to)?,
             (Column::Option(..), _) => return None,
-            (_, Type::Option(ty)) => Column::optional(Arc::new(vec![true; self.len()]), self.convert_whole(ty)?),
+            (_, Type::Option(ty) | Type::Maybe(ty)) => Column::all_some(self.convert_whole(ty)?),
             (Column::Struct(len, fields), _) if fields.is_empty() => {
                 Column::from_values(to, std::iter::repeat_n(&Value::Unit, *len))
             }
@@ -63,7 +81,16 @@ impl Column {
                 let fields = fields.iter().zip(types.iter()).map(|(field, ty)| field.convert_whole(ty));
                 Column::Struct(*len, fields.collect::<Option<_>>()?)
             }
-            (Column::Int(values), Type::Double) => Column::Double(Arc::new(values.iter().map(|n| *n as f64).collect())),
+            (Column::Int(values), Type::Double) => Column::doubles(values.iter().map(|n| *n as f64)),
+            (Column::Int(values), Type::Float) => Column::doubles(values.iter().map(|n| f64::from(*n as f32))),
+            (Column::Int(values), Type::Decimal(_) | Type::NanoTimestamp) => {
+                Column::Decimal(Decimals::Narrow { unscaled: values.clone(), scale: 0 }).convert_whole(to)?
+            }
+            (Column::Decimal(numbers), Type::Double) => Column::Double(Arc::new(numbers.to_doubles())),
+            (Column::Decimal(times), Type::Timestamp) => Column::ints(times.iter().map(whole_micros)),
+            (Column::Decimal(numbers), exact) if let Some(scale) = fixed_scale(exact) => {
+                Column::Decimal(numbers.at_scale(scale))
+            }
             (Column::List(extents, items), Type::List(ty)) => {
                 Column::List(extents.clone(), Box::new(items.convert_whole(ty)?))
             }

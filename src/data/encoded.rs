@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use super::value::double_rank;
-use super::{Column, Strings, Value};
+use super::value::{key_rank, sorted_entries};
+use super::{Column, Decimal, Strings, Value};
 
 /// A hash of each key. Each `seed` spreads the keys independently of the others.
 pub fn key_hashes(keys: &Column, seed: u64) -> Vec<u64> {
@@ -97,7 +97,8 @@ fn write_strings(strings: &Strings, bytes: &mut [u8], spans: &mut [Range<usize>]
 fn encode(keys: &Column, row: usize, out: &mut Vec<u8>) {
     match keys {
         Column::Int(values) => encode_number(values[row], out),
-        Column::Double(values) => out.extend(double_rank(values[row]).to_le_bytes()),
+        Column::Double(values) => out.extend(key_rank(values[row]).to_le_bytes()),
+        Column::Decimal(numbers) => encode_decimal(numbers.get(row), out),
         Column::Bool(values) => out.push(u8::from(values[row])),
         Column::Str(strings) => {
             out.extend_from_slice(strings.bytes_at(row));
@@ -129,14 +130,19 @@ fn encode(keys: &Column, row: usize, out: &mut Vec<u8>) {
     }
 }
 
+fn encode_decimal(number: Decimal, out: &mut Vec<u8>) {
+    let number = number.stripped();
+    let low = number.unscaled() as i64;
+    let high = ((number.unscaled() - i128::from(low)) >> 64) as i64;
+    [low, high, number.scale().into()].into_iter().for_each(|part| encode_number(part, out));
+}
+
 /// Two maps are equal whatever the order of their entries.
 fn encode_value(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::Map(map) => {
             encode_number(map.len() as i64, out);
-            let mut entries: Vec<_> = map.iter().collect();
-            entries.sort_by_key(|(key, _)| *key);
-            for (key, value) in entries {
+            for (key, value) in sorted_entries(map) {
                 encode_value(key, out);
                 encode_value(value, out);
             }
@@ -148,7 +154,11 @@ fn encode_value(value: &Value, out: &mut Vec<u8>) {
         // No length starts with this byte.
         plain => {
             out.push(0xff);
-            super::codec::write_value(plain, out);
+            match plain {
+                Value::Double(x) => super::codec::write_value(&Value::Double(x + 0.0), out),
+                Value::Decimal(number) => super::codec::write_value(&number.stripped().into(), out),
+                other => super::codec::write_value(other, out),
+            }
         }
     }
 }

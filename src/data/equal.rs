@@ -11,6 +11,7 @@ pub fn equal_rows(a: &Column, b: &Column) -> Vec<bool> {
         (Column::Int(a), Column::Int(b)) => pairwise(a, b),
         (Column::Double(a), Column::Double(b)) => pairwise(a, b),
         (Column::Bool(a), Column::Bool(b)) => pairwise(a, b),
+        (Column::Decimal(a), Column::Decimal(b)) if let Some([a, b]) = a.as_comparable(b) => pairwise(a, b),
         (Column::Str(a), Column::Str(b)) => equal_strings(a, b),
         (Column::Option(p, a), Column::Option(q, b)) if all_present(p) && all_present(q) => equal_rows(a, b),
         (Column::Option(p, a), Column::Option(q, b)) => {

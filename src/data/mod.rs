@@ -1,8 +1,10 @@
 //! Types, single values and columns of values. This module knows nothing else of rddsh.
 
+pub mod as_json;
 mod codec;
 mod column;
 mod convert;
+mod decimal;
 pub mod digits;
 mod encoded;
 mod equal;
@@ -10,6 +12,7 @@ pub mod json;
 mod keys;
 pub mod limits;
 mod lookup;
+mod meeting;
 mod need;
 mod offsets;
 mod order;
@@ -18,6 +21,7 @@ mod random;
 mod row_set;
 pub mod simd;
 mod storage_level;
+mod stored;
 mod strings;
 pub mod text;
 pub mod time;
@@ -27,6 +31,8 @@ mod value;
 pub use column::{
     BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, positions, rows_per_batch,
 };
+pub use convert::NANO_SCALE;
+pub use decimal::{Decimal, Decimals, Digits, Rounding};
 pub use encoded::key_hashes;
 pub use equal::equal_rows;
 pub use keys::{KeyTable, NO_KEY};
@@ -37,6 +43,7 @@ pub use packed::Packed;
 pub use random::Random;
 pub use row_set::{Positions, RowId, RowSet};
 pub use storage_level::StorageLevel;
+pub use stored::{Stored, TimeUnit};
 pub use strings::{Strings, View};
 pub use types::{Type, quoted_field};
 pub use value::{MAX_LIST_ITEMS, Map, Range, Value};

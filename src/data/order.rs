@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::value::double_rank;
-use super::{Column, Rows, Strings, all_present};
+use super::{Column, Decimals, Rows, Strings, all_present};
 
 /// So many rows for each prefix are too many to sort by comparing.
 const MANY_TIES: usize = 16;
@@ -14,6 +14,7 @@ pub fn compare(a: &Column, i: usize, b: &Column, j: usize) -> Ordering {
         (Column::Int(a), Column::Int(b)) => a[i].cmp(&b[j]),
         (Column::Str(a), Column::Str(b)) => a.bytes_at(i).cmp(b.bytes_at(j)),
         (Column::Double(a), Column::Double(b)) => double_rank(a[i]).cmp(&double_rank(b[j])),
+        (Column::Decimal(a), Column::Decimal(b)) => a.get(i).cmp(&b.get(j)),
         (Column::Bool(a), Column::Bool(b)) => a[i].cmp(&b[j]),
         (Column::Struct(_, a), Column::Struct(_, b)) => {
             first_difference(a.iter().zip(b).map(|(a, b)| compare(a, i, b, j)))
@@ -38,6 +39,8 @@ pub fn sort_prefixes(keys: &Column) -> Vec<u64> {
     match keys {
         Column::Int(values) => values.iter().map(|n| *n as u64 ^ 1 << 63).collect(),
         Column::Double(values) => values.iter().map(|x| double_rank(*x)).collect(),
+        // Rounding never turns an order round, and gives numbers that hold across batches of any scale.
+        Column::Decimal(numbers) => numbers.to_doubles().into_iter().map(double_rank).collect(),
         Column::Bool(values) => values.iter().map(|flag| u64::from(*flag)).collect(),
         Column::Str(strings) => string_prefixes(strings, 0),
         Column::Struct(_, fields) if !fields.is_empty() => sort_prefixes(&fields[0]),
@@ -74,6 +77,9 @@ fn common_start(strings: &Strings) -> usize {
 pub fn sort_order(keys: &Column, ascending: bool) -> Vec<u32> {
     let mut prefixes = match keys {
         Column::Option(present, values) if all_present(present) => return sort_order(values, ascending),
+        Column::Decimal(Decimals::Narrow { unscaled, .. }) => {
+            return sort_order(&Column::Int(unscaled.clone()), ascending);
+        }
         _ if keys.is_empty() => return Vec::new(),
         Column::Str(strings) => string_prefixes(strings, common_start(strings)),
         other => sort_prefixes(other),

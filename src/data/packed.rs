@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::offsets::Offsets;
 use super::strings::Narrowed;
-use super::{Column, Strings, View, all_present, lay_out};
+use super::{Column, Decimals, Strings, View, all_present, lay_out};
 
 pub enum Packed {
     Ints(Offsets),
+    /// With their scale.
+    Decimals(Offsets, u16),
     /// The strings end to end, and the length of each.
     Text(Arc<String>, Offsets),
     Short(Narrowed),
@@ -30,6 +32,9 @@ impl Packed {
         match column {
             Column::Int(values) => Packed::Ints(Offsets::new(values.iter().copied())),
             Column::Double(values) => Packed::Plain(Column::Double(exact(values))),
+            Column::Decimal(Decimals::Narrow { unscaled, scale }) => {
+                Packed::Decimals(Offsets::new(unscaled.iter().copied()), *scale)
+            }
             Column::Str(strings) if let Some(narrowed) = strings.narrowed() => Packed::Short(narrowed),
             // Short strings lie in their views, where they are quicker to leave.
             Column::Str(strings) if strings.used_text() < View::INLINE * strings.len() => {
@@ -47,13 +52,14 @@ impl Packed {
             Column::Option(present, inner) => {
                 Packed::Option((!all_present(present)).then(|| exact(present)), Box::new(Packed::new(inner)))
             }
-            Column::Bool(_) | Column::Boxed(_) => Packed::Plain(column.clone()),
+            Column::Bool(_) | Column::Decimal(_) | Column::Boxed(_) => Packed::Plain(column.clone()),
         }
     }
 
     pub fn unpack(&self) -> Column {
         match self {
             Packed::Ints(offsets) => Column::Int(Arc::new(offsets.values())),
+            Packed::Decimals(offsets, scale) => Column::Decimal(Decimals::narrow(offsets.values(), *scale)),
             Packed::Text(text, lengths) => Column::Str(Strings::end_to_end(text.clone(), &lengths.values())),
             Packed::Short(narrowed) => Column::Str(narrowed.strings()),
             Packed::Lists(items, lengths) => {
@@ -72,7 +78,7 @@ impl Packed {
 
     pub fn bytes(&self) -> usize {
         match self {
-            Packed::Ints(offsets) => offsets.bytes.len(),
+            Packed::Ints(offsets) | Packed::Decimals(offsets, _) => offsets.bytes.len(),
             Packed::Text(text, lengths) => text.len() + lengths.bytes.len(),
             Packed::Short(narrowed) => narrowed.size(),
             Packed::Lists(items, lengths) => items.bytes() + lengths.bytes.len(),

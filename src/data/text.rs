@@ -1,15 +1,14 @@
-//! Values as text: as Scala's `toString`, as source code, and as JSON.
+//! Values as text: as Scala's `toString`, as source code, and as a table's cells.
 
 use std::fmt::Write;
 
-use super::{StorageLevel, Type, Value, quoted_field, time};
+use super::types::STATS;
+use super::{Decimal, Rounding, StorageLevel, Type, Value, quoted_field, time};
 
 /// How strings and tuples are written.
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Scala,
-    /// The same inside a case class, where an option shows its `Some`.
-    InClass,
     Source,
 }
 
@@ -117,15 +116,20 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
         out.push(')');
     };
     match (value, ty.required()) {
-        (_, held) if style == Style::InClass && ty.is_optional() && !value.is_none() => {
-            each("Some(", "", 1, &|_, out| write(value, held, style, limit, out));
+        (Value::None, _) => out.push_str("None"),
+        _ if let Type::Maybe(held) = ty => {
+            each("Some(", "", 1, &|_, out| write(&value.clone().into_held(), held, style, limit, out));
+        }
+        (Value::Tuple(figures), stats) if stats.class() == Some(STATS) && *stats == Type::stats() => {
+            let [mean, stdev, max, min] = [1, 2, 3, 4].map(|at| six_places(figures[at].double()));
+            let _ = write!(out, "(count: {}, mean: {mean}, stdev: {stdev}, max: {max}, min: {min})", figures[0].int());
         }
         (_, Type::Setup(_) | Type::Random) => out.push_str(&ty.to_string()),
         (Value::Str(name), Type::StorageLevel) if style != Style::Source => {
             out.push_str(&StorageLevel::named(name).to_string());
         }
         (Value::Tuple(fields), record @ Type::Record(_, types)) if record.class().is_some() => {
-            let (separator, style) = if style == Style::Source { (", ", style) } else { (",", Style::InClass) };
+            let separator = if style == Style::Source { ", " } else { "," };
             each(&format!("{record}("), separator, fields.len(), &|at, out| match &fields[at] {
                 unread if is_unread(unread, &types[at]) => out.push('…'),
                 field => write(field, &types[at], style, limit, out),
@@ -167,9 +171,16 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
         }),
         (Value::Str(text), Type::Str | Type::Char) if style == Style::Source => out.push_str(&json_string(text)),
         (Value::Str(text), _) => out.push_str(text),
+        (Value::Double(x), Type::Float) => write_float(*x as f32, out),
+        (Value::Decimal(micros), Type::NanoTimestamp) => {
+            let _ = write!(out, "{}Z", clock_time(time::of_nanos(*micros)));
+        }
+        (Value::Decimal(number), _) => out.push_str(&number.to_string()),
         (Value::Double(x), _) => write_double(*x, out),
         (Value::Int(days), Type::Date) => out.push_str(&time::date(*days).to_string()),
-        (Value::Int(micros), Type::Timestamp) => write_timestamp(*micros, out),
+        (Value::Int(micros), Type::Timestamp) => {
+            let _ = write!(out, "{}Z", clock_time(time::date_time(*micros)));
+        }
         (Value::Int(n), _) => out.push_str(itoa::Buffer::new().format(*n)),
         (Value::Bool(flag), _) => out.push_str(if *flag { "true" } else { "false" }),
         (Value::Rdd(id), _) => out.push_str(&format!("RDD[{id}]")),
@@ -177,7 +188,6 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
             out.push_str(&format!("{} to {} by {}", range.start, range.at(range.len - 1), range.step));
         }
         (Value::Range(_), _) => out.push_str("List()"),
-        (Value::None, _) => out.push_str("None"),
         _ => out.push_str("()"),
     }
 }
@@ -186,11 +196,38 @@ fn is_unread(value: &Value, ty: &Type) -> bool {
     matches!(value, Value::Unit) && *ty != Type::Unit
 }
 
-/// As Java's `Instant`: no fraction, or three digits, or six.
-fn write_timestamp(micros: i64, out: &mut String) {
-    let moment = time::date_time(micros);
-    let digits = [1_000_000, 1000].iter().position(|unit| micros % unit == 0).unwrap_or(2) * 3;
-    let _ = write!(out, "{moment:.digits$}Z");
+/// As Java's `%f`, which rounds the digits that the number prints with.
+fn six_places(x: f64) -> String {
+    match Decimal::of_double(x).and_then(|exact| exact.rounded(6, Rounding::HalfUp)) {
+        Some(rounded) if rounded.unscaled() != 0 => rounded.to_string(),
+        _ if x.is_finite() => format!("{x:.6}"),
+        _ => to_string(&x.into(), &Type::Double),
+    }
+}
+
+/// As Java's `Instant`, without its Z: no fraction, or three digits, or six, or nine.
+fn clock_time(moment: jiff::civil::DateTime) -> String {
+    let is_whole = |unit: &i32| moment.subsec_nanosecond() % unit == 0;
+    let digits = [1_000_000_000, 1_000_000, 1000].iter().position(is_whole).unwrap_or(3) * 3;
+    format!("{moment:.digits$}")
+}
+
+/// What a table or a CSV file shows for a value that is there. An ordinary amount has no exponent.
+pub fn to_cell(value: &Value, ty: &Type) -> String {
+    const ORDINARY: std::ops::Range<f64> = 1e-6..1e16;
+    match (value, ty.required()) {
+        (Value::SomeNone(_), _) => "None".into(),
+        (Value::Double(x), kind) if ORDINARY.contains(&x.abs()) => {
+            let digits = if *kind == Type::Float { (*x as f32).to_string() } else { x.to_string() };
+            if digits.contains('.') { digits } else { digits + ".0" }
+        }
+        (_, plain) => to_string(value, plain),
+    }
+}
+
+/// As Java, with the fewest digits that tell it from other Floats.
+fn write_float(x: f32, out: &mut String) {
+    write_double(format!("{x:e}").parse().unwrap_or(f64::NAN), out);
 }
 
 /// As Java: `1.0`, `0.001`, `1.0E-4`, `1.0E7`.
@@ -207,29 +244,4 @@ pub fn write_double(x: f64, out: &mut String) {
 
 fn json_string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
-}
-
-/// Tuples and lists are arrays, records objects, None null, and a map an array of pairs.
-pub fn to_json(value: &Value, ty: &Type) -> serde_json::Value {
-    match (value, ty.required()) {
-        (_, Type::Broadcast(inner)) => to_json(value, inner),
-        (Value::Map(set), Type::Set(item)) => set.keys().map(|member| to_json(member, item)).collect(),
-        (Value::Str(name), Type::StorageLevel) => name.as_str().into(),
-        (Value::None | Value::Unit, _) => serde_json::Value::Null,
-        (Value::Bool(flag), _) => (*flag).into(),
-        (Value::Int(n), Type::Int) => (*n).into(),
-        (Value::Double(x), _) if x.is_finite() => (*x).into(),
-        (Value::Tuple(fields), Type::Record(names, types)) => {
-            let values = fields.iter().zip(types.iter()).map(|(field, ty)| to_json(field, ty));
-            names.iter().cloned().zip(values).collect()
-        }
-        (Value::Tuple(fields), Type::Tuple(types)) => {
-            fields.iter().zip(types.iter()).map(|(field, ty)| to_json(field, ty)).collect()
-        }
-        (Value::List(items), ty) => items.iter().map(|item| to_json(item, ty.element())).collect(),
-        (Value::Map(map), Type::Map(key, item)) => {
-            map.iter().map(|(k, v)| serde_json::json!([to_json(k, key), to_json(v, item)])).collect()
-        }
-        _ => to_string(value, ty).into(),
-    }
 }

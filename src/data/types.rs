@@ -1,7 +1,9 @@
-//! The types of the language, and how two of them meet.
+//! The types of the language.
 
 use std::fmt;
 use std::sync::Arc;
+
+use super::{Digits, Stored};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -9,22 +11,33 @@ pub enum Type {
     Nothing,
     Unit,
     Int,
+    /// The same values as an Int. A negative one hashes differently.
+    Long,
+    /// Held as a Double that 32 bits hold exactly.
+    Float,
     Double,
+    Decimal(Digits),
     Bool,
     Str,
-    /// A String that Scala would have as a Char. Each may stand for the other, but this one is also its code.
+    /// Held as a String of one character, which it may stand for. In arithmetic it is its code.
     Char,
     /// Held as days since 1970-01-01.
     Date,
     /// Held as microseconds since 1970-01-01T00:00Z.
     Timestamp,
+    /// A Timestamp with nanoseconds, held as a Decimal of microseconds.
+    NanoTimestamp,
+    Stored(Stored),
     Tuple(Arc<[Type]>),
     Record(Labels, Arc<[Type]>),
     List(Arc<Type>),
     Map(Arc<Type>, Arc<Type>),
     /// Held as a map from its items to Unit.
     Set(Arc<Type>),
+    /// `T?`, a cell that may be empty. It does not nest.
     Option(Arc<Type>),
+    /// Scala's Option. It is held as a cell is, but for [`Value::SomeNone`](super::Value::SomeNone).
+    Maybe(Arc<Type>),
     Rdd(Arc<Type>),
     Broadcast(Arc<Type>),
     /// Held as `(id, description, partitions)`.
@@ -45,6 +58,8 @@ pub enum Type {
     /// The same for the rows around one row.
     Window(usize, Arc<Type>),
 }
+
+pub(super) const STATS: &str = "StatCounter";
 
 /// The names of a record's fields, and of its case class if it has one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,12 +126,21 @@ impl Type {
         if let Some((key, value)) = inside("Map[").and_then(|both| both.split_once(',')) {
             return (key.trim() == "String").then(|| Some(Type::Map(Type::Str.into(), Type::named(value)?.into())))?;
         }
-        let name = if name == "Long" { "Int" } else { name };
-        Type::SCALARS.into_iter().find(|ty| ty.to_string() == name)
+        if let Some(digits) = name.strip_prefix("Decimal(").and_then(|rest| rest.strip_suffix(')')) {
+            let (precision, scale) = digits.split_once(',').unwrap_or((digits, "0"));
+            return Digits::checked(precision.trim().parse().ok()?, scale.trim().parse().ok()?).map(Type::Decimal);
+        }
+        Type::SCALARS.into_iter().chain([Type::Long, Type::Float]).find(|ty| ty.to_string() == name)
     }
 
-    /// Those that one cell of a file can have.
+    /// Those that a cell of a text file may turn out to have.
     pub const SCALARS: [Type; 6] = [Type::Str, Type::Int, Type::Double, Type::Bool, Type::Date, Type::Timestamp];
+
+    /// What `stats()` gives.
+    pub fn stats() -> Type {
+        let measures = ["mean", "stdev", "max", "min", "sum", "variance"].map(|name| (name, Type::Double));
+        Type::record([("count", Type::Long)].into_iter().chain(measures)).of_class(STATS)
+    }
 
     /// A row that a reader skipped.
     pub fn reject() -> Type {
@@ -131,28 +155,59 @@ impl Type {
         Type::Rdd(Arc::new(self))
     }
 
-    /// `T?`. Options do not nest, so an optional type stays as it is.
+    /// `T?`. A type that may be None already stays as it is.
     pub fn optional(self) -> Type {
-        match self {
-            Type::Option(_) => self,
-            other => Type::Option(Arc::new(other)),
-        }
+        if self.is_optional() { self } else { Type::Option(Arc::new(self)) }
     }
 
-    /// The `T` of `T?`, and any other type itself.
+    /// `Option[T]`
+    pub fn option(self) -> Type {
+        Type::Maybe(Arc::new(self))
+    }
+
+    /// `T?`, also in place of an Option.
+    pub fn cell(&self) -> Type {
+        self.present().clone().optional()
+    }
+
+    /// What a cell or an Option holds at last, and any other type itself.
+    pub fn present(&self) -> &Type {
+        if self.is_optional() { self.element().present() } else { self }
+    }
+
+    /// Without what a file said of how it is stored.
+    pub fn plain(&self) -> &Type {
+        if let Type::Stored(stored) = self { stored.plain() } else { self }
+    }
+
+    /// What a value of this type counts as where it is computed with: present, and plain.
     pub fn required(&self) -> &Type {
-        match self {
-            Type::Option(inner) => inner,
-            other => other,
-        }
+        self.present().plain()
     }
 
+    /// Whether it may be None: a cell or an Option.
     pub fn is_optional(&self) -> bool {
-        matches!(self, Type::Option(_))
+        matches!(self, Type::Option(_) | Type::Maybe(_))
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self.required(), Type::Int | Type::Double)
+        self.is_whole() || matches!(self.required(), Type::Float | Type::Double | Type::Decimal(_))
+    }
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self.required(), Type::Int | Type::Long)
+    }
+
+    pub fn is_collection(&self) -> bool {
+        matches!(self.required(), Type::List(_) | Type::Map(..) | Type::Set(_))
+    }
+
+    /// Those of an exact number.
+    pub fn digits(&self) -> Option<Digits> {
+        match self.required() {
+            Type::Decimal(digits) => Some(*digits),
+            other => other.is_whole().then_some(Digits::OF_INTS),
+        }
     }
 
     /// The fields of a tuple or record; nothing for other types.
@@ -171,24 +226,40 @@ impl Type {
         }
     }
 
-    /// What a list, set, option, RDD or broadcast holds.
+    /// What a list, set, cell, Option, RDD or broadcast holds.
     pub fn element(&self) -> &Type {
+        self.only_part().unwrap_or(&Type::Nothing)
+    }
+
+    fn only_part(&self) -> Option<&Type> {
         match self {
-            Type::List(inner) | Type::Set(inner) | Type::Option(inner) | Type::Rdd(inner) | Type::Broadcast(inner) => {
-                inner
-            }
-            _ => &Type::Nothing,
+            Type::List(inner) | Type::Set(inner) | Type::Rdd(inner) | Type::Broadcast(inner) => Some(inner),
+            Type::Option(inner) | Type::Maybe(inner) => Some(inner),
+            _ => None,
         }
     }
 
     /// The types that this one is directly made of.
     pub fn parts(&self) -> Vec<&Type> {
         match self {
-            Type::List(inner) | Type::Set(inner) | Type::Option(inner) | Type::Rdd(inner) | Type::Broadcast(inner) => {
-                vec![inner]
-            }
             Type::Map(key, value) => vec![key, value],
-            other => other.fields().iter().collect(),
+            other => other.only_part().into_iter().chain(other.fields()).collect(),
+        }
+    }
+
+    /// The same kind of type, made of as many other parts.
+    pub fn with_parts(&self, mut parts: Vec<Type>) -> Type {
+        match self {
+            Type::Tuple(_) => Type::Tuple(parts.into()),
+            Type::Record(labels, _) => Type::Record(labels.clone(), parts.into()),
+            Type::Map(..) => Type::Map(parts.remove(0).into(), parts.remove(0).into()),
+            Type::List(_) => parts.remove(0).list(),
+            Type::Set(_) => parts.remove(0).set(),
+            Type::Option(_) => parts.remove(0).optional(),
+            Type::Maybe(_) => parts.remove(0).option(),
+            Type::Rdd(_) => parts.remove(0).rdd(),
+            Type::Broadcast(_) => Type::Broadcast(parts.remove(0).into()),
+            plain => plain.clone(),
         }
     }
 
@@ -196,9 +267,13 @@ impl Type {
         test(self) || self.parts().into_iter().any(|part| part.contains(test))
     }
 
-    /// Whether values of this type can be compared, sorted and used as keys.
+    /// Whether values of this type can be compared and sorted.
     pub fn is_ordered(&self) -> bool {
         !self.contains(&|ty| matches!(ty, Type::Map(..) | Type::Set(_) | Type::Rdd(_)))
+    }
+
+    pub fn can_be_a_key(&self) -> bool {
+        !self.contains(&|ty| matches!(ty, Type::Rdd(_)))
     }
 
     /// Whether the type has at most `nodes` parts and `depth` levels. Stops as soon as it has more.
@@ -208,55 +283,6 @@ impl Type {
         }
         *nodes -= 1;
         self.parts().into_iter().all(|part| part.is_within(nodes, depth - 1))
-    }
-
-    /// The narrowest type that holds the values of both, if there is one.
-    pub fn join(&self, other: &Type) -> Option<Type> {
-        let both = |a: &[Type], b: &[Type]| -> Option<Arc<[Type]>> {
-            (a.len() == b.len()).then(|| a.iter().zip(b).map(|(a, b)| a.join(b)).collect())?
-        };
-        Some(match (self, other) {
-            _ if self == other => self.clone(),
-            (Type::Nothing, ty) | (ty, Type::Nothing) => ty.clone(),
-            (Type::Int, Type::Double) | (Type::Double, Type::Int) => Type::Double,
-            (Type::Char, Type::Str) | (Type::Str, Type::Char) => Type::Str,
-            (Type::Set(a), Type::Set(b)) => a.join(b)?.set(),
-            (Type::Option(_), _) | (_, Type::Option(_)) => self.required().join(other.required())?.optional(),
-            (Type::List(a), Type::List(b)) => a.join(b)?.list(),
-            (Type::Map(k, v), Type::Map(l, w)) => Type::Map(k.join(l)?.into(), v.join(w)?.into()),
-            (Type::Tuple(a), Type::Tuple(b)) => Type::Tuple(both(a, b)?),
-            (Type::Record(names, a), Type::Record(others, b)) if names == others => {
-                Type::Record(names.clone(), both(a, b)?)
-            }
-            _ => return None,
-        })
-    }
-
-    /// Whether a value of this type may stand where `wanted` is. A `T?` counts as a `T`.
-    pub fn fits(&self, wanted: &Type) -> bool {
-        match (self.required(), wanted.required()) {
-            (Type::Nothing, _) | (Type::Int, Type::Double) => true,
-            (Type::Str | Type::Char, Type::Str | Type::Char | Type::Regex) => true,
-            (have @ Type::Rdd(_), want) => have == want,
-            (have, want) => have.has_shape_of(want) && have.parts().iter().zip(want.parts()).all(|(a, b)| a.fits(b)),
-        }
-    }
-
-    /// Whether going from this type to `wanted` turns an Int into a Double somewhere.
-    pub fn widens_to(&self, wanted: &Type) -> bool {
-        match (self.required(), wanted.required()) {
-            (Type::Int, Type::Double) => true,
-            (have, want) => have.parts().iter().zip(want.parts()).any(|(a, b)| a.widens_to(b)),
-        }
-    }
-
-    fn has_shape_of(&self, other: &Type) -> bool {
-        match (self, other) {
-            (Type::Record(a, _), Type::Record(b, _)) => a == b,
-            (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
-            (Type::Setup(a), Type::Setup(b)) => a == b,
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
-        }
     }
 }
 
@@ -286,6 +312,10 @@ impl fmt::Display for Type {
             Type::List(inner) => write!(f, "List[{inner}]"),
             Type::Map(key, value) => write!(f, "Map[{key}, {value}]"),
             Type::Option(inner) => write!(f, "{inner}?"),
+            Type::Maybe(inner) => write!(f, "Option[{inner}]"),
+            Type::Decimal(digits) => digits.fmt(f),
+            Type::NanoTimestamp => f.write_str("Timestamp"),
+            Type::Stored(stored) => stored.plain().fmt(f),
             Type::Rdd(inner) => write!(f, "RDD[{inner}]"),
             Type::Broadcast(inner) => write!(f, "Broadcast[{inner}]"),
             Type::Group(..) => f.write_str("a group"),

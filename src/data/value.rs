@@ -2,9 +2,11 @@
 
 use std::any::Any;
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
+
+use super::Decimal;
 
 /// The most items that a range or `List.fill` will put in memory.
 pub const MAX_LIST_ITEMS: usize = 50_000_000;
@@ -17,9 +19,12 @@ pub enum Value {
     #[default]
     Unit,
     None,
+    /// None inside so many `Some`s. No other value needs to show that it is in one.
+    SomeNone(u32),
     Bool(bool),
     Int(i64),
     Double(f64),
+    Decimal(Decimal),
     Str(Arc<String>),
     Tuple(Arc<[Value]>),
     List(Arc<Items>),
@@ -38,7 +43,38 @@ impl Value {
     }
 
     pub fn double(&self) -> f64 {
-        if let Value::Double(x) = self { *x } else { self.int() as f64 }
+        match self {
+            Value::Double(x) => *x,
+            Value::Decimal(number) => number.to_double(),
+            other => other.int() as f64,
+        }
+    }
+
+    pub fn decimal(&self) -> Decimal {
+        if let Value::Decimal(number) = self { *number } else { self.int().into() }
+    }
+
+    /// `Some` of this value.
+    pub fn into_some(self) -> Value {
+        match self {
+            Value::None => Value::SomeNone(1),
+            Value::SomeNone(depth) => Value::SomeNone(depth + 1),
+            other => other,
+        }
+    }
+
+    /// What this Option or cell holds, if it is not None.
+    pub fn into_held(self) -> Value {
+        match self {
+            Value::SomeNone(1) => Value::None,
+            Value::SomeNone(depth) => Value::SomeNone(depth - 1),
+            other => other,
+        }
+    }
+
+    /// Scala's Option of a value that may itself be None.
+    pub fn option(value: Option<&Value>) -> Value {
+        value.map_or(Value::None, |value| value.clone().into_some())
     }
 
     pub fn is_true(&self) -> bool {
@@ -90,7 +126,7 @@ impl Value {
         Value::Map(Arc::new(items.into_iter().map(|item| (item, Value::Unit)).collect()))
     }
 
-    /// Scala's `==`, by which -0.0 equals 0.0 and NaN equals nothing. Keys are compared with `Eq`.
+    /// Scala's `==`, by which NaN equals nothing. Keys are compared with `Eq`, by which it equals itself.
     pub fn equals(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Double(a), Value::Double(b)) => a == b,
@@ -144,6 +180,18 @@ pub(super) fn double_rank(x: f64) -> u64 {
     if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }
 
+/// The same for a key of a Scala collection, where -0.0 is 0.0.
+pub(super) fn key_rank(x: f64) -> u64 {
+    double_rank(x + 0.0)
+}
+
+/// In an order that does not depend on how they were added.
+pub(super) fn sorted_entries(map: &Map) -> Vec<(&Value, &Value)> {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_by_key(|(key, _)| *key);
+    entries
+}
+
 impl Ord for Value {
     fn cmp(&self, other: &Value) -> Ordering {
         match (self, other) {
@@ -152,7 +200,12 @@ impl Ord for Value {
             (Value::Double(a), Value::Double(b)) => double_rank(*a).cmp(&double_rank(*b)),
             (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
             (Value::Rdd(a), Value::Rdd(b)) => a.cmp(b),
+            (Value::Decimal(a), Value::Decimal(b)) => a.cmp(b),
+            (Value::Map(a), Value::Map(b)) => sorted_entries(a).cmp(&sorted_entries(b)),
             (Value::None, _) | (_, Value::None) => other.is_none().cmp(&self.is_none()),
+            (Value::SomeNone(a), Value::SomeNone(b)) => a.cmp(b),
+            (Value::SomeNone(_), _) => Ordering::Less,
+            (_, Value::SomeNone(_)) => Ordering::Greater,
             _ => self.items().cmp(other.items()),
         }
     }
@@ -167,6 +220,7 @@ impl PartialOrd for Value {
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
         match (self, other) {
+            (Value::Double(a), Value::Double(b)) => key_rank(*a) == key_rank(*b),
             (Value::Map(a), Value::Map(b)) => a == b,
             (Value::Tuple(_), Value::Tuple(_)) | (Value::List(_), Value::List(_)) => self.items() == other.items(),
             _ => self.cmp(other).is_eq(),
@@ -180,7 +234,12 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Value::Int(n) => n.hash(state),
-            Value::Double(x) => double_rank(*x).hash(state),
+            Value::Double(x) => key_rank(*x).hash(state),
+            Value::Decimal(number) => number.hash(state),
+            Value::Map(map) => {
+                let hashes = map.iter().map(|entry| foldhash::fast::FixedState::default().hash_one(entry));
+                hashes.fold(0, u64::wrapping_add).hash(state);
+            }
             Value::Bool(flag) => flag.hash(state),
             Value::Str(text) => text.hash(state),
             other => other.items().hash(state),
@@ -202,6 +261,7 @@ value_from! {
     i64 => |n| Value::Int(n);
     usize => |n| Value::Int(n as i64);
     f64 => |x| Value::Double(x);
+    Decimal => |number| Value::Decimal(number);
     bool => |flag| Value::Bool(flag);
     String => |text| Value::Str(Arc::new(text));
     &str => |text| Value::from(text.to_string());

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::data::text::{counted, quoted, to_source, to_string};
-use crate::data::{Type, Value};
+use crate::data::{Decimal, Rounding, Type, Value};
 
 const MAX_WIDTH: usize = 100_000;
 const USUAL_DIGITS: usize = 6;
@@ -117,14 +117,22 @@ impl<'t> Specifier<'t> {
         let text = match (self.conversion.to_ascii_lowercase(), value, ty.required()) {
             ('s', ..) | ('c', Value::Str(_), _) => cut(to_string(value, ty)),
             ('b', ..) => cut((!matches!(value, Value::None | Value::Bool(false))).to_string()),
-            ('c', Value::Int(code), Type::Int) => match u32::try_from(*code) {
+            ('c', Value::Int(code), Type::Int | Type::Long) => match u32::try_from(*code) {
                 Ok(code @ ..=0x10ffff) => char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER).into(),
                 _ => return Err(format!("{} cannot show {code}, which is the code of no character", self.text)),
             },
-            ('d', Value::Int(n), Type::Int) => self.signed(*n < 0, &n.unsigned_abs().to_string()),
-            ('x', Value::Int(n), Type::Int) => self.with_zeros(marked("0x"), &format!("{n:x}"), ""),
-            ('o', Value::Int(n), Type::Int) => self.with_zeros(marked("0"), &format!("{n:o}"), ""),
-            ('f' | 'e' | 'g', Value::Int(_) | Value::Double(_), Type::Int | Type::Double) => self.real(value.double()),
+            ('d', Value::Int(n), Type::Int | Type::Long) => self.signed(*n < 0, &n.unsigned_abs().to_string()),
+            ('d', Value::Decimal(n), Type::Decimal(_)) if n.scale() == 0 => self.exact(*n, 0),
+            ('f', Value::Decimal(n), Type::Decimal(_)) => self.exact(*n, self.precision.unwrap_or(6)),
+            ('x' | 'o', Value::Int(n), Type::Int) if let Ok(negative @ ..0) = i32::try_from(*n) => {
+                // An Int that fits 32 bits shows those.
+                return self.apply(&i64::from(negative as u32).into(), ty);
+            }
+            ('x', Value::Int(n), Type::Int | Type::Long) => self.with_zeros(marked("0x"), &format!("{n:x}"), ""),
+            ('o', Value::Int(n), Type::Int | Type::Long) => self.with_zeros(marked("0"), &format!("{n:o}"), ""),
+            ('f' | 'e' | 'g', Value::Int(_) | Value::Double(_) | Value::Decimal(_), number) if number.is_number() => {
+                self.real(value.double())
+            }
             _ => {
                 let value = to_source(value, ty, 40);
                 return Err(format!(
@@ -140,6 +148,13 @@ impl<'t> Specifier<'t> {
     fn padded(&self, text: &str) -> String {
         let padding = " ".repeat(self.width.saturating_sub(text.chars().count()));
         if self.flags.contains('-') { format!("{text}{padding}") } else { padding + text }
+    }
+
+    fn exact(&self, number: Decimal, places: usize) -> String {
+        let kept = places.min(number.scale().into());
+        let digits = number.abs().rounded(kept as i64, Rounding::HalfUp).unwrap_or(number.abs());
+        let point = if kept == 0 && places > 0 { "." } else { "" };
+        self.signed(number.unscaled() < 0, &format!("{digits}{point}{}", "0".repeat(places - kept)))
     }
 
     fn real(&self, x: f64) -> String {
@@ -191,30 +206,30 @@ impl<'t> Specifier<'t> {
 }
 
 /// The shortest digits that spell a number, and the power of ten of the first. Java rounds these, and not the bits.
-struct Decimal {
+struct Figures {
     digits: Vec<u8>,
     exponent: isize,
 }
 
-impl Decimal {
-    fn of(x: f64) -> Decimal {
+impl Figures {
+    fn of(x: f64) -> Figures {
         let written = format!("{x:e}");
         let (mantissa, exponent) = written.split_once('e').unwrap_or((&written, "0"));
-        Decimal {
+        Figures {
             digits: mantissa.bytes().filter(u8::is_ascii_digit).collect(),
             exponent: exponent.parse().unwrap_or(0),
         }
     }
 
     /// To so many digits, halves going up.
-    fn rounded(mut self, count: isize) -> Decimal {
+    fn rounded(mut self, count: isize) -> Figures {
         let goes_up = usize::try_from(count).ok().and_then(|at| self.digits.get(at)).is_some_and(|next| *next >= b'5');
         self.digits.truncate(count.max(0) as usize);
         if goes_up {
             while self.digits.pop_if(|last| *last == b'9').is_some() {}
             match self.digits.last_mut() {
                 Some(last) => *last += 1,
-                None => return Decimal { digits: vec![b'1'], exponent: self.exponent + 1 },
+                None => return Figures { digits: vec![b'1'], exponent: self.exponent + 1 },
             }
         }
         self
@@ -231,20 +246,20 @@ impl Decimal {
 }
 
 fn fixed(x: f64, decimals: usize) -> String {
-    let decimal = Decimal::of(x);
+    let decimal = Figures::of(x);
     let count = decimal.exponent + 1 + decimals as isize;
     let decimal = decimal.rounded(count);
     decimal.spelt(decimal.exponent.max(0), 0, decimals)
 }
 
 fn scientific(x: f64, decimals: usize) -> String {
-    let decimal = Decimal::of(x).rounded(decimals as isize + 1);
+    let decimal = Figures::of(x).rounded(decimals as isize + 1);
     format!("{}e{:+03}", decimal.spelt(decimal.exponent, decimal.exponent, decimals), decimal.exponent)
 }
 
 /// So many significant digits, with an exponent only if the number is very small or has more before its point.
 fn general(x: f64, digits: usize) -> String {
-    let exponent = Decimal::of(x).rounded(digits as isize).exponent;
+    let exponent = Figures::of(x).rounded(digits as isize).exponent;
     if (-4..digits as isize).contains(&exponent) {
         fixed(x, (digits as isize - 1 - exponent) as usize)
     } else {

@@ -1,14 +1,12 @@
 //! The JVM's and Scala's hash codes. They decide in which partition Spark puts a key.
 
-use crate::data::{Column, Type, all_present, time};
+use crate::data::{Column, Decimal, NANO_SCALE, Type, Value, all_present, time};
 
 /// Scala hashes a number differently inside a tuple or list (`##`) than alone (`hashCode`).
 #[derive(Clone, Copy, PartialEq)]
 enum Position {
     Alone,
     Inside,
-    /// The same inside a case class, where an option hashes as `Some` or `None`.
-    InClass,
 }
 
 /// The `hashCode` of each key.
@@ -17,23 +15,31 @@ pub fn hash_codes(keys: &Column, ty: &Type) -> Vec<i32> {
 }
 
 fn hashes(keys: &Column, ty: &Type, position: Position) -> Vec<i32> {
-    let inside = position != Position::Alone;
-    let of_parts =
-        if position == Position::InClass || ty.class().is_some() { Position::InClass } else { Position::Inside };
+    let (inside, of_parts, ty) = (position == Position::Inside, Position::Inside, ty.plain());
     match keys {
         Column::Int(values) => match ty {
             Type::Date => values.iter().map(|days| date_hash(*days)).collect(),
-            Type::Timestamp => values.iter().map(|micros| instant_hash(*micros)).collect(),
-            _ if inside => values.iter().map(|n| scala_long_hash(*n)).collect(),
-            _ => values.iter().map(|n| long_hash(*n)).collect(),
+            Type::Timestamp => values.iter().map(|micros| instant_hash(i128::from(*micros) * 1000)).collect(),
+            Type::Long if !inside => values.iter().map(|n| long_hash(*n)).collect(),
+            // An Int that fits 32 bits is the JVM's Int.
+            _ => values.iter().map(|n| scala_long_hash(*n)).collect(),
         },
         Column::Double(values) if inside => values.iter().map(|x| scala_double_hash(*x)).collect(),
+        Column::Double(values) if *ty == Type::Float => values.iter().map(|x| float_hash(*x as f32)).collect(),
         Column::Double(values) => values.iter().map(|x| double_hash(*x)).collect(),
+        Column::Decimal(times) if *ty == Type::NanoTimestamp => {
+            times.iter().map(|micros| instant_hash(micros.at_scale(NANO_SCALE).unscaled())).collect()
+        }
+        Column::Decimal(numbers) => numbers.iter().map(decimal_hash).collect(),
+        Column::Boxed(values) if let Some(list) = ty.listed() => {
+            values.iter().map(|value| unordered_hash(value, ty, list.element())).collect()
+        }
         Column::Bool(values) => values.iter().map(|flag| if *flag { 1231 } else { 1237 }).collect(),
         Column::Str(strings) => strings.iter().map(string_hash).collect(),
         Column::Option(present, inner) => {
-            let hashes = hashes(inner, ty.required(), position);
-            if position == Position::InClass {
+            let is_option = matches!(ty, Type::Maybe(_));
+            let hashes = hashes(inner, ty.element(), if is_option { of_parts } else { position });
+            if is_option {
                 let some = |hash: i32| avalanche(mix(product_seed("Some"), hash as u32) ^ 1) as i32;
                 let each = hashes.into_iter().zip(present.iter());
                 return each.map(|(hash, is)| if *is { some(hash) } else { string_hash("None") }).collect();
@@ -103,9 +109,47 @@ fn date_hash(days: i64) -> i32 {
 }
 
 /// As `java.time.Instant`.
-fn instant_hash(micros: i64) -> i32 {
-    let nanos = micros.rem_euclid(1_000_000) as i32 * 1000;
-    long_hash(micros.div_euclid(1_000_000)).wrapping_add(nanos.wrapping_mul(51))
+fn instant_hash(nanos: i128) -> i32 {
+    let (seconds, nanos) = (nanos.div_euclid(1_000_000_000) as i64, nanos.rem_euclid(1_000_000_000) as i32);
+    long_hash(seconds).wrapping_add(nanos.wrapping_mul(51))
+}
+
+fn float_hash(x: f32) -> i32 {
+    (if x.is_nan() { f32::NAN } else { x }).to_bits() as i32
+}
+
+/// As Scala's BigDecimal, which hashes as the whole number or the Double that it equals, if there is one.
+fn decimal_hash(number: Decimal) -> i32 {
+    let number = number.stripped();
+    let (unscaled, scale) = (number.unscaled(), number.scale());
+    if scale == 0 {
+        return i64::try_from(unscaled).map_or_else(|_| big_integer_hash(unscaled), scala_long_hash);
+    }
+    // Fifteen digits always survive as a Double.
+    if unscaled.unsigned_abs() < 10u128.pow(15) || Decimal::of_double(number.to_double()) == Some(number) {
+        return scala_double_hash(number.to_double());
+    }
+    big_integer_hash(unscaled) ^ scrambled(scale.into()) as i32
+}
+
+fn big_integer_hash(n: i128) -> i32 {
+    let words = [96, 64, 32, 0].map(|shift| (n.unsigned_abs() >> shift) as i32);
+    words.into_iter().fold(0i32, |hash, word| hash.wrapping_mul(31).wrapping_add(word)).wrapping_mul(n.signum() as i32)
+}
+
+/// As a Scala Set or Map, whatever the order of its items.
+fn unordered_hash(collection: &Value, ty: &Type, item: &Type) -> i32 {
+    let Value::Map(map) = collection else { return 0 };
+    let (class, items): (&str, Vec<Value>) = match ty {
+        Type::Set(_) => ("Set", map.keys().cloned().collect()),
+        _ => ("Map", map.iter().map(|(key, value)| Value::pair(key, value)).collect()),
+    };
+    let (mut sum, mut xor, mut product) = (0u32, 0u32, 1u32);
+    for hash in hashes(&Column::from_values(item, &items), item, Position::Inside) {
+        let hash = hash as u32;
+        (sum, xor, product) = (sum.wrapping_add(hash), xor ^ hash, product.wrapping_mul(hash | 1));
+    }
+    avalanche(mix(mix(string_hash(class) as u32, sum), xor) ^ scrambled(product) ^ items.len() as u32) as i32
 }
 
 /// As a Scala `Seq`, which hashes evenly spaced items like the range that they spell.
@@ -120,9 +164,12 @@ fn list_hash(items: &[i32]) -> i32 {
     avalanche(items.iter().fold(seed, |state, item| mix(state, *item as u32)) ^ items.len() as u32) as i32
 }
 
+fn scrambled(word: u32) -> u32 {
+    word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593)
+}
+
 pub(super) fn mix(state: u32, word: u32) -> u32 {
-    let word = word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
-    (state ^ word).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
+    (state ^ scrambled(word)).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
 }
 
 pub(super) fn avalanche(state: u32) -> u32 {
@@ -134,7 +181,6 @@ pub(super) fn avalanche(state: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::Value;
 
     fn hash(value: Value, ty: Type) -> i32 {
         hash_codes(&Column::from_values(&ty, [&value]), &ty)[0]
@@ -143,7 +189,8 @@ mod tests {
     #[test]
     fn hashes_are_the_jvms() {
         assert_eq!(hash("hello".into(), Type::Str), 99162322);
-        assert_eq!(hash(Value::Int(-7), Type::Int), 6);
+        assert_eq!(hash(Value::Int(-7), Type::Int), -7);
+        assert_eq!(hash(Value::Int(-7), Type::Long), 6);
         assert_eq!(hash(2.5.into(), Type::Double), 1074003968);
         assert_eq!(hash(Value::pair("a", 1i64), Type::pair(Type::Str, Type::Int)), -1734940110);
         assert_eq!(hash(Value::None, Type::Str.optional()), 0);

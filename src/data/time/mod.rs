@@ -5,6 +5,8 @@ pub mod calendar;
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
 
+use super::{Decimal, NANO_SCALE};
+
 pub const MICROS_PER_SECOND: i64 = 1_000_000;
 pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
 
@@ -16,6 +18,12 @@ pub fn date(days: i64) -> Date {
 
 pub fn date_time(micros: i64) -> DateTime {
     EPOCH.saturating_add(SignedDuration::from_micros(micros))
+}
+
+/// The moment that a time with nanoseconds stands for.
+pub fn of_nanos(micros: Decimal) -> DateTime {
+    let (nanos, per_second) = (micros.at_scale(NANO_SCALE).unscaled(), 1_000_000_000);
+    EPOCH.saturating_add(SignedDuration::new((nanos / per_second) as i64, (nanos % per_second) as i32))
 }
 
 /// Whether the moment lies in the years -9999 to 9999, which is all that can be shown.

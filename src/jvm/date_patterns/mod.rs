@@ -12,7 +12,11 @@ pub fn parse(text: &str, format: &str) -> Result<Option<i64>, String> {
 }
 
 pub fn format(micros: i64, format: &str) -> Result<String, String> {
+    format_moment(date_time(micros), format)
+}
+
+pub fn format_moment(moment: jiff::civil::DateTime, format: &str) -> Result<String, String> {
     let mut text = String::new();
-    write::write(&pattern::parse(format)?, date_time(micros), &mut text);
+    write::write(&pattern::parse(format)?, moment, &mut text);
     Ok(text)
 }
