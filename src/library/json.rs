@@ -1,17 +1,21 @@
 //! JSON text as a record.
 
-use super::{Body, Code, INTERNAL, Table, plain};
-use crate::data::{Type, Value, json, time};
+use crate::data::{Decimal, Type, Value, json, time};
+use crate::library::table::{plain, recipe};
+use crate::library::{INTERNAL, Recipe, Table, Tag};
 
 pub fn add(t: &mut Table) {
-    t.add("String.parseJson(types: Row): Row?", Code(Body::Recipe, None)).doc(
-        "The fields that `types` names. It is None if the text is no JSON object, or a field has another type.",
-        r#""{\"id\": 7}".parseJson(types = (id = "Int", tags = "List[String]"))"#,
-        "(id = 7, tags = None)",
-    );
+    t.add("String.parseJson(types: Row): Row?", recipe(Recipe::ParseJson))
+        .doc(
+            "The fields that `types` names. It is None if the text is no JSON object, or a field has another type.",
+            r#""{\"id\": 7}".parseJson(types = (id = "Int", tags = "List[String]"))"#,
+            "(id = 7, tags = None)",
+        )
+        .usage(r#"parseJson(types = (id = "Int", tags = "List[String]"))"#);
     t.section = INTERNAL;
     // The checker gives the call its type.
-    t.add("String.parse json: Row?", plain(|a, call| Ok(parse(a[0].str(), call.ty.required()).into())));
+    t.add("String.parse json: Row?", plain(|a, call| Ok(parse(a[0].str(), call.result().required()).into())))
+        .tag(Tag::ParsesJson);
 }
 
 fn parse(text: &str, ty: &Type) -> Option<Value> {
@@ -23,7 +27,11 @@ fn read(text: &str, ty: &Type) -> Option<Value> {
     Some(match ty {
         Type::Option(_) if text == "null" => Value::None,
         Type::Option(held) => read(text, held)?,
-        Type::Int => text.parse::<i64>().ok()?.into(),
+        Type::Float => f64::from(text.parse::<f32>().ok()?).into(),
+        Type::Decimal(digits) => {
+            Decimal::parse(text).filter(|number| digits.hold(*number))?.at_scale(digits.scale).into()
+        }
+        Type::Int | Type::Long => text.parse::<i64>().ok()?.into(),
         Type::Double => text.parse::<f64>().ok()?.into(),
         Type::Bool => text.parse::<bool>().ok()?.into(),
         Type::Str => json::string(text)?.as_ref().into(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::{Body, Shape, Signature, Variables, all};
-use crate::data::{Column, Type, Value};
+use crate::data::{Column, Decimal, Digits, NANO_SCALE, Type, Value};
 use crate::diagnostic::Span;
 use crate::eval::{Expr, Op};
 use crate::jvm::regexes::Pattern;
@@ -40,12 +40,19 @@ fn pick<T: Copy>(from: &[T], random: &mut Rng) -> T {
     from[random.usize(..from.len())]
 }
 
+fn any_decimal_type(random: &mut Rng) -> Type {
+    Type::Decimal(pick(&[Digits::fixed(38, 2), Digits::fixed(38, 0), Digits::fixed(38, 20), Digits::UNKNOWN], random))
+}
+
 fn any_type(random: &mut Rng) -> Type {
-    let plain = [Type::Int, Type::Double, Type::Str, Type::Bool, Type::Date][random.usize(..5)].clone();
+    let plain = [Type::Int, Type::Double, Type::Str, Type::Bool, Type::Date, any_decimal_type(random)]
+        [random.usize(..6)]
+    .clone();
     match random.usize(..8) {
         0 => any_type(random).list(),
         1 => Type::pair(plain, any_type(random)),
         2 => plain.optional(),
+        3 => any_type(random).option(),
         _ => plain,
     }
 }
@@ -53,7 +60,16 @@ fn any_type(random: &mut Rng) -> Type {
 /// A `tame` value seldom makes a function fail, which would end the comparison early.
 fn any_value(ty: &Type, tame: bool, random: &mut Rng) -> Value {
     match ty {
-        Type::Int => Value::Int(if tame { random.i64(..4).rem_euclid(4) } else { pick(&INTS, random) }),
+        Type::Decimal(digits) => {
+            let unscaled = i128::from(any_value(&Type::Int, tame, random).int())
+                << if tame { 0 } else { pick(&[0, 0, 60], random) };
+            Decimal::new(unscaled, if digits.is_fixed { digits.scale } else { random.u16(..3) }).unwrap().into()
+        }
+        Type::NanoTimestamp => Decimal::small(random.i64(..), NANO_SCALE).into(),
+        Type::Float => super::single(any_value(&Type::Double, tame, random).double()).into(),
+        Type::Maybe(_) if !tame && random.usize(..3) == 0 => Value::None,
+        Type::Maybe(inner) => any_value(inner, tame, random).into_some(),
+        Type::Int | Type::Long => Value::Int(if tame { random.i64(..4).rem_euclid(4) } else { pick(&INTS, random) }),
         Type::Double => Value::Double(pick(if tame { &DOUBLES[..6] } else { &DOUBLES }, random)),
         Type::Bool => Value::Bool(random.bool()),
         Type::Char => pick(&["a", "7", "É", " "], random).into(),
@@ -95,12 +111,14 @@ fn any_column(ty: &Type, rows: usize, tame: bool, random: &mut Rng) -> Column {
 fn any_call(signature: &'static Signature, random: &mut Rng) -> Expr {
     let mut variables = Variables::default();
     for variable in 'A'..='Z' {
-        variables.bind(&Shape::Variable(variable), &any_type(random));
+        let ty = if variable == 'D' { any_decimal_type(random) } else { any_type(random) };
+        variables.bind(&Shape::Variable(variable), &ty);
     }
     let mut args = Vec::new();
     for parameter in &signature.parameters {
         for _ in 0..if parameter.repeats { random.usize(1..4) } else { 1 } {
-            let ty = variables.resolve(&parameter.shape, &any_type(random));
+            let given = if let Shape::Decimal = parameter.shape { any_decimal_type(random) } else { any_type(random) };
+            let ty = variables.resolve(&parameter.shape, &given);
             args.push(Expr::new(Op::Unknown, Vec::new(), ty, Span::default()));
         }
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::data::{Column, MAX_BATCH_BYTES, Strings, Value, lay_out};
+use crate::data::{Column, Decimal, Decimals, MAX_BATCH_BYTES, Strings, Value, lay_out};
 use crate::jvm::regexes::Pattern;
 
-/// `lift!(|text: &str, n: i64| …)` is that function's [`super::Code`].
+/// `lift!(|text: &str, n: i64| …)` is that function's [`super::table::Code`].
 macro_rules! lift {
     (|$($name:ident: $ty:ty),*| $body:expr) => {{
         use $crate::library::lift::{Lifted, Returned};
-        $crate::library::plain(|args, _| {
+        $crate::library::table::plain(|args, _| {
             let mut args = args.iter();
             $(let $name = <$ty as Lifted>::of(args.next().unwrap_or(&$crate::data::Value::Unit));)*
             Returned::value($body)
@@ -80,6 +80,33 @@ primitive! {
     i64: Int, int;
     f64: Double, double;
     bool: Bool, is_true;
+}
+
+impl<'a> Lifted<'a> for Decimal {
+    type Reader = &'a Decimals;
+
+    fn of(value: &Value) -> Decimal {
+        value.decimal()
+    }
+
+    fn reader(column: &'a Column, _: usize) -> Option<&'a Decimals> {
+        if let Column::Decimal(numbers) = column { Some(numbers) } else { None }
+    }
+
+    #[inline(always)]
+    fn at(reader: &Decimals, row: usize) -> Decimal {
+        reader.get(row)
+    }
+}
+
+impl Returned for Decimal {
+    fn value(self) -> Result<Value, String> {
+        Ok(self.into())
+    }
+
+    fn column(results: impl Iterator<Item = Decimal>, _: &Column) -> Option<Column> {
+        Some(Column::Decimal(results.collect()))
+    }
 }
 
 impl<'a> Lifted<'a> for &'a str {

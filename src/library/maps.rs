@@ -1,126 +1,63 @@
-//! Functions on options and on maps.
+//! Functions on maps.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::{Apply, Sweep, Table, higher, plain};
+use std::sync::LazyLock;
+
 use crate::data::limits::Growing;
-use crate::data::{Column, Map, Value, text};
+use crate::data::text;
+use crate::data::{Map, Value};
 use crate::diagnostic::Result;
-use crate::eval::Expr;
-
-pub fn add_options(t: &mut Table) {
-    t.section = "Options";
-    t.add(
-        "Some|Option(value: T): T?",
-        plain(|a, _| Ok(std::mem::take(&mut a[0])))
-            .with_kernel(|a, len| Some(Column::optional(Arc::new(vec![true; len]), a[0].clone()))),
-    )
-    .doc("A value as an option.", "List(Some(1), None).flatten", "List(1)");
-    t.add(
-        "T?.getOrElse(default: => T): T",
-        higher(|a, f| if a[0].is_none() { f(&mut []) } else { Ok(std::mem::take(&mut a[0])) }),
-    )
-    .sweep(Sweep::OrElse)
-    .doc("The value, or `default` for None.", r#""x".toIntOption.getOrElse(0)"#, "0");
-    t.add("T?.isDefined: Boolean", plain(|a, _| Ok((!a[0].is_none()).into())).with_kernel(|a, _| presence(&a[0]))).doc(
-        "Whether it is not None.",
-        r#""1".toIntOption.isDefined"#,
-        "true",
-    );
-    t.add("T?.isEmpty: Boolean", plain(|a, _| Ok(is_empty(&a[0]).into()))).doc(
-        "Whether it is None, or an empty string, list or map.",
-        r#"Some("").isEmpty"#,
-        "true",
-    );
-    t.add("T?.nonEmpty: Boolean", plain(|a, _| Ok((!is_empty(&a[0])).into()))).doc(
-        "The opposite of `isEmpty`.",
-        r#""x".toIntOption.nonEmpty"#,
-        "false",
-    );
-    t.add("T?.get: T", plain(get).with_kernel(|a, len| Some(a[0].flatten()).filter(|values| values.len() == len))).doc(
-        "The value. None is an error.",
-        r#""1".toIntOption.get"#,
-        "1",
-    );
-    t.add(
-        "T?.map|flatMap(f: T => U): U?",
-        higher(|a, f| if a[0].is_none() { Ok(Value::None) } else { f(&mut a[..1]) }),
-    )
-    .sweep(Sweep::Map)
-    .doc("`f` of the value; None stays None.", r#""1".toIntOption.map(_ + 1)"#, "2");
-    t.add(
-        "T?.filter(f: T => Boolean): T?",
-        higher(|a, f| Ok(if holds(&a[0], f)? { a[0].clone() } else { Value::None })),
-    )
-    .sweep(Sweep::Filter)
-    .doc("The value if `f` holds for it, else None.", "Some(1).filter(_ > 1)", "None");
-    t.add("T?.exists(f: T => Boolean): Boolean", higher(|a, f| Ok(holds(&a[0], f)?.into()))).sweep(Sweep::Exists).doc(
-        "Whether there is a value and `f` holds for it.",
-        "Some(2).exists(_ > 1)",
-        "true",
-    );
-
-    t.section = super::INTERNAL;
-    t.add(
-        "T?.as list: List[T]",
-        plain(|a, _| Ok(Value::list(a.iter().filter(|value| !value.is_none())))).with_kernel(as_lists),
-    );
-}
+use crate::library::table::{higher, plain, written};
+use crate::library::{Apply, Call, LookUp, Table, Tag};
 
 pub fn add(t: &mut Table) {
     t.section = "Maps";
     t.add("Map(entries: (K, V)*): Map[K, V]", plain(|a, _| Ok(Value::map(&*a))))
         .doc(
-            "A map. Every list function works on it too, as on its list of pairs.",
+            "A map. It has every list function too, and stays a map while those give pairs.",
             r#"Map("a" -> 1, "b" -> 2).map(_._2).sum"#,
             "3",
         )
-        .add(" Map.empty: Map[K, V]", plain(|_, _| Ok(Value::map([]))));
-    t.add("Map[K, V].apply(key: K): V", plain(look_up)).doc(
-        "The value for a key, or an error. Written `map(key)`.",
-        r#"Map("a" -> 1)("a")"#,
-        "1",
-    );
-    t.add("Map[K, V].get(key: K): V?", plain(|a, _| Ok(entries(&a[0]).get(&a[1]).into()))).doc(
-        "The value for a key, or None.",
-        r#"Map("a" -> 1).get("b")"#,
-        "None",
-    );
+        .scala("Rddsh.OrderedMap{[%K, %V]}($*)")
+        .tag(Tag::MakesOfArguments);
+    t.add(" Map.empty: Map[K, V]", plain(|_, _| Ok(Value::map([])))).scala("Rddsh.OrderedMap.empty[%K, %V]");
+    t.add("Map[K, V].apply(key: K): V", plain(look_up))
+        .doc("The value for a key, or an error. Written `map(key)`.", r#"Map("a" -> 1)("a")"#, "1")
+        .scala("$0.apply($1)")
+        .tag(Tag::LooksUp(LookUp::Apply));
+    t.add("Map[K, V].get(key: K): Option[V]", plain(|a, _| Ok(Value::option(entries(&a[0]).get(&a[1])))))
+        .doc("The value for a key, or None.", r#"Map("a" -> 1).get("b")"#, "None")
+        .scala("$0.get($1)")
+        .tag(Tag::LooksUp(LookUp::Get));
     t.add(
         "Map[K, V].getOrElse(key: K, default: => V): V",
         higher(|a, f| entries(&a[0]).get(&a[1]).map_or_else(|| f(&mut []), |value| Ok(value.clone()))),
     )
-    .doc("The value for a key, or `default`.", r#"Map("a" -> 1).getOrElse("b", 0)"#, "0");
-    t.add("Map[K, V].contains(key: K): Boolean", plain(|a, _| Ok(entries(&a[0]).contains_key(&a[1]).into()))).doc(
-        "Whether it has the key.",
-        r#"Map("a" -> 1).contains("a")"#,
-        "true",
-    );
-    t.add("Map[K, V].keys|keySet: List[K]", plain(|a, _| Ok(Value::list(entries(&a[0]).keys())))).doc(
-        "The keys, in the order in which they were added.",
-        r#"Map("a" -> 1).keys"#,
-        r#"List("a")"#,
-    );
-    t.add("Map[K, V].values: List[V]", plain(|a, _| Ok(Value::list(entries(&a[0]).values())))).doc(
-        "The values.",
-        r#"Map("a" -> 1).values"#,
-        "List(1)",
-    );
-    t.add("Map[K, V].size: Int", plain(|a, _| Ok(entries(&a[0]).len().into()))).doc(
-        "How many entries it has.",
-        r#"Map("a" -> 1).size"#,
-        "1",
-    );
-    t.add("Map[K, V].mapValues(f: V => U): Map[K, U]", higher(map_values)).doc(
-        "The same keys, with `f` of each value.",
-        r#"Map("a" -> 1).mapValues(_ + 1)"#,
-        r#"Map("a" -> 2)"#,
-    );
-    t.add("Map[K, V].filter(f: ((K, V)) => Boolean): Map[K, V]", higher(filter)).doc(
-        "The entries for which `f` holds.",
-        r#"Map("a" -> 1, "b" -> 2).filter(_._2 > 1)"#,
-        r#"Map("b" -> 2)"#,
-    );
+    .doc("The value for a key, or `default`.", r#"Map("a" -> 1).getOrElse("b", 0)"#, "0")
+    .scala("$0.getOrElse($1, $2)")
+    .tag(Tag::LooksUp(LookUp::GetOrElse));
+    t.add("Map[K, V].contains(key: K): Boolean", plain(|a, _| Ok(entries(&a[0]).contains_key(&a[1]).into())))
+        .doc("Whether it has the key.", r#"Map("a" -> 1).contains("a")"#, "true")
+        .scala("$0.contains($1)")
+        .tags([Tag::LooksUp(LookUp::Contains), Tag::NeverFails]);
+    t.add("Map[K, V].keys|keySet: Set[K]", plain(|a, _| Ok(Value::set(entries(&a[0]).keys().cloned()))))
+        .doc("The keys, in the order in which they were added.", r#"Map("a" -> 1).keys"#, r#"Set("a")"#)
+        .scala("Rddsh.setOf[%K]($0.keys.toVector)");
+    t.add("Map[K, V].values: List[V]", plain(|a, _| Ok(Value::list(entries(&a[0]).values()))))
+        .doc("The values.", r#"Map("a" -> 1).values"#, "List(1)")
+        .scala("$0.values.toVector");
+    t.add("Map[K, V].size: Int", plain(|a, _| Ok(entries(&a[0]).len().into())))
+        .doc("How many entries it has.", r#"Map("a" -> 1).size"#, "1")
+        .scala("$0.size.toLong")
+        .tag(Tag::Size);
+    t.add("Map[K, V].mapValues(f: V => U): Map[K, U]", higher(map_values))
+        .doc("The same keys, with `f` of each value.", r#"Map("a" -> 1).mapValues(_ + 1)"#, r#"Map("a" -> 2)"#)
+        .scala("$0.view.mapValues($1).to(Rddsh.OrderedMap)");
+    t.add("Map[K, V].filter(f: ((K, V)) => Boolean): Map[K, V]", higher(filter))
+        .doc("The entries for which `f` holds.", r#"Map("a" -> 1, "b" -> 2).filter(_._2 > 1)"#, r#"Map("b" -> 2)"#)
+        .scala("$0.filter($1)")
+        .tag(Tag::Test);
     t.add(
         "Map[K, V].updated(key: K, value: V): Map[K, V]",
         plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), [(&a[1], &a[2])]))),
@@ -130,52 +67,34 @@ pub fn add(t: &mut Table) {
         r#"Map("a" -> 1).updated("a", 2)"#,
         r#"Map("a" -> 2)"#,
     )
-    .add(
+    .scala("$0.updated($1, $2)");
+    t.add(
         "Map[K, V].+(entry: (K, V)): Map[K, V]",
         plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), [(a[1].field(0), a[1].field(1))]))),
     )
-    .add(
+    .scala("$0 ++ Some($1)");
+    t.add(
         "Map[K, V].++(other: Map[K, V]): Map[K, V]",
         plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), entries(&a[1])))),
+    )
+    .scala("$0 ++ $1");
+    t.add("Map[K, V].++(other: List[(K, V)]): Map[K, V]", written("self ++ other.toMap"));
+    t.add("Map[K, V].--(keys: List[K]): Map[K, V]", plain(|a, _| Ok(without(&a[0], &a[1]))))
+        .doc("Without some keys, or without one.", r#"Map("a" -> 1, "b" -> 2) - "a""#, r#"Map("b" -> 2)"#)
+        .scala("$0.removedAll($1)");
+    t.add("Map[K, V].-|removed(key: K): Map[K, V]", written("self -- List(key)"));
+    t.add("Map[K, V].filterKeys(f: K => Boolean): Map[K, V]", written("self.filter(entry => f(entry._1))")).doc(
+        "The entries whose keys pass.",
+        r#"Map(1 -> "a", 2 -> "b").view.filterKeys(_ > 1)"#,
+        r#"Map(2 -> "b")"#,
     );
+    t.add("Map[K, V].view: Map[K, V]", written("self"));
     t.add(
         "Map[K, V].toList|toSeq|toArray|iterator: List[(K, V)]",
         plain(|a, _| Ok(Value::list(entries(&a[0]).iter().map(|(k, v)| Value::pair(k, v))))),
     )
-    .doc("The entries as pairs.", r#"Map("a" -> 1).toList"#, r#"List(("a", 1))"#);
-}
-
-fn presence(options: &Column) -> Option<Column> {
-    if let Column::Option(present, _) = options { Some(Column::Bool(present.clone())) } else { None }
-}
-
-fn as_lists(args: &[Column], _: usize) -> Option<Column> {
-    let Column::Option(present, values) = &args[0] else { return None };
-    Some(Column::lists(
-        present.iter().zip(0..).map(|(is, row)| [row, row + u32::from(*is)]).collect(),
-        (**values).clone(),
-    ))
-}
-
-fn is_empty(value: &Value) -> bool {
-    match value {
-        Value::Str(text) => text.is_empty(),
-        Value::List(items) => items.is_empty(),
-        Value::Map(map) => map.is_empty(),
-        other => other.is_none(),
-    }
-}
-
-fn get(args: &mut [Value], _: &Expr) -> std::result::Result<Value, String> {
-    if args[0].is_none() {
-        Err("get of None; use getOrElse, or check isDefined first".into())
-    } else {
-        Ok(std::mem::take(&mut args[0]))
-    }
-}
-
-fn holds(option: &Value, f: Apply) -> Result<bool> {
-    Ok(!option.is_none() && f(&mut [option.clone()])?.is_true())
+    .doc("The entries as pairs.", r#"Map("a" -> 1).toList"#, r#"List(("a", 1))"#)
+    .scala("$0.toVector");
 }
 
 pub(super) fn entries(map: &Value) -> &Map {
@@ -183,9 +102,9 @@ pub(super) fn entries(map: &Value) -> &Map {
     if let Value::Map(map) = map { map } else { &NONE }
 }
 
-fn look_up(args: &mut [Value], call: &Expr) -> std::result::Result<Value, String> {
+fn look_up(args: &mut [Value], call: &dyn Call) -> std::result::Result<Value, String> {
     let missing =
-        || format!("the map has no key {}; use get or getOrElse", text::to_source(&args[1], &call.args[1].ty, 60));
+        || format!("the map has no key {}; use get or getOrElse", text::to_source(&args[1], call.argument(1), 60));
     entries(&args[0]).get(&args[1]).cloned().ok_or_else(missing)
 }
 
@@ -195,6 +114,13 @@ pub(super) fn extended<'a>(mut map: Value, more: impl IntoIterator<Item = (&'a V
         Arc::make_mut(entries).extend(more.into_iter().map(|(key, value)| (key.clone(), value.clone())));
     }
     map
+}
+
+/// A set or a map without the keys in a list.
+pub(super) fn without(held: &Value, keys: &Value) -> Value {
+    let gone: foldhash::HashSet<&Value> = keys.items().iter().collect();
+    let kept = entries(held).iter().filter(|(key, _)| !gone.contains(key));
+    Value::Map(Arc::new(kept.map(|(key, value)| (key.clone(), value.clone())).collect()))
 }
 
 fn map_values(args: &mut [Value], f: Apply) -> Result<Value> {

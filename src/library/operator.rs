@@ -142,6 +142,7 @@ pub enum Fact {
     Partitioner,
     IsCheckpointed,
     DebugString,
+    Description,
     DefaultParallelism,
     HashPartitioner,
     RangePartitioner,

@@ -1,11 +1,11 @@
 //! Types as signatures write them, with variables, and how an argument's type binds those.
 //!
-//! A capital letter is a variable. `K` stands for a type that compares, and `R` for one that
-//! compares and is not optional.
+//! A capital letter is a variable. `K` stands for a type that can be a key, `R` for one that compares
+//! and is not optional, `I` for an Int or a Long, and `D` for a Decimal.
 
 use std::sync::Arc;
 
-use crate::data::{Type, Value};
+use crate::data::{Digits, Type, Value};
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -15,7 +15,11 @@ pub enum Shape {
     List(Box<Shape>),
     Map(Box<[Shape; 2]>),
     Set(Box<Shape>),
+    /// `T?`. An Option is converted to it.
     Option(Box<Shape>),
+    Maybe(Box<Shape>),
+    /// Any Decimal. A whole number is converted to one.
+    Decimal,
     Rdd(Box<Shape>),
     Broadcast(Box<Shape>),
     /// What `flatMap` takes: a list, or an option or map, which the checker turns into one.
@@ -52,21 +56,50 @@ pub struct Variables {
 
 impl Variables {
     pub fn get(&self, variable: char) -> Type {
-        self.types.iter().find(|bound| bound.0 == variable).map_or(Type::Nothing, |bound| bound.1.clone())
+        match self.types.iter().find(|bound| bound.0 == variable).map_or(Type::Nothing, |bound| bound.1.clone()) {
+            Type::Nothing if variable == 'I' => Type::Int,
+            bound => bound,
+        }
     }
 
     pub fn fix(&mut self) {
         self.fixed = self.types.len();
     }
 
+    /// As [`Variables::bind`]. A method that is only for a Char, a Long or nanoseconds converts no other value.
+    pub fn bind_receiver(&mut self, shape: &Shape, ty: &Type) -> bool {
+        match shape {
+            Shape::Exact(only @ (Type::Long | Type::NanoTimestamp)) => ty.required() == only,
+            Shape::Option(_) => matches!(ty, Type::Option(_) | Type::Nothing) && self.bind(shape, ty),
+            _ => self.bind(shape, ty),
+        }
+    }
+
+    /// As [`Variables::bind`], for what a lambda gives. That may be a state that it was given itself.
+    pub fn bind_result(&mut self, shape: &Shape, ty: &Type) -> bool {
+        let before = self.clone();
+        let fits = self.bind(shape, ty);
+        for ((_, now), (_, was)) in self.types.iter_mut().zip(&before.types).skip(self.fixed) {
+            *now = was.after_steps(now).unwrap_or_else(|| now.clone());
+        }
+        fits
+    }
+
     /// Widens the variables of `shape` so that `ty` fits it, or says that it cannot.
     pub fn bind(&mut self, shape: &Shape, ty: &Type) -> bool {
         match (shape, ty.required()) {
             (Shape::Any, _) => true,
-            (Shape::Variable(variable), _) => self.widen(*variable, if *variable == 'R' { ty.required() } else { ty }),
+            (Shape::Variable('I'), held) => (held.is_whole() || *held == Type::Nothing) && self.widen('I', held),
+            (Shape::Variable('D'), Type::Nothing) => true,
+            (Shape::Variable('D'), held) => held.digits().is_some_and(|it| self.widen('D', &Type::Decimal(it))),
+            (Shape::Variable('R'), _) => self.widen('R', ty.present()),
+            (Shape::Variable(variable), _) => self.widen(*variable, ty),
+            (Shape::Decimal, held) if held.digits().is_some() => true,
             (Shape::Exact(Type::Char), held) => *held == Type::Char,
             (Shape::Exact(wanted), _) => ty.fits(wanted),
-            (Shape::Option(inner), held) if ty.is_optional() => self.bind(inner, held),
+            (Shape::Option(inner), _) if ty.is_optional() => self.bind(inner, ty.present()),
+            (Shape::Maybe(inner), _) if let Type::Maybe(held) = ty => self.bind(inner, held),
+            (Shape::Maybe(_), _) => *ty == Type::Nothing,
             (Shape::Row, Type::Record(..)) => true,
             (Shape::Group(inner), Type::Group(_, rows)) | (Shape::Window(inner), Type::Window(_, rows)) => {
                 self.bind(inner, rows)
@@ -98,6 +131,7 @@ impl Variables {
         };
         let bound = &mut self.types[at].1;
         if at < self.fixed && *bound != Type::Nothing {
+            *bound = bound.with_room_for(ty);
             return ty.fits(bound);
         }
         bound.join(ty).map(|joined| *bound = joined).is_some()
@@ -105,12 +139,16 @@ impl Variables {
 
     /// The type that `shape` stands for. `given` settles the shapes that allow several.
     pub fn resolve(&self, shape: &Shape, given: &Type) -> Type {
-        let resolve = |inner: &Shape| self.resolve(inner, &Type::Nothing);
+        let resolve = |inner: &Shape| {
+            self.resolve(inner, if let Shape::Decimal = inner { given.required().element() } else { &Type::Nothing })
+        };
         match shape {
             Shape::Exact(ty) => ty.clone(),
             Shape::Variable(variable) => self.get(*variable),
             Shape::Tuple(shapes) => Type::Tuple(shapes.iter().map(resolve).collect()),
             Shape::Option(inner) => resolve(inner).optional(),
+            Shape::Maybe(inner) => resolve(inner).option(),
+            Shape::Decimal => Type::Decimal(given.digits().unwrap_or(Digits::OF_INTS)),
             Shape::List(inner) | Shape::Many(inner) => resolve(inner).list(),
             Shape::Map(inner) => Type::Map(Arc::new(resolve(&inner[0])), Arc::new(resolve(&inner[1]))),
             Shape::Set(inner) => resolve(inner).set(),
@@ -133,6 +171,8 @@ impl Variables {
             Shape::Map(inner) => format!("Map[{}]", list(&inner[..])),
             Shape::Set(inner) => format!("Set[{}]", self.describe(inner)),
             Shape::Option(inner) => format!("{}?", self.describe(inner)),
+            Shape::Maybe(inner) => format!("Option[{}]", self.describe(inner)),
+            Shape::Decimal => "Decimal".into(),
             Shape::Rdd(inner) => format!("RDD[{}]", self.describe(inner)),
             Shape::Broadcast(inner) => format!("Broadcast[{}]", self.describe(inner)),
             Shape::Many(_) => "a list or an option".into(),
@@ -250,6 +290,8 @@ impl Cursor {
             "RDD" => Shape::Rdd(Box::new(next())),
             "Broadcast" => Shape::Broadcast(Box::new(next())),
             "Many" => Shape::Many(Box::new(next())),
+            "Option" => Shape::Maybe(Box::new(next())),
+            "Decimal" => Shape::Decimal,
             "Split" => Shape::Split,
             "Row" => Shape::Row,
             "Group" => Shape::Group(Box::new(next())),
@@ -257,14 +299,14 @@ impl Cursor {
             "Reject" => Shape::Exact(Type::reject()),
             // The checker works out a record's type, from a file or from what else it knows.
             "Any" | "Record" => Shape::Any,
-            "Stats" => {
-                let measures = ["mean", "stdev", "max", "min", "sum", "variance"].map(|name| (name, Type::Double));
-                Shape::Exact(Type::record([("count", Type::Int)].into_iter().chain(measures)))
-            }
+            "Stats" => Shape::Exact(Type::stats()),
             _ if name.len() == 1 => Shape::Variable(char::from(name.as_bytes()[0])),
             _ => Shape::Exact(match name {
                 "Int" => Type::Int,
+                "Long" => Type::Long,
+                "Float" => Type::Float,
                 "Double" => Type::Double,
+                "NanoTimestamp" => Type::NanoTimestamp,
                 "Boolean" => Type::Bool,
                 "String" => Type::Str,
                 "Char" => Type::Char,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::data::{Column, Extent, compare, equal_rows, lay_out, sort_prefixes};
+use crate::data::{Column, Decimal, Extent, compare, equal_rows, lay_out, sort_prefixes};
 use crate::library::MAX_BATCH_ITEMS;
 use crate::library::lift::Returned;
 
@@ -72,6 +72,11 @@ pub fn sum(args: &[Column], _: usize) -> Option<Column> {
         Column::Double(items) => Some(Column::Double(Arc::new(
             ranges(extents).map(|range| items[range].iter().fold(0.0, |sum, x| sum + x)).collect(),
         ))),
+        // An empty list's sum has the scale of its type, which only the body knows.
+        Column::Decimal(items) if extents.iter().all(|[start, end]| start < end) => {
+            let sums = ranges(extents).map(|range| range.map(|at| items.get(at)).try_fold(0.into(), Decimal::plus));
+            Some(Column::Decimal(sums.collect::<Option<_>>()?))
+        }
         _ => None,
     }
 }
@@ -165,7 +170,7 @@ pub fn sliding(args: &[Column], len: usize) -> Option<Column> {
     for ((range, size), step) in ranges(extents).zip(args[1].as_ints()).zip(args[2].as_ints()) {
         let [size, step] = [size, step].map(|n| usize::try_from(*n).ok().filter(|n| *n > 0));
         let (size, before) = (size?, windows.len());
-        let starts = super::window_starts(range.len(), size, step?).map(|start| range.start + start);
+        let starts = super::arranging::window_starts(range.len(), size, step?).map(|start| range.start + start);
         windows.extend(starts.map(|start| [start as u32, range.end.min(start.saturating_add(size)) as u32]));
         counts.push(windows.len() - before);
     }

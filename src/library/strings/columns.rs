@@ -125,7 +125,7 @@ pub fn captures(args: &[Column], len: usize) -> Option<Column> {
     for text in strings.iter() {
         let (first, found) = (views.len(), regex.search(text, &mut groups).ok()?);
         if found {
-            views.extend(super::captured(text, regex, &groups).map(|piece| strings.view_of(piece)));
+            views.extend(super::regexes::captured(text, regex, &groups).map(|piece| strings.view_of(piece)));
         }
         present.push(found);
         extents.push([first as u32, views.len() as u32]);
@@ -147,7 +147,7 @@ pub fn to_int(args: &[Column], len: usize) -> Option<Column> {
 
 pub fn to_double(args: &[Column], len: usize) -> Option<Column> {
     let quick = |wide, len| digits::signed_double(wide, len, b'.');
-    Some(Column::Double(Arc::new(parse_all(<&str>::reader(&args[0], len)?, quick, super::parse_double)?)))
+    Some(Column::Double(Arc::new(parse_all(<&str>::reader(&args[0], len)?, quick, super::parsing::parse_fraction)?)))
 }
 
 /// `quick` reads a short string straight from its view.

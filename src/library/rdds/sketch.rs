@@ -3,7 +3,8 @@
 use std::hash::BuildHasher;
 
 use crate::data::Value;
-use crate::library::{INTERNAL, Table, plain};
+use crate::library::table::plain;
+use crate::library::{INTERNAL, Table};
 
 const HASH_BITS: u32 = 62;
 
@@ -15,9 +16,12 @@ pub fn add(t: &mut Table) {
             let hash = foldhash::quality::FixedState::default().hash_one(&a[0]);
             Ok(Value::list([(hash >> (u64::BITS - HASH_BITS)) as i64]))
         }),
-    );
-    t.add("sketch union(first: List[Int], second: List[Int], deviation: Double): List[Int]", plain(|a, _| union(a)));
-    t.add("sketch count(sketch: List[Int], deviation: Double): Int", plain(|a, _| count(a[0].items(), &a[1])));
+    )
+    .scala("Rddsh.sketchOf($0)");
+    t.add("sketch union(first: List[Int], second: List[Int], deviation: Double): List[Int]", plain(|a, _| union(a)))
+        .scala("Rddsh.sketchUnion($*)");
+    t.add("sketch count(sketch: List[Int], deviation: Double): Long", plain(|a, _| count(a[0].items(), &a[1])))
+        .scala("Rddsh.sketchCount($*)");
 }
 
 /// How many hashes give this relative standard deviation.
