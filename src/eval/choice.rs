@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::tree::{Expr, Op};
-use crate::data::{Column, Type};
-use crate::library::{Arithmetic, MAX_BATCH_ITEMS, Outcomes};
+use crate::data::{Column, Decimals, Type};
+use crate::library::MAX_BATCH_ITEMS;
 
 /// Whether it is a few operations on plain values, with no effects.
 pub fn is_cheap(expr: &Expr) -> bool {
@@ -14,17 +14,14 @@ pub fn is_cheap(expr: &Expr) -> bool {
                 !expr.ty.contains(&|ty| matches!(ty, Type::List(_) | Type::Map(..) | Type::Set(_)))
             }
             Op::Local(..) | Op::Field(_) | Op::Tuple | Op::If => true,
-            Op::Call(signature) => expr.args.first().is_some_and(|first| {
-                let compares = Outcomes::of(signature.name).is_some() && first.ty.required().parts().is_empty();
-                compares || Arithmetic::of(signature, &first.ty).is_some()
-            }),
+            Op::Call(signature) => signature.operation().is_some() && expr.args[0].ty.required().parts().is_empty(),
             _ => false,
         };
         *budget = budget.saturating_sub(1);
         is_plain && *budget > 0 && expr.args.iter().all(|arg| fits(arg, budget))
     }
     let is_numbers = !expr.ty.contains(&|ty| {
-        matches!(ty, Type::Str | Type::Char | Type::List(_) | Type::Map(..) | Type::Set(_) | Type::Option(_))
+        matches!(ty, Type::Str | Type::Char | Type::List(_) | Type::Map(..) | Type::Set(_)) || ty.is_optional()
     });
     is_numbers && fits(expr, &mut 40)
 }
@@ -39,6 +36,10 @@ pub fn blend(flags: &[bool], then: &Column, otherwise: &Column) -> Option<Column
         (Column::Bool(a), Column::Bool(b)) => Column::Bool(pick(flags, a, b)),
         (Column::Int(a), Column::Int(b)) => Column::Int(pick(flags, a, b)),
         (Column::Double(a), Column::Double(b)) => Column::Double(pick(flags, a, b)),
+        (Column::Decimal(a @ Decimals::Narrow { scale, .. }), Column::Decimal(b)) => {
+            let [a, b] = a.as_comparable(b)?;
+            Column::Decimal(Decimals::Narrow { unscaled: pick(flags, a, b), scale: *scale })
+        }
         (Column::Struct(len, a), Column::Struct(_, b)) => {
             Column::Struct(*len, a.iter().zip(b).map(|(a, b)| blend(flags, a, b)).collect::<Option<_>>()?)
         }

@@ -10,7 +10,7 @@ use super::lookups::table_of;
 use super::tree::{ConstantTable, Expr, Op, Slot};
 use super::{Function, Host, Pure, Rows, need};
 use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, NO_KEY, Need, Type, Value, all_present, lay_out, positions};
-use crate::library::{MAX_BATCH_ITEMS, Signature, Sweep};
+use crate::library::{LookUp, MAX_BATCH_ITEMS, Signature, Sweep};
 
 /// Values this small count only by their number: they take far less once they are in a column.
 const SMALL_VALUE_BYTES: usize = 64;
@@ -60,10 +60,14 @@ impl Frame<'_> {
             {
                 self.eval(&args[0])
             }
-            Op::Convert { .. } if args[0].ty.required() == &expr.ty => match self.eval(&args[0])? {
-                Column::Option(present, values) if all_present(&present) => Some(*values),
-                _ => None,
-            },
+            Op::Convert { .. }
+                if args[0].ty.is_optional() && *args[0].ty.element() == expr.ty && !expr.ty.is_optional() =>
+            {
+                match self.eval(&args[0])? {
+                    Column::Option(present, values) if all_present(&present) => Some(*values),
+                    _ => None,
+                }
+            }
             Op::Convert { .. } if expr.ty != Type::Regex => self.eval(&args[0])?.convert(&expr.ty),
             Op::Call(_) if expr.is_an_addition() => self.add_to_accumulator(&args[0], &args[1]),
             Op::Call(signature) => match table_of(signature, expr) {
@@ -119,12 +123,12 @@ impl Frame<'_> {
     fn look_up(&mut self, signature: &Signature, call: &Expr, table: &ConstantTable) -> Option<Column> {
         let places = table.keys.places(&self.eval(&call.args[1])?);
         let found: Vec<bool> = places.iter().map(|place| *place != NO_KEY).collect();
-        if signature.name == "contains" {
+        if signature.look_up() == Some(LookUp::Contains) {
             return Some(Column::Bool(Arc::new(found)));
         }
         let values = table.values_at(places);
-        match (signature.name, call.args.get(2)) {
-            ("get", _) => Some(Column::optional(Arc::new(found), values)),
+        match (signature.look_up(), call.args.get(2)) {
+            (Some(LookUp::Get), _) => Some(Column::Option(Arc::new(found), Box::new(values))),
             _ if all_present(&found) => Some(values),
             (_, Some(default)) => {
                 let (yes, no) = (positions(&found, true), positions(&found, false));
@@ -136,7 +140,7 @@ impl Frame<'_> {
     }
 
     fn call(&mut self, signature: &Signature, call: &Expr) -> Option<Column> {
-        match (signature.sweep, signature.kernel, &call.args[..]) {
+        match (signature.sweep(), signature.kernel, &call.args[..]) {
             (Some(sweep), _, [holder, lambda]) => {
                 let holder = self.eval(holder)?;
                 self.sweep(sweep, holder, lambda, &call.ty)
@@ -208,6 +212,9 @@ impl Frame<'_> {
             let defaults = self.narrowed(lambda, &absent).eval(&lambda.args[0])?;
             return interleave([(values, holder.owners()), (defaults, absent)]);
         }
+        if let Sweep::DecidedBy(decisive) = sweep {
+            return self.three_valued(&holder, lambda, decisive);
+        }
         if holder.item_count() > MAX_BATCH_ITEMS && self.len > 1 {
             return None;
         }
@@ -234,7 +241,9 @@ impl Frame<'_> {
             (Sweep::Map, Column::Option(present, _), _) => {
                 let absent = positions(present, false);
                 let blanks = Column::from_values(&lambda.args[0].ty, absent.iter().map(|_| &Value::None));
-                Column::optional(present.clone(), interleave([(results, owners), (blanks, absent)])?)
+                let (present, values) = (present.clone(), interleave([(results, owners), (blanks, absent)])?);
+                let nests = *ty.element() == lambda.args[0].ty;
+                if nests { Column::Option(present, Box::new(values)) } else { Column::optional(present, values) }
             }
             (Sweep::Filter, ..) => lists(passed(true), items.filter(results.as_bools())),
             (Sweep::Map, Column::List(extents, _), _) => lists(
@@ -248,6 +257,22 @@ impl Frame<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// `&&` or `||` on Booleans that may be None. The second side sees only the rows that the first left open.
+    fn three_valued(&self, first: &Column, second: &Expr, decisive: bool) -> Option<Column> {
+        let Column::Option(known, flags) = first else { return None };
+        let (mut known, mut flags) = (known.to_vec(), flags.as_bools().to_vec());
+        let is_decided: Vec<bool> = known.iter().zip(&flags).map(|(known, flag)| known & (*flag == decisive)).collect();
+        let open = positions(&is_decided, false);
+        let Column::Option(also_known, others) = self.narrowed(second, &open).eval(&second.args[0])? else {
+            return None;
+        };
+        for (row, (is_known, other)) in open.iter().zip(also_known.iter().zip(others.as_bools())) {
+            known[*row as usize] = is_known & (known[*row as usize] | (*other == decisive));
+            flags[*row as usize] = *other;
+        }
+        Some(Column::Option(Arc::new(known), Box::new(Column::bools(flags))))
     }
 
     /// The lambda's result for each item. `owners` says which of this frame's rows each belongs to.

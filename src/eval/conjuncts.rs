@@ -3,15 +3,18 @@
 use std::cmp::Ordering;
 
 use super::Function;
-use super::tree::{Expr, Op};
+use super::tree::{Expr, Op, Slot};
 use crate::data::{Need, Type, Value};
-use crate::library::Outcomes;
+use crate::library::{Operation, Outcomes, Tag};
+
+/// A variable, and the fields that lead into it.
+type Place = (Slot, Vec<usize>);
 
 /// It is tried only on the rows that passed the tests before it.
 pub struct Test {
     pub function: Function,
     pub need: Need,
-    /// It cannot fail, unless a field that it reads is None.
+    /// It cannot fail. Where a field that it reads is None, it is false.
     pub is_total: bool,
     pub comparison: Option<Comparison>,
 }
@@ -20,6 +23,8 @@ pub struct Test {
 pub struct Comparison {
     pub field: usize,
     value: Value,
+    /// What the field is converted to for the comparison.
+    ty: Type,
     outcomes: Outcomes,
     is_constant_first: bool,
 }
@@ -37,7 +42,9 @@ impl Test {
     fn new(filter: &Function, body: &Expr) -> Test {
         let function = Function { parameters: filter.parameters.clone(), body: body.clone(), ..*filter };
         let need = function.needs(&Need::All);
-        Test { function, need, is_total: !body.any(&may_fail), comparison: Comparison::of(body) }
+        let (present, test) = behind_guard(body);
+        let is_total = !test.any(&|part| may_fail(part, &present));
+        Test { function, need, is_total, comparison: Comparison::of(test) }
     }
 
     /// The field that it reads, if it reads just one.
@@ -53,7 +60,7 @@ fn conjuncts(body: &Expr) -> Vec<&Expr> {
     let (mut found, mut pending) = (Vec::new(), vec![body]);
     while let Some(expr) = pending.pop() {
         match (&expr.op, &expr.args[..]) {
-            (Op::If, [first, second, no]) if no.as_constant() == Some(&Value::Bool(false)) => {
+            (Op::If, [first, second, _]) if is_conjunction(expr) && fields_asked_for(first).is_none() => {
                 pending.extend([second, first]);
             }
             _ => found.push(expr),
@@ -62,14 +69,33 @@ fn conjuncts(body: &Expr) -> Vec<&Expr> {
     found
 }
 
-fn may_fail(expr: &Expr) -> bool {
+fn is_conjunction(expr: &Expr) -> bool {
+    matches!(expr.op, Op::If) && expr.args[2].as_constant() == Some(&Value::Bool(false))
+}
+
+/// If it only asks whether some variables or their fields are there: those.
+fn fields_asked_for(expr: &Expr) -> Option<Vec<Place>> {
+    if is_conjunction(expr) {
+        return Some([fields_asked_for(&expr.args[0])?, fields_asked_for(&expr.args[1])?].concat());
+    }
+    expr.calls(Tag::IsDefined).then(|| expr.args[0].place().map(|place| vec![place]))?
+}
+
+/// A test of fields that may be None first asks whether they are there. Gives those, and the test itself.
+fn behind_guard(test: &Expr) -> (Vec<Place>, &Expr) {
+    match is_conjunction(test).then(|| fields_asked_for(&test.args[0])).flatten() {
+        Some(present) => (present, &test.args[1]),
+        None => (Vec::new(), test),
+    }
+}
+
+fn may_fail(expr: &Expr, present: &[Place]) -> bool {
     match &expr.op {
         Op::Const(_) | Op::Local(..) | Op::Field(_) | Op::If => false,
-        Op::Convert { .. } => field_of_row(expr).is_none() || expr.ty == Type::Regex,
-        Op::Call(signature) => {
-            let never_fails = ["!", "contains", "startsWith", "endsWith", "isDefined", "isEmpty", "nonEmpty"];
-            Outcomes::of(signature.name).is_none() && !never_fails.contains(&signature.name)
-        }
+        Op::Convert { .. } if expr.ty == Type::Regex || field_of_row(expr).is_none() => true,
+        Op::Convert { .. } if expr.ty.is_collection() && expr.args[0].ty.present() != expr.ty.present() => true,
+        Op::Convert { .. } => expr.unwraps() && expr.args[0].place().is_none_or(|place| !present.contains(&place)),
+        Op::Call(signature) => !signature.has(Tag::NeverFails),
         _ => true,
     }
 }
@@ -98,11 +124,14 @@ impl Comparison {
     fn of(expr: &Expr) -> Option<Comparison> {
         let (Op::Call(signature), [left, right]) = (&expr.op, &expr.args[..]) else { return None };
         // Bounds say nothing of NaN, for which only `!=` holds.
-        let outcomes = Outcomes::of(signature.name).filter(|outcomes| !outcomes.holds(None))?;
+        let Some(Operation::Compare(outcomes)) = signature.operation() else { return None };
+        if outcomes.holds(None) {
+            return None;
+        }
         let is_constant_first = left.as_constant().is_some();
         let (field, constant) = if is_constant_first { (right, left) } else { (left, right) };
-        let value = constant.as_constant()?.clone();
-        Some(Comparison { field: field_of_row(field)?, value, outcomes, is_constant_first })
+        let value = constant.as_constant().filter(|value| !value.is_none())?.clone();
+        Some(Comparison { field: field_of_row(field)?, value, ty: field.ty.clone(), outcomes, is_constant_first })
     }
 
     /// Whether it may hold for a value from `least` to `most`.
@@ -115,9 +144,11 @@ impl Comparison {
     }
 
     fn order(&self, bound: &Value) -> Option<Ordering> {
-        match (bound, &self.value) {
-            (Value::Int(_), Value::Int(_)) | (Value::Str(_), Value::Str(_)) => Some(bound.cmp(&self.value)),
-            (Value::Int(_) | Value::Double(_), Value::Double(x)) => bound.double().partial_cmp(x),
+        match (&bound.convert(&self.ty)?, &self.value) {
+            (Value::Double(bound), Value::Double(x)) => bound.partial_cmp(x),
+            (bound @ Value::Int(_), Value::Int(_))
+            | (bound @ Value::Decimal(_), Value::Decimal(_))
+            | (bound @ Value::Str(_), Value::Str(_)) => Some(bound.cmp(&self.value)),
             _ => None,
         }
     }

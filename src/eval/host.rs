@@ -6,26 +6,7 @@ use std::time::Duration;
 use super::Function;
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::jvm::Draw;
-use crate::library::{Operator, Signature};
-
-/// What a function does besides giving a value.
-pub enum Effect {
-    /// With its line end, if it has one.
-    Print(String),
-    /// Adds to the accumulator with this id.
-    Add(usize, i64),
-    AddFraction(usize, f64),
-    Random,
-    /// Makes a `Random`, with a seed or without.
-    NewGenerator(Option<i64>),
-    Draw(Value, Draw),
-    /// The number of the task's partition.
-    Partition,
-    /// A clock's reading, which must not be worked out ahead of time.
-    Reading(Value),
-    Sleep(Duration),
-}
+use crate::library::{Effect, Operator, Signature};
 
 /// Whoever runs an expression: the driver, or a task.
 pub trait Host {

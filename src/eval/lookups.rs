@@ -8,14 +8,9 @@ use crate::library::Signature;
 pub fn table_of<'e>(signature: &Signature, call: &'e Expr) -> Option<&'e ConstantTable> {
     let holder = call.args.first()?;
     let Op::Const(constant) = &holder.op else { return None };
-    let looks_up = match &holder.ty {
-        Type::Map(..) => matches!(signature.name, "contains" | "apply" | "get" | "getOrElse"),
-        Type::Set(_) => signature.name == "contains",
-        // Doubles in a list are not equal just when they are the same key.
-        Type::List(item) => signature.name == "contains" && !item.contains(&|ty| *ty == Type::Double),
-        _ => false,
-    };
-    if !looks_up || *holder.ty.parts()[0] != call.args[1].ty {
+    // A table of keys tells -0.0 from 0.0, which a collection does not.
+    let has_fractions = |ty: &Type| ty.contains(&|ty| matches!(ty.plain(), Type::Float | Type::Double));
+    if signature.look_up().is_none() || has_fractions(&call.args[1].ty) || *holder.ty.parts()[0] != call.args[1].ty {
         return None;
     }
     constant.table.get_or_init(|| ConstantTable::new(&constant.value, &holder.ty)).as_ref()

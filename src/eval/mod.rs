@@ -15,11 +15,12 @@ pub mod need;
 mod rows;
 mod tree;
 
+pub use crate::library::Effect;
 pub use conjuncts::{Test, tests_of_fields_from};
 pub use fold::{Fold, Start, States};
 pub use function::Function;
 pub use generators::Generators;
-pub use host::{Argument, Effect, Host, OperatorCall, Pure, sleep};
+pub use host::{Argument, Host, OperatorCall, Pure, sleep};
 pub use rows::{NONE_HELP, Rows};
 pub use tree::{Expr, Op, Slot};
 

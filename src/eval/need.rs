@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::tree::{Expr, Op, Slot};
 use crate::data::{Need, Type};
+use crate::library::{Signature, Tag};
 
 type Slots = BTreeMap<Slot, Need>;
 
@@ -34,10 +35,10 @@ fn collect(expr: &Expr, need: Need, slots: &mut Slots) {
             }
         }
         Op::Lambda(_) => drop(collect_lambda(expr, slots)),
-        Op::Convert { .. } if expr.args[0].ty.required() == &expr.ty && expr.ty != Type::Regex => {
+        Op::Convert { .. } if expr.args[0].ty.present() == expr.ty.present() && expr.ty != Type::Regex => {
             collect(&expr.args[0], need.and(Need::outline()), slots);
         }
-        Op::Call(signature) => collect_call(signature.name, &expr.args, need, slots),
+        Op::Call(signature) => collect_call(signature, &expr.args, need, slots),
         _ => expr.args.iter().for_each(|arg| collect(arg, Need::All, slots)),
     }
 }
@@ -50,29 +51,7 @@ fn collect_lambda(lambda: &Expr, slots: &mut Slots) -> Need {
     needs.pop().unwrap_or_default()
 }
 
-/// How a function treats the items of its receiver, which is a list or an option.
-enum Items {
-    /// It counts them, or shows them to its lambda.
-    Visits,
-    /// Some of them also are, or are in, its result.
-    HandsOn,
-}
-
-fn treatment(name: &str, receiver: &Type) -> Option<Items> {
-    Some(match (receiver, name) {
-        (Type::List(_), "size" | "isEmpty" | "nonEmpty") | (Type::Option(_), "isDefined") => Items::Visits,
-        (Type::List(_), "toList" | "head" | "last" | "tail" | "apply" | "reverse" | "slice") => Items::HandsOn,
-        (Type::List(_), "take" | "drop" | "takeRight" | "dropRight") => Items::HandsOn,
-        (Type::Option(_), "get" | "as list") => Items::HandsOn,
-        (Type::List(_) | Type::Option(_), "map" | "exists") => Items::Visits,
-        (Type::List(_), "flatMap" | "count" | "forall" | "foreach" | "foldLeft") => Items::Visits,
-        (Type::List(_) | Type::Option(_), "filter") => Items::HandsOn,
-        (Type::List(_), "filterNot" | "sortBy" | "minBy" | "maxBy" | "find") => Items::HandsOn,
-        _ => return None,
-    })
-}
-
-fn collect_call(name: &str, args: &[Expr], need: Need, slots: &mut Slots) {
+fn collect_call(function: &Signature, args: &[Expr], need: Need, slots: &mut Slots) {
     let Some((receiver, others)) = args.split_first() else { return };
     let mut visited = Need::outline();
     for arg in others {
@@ -82,12 +61,12 @@ fn collect_call(name: &str, args: &[Expr], need: Need, slots: &mut Slots) {
             collect(arg, Need::All, slots);
         }
     }
-    let of_receiver = match treatment(name, &receiver.ty) {
-        Some(Items::Visits) => visited,
-        Some(Items::HandsOn) => visited.and(need),
-        None if name == "identity" => need,
-        None if name == "swap" => Need::pair(need.of_field(1).clone(), need.of_field(0).clone()),
-        None => Need::All,
-    };
-    collect(receiver, of_receiver, slots);
+    let of_receiver = function.tags.iter().find_map(|tag| match tag {
+        Tag::VisitsItems => Some(visited.clone()),
+        Tag::HandsOnItems => Some(visited.clone().and(need.clone())),
+        Tag::Identity => Some(need.clone()),
+        Tag::Swaps => Some(Need::pair(need.of_field(1).clone(), need.of_field(0).clone())),
+        _ => None,
+    });
+    collect(receiver, of_receiver.unwrap_or(Need::All), slots);
 }

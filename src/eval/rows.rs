@@ -7,7 +7,7 @@ use super::{Argument, Function, Host, OperatorCall};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::regexes::Pattern;
-use crate::library::{Body, Signature};
+use crate::library::{Body, Signature, Tag};
 
 /// The cures for a None where a value is needed, on either engine.
 pub const NONE_HELP: &str =
@@ -75,6 +75,7 @@ impl<'h> Rows<'h> {
                 }
                 self.eval_lazily(&args[slots.len()])?
             }
+            Op::Convert { changes_values: false } if expr.ty != Type::Regex => self.eval_lazily(&args[0])?,
             Op::Convert { changes_values } => convert(self.eval(&args[0])?, *changes_values, expr)?,
             Op::Call(signature) => self.call(signature, expr)?,
             Op::Variable(_) => self.eval_lazily(&args[0])?,
@@ -112,7 +113,7 @@ impl<'h> Rows<'h> {
             let args = call.args.iter().enumerate().map(|(at, arg)| {
                 Ok(match arg.op {
                     Op::Lambda(_) => Argument::Function(Function::close(arg, &self.frame)),
-                    _ if at == 0 && signature.takes_range => {
+                    _ if at == 0 && signature.has(Tag::TakesRange) => {
                         Argument::Value(self.eval_lazily(arg)?, arg.ty.clone(), arg.span)
                     }
                     _ => Argument::Value(self.eval(arg)?, arg.ty.clone(), arg.span),
@@ -130,7 +131,8 @@ impl<'h> Rows<'h> {
         }
         let base = self.stack.len();
         for (at, arg) in call.args.iter().enumerate() {
-            let value = if at == 0 && signature.takes_range { self.eval_lazily(arg)? } else { self.eval(arg)? };
+            let value =
+                if at == 0 && signature.has(Tag::TakesRange) { self.eval_lazily(arg)? } else { self.eval(arg)? };
             self.stack.push(value);
         }
         let mut stack = std::mem::take(&mut self.stack);

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::data::{Column, Lookup, Type, Value};
+use crate::data::{Column, Decimal, Lookup, Type, Value};
 use crate::diagnostic::Span;
-use crate::library::{Body, Signature};
+use crate::library::{Body, Call, Signature, Tag};
 
 /// Where a parameter or a block's name is kept while an expression runs.
 pub type Slot = usize;
@@ -50,6 +50,8 @@ pub enum Use {
 
 pub struct Constant {
     pub value: Value,
+    /// For a number that is written out: its exact value, which it has beside a Decimal.
+    pub written: Option<Decimal>,
     column: OnceLock<Column>,
     pub(super) table: OnceLock<Option<ConstantTable>>,
 }
@@ -74,12 +76,12 @@ impl Expr {
     }
 
     pub fn constant(value: Value, ty: Type, span: Span) -> Expr {
-        Expr::new(
-            Op::Const(Arc::new(Constant { value, column: OnceLock::new(), table: OnceLock::new() })),
-            Vec::new(),
-            ty,
-            span,
-        )
+        Expr::literal(value, None, ty, span)
+    }
+
+    pub fn literal(value: Value, written: Option<Decimal>, ty: Type, span: Span) -> Expr {
+        let constant = Constant { value, written, column: OnceLock::new(), table: OnceLock::new() };
+        Expr::new(Op::Const(Arc::new(constant)), Vec::new(), ty, span)
     }
 
     pub fn local(slot: Slot, ty: Type, span: Span) -> Expr {
@@ -96,8 +98,12 @@ impl Expr {
         Expr::new(Op::Block(slots), args, ty, span)
     }
 
-    /// Field `index` of this tuple or record. A field of an optional one is optional.
-    pub fn field(self, index: usize, span: Span) -> Expr {
+    /// Field `index` of this tuple or record. A field of an optional one is a cell.
+    pub fn field(mut self, index: usize, span: Span) -> Expr {
+        if self.ty.is_optional() && self.ty.element().is_optional() {
+            let flat = self.ty.cell();
+            self = self.converted(&flat);
+        }
         let field = self.ty.required().fields().get(index).cloned().unwrap_or(Type::Nothing);
         let ty = if self.ty.is_optional() { field.optional() } else { field };
         Expr::new(Op::Field(index), vec![self], ty, span)
@@ -117,6 +123,21 @@ impl Expr {
         if let Op::Const(constant) = &self.op { Some(&constant.value) } else { None }
     }
 
+    /// Whether it is a call of a function with this tag.
+    pub fn calls(&self, tag: Tag) -> bool {
+        matches!(self.op, Op::Call(function) if function.has(tag))
+    }
+
+    /// Whether it turns a cell or an Option into its value, which fails for None.
+    pub fn unwraps(&self) -> bool {
+        matches!(self.op, Op::Convert { .. }) && self.args[0].ty.is_optional() && !self.ty.is_optional()
+    }
+
+    /// What it converts, if it does, and else itself.
+    pub fn unconverted(&self) -> &Expr {
+        if let Op::Convert { .. } = self.op { self.args[0].unconverted() } else { self }
+    }
+
     pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         test(self) || self.args.iter().any(|arg| arg.any(test))
     }
@@ -128,8 +149,7 @@ impl Expr {
 
     /// Whether it is a call that adds to an accumulator.
     pub fn is_an_addition(&self) -> bool {
-        matches!(&self.op, Op::Call(f) if f.name == "add" && matches!(f.body, Body::Effect(_)))
-            && self.args[0].ty == Type::Accumulator
+        self.calls(Tag::AddsToCounter)
     }
 
     /// Whether its only effects are additions to accumulators, each made at most once.
@@ -166,7 +186,7 @@ impl Expr {
         match &self.op {
             Op::Local(slot, _) => known.iter().find(|entry| entry.0 == *slot).map(|entry| entry.1.clone()),
             Op::Field(index) => self.args[0].path_among(known).map(|path| [path, vec![*index]].concat()),
-            Op::Call(function) if function.name == "identity" => self.args[0].path_among(known),
+            Op::Call(function) if function.has(Tag::Identity) => self.args[0].path_among(known),
             Op::Block(slots) => {
                 for (slot, value) in slots.iter().zip(&self.args) {
                     let path = value.path_among(known)?;
@@ -189,5 +209,23 @@ impl Expr {
             }
             _ => None,
         }
+    }
+}
+
+impl Call for Expr {
+    fn argument(&self, at: usize) -> &Type {
+        &self.args[at].ty
+    }
+
+    fn given(&self, at: usize) -> &Type {
+        &self.args[at].unconverted().ty
+    }
+
+    fn constant(&self, at: usize) -> Option<&Value> {
+        self.args[at].unconverted().as_constant()
+    }
+
+    fn result(&self) -> &Type {
+        &self.ty
     }
 }

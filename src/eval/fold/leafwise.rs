@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::arithmetic::{Arithmetic, from_words, on_decimals, to_words};
 use crate::data::simd::prefetch;
-use crate::library::Arithmetic;
+use crate::library::Operation;
 
 /// More words of state than this do not stay in the cache.
 const CACHED_WORDS: usize = 1 << 14;
@@ -12,14 +13,28 @@ const ROWS_AHEAD: usize = 16;
 pub struct Leaf<'a> {
     /// Its place in a state.
     pub at: usize,
-    pub op: Arithmetic,
+    pub step: Step,
     pub operands: Cow<'a, [u64]>,
+    /// The second word of each, if they are Decimals.
+    pub high_words: Cow<'a, [u64]>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Word(Arithmetic),
+    Decimals(Operation),
+}
+
+impl Step {
+    pub fn words(self) -> usize {
+        if let Step::Word(_) = self { 1 } else { 2 }
+    }
 }
 
 /// Steps the states, which are `width` words each, or gives the row at which a step failed.
 pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Result<(), usize> {
     let (sums, others): (Vec<&Leaf>, Vec<&Leaf>) =
-        leaves.iter().partition(|leaf| matches!(leaf.op, Arithmetic::AddDoubles));
+        leaves.iter().partition(|leaf| matches!(leaf.step, Step::Word(Arithmetic::AddDoubles)));
     for some in sums.chunks(5) {
         match *some {
             [a, b, c, d, e] => add_doubles(words, width, ids, [a, b, c, d, e]),
@@ -30,8 +45,19 @@ pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Res
         }
     }
     let mut counts = None;
-    for Leaf { at, op, operands } in others {
+    for leaf @ Leaf { at, step, operands, .. } in others {
         let is_few = words.len() / width * 4 <= ids.len();
+        let op = match step {
+            Step::Word(op) => op,
+            Step::Decimals(Operation::Add) => {
+                combine_decimals(words, width, ids, leaf, Operation::Add)?;
+                continue;
+            }
+            Step::Decimals(other) => {
+                combine_decimals(words, width, ids, leaf, *other)?;
+                continue;
+            }
+        };
         let words = &mut words[*at..];
         // With few keys, counting each one's rows once serves every leaf that counts.
         if is_few && matches!(op, Arithmetic::AddInts) && operands.iter().fold(true, |all, n| all & (*n == 1)) {
@@ -106,6 +132,19 @@ fn combine(words: &mut [u64], width: usize, ids: &[u32], operands: &[u64], op: A
         look_ahead(words, width, ids, row);
         if let Some(held) = words.get_mut(start_of(*id, width)) {
             *held = op.apply(*held, *operand).ok_or(row)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn combine_decimals(words: &mut [u64], width: usize, ids: &[u32], leaf: &Leaf, op: Operation) -> Result<(), usize> {
+    for (row, (id, (low, high))) in ids.iter().zip(leaf.operands.iter().zip(leaf.high_words.iter())).enumerate() {
+        look_ahead(words, width, ids, row);
+        let start = start_of(*id, width) + leaf.at;
+        if let Some(held) = words.get_mut(start..start + 2) {
+            let result = on_decimals(op, from_words(held[0], held[1]), from_words(*low, *high)).ok_or(row)?;
+            held.copy_from_slice(&to_words(result));
         }
     }
     Ok(())

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::leafwise::{self, Leaf};
-use super::program::{Instruction, Program, Register, leaf_kinds};
+use super::arithmetic::{Arithmetic, from_words, on_decimals, to_words};
+use super::leafwise::{self, Leaf, Step};
+use super::program::{Instruction, Program, Register, fixed_scale, leaf_kinds};
 use crate::data::simd::prefetch;
-use crate::data::{Column, NO_KEY, Type, all_present};
+use crate::data::{Column, Decimal, Decimals, NO_KEY, Type, all_present};
 use crate::eval::Function;
-use crate::library::Arithmetic;
+use crate::library::Operation;
 
 pub struct Machine {
     program: Program,
@@ -26,7 +27,7 @@ pub struct Machine {
 /// The two commonest steps get loops of their own, in place of the instruction loop.
 enum Shortcut {
     /// Each leaf of the state is combined with one other register: sums, counts, minima, maxima.
-    Leafwise(Vec<(usize, Arithmetic, Register)>),
+    Leafwise(Vec<(usize, Step, Register)>),
     /// `if (a.x > b.x) a else b`: the value replaces the state when the comparison gives `replace_on`.
     Choose { op: Arithmetic, a: Register, b: Register, replace_on: bool },
 }
@@ -37,6 +38,14 @@ fn leaves<'c>(column: &'c Column, ty: &Type, out: &mut Vec<Cow<'c, [u64]>>, has_
     match column {
         Column::Int(values) => out.push(bytemuck::cast_slice(values).into()),
         Column::Double(values) => out.push(bytemuck::cast_slice(values).into()),
+        Column::Decimal(Decimals::Narrow { unscaled, scale }) if fixed_scale(ty) == Some(*scale) => {
+            out.push(bytemuck::cast_slice(unscaled).into());
+            out.push(unscaled.iter().map(|n| (n >> 63) as u64).collect());
+        }
+        Column::Decimal(numbers) if let Some(scale) = fixed_scale(ty) => {
+            let words = |at: usize| numbers.iter().map(|n| to_words(n.at_scale(scale).unscaled())[at]).collect();
+            out.extend([words(0), words(1)]);
+        }
         Column::Bool(values) => out.push(flags(values)),
         Column::Struct(_, fields) if fields.is_empty() => out.extend(leaf_kinds(ty).iter().map(|_| Cow::default())),
         Column::Struct(_, fields) => {
@@ -46,7 +55,7 @@ fn leaves<'c>(column: &'c Column, ty: &Type, out: &mut Vec<Cow<'c, [u64]>>, has_
             let full = all_present(present);
             *has_none |= !full;
             out.push(if full { Cow::default() } else { flags(present) });
-            leaves(inner, ty.required(), out, has_none);
+            leaves(inner, ty.element(), out, has_none);
         }
         _ => out.push(Cow::default()),
     }
@@ -98,11 +107,17 @@ impl Machine {
         let leaf = *next_leaf;
         *next_leaf += 1;
         let words = ids.clone().map(|id| self.words[id * self.width + leaf]);
-        match ty {
-            Type::Double => Column::Double(Arc::new(words.map(f64::from_bits).collect())),
+        if let Some(scale) = fixed_scale(ty) {
+            *next_leaf += 1;
+            let unscaled = words.zip(ids).map(|(low, id)| from_words(low, self.words[id * self.width + leaf + 1]));
+            return Column::Decimal(unscaled.map(|n| Decimal::new(n, scale).unwrap_or_default()).collect());
+        }
+        match ty.plain() {
+            Type::Float | Type::Double => Column::Double(Arc::new(words.map(f64::from_bits).collect())),
             Type::Bool => Column::bools(words.map(|word| word != 0)),
-            Type::Option(inner) => {
-                Column::optional(Arc::new(words.map(|word| word != 0).collect()), self.column(ids, inner, next_leaf))
+            Type::Option(inner) | Type::Maybe(inner) => {
+                let present = Arc::new(words.map(|word| word != 0).collect());
+                Column::Option(present, Box::new(self.column(ids, inner, next_leaf)))
             }
             _ => Column::ints(words.map(|word| word as i64)),
         }
@@ -148,8 +163,11 @@ impl Machine {
                 let operands = |other: Register| {
                     input(other).map_or_else(|| vec![registers[other as usize]; ids.len()].into(), Cow::from)
                 };
-                let steps: Vec<Leaf> =
-                    steps.iter().map(|&(at, op, other)| Leaf { at, op, operands: operands(other) }).collect();
+                let leaf = |&(at, step, other): &(usize, Step, Register)| {
+                    let high_words = if let Step::Decimals(_) = step { operands(other + 1) } else { Cow::default() };
+                    Leaf { at, step, operands: operands(other), high_words }
+                };
+                let steps: Vec<Leaf> = steps.iter().map(leaf).collect();
                 leafwise::run(words, width, ids, &steps)
             }
             Some(&Shortcut::Choose { op, a, b, replace_on }) => each_state(words, width, ids, |state, row| {
@@ -203,6 +221,10 @@ fn execute(instructions: &[Instruction], registers: &mut [u64; 256]) -> Option<(
             Instruction::Compute { op, to, a, b } => {
                 registers[to as usize] = op.apply(registers[a as usize], registers[b as usize])?
             }
+            Instruction::ComputeDecimals { op, to, a, b } => {
+                let [a, b] = [a, b].map(|low| from_words(registers[low as usize], registers[low as usize + 1]));
+                registers[to as usize..][..2].copy_from_slice(&to_words(on_decimals(op, a, b)?));
+            }
             Instruction::Select { when, to, a, b } => {
                 registers[to as usize] = registers[if registers[when as usize] != 0 { a } else { b } as usize];
             }
@@ -223,7 +245,14 @@ fn leafwise(program: &Program) -> Option<Shortcut> {
     for instruction in &program.instructions {
         match *instruction {
             Instruction::Compute { op, to, a, b } if program.outputs.get(a as usize) == Some(&to) && is_given(b) => {
-                steps.push((a as usize, op, b));
+                steps.push((a as usize, Step::Word(op), b));
+            }
+            Instruction::ComputeDecimals { op, to, a, b }
+                if program.outputs.get(a as usize) == Some(&to)
+                    && is_given(b)
+                    && !matches!(op, Operation::Compare(_)) =>
+            {
+                steps.push((a as usize, Step::Decimals(op), b));
             }
             Instruction::Require(flag) if is_given(flag) || (flag as usize) < program.outputs.len() => {}
             _ => return None,
@@ -232,11 +261,9 @@ fn leafwise(program: &Program) -> Option<Shortcut> {
     let stays = |leaf: usize, output: Register| {
         output as usize == leaf || is_required(leaf) && program.constants.contains(&(output, 1))
     };
-    let all_covered = program
-        .outputs
-        .iter()
-        .enumerate()
-        .all(|(leaf, output)| stays(leaf, *output) || steps.iter().any(|s| s.0 == leaf));
+    let all_covered = program.outputs.iter().enumerate().all(|(leaf, output)| {
+        stays(leaf, *output) || steps.iter().any(|(at, step, _)| (*at..at + step.words()).contains(&leaf))
+    });
     (all_covered && !requires_constant(program)).then_some(Shortcut::Leafwise(steps))
 }
 

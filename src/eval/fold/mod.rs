@@ -1,5 +1,6 @@
 //! Folds: one state for each key, stepped through that key's values in order.
 
+mod arithmetic;
 mod leafwise;
 mod machine;
 mod program;

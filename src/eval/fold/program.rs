@@ -1,12 +1,13 @@
 //! Compiles a numeric fold's step to instructions over 64-bit registers.
 //!
-//! A value is a run of *leaves*: a number or Boolean is one, a tuple is its fields' leaves, and an
-//! option is a flag and then its content's. Anything else is one leaf that no instruction can read.
+//! A value is a run of *leaves*: a number or Boolean is one, a Decimal two, a tuple is its fields' leaves,
+//! and an option is a flag and then its content's. Anything else is one leaf that no instruction can read.
 
-use crate::data::{Type, Value};
+use super::arithmetic::{Arithmetic, to_words};
+use crate::data::{NANO_SCALE, Type, Value};
 use crate::eval::Function;
 use crate::eval::{Expr, Op};
-use crate::library::Arithmetic;
+use crate::library::{Operation, Signature, Tag};
 
 pub type Register = u8;
 
@@ -14,6 +15,8 @@ pub type Register = u8;
 pub enum Instruction {
     /// `to = a op b`
     Compute { op: Arithmetic, to: Register, a: Register, b: Register },
+    /// The same for Decimals, each of which is in its register and the next.
+    ComputeDecimals { op: Operation, to: Register, a: Register, b: Register },
     /// `to = if when { a } else { b }`
     Select { when: Register, to: Register, a: Register, b: Register },
     /// Fails if the flag says None.
@@ -36,11 +39,20 @@ pub struct Program {
 
 type Leaves = Vec<Option<Register>>;
 
+/// For a type whose values are Decimals of one scale, so that their digits say all.
+pub fn fixed_scale(ty: &Type) -> Option<u16> {
+    match ty.plain() {
+        Type::Decimal(digits) => digits.is_fixed.then_some(digits.scale),
+        other => (*other == Type::NanoTimestamp).then_some(NANO_SCALE),
+    }
+}
+
 /// Whether each leaf of the type is a number.
 pub fn leaf_kinds(ty: &Type) -> Vec<bool> {
-    match ty {
-        Type::Int | Type::Double | Type::Bool | Type::Date | Type::Timestamp => vec![true],
-        Type::Option(inner) => [vec![true], leaf_kinds(inner)].concat(),
+    match ty.plain() {
+        Type::Int | Type::Long | Type::Float | Type::Double | Type::Bool | Type::Date | Type::Timestamp => vec![true],
+        exact if fixed_scale(exact).is_some() => vec![true; 2],
+        Type::Option(inner) | Type::Maybe(inner) => [vec![true], leaf_kinds(inner)].concat(),
         Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) => {
             ty.fields().iter().flat_map(leaf_kinds).collect()
         }
@@ -105,28 +117,50 @@ impl Program {
                 self.convert(&leaves, &args[0].ty, &expr.ty)?
             }
             Op::If => self.branch(args, slots)?,
-            Op::Call(signature) if signature.name == "isDefined" => self.expr(&args[0], slots)?[..1].to_vec(),
-            Op::Call(signature) if signature.name == "get" && args.len() == 1 => {
+            Op::Call(signature) if signature.has(Tag::IsDefined) => self.expr(&args[0], slots)?[..1].to_vec(),
+            Op::Call(signature) if signature.has(Tag::Get) => {
                 let leaves = self.expr(&args[0], slots)?;
-                self.convert(&leaves, &args[0].ty, &expr.ty)?
+                self.instructions.push(Instruction::Require(leaves[0]?));
+                leaves[1..].to_vec()
             }
-            Op::Call(signature) => {
-                let op = Arithmetic::of(signature, &args.first()?.ty)?;
-                let operands: Leaves =
-                    args.iter().map(|arg| self.expr(arg, slots)).collect::<Option<Vec<_>>>()?.concat();
-                vec![Some(self.compute(op, (*operands.first()?)?, (*operands.last()?)?)?)]
-            }
+            Op::Call(signature) => self.call(signature, expr, slots)?,
             _ => return None,
         })
     }
 
+    fn call(&mut self, signature: &Signature, call: &Expr, slots: &mut [Leaves]) -> Option<Leaves> {
+        let (operation, operand) = (signature.operation()?, &call.args[0].ty);
+        let operands: Leaves = call.args.iter().map(|arg| self.expr(arg, slots)).collect::<Option<Vec<_>>>()?.concat();
+        if let Some(scale) = fixed_scale(operand) {
+            let is_known = !matches!(operation, Operation::Multiply);
+            if !is_known || call.args.iter().any(|arg| fixed_scale(&arg.ty) != Some(scale)) {
+                return None;
+            }
+            let to = [Some(self.register()?), Some(self.register()?)];
+            let (a, b) = (operands[0]?, (*operands.get(2)?)?);
+            self.instructions.push(Instruction::ComputeDecimals { op: operation, to: to[0]?, a, b });
+            return Some(to[..leaf_kinds(&call.ty).len()].to_vec());
+        }
+        let result = self.compute(Arithmetic::of(operation, operand)?, (*operands.first()?)?, (*operands.last()?)?)?;
+        Some(vec![Some(if call.ty == Type::Float {
+            self.compute(Arithmetic::RoundToFloat, result, result)?
+        } else {
+            result
+        })])
+    }
+
     fn value(&mut self, value: &Value, ty: &Type) -> Option<Leaves> {
-        Some(match ty {
-            Type::Int | Type::Date | Type::Timestamp => vec![Some(self.constant(value.int() as u64)?)],
-            Type::Double => vec![Some(self.constant(value.double().to_bits())?)],
+        Some(match ty.plain() {
+            Type::Int | Type::Long | Type::Date | Type::Timestamp => vec![Some(self.constant(value.int() as u64)?)],
+            Type::Float | Type::Double => vec![Some(self.constant(value.double().to_bits())?)],
+            exact if fixed_scale(exact).is_some() => {
+                let [low, high] = to_words(value.decimal().unscaled());
+                vec![Some(self.constant(low)?), Some(self.constant(high)?)]
+            }
             Type::Bool => vec![Some(self.constant(value.is_true().into())?)],
-            Type::Option(inner) => {
-                [vec![Some(self.constant((!value.is_none()).into())?)], self.value(value, inner)?].concat()
+            Type::Option(inner) | Type::Maybe(inner) => {
+                let flag = self.constant((!value.is_none()).into())?;
+                [vec![Some(flag)], self.value(&value.clone().into_held(), inner)?].concat()
             }
             Type::Unit | Type::Tuple(_) | Type::Record(..) => {
                 let fields = ty.fields().iter().enumerate().map(|(at, ty)| self.value(value.field(at), ty));
@@ -137,21 +171,31 @@ impl Program {
     }
 
     fn convert(&mut self, leaves: &[Option<Register>], from: &Type, to: &Type) -> Option<Leaves> {
-        Some(match (from, to) {
+        Some(match (from.plain(), to.plain()) {
             _ if from == to => leaves.to_vec(),
-            (Type::Int, Type::Double) => vec![Some(self.compute(Arithmetic::ToDouble, leaves[0]?, leaves[0]?)?)],
-            (Type::Option(_), Type::Option(_)) => return None,
-            (Type::Option(inner), _) => {
+            (Type::Int | Type::Long, Type::Double) => {
+                vec![Some(self.compute(Arithmetic::ToDouble, leaves[0]?, leaves[0]?)?)]
+            }
+            (Type::Option(held) | Type::Maybe(held), Type::Option(wanted) | Type::Maybe(wanted)) => {
+                if held.needs_conversion(wanted) {
+                    return None;
+                }
+                [&leaves[..1], &self.convert(&leaves[1..], held, wanted)?].concat()
+            }
+            (Type::Option(inner) | Type::Maybe(inner), _) => {
                 self.instructions.push(Instruction::Require(leaves[0]?));
                 self.convert(&leaves[1..], inner, to)?
             }
-            (_, Type::Option(inner)) => [vec![Some(self.constant(1)?)], self.convert(leaves, from, inner)?].concat(),
+            (_, Type::Option(inner) | Type::Maybe(inner)) => {
+                [vec![Some(self.constant(1)?)], self.convert(leaves, from, inner)?].concat()
+            }
             (Type::Tuple(_) | Type::Record(..), _) => {
                 let mut rest = leaves;
                 let fields = from.fields().iter().zip(to.fields());
                 let fields = fields.map(|(from, to)| self.convert(rest.split_off(..leaf_kinds(from).len())?, from, to));
                 fields.collect::<Option<Vec<_>>>()?.concat()
             }
+            _ if !from.needs_conversion(to) && leaf_kinds(from) == leaf_kinds(to) => leaves.to_vec(),
             _ => return None,
         })
     }

@@ -179,10 +179,10 @@ impl<'t> Joiner<'t> {
         let assemble = move |left: Column, values: &Column, matches: &[u32]| {
             let (mut ours, mut theirs) = (left.field(1), values.take(matches));
             if matches!(kind, Join::Right | Join::Full) {
-                ours = Column::optional(Arc::new(vec![true; matches.len()]), ours);
+                ours = Column::all_some(ours);
             }
             if keeps_left {
-                theirs = Column::optional(Arc::new(matches.iter().map(|row| *row != blank).collect()), theirs);
+                theirs = Column::Option(Arc::new(matches.iter().map(|row| *row != blank).collect()), Box::new(theirs));
             }
             Column::Struct(left.len(), vec![left.field(0), Column::pair(ours, theirs), left.field(2)])
         };
@@ -231,11 +231,7 @@ impl<'t> Joiner<'t> {
             self.ids.iter().map(|id| self.is_matched.get(*id as usize) != Some(&true)).collect();
         let none = Column::from_values(&rdd.part(1).fields()[0], [&Value::None]);
         Ok(Box::new(self.take_right_rows().filter(&is_left_over).batches().map(move |rows| {
-            let theirs = if kind == Some(Join::Full) {
-                Column::optional(Arc::new(vec![true; rows.len()]), rows.field(1))
-            } else {
-                rows.field(1)
-            };
+            let theirs = if kind == Some(Join::Full) { Column::all_some(rows.field(1)) } else { rows.field(1) };
             Ok(Column::Struct(
                 rows.len(),
                 vec![rows.field(0), Column::pair(none.repeat(0, rows.len()), theirs), rows.field(2)],

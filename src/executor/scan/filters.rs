@@ -54,8 +54,7 @@ pub fn rules_out(pushdown: &Pushdown, folders: &Constants) -> bool {
 /// Whether the statistics show that no row passes, and that none would fail on the way.
 fn is_ruled_out(group: &dyn RowGroup, tests: &[Test]) -> bool {
     for test in tests {
-        let Need::Parts(fields) = &test.need else { return false };
-        if !test.is_total || !fields.keys().all(|field| group.is_never_none(*field)) {
+        if !test.is_total {
             return false;
         }
         if let Some(comparison) = &test.comparison
