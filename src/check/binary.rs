@@ -2,18 +2,44 @@
 
 use super::links::Links;
 use super::{Checker, expect, hints, required, tuple};
-use crate::data::{Type, Value};
+use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Expr;
-use crate::syntax::ast::{self, ExprKind, Link, LinkKind, Literal, Name, Operator};
-use crate::syntax::build;
+use crate::syntax::ast::{self, Link, LinkKind, Operator};
 
 /// Whether `value + "text"` is text. For a collection, it would more likely be meant to add an item.
 fn joins_text(left: &Type) -> bool {
     left.is_number() || matches!(left, Type::Bool | Type::Tuple(_) | Type::Record(..))
 }
 
+/// Whether a Char among the operands stands for its code: it does in arithmetic, and not beside a String.
+fn counts_chars(operator: Operator, operands: &[Expr]) -> bool {
+    let has_number = operands.iter().any(|side| side.ty.is_number());
+    let is_char = |side: &Expr| *side.ty.required() == Type::Char;
+    match operator {
+        Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual => has_number,
+        Operator::Equal | Operator::NotEqual => has_number,
+        Operator::Add
+        | Operator::Subtract
+        | Operator::Multiply
+        | Operator::Divide
+        | Operator::Remainder
+        | Operator::BitAnd
+        | Operator::BitOr
+        | Operator::BitXor
+        | Operator::ShiftLeft
+        | Operator::ShiftRight
+        | Operator::ShiftInZeros => has_number || operands.iter().all(is_char),
+        _ => false,
+    }
+}
+
 impl Checker<'_> {
+    pub(super) fn code_of_char(&mut self, value: Expr) -> Result<Expr> {
+        let span = value.span;
+        if *value.ty.required() == Type::Char { self.builtin("toInt", vec![value], span) } else { Ok(value) }
+    }
+
     pub(super) fn binary(
         &mut self,
         left: Expr,
@@ -24,22 +50,18 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         let mut span =
             if left.span.source == link.source && !operator.groups_right() { left.span.to(link) } else { link };
-        let is_null = matches!(&right.kind, ExprKind::Name(name) if name == "null")
-            && matches!(operator, Operator::Equal | Operator::NotEqual)
-            && self.look_up(&Name { text: "null".into(), span }).is_none();
-        let right = if is_null { self.expr(&build::literal(Literal::None, right.span))? } else { self.expr(right)? };
-        let mut operands = self.with_scalas_meaning(operator, vec![left, right], span)?;
+        let mut operands = vec![left, self.expr(right)?];
+        if counts_chars(operator, &operands) {
+            operands = operands.into_iter().map(|side| self.code_of_char(side)).collect::<Result<_>>()?;
+        }
         match operator {
             Operator::Arrow => return Ok(tuple(operands, span)),
             Operator::And | Operator::Or => {
-                let what = format!("each side of {}", operator.symbol());
-                let mut args =
-                    operands.into_iter().map(|side| expect(side, &Type::Bool, &what)).collect::<Result<Vec<_>>>()?;
-                let (right, left) = (self.without_unwrapping(args.remove(1)), args.remove(0));
-                let is_or = operator == Operator::Or;
-                let (decided, ty) = (Expr::constant(Value::Bool(is_or), Type::Bool, span), right.ty.clone());
-                let (then, otherwise) = if is_or { (decided, right) } else { (right, decided) };
-                return Ok(self.choice(left, then, otherwise, &ty, span));
+                if let Some(wrong) = operands.iter().find(|side| !side.ty.fits(&Type::Bool)) {
+                    return expect(wrong.clone(), &Type::Bool, &format!("each side of {}", operator.symbol()));
+                }
+                let (right, left) = (operands.remove(1), operands.remove(0));
+                return self.logic(operator == Operator::Or, left, right, span);
             }
             Operator::By => {
                 return Err(Diagnostic::error("`by` only follows a range").at(link, "here").help("write 1 to 10 by 2"));
@@ -52,9 +74,9 @@ impl Checker<'_> {
                 }
             }
             Operator::Add if operands[0].ty.is_text() || operands[1].ty.is_text() && joins_text(&operands[0].ty) => {
-                // A None would otherwise slip into the text unseen.
-                let text =
-                    |side: Expr| self.as_text(if *side.ty.required() == Type::Nothing { side } else { required(side) });
+                // An empty cell would otherwise slip into the text unseen.
+                let is_cell = |side: &Expr| matches!(side.ty, Type::Option(_)) && *side.ty.required() != Type::Nothing;
+                let text = |side: Expr| self.as_text(if is_cell(&side) { required(side) } else { side });
                 operands = operands.into_iter().map(text).collect::<Result<_>>()?;
             }
             _ => {}

@@ -1,12 +1,12 @@
 //! Calls of the table's functions: which form fits, which argument is which, and what comes out.
 
-use super::arg::{Arg, Given};
+use super::arg::{Arg, Callee, Given};
 use super::{Checker, hints};
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{self, OperatorCall, Pure, evaluate};
 use crate::eval::{Expr, Op};
-use crate::library::{self, Body, Narrow, Operator, Parameter, Shape, Signature, Source, Variables};
+use crate::library::{self, Body, Narrow, Operator, Parameter, Shape, Signature, Source, Tag, Variables};
 use crate::syntax::ast::{Argument, Name};
 
 /// How often a fold's zero may widen before its function's type must be stable.
@@ -57,8 +57,16 @@ impl Checker<'_> {
 
     /// A call that the checker makes for a piece of syntax.
     pub(super) fn builtin(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Result<Expr> {
-        let args = args.into_iter().map(Arg::checked).collect();
-        self.call(library::named(name).collect(), args, None, span).map(|(call, _)| call)
+        self.call_of_forms(library::named(name).collect(), args, span)
+    }
+
+    pub(super) fn call_of_forms(
+        &mut self,
+        forms: Vec<&'static Signature>,
+        args: Vec<Expr>,
+        span: Span,
+    ) -> Result<Expr> {
+        self.call(forms, args.into_iter().map(Arg::checked).collect(), None, span).map(|(call, _)| call)
     }
 
     /// `args` start with the receiver. Also says whether the second list was taken.
@@ -102,6 +110,7 @@ impl Checker<'_> {
             span = span.to(end);
         }
         let steps = self.adapt_arguments(&forms, &mut args)?;
+        self.match_literals(&forms, &mut args)?;
         let mut best: Option<Mismatch> = None;
         for signature in forms {
             match fit(signature, &args, if second.is_some() { first_list } else { usize::MAX }, span) {
@@ -119,8 +128,8 @@ impl Checker<'_> {
         args: Vec<Arg>,
         span: Span,
     ) -> Result<Expr> {
-        if let Body::Recipe = signature.body {
-            return self.recipe(signature, args.into_iter().zip(parameters).collect(), span);
+        if let Body::Recipe(recipe) = signature.body {
+            return self.recipe(recipe, signature, args.into_iter().zip(parameters).collect(), span);
         }
         if let Body::Written(text) = signature.body {
             return self.written_call(signature, text, args.into_iter().zip(parameters).collect(), &variables, span);
@@ -157,7 +166,12 @@ impl Checker<'_> {
             slot.extend(parameter.default.clone().map(|(value, ty)| Expr::constant(value, ty, span)));
         }
         let args: Vec<Expr> = slots.into_iter().flatten().collect();
-        if let Some(variable) = ['K', 'R'].map(|variable| variables.get(variable)).iter().find(|ty| !ty.is_ordered()) {
+        let compares = |(name, ty): &(char, Type)| {
+            if *name == 'R' || signature.has(Tag::Sorts) { ty.is_ordered() } else { ty.can_be_a_key() }
+        };
+        if let Some((_, variable)) =
+            ['K', 'R'].map(|name| (name, variables.get(name))).iter().find(|bound| !compares(bound))
+        {
             let error = Diagnostic::error(format!(
                 "{} needs to compare values, and {variable} does not compare",
                 signature.name
@@ -176,7 +190,11 @@ impl Checker<'_> {
             .first()
             .map(|receiver| receiver.span)
             .filter(|start| !is_operator && start.source == span.source && start.start < span.start);
-        Ok(self.lifted(Expr::new(Op::Call(signature), args, ty, start.map_or(span, |start| start.to(span)))))
+        let mut call = Expr::new(Op::Call(signature), args, ty, start.map_or(span, |start| start.to(span)));
+        if let Some(typing) = signature.typing {
+            call.ty = typing(&call);
+        }
+        Ok(self.lifted(call))
     }
 
     /// Checks the function arguments, again and again while their results widen a zero.
@@ -198,24 +216,14 @@ impl Checker<'_> {
         let resolve = |variables: &Variables, inputs: &[Shape]| {
             inputs.iter().map(|input| variables.resolve(input, &Type::Nothing)).collect::<Vec<_>>()
         };
-        for _ in 0..MAX_WIDENINGS {
+        for round in 0..MAX_WIDENINGS {
             let mut lambdas = Vec::new();
             for (callee, span, inputs, result) in &functions {
-                let mut lambda = self.lambda(callee, &resolve(variables, inputs), *span)?;
-                let mut body = lambda.args.remove(0);
-                if matches!(***result, Shape::Many(_)) {
-                    body = if body.ty.is_optional() {
-                        self.builtin("as list", vec![body], *span)?
-                    } else if body.ty.is_text() {
-                        self.builtin("toList", vec![body], *span)?
-                    } else {
-                        self.as_list(body)?
-                    };
-                }
-                if self.lifts_none && body.ty.is_optional() && matches!(***result, Shape::Exact(Type::Bool)) {
-                    body = self.or_false(body)?;
-                }
-                if !variables.bind(result, &body.ty) {
+                let types = resolve(variables, inputs);
+                let check = |checker: &mut Self| checker.lambda_for(signature, result, callee, &types, *span);
+                let mut lambda = if round == 0 { check(self)? } else { self.again(check)? };
+                let body = self.beside(lambda.args.remove(0), &variables.resolve(result, &Type::Nothing))?;
+                if !variables.bind_result(result, &body.ty) {
                     return Err(hints::wrong_result(signature, &body, result, variables));
                 }
                 lambda.args.push(body);
@@ -234,6 +242,36 @@ impl Checker<'_> {
         Err(error
             .at(functions[0].1, "this must give the type that it takes")
             .help("append with :+ or ++ in place of nesting"))
+    }
+
+    /// `callee` as a lambda of `signature`, with its body as the items or the test that `result` may ask for.
+    fn lambda_for(
+        &mut self,
+        signature: &Signature,
+        result: &Shape,
+        callee: &Callee,
+        types: &[Type],
+        span: Span,
+    ) -> Result<Expr> {
+        let is_test = signature.has(Tag::Test) || signature.has(Tag::TestToFail);
+        let outer = self.is_in_test;
+        self.is_in_test |= is_test;
+        let lambda = self.lambda(callee, types, span);
+        self.is_in_test = outer;
+        let mut lambda = lambda?;
+        let mut body = lambda.args.remove(0);
+        let meets_none = is_test && body.any(&Expr::unwraps) || body.ty.is_optional() && (is_test || self.lifts_none);
+        if let Shape::Many(_) = result {
+            body = self.items(body)?;
+        } else if matches!(result, Shape::Exact(Type::Bool)) && body.ty.fits(&Type::Bool) && meets_none {
+            let wanted = !signature.has(Tag::TestToFail);
+            body = self.known_to_be(body, wanted)?;
+            if !wanted {
+                body = self.builtin("!", vec![body], span)?;
+            }
+        }
+        lambda.args.push(body);
+        Ok(lambda)
     }
 
     pub(super) fn convert_argument(
@@ -256,7 +294,8 @@ impl Checker<'_> {
             };
             let is_numeric_action = matches!(shape, Shape::Rdd(rows) if matches!(**rows, Shape::Exact(_)));
             if !is_numeric_action && keys(have).zip(keys(want)).is_some_and(|(have, want)| have.widens_to(&want)) {
-                let error = Diagnostic::error("an RDD's keys never widen from Int to Double, as that would move them");
+                let error =
+                    Diagnostic::error("an RDD's keys never widen to Doubles, as different ones might then be equal");
                 return Err(error
                     .at(value.span, format!("this is {}, where {ty} is needed", value.ty))
                     .help("convert the keys of one side with map first"));
@@ -297,17 +336,11 @@ impl Checker<'_> {
     }
 }
 
-impl Signature {
-    /// Whether a value of type `ty` has this method.
-    pub fn takes_receiver(&self, ty: &Type) -> bool {
-        self.is_method && Variables::default().bind(&self.parameters[0].shape, ty)
-    }
-}
-
 /// Where a list is wanted, a map or a set will do, except as the receiver.
 fn binds(variables: &mut Variables, shape: &Shape, ty: &Type, is_receiver: bool) -> bool {
     match ty.listed() {
         Some(list) if matches!(shape, Shape::List(_)) && !is_receiver => variables.bind(shape, &list),
+        _ if is_receiver => variables.bind_receiver(shape, ty),
         _ => variables.bind(shape, ty),
     }
 }

@@ -1,16 +1,14 @@
 //! Names, and the fields, calls and operators that follow a value.
 
 use super::arg::{Arg, Callee};
-use super::collapse::{Holds, as_before, without_repeats};
 use super::links::{Links, take_call, take_member};
 use super::names::{Meaning, Resolved};
-use super::scala::Member;
-use super::{AtCursor, CURSOR, Checker, hints, required, within_limits};
+use super::{AtCursor, CURSOR, Checker, hints, within_limits};
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Expr, Slot};
 use crate::jvm::regexes;
-use crate::library;
+use crate::library::{self, Tag};
 use crate::syntax::ast::{self, Argument, ExprKind, Link, LinkKind, Name};
 
 /// A long chain is cut into steps of this many links, so that its tree stays shallow.
@@ -34,7 +32,6 @@ impl Checker<'_> {
     pub(super) fn links(&mut self, mut value: Expr, mut links: Links) -> Result<Expr> {
         let mut steps: Vec<(Slot, Expr)> = Vec::new();
         let mut linked = 0;
-        let mut holds = Holds::Items;
         while let Some(link) = links.split_off_first() {
             linked += 1;
             if linked % LINKS_PER_STEP == 0 {
@@ -42,13 +39,9 @@ impl Checker<'_> {
                 self.note(slot, || super::Origin::Link);
                 steps.push((slot, std::mem::replace(&mut value, Expr::local(slot, ty, span))));
             }
-            let held = std::mem::take(&mut holds).or_of(&value.ty);
             value = within_limits(match &link.kind {
-                LinkKind::Member(name) | LinkKind::Pipe(name) => {
-                    let result = self.member(value, name, matches!(link.kind, LinkKind::Pipe(_)), &mut links)?;
-                    holds = held.after(&name.text, &result.ty);
-                    without_repeats(self, result, holds, &name.text)?
-                }
+                LinkKind::Member(name) => self.member(value, name, false, &mut links)?,
+                LinkKind::Pipe(name) => self.member(value, name, true, &mut links)?,
                 LinkKind::Call(arguments) => self.index(value, arguments, link.span)?,
                 LinkKind::Binary(operator, right) => self.binary(value, *operator, right, link.span, &mut links)?,
                 LinkKind::Ascribe(written) => self.ascribe(value, written)?,
@@ -64,14 +57,18 @@ impl Checker<'_> {
         let is_function = library::named(&name.text).any(library::Signature::is_function);
         match meaning {
             Some(Meaning::Value(value)) => {
-                let is_indexed = matches!(value.ty.required(), Type::List(_) | Type::Map(..) | Type::Set(_));
-                if !is_called
-                    || is_indexed
-                    || !library::named(&name.text).any(|form| form.is_function() && !form.yields)
-                {
-                    self.note_reading(&value, &name);
+                // A file's path may be called `csv`, and a list `range`.
+                if !is_called || !is_function || value.ty.is_collection() {
                     return self.usable_here(value, &name);
                 }
+                let index = |checker: &mut Self, value, links: &mut Links| {
+                    let (arguments, span) = take_call(links).expect("it is called");
+                    checker.index(value, arguments, span)
+                };
+                let call = |checker: &mut Self, _, links: &mut Links| checker.call_with_links(&name, None, links);
+                let is_indexed =
+                    value.ty.is_text() && take_call(&mut &**links).is_some_and(|(given, _)| given.len() == 1);
+                return if is_indexed { self.or_else(value, links, index, call) } else { call(self, value, links) };
             }
             Some(Meaning::Function(callee)) => return self.call_of_user(&callee, name.span, links),
             Some(Meaning::Unchecked) => {
@@ -123,69 +120,9 @@ impl Checker<'_> {
     }
 
     /// The arguments that come next, if any do, and the span from `start` to their end.
-    fn next_arguments(&mut self, start: Span, links: &mut Links) -> Result<(Vec<Arg>, Span)> {
+    pub(super) fn next_arguments(&mut self, start: Span, links: &mut Links) -> Result<(Vec<Arg>, Span)> {
         let (arguments, span) = take_call(links).unwrap_or((&[], start));
         Ok((self.arguments(arguments)?, start.to(span)))
-    }
-
-    fn member(&mut self, value: Expr, name: &Name, is_piped: bool, links: &mut Links) -> Result<Expr> {
-        if name.text == CURSOR {
-            self.cursor = Some(AtCursor::Member { of: value.ty.clone(), is_piped });
-        }
-        let whole = value.ty.required();
-        let field = whole.field_names().iter().position(|field| *field == name.text);
-        // A fold's state may turn out to be a record, once its type is known.
-        let may_be_field = *whole == Type::Nothing
-            && library::named(&name.text).all(|form| form.yields && take_call(&mut &**links).is_none());
-        if let Some(index) = field.or(may_be_field.then_some(0)) {
-            let span = if value.span.source == name.span.source { value.span.to(name.span) } else { name.span };
-            return Ok(value.field(index, span));
-        }
-        if let (Type::Record(..), "copy") = (whole, name.text.as_str()) {
-            return self.copy(required(value), take_call(links).unwrap_or((&[], name.span)), name.span);
-        }
-        // `rdd.partitions.size` is how Scala programs count partitions.
-        if let (Type::Rdd(_), "partitions") = (whole, name.text.as_str())
-            && take_member(&mut &**links).is_some_and(|next| ["size", "length"].contains(&next.text.as_str()))
-        {
-            take_member(links);
-            return self.builtin("getNumPartitions", vec![value], name.span);
-        }
-        let has_method = self.has_method(&name.text, &value.ty);
-        if let Some(Meaning::Function(callee)) = self.look_up(name) {
-            let is_expanding = matches!(&callee, Callee::Lambda(lambda, ..) if self.expanding.iter().any(|active| std::sync::Arc::ptr_eq(active, lambda)));
-            let yields = self.methods(&name.text, &value.ty).all(|form| form.yields);
-            if !has_method || (is_piped || yields) && !is_expanding {
-                let (mut args, span) = self.next_arguments(name.span, links)?;
-                args.insert(0, Arg::checked(value));
-                return self.apply(&callee, args, span);
-            }
-        }
-        let is_function = library::named(&name.text).any(|f| !f.is_method && !f.parameters.is_empty());
-        match self.scala_member(value, name, links)? {
-            Member::Done(result) => Ok(result),
-            Member::Plain(value) if has_method || is_function && is_piped => {
-                self.call_with_links(name, Some(value), links)
-            }
-            Member::Plain(value) => self.member_of_items(value, name, links),
-        }
-    }
-
-    /// Maps, sets and strings have the functions of their lists of items.
-    fn member_of_items(&mut self, value: Expr, name: &Name, links: &mut Links) -> Result<Expr> {
-        let whole = value.ty.required().clone();
-        let items = if whole.is_text() { Some(Type::Char.list()) } else { whole.listed() };
-        if !items.is_some_and(|items| {
-            self.has_method(&name.text, &items) || ["collect", "collectFirst"].contains(&name.text.as_str())
-        }) {
-            return Err(hints::unknown_member(name, &value, self.globals));
-        }
-        let list = self.builtin("toList", vec![value], name.span)?;
-        let result = match self.scala_member(list, name, links)? {
-            Member::Done(result) => result,
-            Member::Plain(list) => self.call_with_links(name, Some(list), links)?,
-        };
-        as_before(self, result, &whole, &name.text)
     }
 
     /// Calls a function of the table with as many of the argument lists that follow as it takes.
@@ -197,7 +134,11 @@ impl Checker<'_> {
         // `line.words(0)`: the arguments index the result.
         let indexes = has_no_parameters
             && matches!(links.first(), Some(Link { kind: LinkKind::Call(arguments), .. }) if !arguments.is_empty());
-        let separator = if name.text == "split" { first_character(links) } else { None };
+        let separator = if library::named(&name.text).any(|form| form.has(Tag::TakesCharAsText)) {
+            first_character(links)
+        } else {
+            None
+        };
         let (mut args, span) = if indexes { (Vec::new(), name.span) } else { self.next_arguments(name.span, links)? };
         if let Some(separator) = separator {
             args[0] = Arg::checked(Expr::constant(regexes::escape(separator).into(), Type::Str, args[0].span()));
@@ -231,9 +172,9 @@ impl Checker<'_> {
 
     pub(super) fn as_text(&mut self, value: Expr) -> Result<Expr> {
         let span = value.span;
-        match value.ty {
+        match value.ty.plain() {
             Type::Str | Type::Char => Ok(value.converted(&Type::Str)),
-            Type::Int => self.builtin("as text", vec![value], span),
+            Type::Int | Type::Long => self.builtin("as text", vec![value], span),
             _ => self.builtin("toString", vec![value], span),
         }
     }

@@ -68,11 +68,9 @@ impl Checker<'_> {
         let ExprKind::Name(text) = &head.kind else { return None };
         let Resolved { name, meaning } = self.resolved(Name { text: text.clone(), span: head.span }, &mut links);
         let takes_arguments = |form: &library::Signature| {
-            form.is_function()
-                && form
-                    .parameters
-                    .first()
-                    .is_some_and(|first| !first.repeats && (!form.yields || first.default.is_none()))
+            // A bare `Random` or `doubleAccumulator` is a call, where `println` stands for the function.
+            let is_needed = |first: &library::Parameter| first.default.is_none() || form.has(library::Tag::Prints);
+            form.is_function() && form.parameters.first().is_some_and(|first| !first.repeats && is_needed(first))
         };
         match (meaning, links) {
             (Some(Meaning::Function(Callee::Lambda(lambda, ..))), _) if lambda.parameters().is_empty() => None,
@@ -158,7 +156,12 @@ impl Checker<'_> {
                     }
                     let args = checker.with_defaults(lambda, args)?;
                     match name {
-                        Some(name) if checker.notes.is_some() && env.is_top_level() && !checker.lifts_none => {
+                        Some(name)
+                            if checker.notes.is_some()
+                                && env.is_top_level()
+                                && !checker.lifts_none
+                                && !checker.is_in_test =>
+                        {
                             checker.expand_as_call(name, lambda, args, span)
                         }
                         _ => checker.expand(lambda, args, span),

@@ -4,17 +4,19 @@ mod arg;
 mod binary;
 mod call;
 mod chain;
-mod collapse;
 mod hints;
 mod lambda;
 mod lifting;
 mod links;
+mod literals;
+mod members;
 mod names;
 mod notes;
 mod records;
 mod scala;
 mod scope;
 mod templates;
+mod unknowns;
 mod verbs;
 
 use std::collections::{HashMap, HashSet};
@@ -22,7 +24,6 @@ use std::sync::Arc;
 
 pub use names::{member_of_object, result_name};
 pub use notes::{Notes, Origin};
-pub use scala::{is_int_sum, note_sum};
 pub use scope::{Binding, Scope};
 
 use crate::data::{Need, Type, Value};
@@ -30,7 +31,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Expr, Op, Slot};
 use crate::eval::{Function, OperatorCall, Pure, Rows, need};
 use crate::library::Source;
-use crate::syntax::ast::{self, ExprKind, Keyword, Literal, Pattern, Statement, StatementKind};
+use crate::syntax::ast::{self, ExprKind, Keyword, Pattern, Statement, StatementKind};
 use crate::syntax::build;
 use scope::{Env, Local};
 
@@ -72,10 +73,8 @@ pub struct Checker<'a> {
     expanding: Vec<Arc<ast::Lambda>>,
     /// What block names and `def` parameters were bound to, for finding a file's path through them.
     definitions: HashMap<Slot, Value>,
-    /// The names that hold the `sum` of an RDD of Ints.
-    int_sums: HashSet<Slot>,
-    /// The same for top-level names, by where they are read.
-    named_sums: HashSet<Span>,
+    /// How many of the parts around are being checked a second time, with other types.
+    repeats: usize,
     depth: usize,
     steps: usize,
     pub cursor: Option<AtCursor>,
@@ -84,6 +83,8 @@ pub struct Checker<'a> {
     pub warnings: Vec<Diagnostic>,
     /// What is computed from a None is None, and no error. It is so in the functions of table verbs.
     lifts_none: bool,
+    /// A test is being checked. It is rewritten whole afterwards, so it has no calls of `def`s for an export.
+    is_in_test: bool,
     verbs: verbs::Verbs,
 }
 
@@ -97,20 +98,26 @@ impl<'a> Checker<'a> {
             task: None,
             expanding: Vec::new(),
             definitions: HashMap::new(),
-            int_sums: HashSet::new(),
-            named_sums: HashSet::new(),
+            repeats: 0,
             depth: 0,
             steps: 0,
             cursor: None,
             notes: None,
             warnings: Vec::new(),
             lifts_none: false,
+            is_in_test: false,
             verbs: verbs::Verbs::default(),
         }
     }
 
     pub fn expr(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        self.steps += usize::from(!self.expanding.is_empty());
+        self.steps += usize::from(!self.expanding.is_empty() || self.repeats > 0);
+        if self.steps > MAX_STEPS && self.repeats > 0 {
+            let error = Diagnostic::error("the types of these nested functions take too many tries to work out");
+            return Err(error
+                .at(expr.span, "given up here")
+                .help("give each fold a zero of its result's type, such as 0.0"));
+        }
         if self.depth >= MAX_DEPTH || self.steps > MAX_STEPS {
             let error = Diagnostic::error("this statement is too large once its defs are expanded")
                 .at(expr.span, "it grew past the limit here");
@@ -130,18 +137,20 @@ impl<'a> Checker<'a> {
     /// Checks what `for` goes through, as a list. An RDD stays one, as its loop must run in tasks.
     pub fn list(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let items = self.expr(expr)?;
-        let list = match items.ty.required() {
-            Type::List(_) | Type::Rdd(_) => required(items),
-            Type::Str | Type::Map(..) | Type::Set(_) if !items.ty.is_optional() => {
-                self.builtin("toList", vec![items], expr.span)?
-            }
-            _ if items.ty.is_optional() => self.builtin("as list", vec![items], expr.span)?,
-            other => {
-                let error = Diagnostic::error(format!("for goes through a list, not {other}"));
-                return Err(error.at(expr.span, format!("this is {other}")));
-            }
-        };
-        Ok(list)
+        let items = if let Type::Rdd(_) = items.ty.required() { required(items) } else { self.items(items)? };
+        if !matches!(items.ty, Type::List(_) | Type::Rdd(_)) {
+            let error = Diagnostic::error(format!("for goes through a list, not {}", items.ty));
+            return Err(error.at(expr.span, format!("this is {}", items.ty)));
+        }
+        Ok(items)
+    }
+
+    /// Checks something a second time. That counts against a limit, as such tries multiply when they nest.
+    fn again<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.repeats += 1;
+        let checked = check(self);
+        self.repeats -= 1;
+        checked
     }
 
     /// What rddsh writes itself is never warned of.
@@ -154,14 +163,7 @@ impl<'a> Checker<'a> {
     fn kind(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let span = expr.span;
         Ok(match &expr.kind {
-            ExprKind::Literal(literal) => match literal {
-                Literal::Int(n) => Expr::constant(Value::Int(*n), Type::Int, span),
-                Literal::Double(x) => Expr::constant(Value::Double(*x), Type::Double, span),
-                Literal::Bool(flag) => Expr::constant(Value::Bool(*flag), Type::Bool, span),
-                Literal::Str(text) => Expr::constant(text.as_str().into(), Type::Str, span),
-                Literal::Char(text) => Expr::constant(text.as_str().into(), Type::Char, span),
-                Literal::None => Expr::constant(Value::None, Type::Nothing.optional(), span),
-            },
+            ExprKind::Literal(literal) => literals::literal(literal, span),
             ExprKind::Interpolation(parts) => {
                 let parts = parts
                     .iter()
@@ -173,9 +175,9 @@ impl<'a> Checker<'a> {
             ExprKind::Chain(head, links) => self.chain(head, links)?,
             ExprKind::Tuple(items) => tuple(items.iter().map(|item| self.expr(item)).collect::<Result<_>>()?, span),
             ExprKind::Record(fields) => {
-                let mut checked = Vec::new();
+                let (mut checked, mut seen) = (Vec::new(), HashSet::new());
                 for (name, value) in fields {
-                    if checked.iter().any(|(known, _)| *known == name.text) {
+                    if !seen.insert(&name.text) {
                         return Err(Diagnostic::error(format!("the field `{}` is given twice", name.text))
                             .at(name.span, "again here"));
                     }
@@ -185,9 +187,10 @@ impl<'a> Checker<'a> {
             }
             ExprKind::Not(operand) => {
                 let operand = self.expr_of(operand, &Type::Bool, "what follows !")?;
-                self.builtin("!", vec![operand], span)?
+                let negated = self.builtin("!", vec![operand], span)?;
+                self.guarded(negated)
             }
-            ExprKind::Negate(operand) => match self.expr(operand)? {
+            ExprKind::Negate(operand) => match self.expr(operand).and_then(|operand| self.code_of_char(operand))? {
                 operand if operand.ty.fits(&Type::Double) => self.builtin("unary -", vec![operand], span)?,
                 operand => {
                     let error = Diagnostic::error(format!("only a number can be negated, not {}", operand.ty));
@@ -223,16 +226,18 @@ impl<'a> Checker<'a> {
                 return Err(error.help("add `else None`, or use filter to drop rows"));
             }
         };
+        self.choice(condition, then, otherwise, span)
+    }
+
+    fn choice(&mut self, condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Result<Expr> {
+        let then = self.beside(then, &otherwise.ty)?;
+        let otherwise = self.beside(otherwise, &then.ty)?;
         let Some(ty) = then.ty.join(&otherwise.ty) else {
             return Err(Diagnostic::error("the two sides of this if have different types")
                 .at(otherwise.span, format!("this is {}", otherwise.ty))
                 .at(then.span, format!("this is {}", then.ty)));
         };
-        Ok(self.choice(condition, then, otherwise, &ty, span))
-    }
-
-    fn choice(&mut self, condition: Expr, then: Expr, otherwise: Expr, ty: &Type, span: Span) -> Expr {
-        self.lifted(Expr::new(Op::If, vec![condition, then.converted(ty), otherwise.converted(ty)], ty.clone(), span))
+        Ok(self.lifted(Expr::new(Op::If, vec![condition, then.converted(&ty), otherwise.converted(&ty)], ty, span)))
     }
 
     fn block(&mut self, statements: &[Statement], span: Span) -> Result<Expr> {
@@ -284,10 +289,12 @@ impl<'a> Checker<'a> {
     fn add_step(&mut self, value: Expr, steps: &mut Vec<(Slot, Expr)>) -> Slot {
         let slot = self.new_slot();
         let is_cheap = || !value.any(&|part| matches!(part.op, Op::Lambda(_)));
-        if self.task.is_none() && matches!(value.ty, Type::Str | Type::Char | Type::Int | Type::Bool) && is_cheap() {
+        if self.task.is_none()
+            && matches!(value.ty, Type::Str | Type::Char | Type::Int | Type::Long | Type::Bool)
+            && is_cheap()
+        {
             self.definitions.extend(self.known_value(&value).and_then(Result::ok).map(|known| (slot, known)));
         }
-        self.int_sums.extend(self.holds_int_sum(&value).then_some(slot));
         self.verbs.note_step(slot, &value);
         steps.push((slot, value));
         slot
@@ -416,7 +423,7 @@ fn expect(expr: Expr, ty: &Type, what: &str) -> Result<Expr> {
 
 /// `expr` as a `T` if it is a `T?`; a None then fails when it arrives.
 fn required(expr: Expr) -> Expr {
-    let ty = expr.ty.required().clone();
+    let ty = expr.ty.present().clone();
     expr.converted(&ty)
 }
 

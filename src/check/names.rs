@@ -112,7 +112,8 @@ fn without_packages(mut name: Name, links: &mut &[Link]) -> Name {
             && (library::named(&member.text).any(library::Signature::is_function)
                 || PACKAGES[..ROOTS].contains(&member.text.as_str()));
         let is_stream = name.text == "System" && ["out", "err"].contains(&member.text.as_str());
-        if !is_package && !is_context && !is_stream {
+        let is_enclosing = name.text == "BigDecimal" && member.text == "RoundingMode";
+        if !is_package && !is_context && !is_stream && !is_enclosing {
             break;
         }
         (name, *links) = (member.clone(), &links[1..]);

@@ -5,7 +5,7 @@ use crate::data::{Type, Value, quoted_field};
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::eval::{Expr, Op, Slot};
 use crate::library;
-use crate::syntax::ast::{Argument, Name};
+use crate::syntax::ast::Argument;
 
 pub(super) type Fields = Vec<(String, Expr)>;
 
@@ -51,14 +51,20 @@ impl Checker<'_> {
                     .at(argument.value.span, "which field is this?")
                     .help("write copy(total = …)"));
             };
-            self.warnings.extend(likely_typo(name, &ty.field_names()));
+            if !fields.iter().any(|field| field.0 == name.text) {
+                let add = format!("to add a field, write r ++ ({} = …)", quoted_field(&name.text));
+                let error = Diagnostic::error(format!("this record has no field `{}` for copy to change", name.text));
+                return Err(error
+                    .at(name.span, "not one of its fields")
+                    .help(nearest(&name.text, ty.field_names()).unwrap_or(add)));
+            }
             set(&mut fields, name.text.clone(), self.expr(&argument.value)?);
         }
         let mut copy = record(fields, span);
-        if let Some(class) = ty.class().filter(|_| copy.args.len() == ty.fields().len()) {
+        if let Some(class) = ty.class() {
             // A field of a class stays a Double, even if it is given an Int.
             let kept = |(new, old): (Expr, &Type)| {
-                if new.ty.fits(old) && !new.ty.is_optional() { new.converted(old) } else { new }
+                if new.ty.fits(old) && (old.is_optional() || !new.ty.is_optional()) { new.converted(old) } else { new }
             };
             copy = record(
                 ty.field_names().into_iter().zip(copy.args.into_iter().zip(ty.fields()).map(kept)).collect(),
@@ -125,20 +131,7 @@ fn declared(value: &Value, ty: &Type) -> Result<Type> {
     }
     Type::named(value.str()).ok_or_else(|| {
         Diagnostic::error(format!("no field can have the type {}", crate::data::text::to_source(value, ty, 60)))
-            .note("the types are String, Int, Double, Boolean, Date, Timestamp, List[T] and Map[String, T]")
-            .maybe_help(hints::usage("parseJson").map(|usage| format!("write it as in {usage}")))
+            .note("the types are String, Int, Double, Decimal(p, s), Boolean, Date, Timestamp, List[T] and Map[String, T]")
+            .maybe_help(library::named("parseJson").find_map(hints::usage))
     })
-}
-
-/// Short names and numbered ones are often one letter apart on purpose.
-fn likely_typo(name: &Name, fields: &[String]) -> Option<Diagnostic> {
-    let stem = |text: &str| text.trim_end_matches(|c: char| c.is_ascii_digit()).to_string();
-    let is_near = |field: &&String| {
-        field.chars().count() > 2 && stem(field) != stem(&name.text) && strsim::osa_distance(field, &name.text) == 1
-    };
-    let field = fields.iter().find(is_near).filter(|_| !fields.contains(&name.text))?;
-    let warning = Diagnostic::warning(format!("copy adds a field `{}`, and leaves `{field}` as it is", name.text));
-    let help =
-        format!("did you mean {}? To add a field, write r ++ ({} = …)", quoted_field(field), quoted_field(&name.text));
-    Some(warning.at(name.span, "a new field").help(help))
 }

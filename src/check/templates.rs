@@ -59,9 +59,11 @@ impl Checker<'_> {
                 })),
                 Given::Value(lazy) if matches!(shape, Shape::Function(..)) => Local::Spliced(lazy),
                 Given::Value(value) => {
-                    let keeps_its_type = matches!(value.ty, Type::Rdd(_)) || self.lifts_none && value.ty.is_optional();
-                    let value =
-                        if keeps_its_type { value } else { self.convert_argument(value, signature, shape, variables)? };
+                    let value = match shape {
+                        _ if matches!(value.ty, Type::Rdd(_)) || self.lifts_none && value.ty.is_optional() => value,
+                        Shape::Exact(ty) if ty == value.ty.required() => super::required(value),
+                        _ => self.convert_argument(value, signature, shape, variables)?,
+                    };
                     let is_read_once_at_once = text.starts_with(name) && text.matches(name).count() == 1;
                     Local::Spliced(if is_read_once_at_once { value } else { self.named(value, &mut steps) })
                 }

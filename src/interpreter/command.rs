@@ -86,9 +86,9 @@ fn takes(parameter: &str, ty: &Type) -> (&'static str, bool) {
     match parameter.trim_matches(['[', ']']) {
         "X" | "Y" | "A" | "B" => ("an RDD", is_rdd),
         "X|LIST" => ("an RDD or a list", is_rdd || matches!(ty, Type::List(_) | Type::Map(..))),
-        "X|JOB" => ("an RDD or a job's number", is_rdd || *ty == Type::Int),
+        "X|JOB" => ("an RDD or a job's number", is_rdd || ty.is_whole() && !ty.is_optional()),
         "FILE" | OPTIONS => ("a file's name in quotes", ty.is_text()),
-        _ => ("an Int", *ty == Type::Int),
+        _ => ("an Int", ty.is_whole() && !ty.is_optional()),
     }
 }
 
@@ -152,7 +152,7 @@ impl Command {
                 return Err(self.misfit(next, &expr, arg.span));
             }
             // What an action gives is no job's number.
-            if fitting == Some("[X|JOB]") && ty == Type::Int && expr.has_effects() {
+            if fitting == Some("[X|JOB]") && ty.is_whole() && expr.has_effects() {
                 return Err(self.misfit(Some("X"), &expr, arg.span));
             }
             checked.push(expr.converted(&ty));

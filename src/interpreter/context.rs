@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::driver::{Driver, DriverHost, Types};
 use crate::eval::{self, Expr, Op};
 use crate::formats::{local_path, read_script};
+use crate::library::{Action, Operator};
 use crate::output::Screen;
 use crate::syntax;
 use crate::syntax::ast::{self, Name, Statement};
@@ -111,7 +112,7 @@ impl Context<'_> {
         if let Some(checking) = &mut self.interpreter.checking {
             // A later statement may read what this one would save.
             checking.is_lenient |=
-                expr.any(&|part| matches!(&part.op, Op::Call(function) if function.name.starts_with("saveAs")));
+                expr.any(&|part| matches!(&part.op, Op::Call(function) if matches!(function.operator(), Some(Operator::Action(Action::Save(_))))));
             return Ok(eval::cheap_value(expr));
         }
         let mut host = self.host();

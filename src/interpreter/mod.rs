@@ -8,6 +8,6 @@ mod statements;
 
 pub use command::{Arguments, Body, Command, find_command, joined};
 pub use context::{Context, Flow, Interpreter, load_script};
-pub use names::{Names, is_declared, mentioned, rebound_type};
+pub use names::{Names, mentioned, rebound_type};
 pub use procedures::procedure_call;
 pub use statements::{check_all, is_branching, run, run_all, run_continuation};

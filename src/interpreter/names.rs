@@ -7,8 +7,7 @@ use crate::check::{Binding, Scope};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lineage::RddId;
-use crate::syntax::ast::{Expr, Keyword, Name, unqualified};
-use crate::syntax::names;
+use crate::syntax::ast::{Name, unqualified};
 
 /// A statement that fails gives all of this back.
 #[derive(Clone)]
@@ -115,11 +114,6 @@ impl Blocks {
     }
 }
 
-/// Whether a binding in a block makes a new name. Scala refuses `val x = x + 1`, which here changes the outer `x`.
-pub fn is_declared(name: &Name, value: &Expr, keyword: Keyword) -> bool {
-    keyword != Keyword::Absent && !names::reads(value, &name.text)
-}
-
 pub(super) fn holds_rdds(ty: &Type) -> bool {
     ty.contains(&|ty| matches!(ty, Type::Rdd(_)))
 }
@@ -130,7 +124,7 @@ pub fn rebound_type(name: &Name, old: &Type, new: &Type) -> Result<Type> {
     let kept = match (old, new) {
         (Type::Rdd(a), Type::Rdd(b)) if a.widens_to(b) || b.widens_to(a) => None,
         (Type::Rdd(a), Type::Rdd(b)) => a.join(b).map(|_| new.clone()),
-        _ => old.join(new).filter(|joined| !old.widens_to(joined)),
+        _ => old.after_steps(new).filter(|joined| !old.widens_to(joined)),
     };
     kept.ok_or_else(|| {
         Diagnostic::error(format!("`{}` is {old}, and inside a loop or branch it must stay so", name.text))

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::context::{Checking, Context, Flow, Interpreter};
-use super::names::{Names, holds_rdds, is_declared, mentioned, rebound_type};
+use super::names::{Names, holds_rdds, mentioned, rebound_type};
 use super::procedures::procedure_call;
-use crate::check::{Binding, Checker, is_int_sum, note_sum, result_name};
+use crate::check::{Binding, Checker, result_name};
 use crate::data::text::{counted, to_source};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
@@ -183,15 +183,13 @@ fn run_binding(context: &mut Context, pattern: &Pattern, expr: &ast::Expr, keywo
     let checked = context.check(|checker| checker.expr(expr))?;
     Checker::check_pattern(pattern, &checked.ty)?;
     let first_new = context.driver.lineage.len();
-    let is_sum = is_int_sum(&checked);
     let whole = Typed { value: context.evaluate(&checked)?, ty: checked.ty };
     for (name, part) in unpack(pattern, whole)? {
         let Interpreter { names, blocks, .. } = &mut *context.interpreter;
-        if blocks.is_outer(&name.text) && names.scope.contains_key(&name.text) && is_declared(name, expr, keyword) {
+        if blocks.is_outer(&name.text) && names.scope.contains_key(&name.text) && keyword != Keyword::Absent {
             blocks.declare(&name.text, &mut names.scope);
         }
         assign(context, name, part, first_new)?;
-        note_sum(&mut context.interpreter.names.scope, &name.text, is_sum);
     }
     Ok(())
 }
@@ -204,7 +202,7 @@ fn assign(context: &mut Context, name: &Name, Typed { mut value, mut ty }: Typed
         && let Some(Binding::Value(old, _)) = old
     {
         let kept = rebound_type(name, old, &ty)?;
-        if ty.widens_to(&kept) {
+        if !matches!(ty, Type::Rdd(_)) && ty.needs_conversion(&kept) {
             value = value.map(Value::written_out).transpose()?.and_then(|value| value.convert(&kept));
         }
         ty = kept;
@@ -328,7 +326,7 @@ fn unpack(pattern: &Pattern, whole: Typed) -> Result<Vec<(&Name, Typed)>> {
         Pattern::Tuple(parts, span) => (parts, *span),
     };
     let ty = whole.ty.required();
-    if whole.value.as_ref().is_some_and(Value::is_none) {
+    if matches!(whole.value, Some(Value::None | Value::SomeNone(_))) {
         return Err(Diagnostic::error(format!("a None arrived where {ty} is needed")).at(span, "this takes it apart"));
     }
     let mut names = Vec::new();

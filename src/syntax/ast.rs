@@ -53,7 +53,10 @@ impl Type {
 
     pub fn mentions_double(&self) -> bool {
         match self {
-            Type::Named(name, parts) => name == "Double" || name == "Float" || parts.iter().any(Type::mentions_double),
+            Type::Named(name, parts) => {
+                ["Double", "Float", "Long", "BigDecimal"].contains(&name.as_str())
+                    || parts.iter().any(Type::mentions_double)
+            }
             Type::Tuple(parts) => parts.iter().any(Type::mentions_double),
             Type::Function(..) => false,
         }
@@ -101,7 +104,10 @@ pub enum ExprKind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Int(i64),
-    Double(f64),
+    Long(i64),
+    Float(f32),
+    /// With the text that it is written as.
+    Double(f64, String),
     Bool(bool),
     Str(String),
     /// `split` takes it as it is, not as a regex.
@@ -263,11 +269,12 @@ pub enum Operator {
     BitXor,
     ShiftLeft,
     ShiftRight,
+    ShiftInZeros,
 }
 
 impl Operator {
     /// Each operator, its spelling, and its precedence: higher binds tighter, and `|>` has 0.
-    const TABLE: [(Operator, &str, u8); 28] = [
+    const TABLE: [(Operator, &str, u8); 29] = [
         (Operator::Multiply, "*", 9),
         (Operator::Divide, "/", 9),
         (Operator::Remainder, "%", 9),
@@ -296,6 +303,7 @@ impl Operator {
         (Operator::BitXor, "^", 3),
         (Operator::ShiftLeft, "<<", 6),
         (Operator::ShiftRight, ">>", 6),
+        (Operator::ShiftInZeros, ">>>", 6),
     ];
 
     /// One that ends in a colon is a method of its right side.

@@ -130,13 +130,6 @@ fn in_type(ty: &mut Type, visit: Visit) {
     parts.iter_mut().for_each(|part| in_type(part, visit));
 }
 
-/// Whether `expr` reads the name from outside. One that it binds anywhere itself is taken to be its own.
-pub fn reads(expr: &Expr, name: &str) -> bool {
-    let mut roles = Vec::new();
-    in_expr(&mut expr.clone(), &mut |seen, role| roles.extend((seen == name).then_some(role)));
-    !roles.is_empty() && !roles.contains(&Role::Bound)
-}
-
 /// The names from outside that the statements assign to, each once. Lambdas are not looked into.
 pub fn assigned(statements: &[Statement]) -> Vec<&Name> {
     let (mut own, mut changed): (Vec<&Name>, Vec<&Name>) = (Vec::new(), Vec::new());

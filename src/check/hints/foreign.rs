@@ -54,7 +54,7 @@ const NAMES: &[Absent] = &[
         "is not a value",
         "pass it to top, takeOrdered, max, min or sorted, as in top(3)(Ordering.by(_._2))",
     ),
-    Absent("BigDecimal BigInt", LEFT_OUT, "an Int has 64 bits, and round(x, 2) rounds a Double"),
+    Absent("BigInt", LEFT_OUT, "an Int has 64 bits, and a BigDecimal has 38 digits"),
     Absent(
         "SimpleDateFormat LocalDate LocalDateTime DateTimeFormatter Date Calendar",
         LEFT_OUT,
@@ -119,11 +119,8 @@ const OF_LISTS: &[Absent] = &[
     Absent("par", LEFT_OUT, "write parallelize(xs)"),
 ];
 
-const OF_TEXT: &[Absent] = &[
-    Absent("lower", PYTHON, "write toLowerCase"),
-    Absent("upper", PYTHON, "write toUpperCase"),
-    Absent("strip", LEFT_OUT, "write trim"),
-];
+const OF_TEXT: &[Absent] =
+    &[Absent("lower", PYTHON, "write toLowerCase"), Absent("upper", PYTHON, "write toUpperCase")];
 
 const OF_CONTEXTS: &[Absent] = &[
     Absent(
@@ -175,7 +172,7 @@ pub fn absent_member(name: &Name, of: &Type) -> Option<Diagnostic> {
 
 pub fn absent_setup(class: &str, name: &Name) -> Diagnostic {
     absent(OF_CONTEXTS, name).unwrap_or_else(|| {
-        let functions = library::all().iter().filter(|form| form.is_on_context()).map(|form| form.name);
+        let functions = library::all().iter().filter(|form| form.has(library::Tag::OnContext)).map(|form| form.name);
         let error = Diagnostic::error(format!("`{}` of a {class} {LEFT_OUT}", name.text));
         error.at(name.span, "not in rddsh").maybe_help(nearest(&name.text, functions))
     })

@@ -117,13 +117,19 @@ pub fn not_indexable(value: &Expr, span: Span) -> Diagnostic {
 
 pub fn conversion(have: &Type, want: &Type) -> Option<&'static str> {
     Some(match (have.required(), want.required()) {
-        (Type::Double, Type::Int) => "use toInt or round; or make the other side a Double with toDouble",
-        (Type::Str, Type::Int) => "read the number with toInt",
+        (Type::Double | Type::Float, Type::Decimal(_)) => {
+            "write BigDecimal(x); or make the other side a Double with toDouble"
+        }
+        (Type::Double, Type::Float) => "use toFloat, or write 1.5f",
+        (Type::Double | Type::Float | Type::Decimal(_), Type::Int | Type::Long) => {
+            "use toInt or round; or make the other side a Double with toDouble"
+        }
+        (Type::Str, Type::Int | Type::Long) => "read the number with toInt",
         (Type::Str, Type::Double) => "read the number with toDouble",
         (Type::Str, Type::Date) => "read the date with toDate",
         (Type::Str, Type::Timestamp) => "read the time with toTimestamp",
-        (Type::Int | Type::Double, Type::Str) => "turn the number into text with toString",
-        (Type::Int | Type::Double, Type::Bool) => "compare it: x != 0",
+        (number, Type::Str) if number.is_number() => "turn the number into text with toString",
+        (number, Type::Bool) if number.is_number() => "compare it: x != 0",
         (Type::Str | Type::List(_), Type::Bool) => "write nonEmpty, or compare it",
         _ => return None,
     })
@@ -153,28 +159,11 @@ pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
 
 pub fn with_signature(error: Diagnostic, signature: &Signature) -> Diagnostic {
     let error = error.note(format!("it is {}", signature.text.trim()));
-    match usage(signature.name).filter(|_| matches!(signature.body, Body::Recipe)) {
-        Some(usage) => error.help(format!("write it as in {usage}")),
-        None => error,
-    }
+    error.maybe_help(usage(signature))
 }
 
-/// A right use of a table verb, or of what its function can ask.
-pub fn usage(name: &str) -> Option<String> {
-    Some(match name {
-        "summarize" => "summarize(_.shop, g => (rows = g.count, total = g.sum(_.price)))".into(),
-        "joinOn" => "joinOn(shops, _.shop, _.name, how = \"left\")".into(),
-        "window" => "window(_.shop, _.day, (r, w) => r ++ (before = w.lag(_.price)))".into(),
-        "dropNone" => "dropNone() or dropNone(_.price)".into(),
-        "parseJson" => "parseJson(types = (id = \"Int\", tags = \"List[String]\"))".into(),
-        "drop" => "r.drop(\"id\", \"price\")".into(),
-        "count" | "filter" => format!("g.{name}(_.price > 10)"),
-        "quantile" => "g.quantile(_.price, 0.9)".into(),
-        "last" => "w.last(3).mean(_.price)".into(),
-        "lag" | "lead" => format!("w.{name}(_.price, 2)"),
-        "++" => return None,
-        _ => format!("g.{name}(_.price)"),
-    })
+pub fn usage(signature: &Signature) -> Option<String> {
+    signature.usage.map(|usage| format!("write it as in {usage}"))
 }
 
 pub fn unknown_parameter(name: &Name, signature: &Signature) -> Diagnostic {

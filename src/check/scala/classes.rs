@@ -3,6 +3,7 @@
 use crate::check::arg::{Arg, Given};
 use crate::check::records::fields_of;
 use crate::check::{Checker, expect, record, required};
+use crate::data::Type;
 use crate::data::text::counted;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Expr;
@@ -45,10 +46,15 @@ impl Checker<'_> {
             };
             let mut value = args.remove(at).into_value()?;
             if let Some((_, written)) = lambda.written.types.iter().find(|(own, _)| own.text == name.text) {
-                value = self.ascribe(value, written)?;
-                if let Some(ty) = self.meaning_of(written) {
-                    value = expect(value, &ty, &format!("the `{label}` of a {class}"))?;
-                }
+                // A class has one type, whatever it is made from. Only a part that names no type follows the value.
+                let declared = self.meaning_for(&Type::Nothing, written);
+                let ty = if declared.contains(&|part| *part == Type::Nothing) {
+                    self.meaning_for(&value.ty, written)
+                } else {
+                    declared
+                };
+                value = if ty.is_number() { self.code_of_char(value)? } else { value };
+                value = expect(self.beside(value, &ty)?, &ty, &format!("the `{label}` of a {class}"))?;
             }
             fields.push((label.to_string(), value));
         }

@@ -4,7 +4,7 @@ use crate::check::arg::Callee;
 use crate::check::names::Meaning;
 use crate::check::scope::Local;
 use crate::check::verbs::all_of;
-use crate::check::{Checker, required, tuple};
+use crate::check::{Checker, tuple};
 use crate::data::text::counted;
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -35,7 +35,14 @@ impl Checker<'_> {
     pub(in crate::check) fn matched(&mut self, value: Expr, cases: &[Case], span: Span) -> Result<Expr> {
         let mut steps = Vec::new();
         let value = Expr { span, ..self.named(value, &mut steps) };
-        let arms: Vec<Arm> = cases.iter().map(|case| self.arm(&value, case)).collect::<Result<_>>()?;
+        let mut arms: Vec<Arm> = cases.iter().map(|case| self.arm(&value, case)).collect::<Result<_>>()?;
+        if let Some(exact) =
+            arms.iter().map(|arm| arm.body.ty.clone()).find(|ty| matches!(ty.required(), Type::Decimal(_)))
+        {
+            for arm in &mut arms {
+                arm.body = self.beside(arm.body.clone(), &exact)?;
+            }
+        }
         let ty = result_type(&arms)?;
         let mut result = self.builtin("no match", vec![value], span)?.converted(&ty);
         for Arm { test, mut body } in arms.into_iter().rev() {
@@ -60,9 +67,11 @@ impl Checker<'_> {
         let all = fit.names.iter().map(|(name, _)| Pattern::Name(name.clone())).collect();
         crate::check::hints::check_repeated_names(&Pattern::Tuple(all, case.pattern.span))?;
         if let Some(guard) = &case.guard {
-            let test = self.with_names(&fit.names, guard)?;
-            let test = if self.lifts_none { self.or_false(test)? } else { test };
-            fit.tests.push(crate::check::expect(test, &Type::Bool, "a guard")?);
+            let outer = std::mem::replace(&mut self.is_in_test, true);
+            let test = self.with_names(&fit.names, guard);
+            self.is_in_test = outer;
+            let test = crate::check::expect(test?, &Type::Bool, "a guard")?;
+            fit.tests.push(self.known_to_be(test, true)?);
         }
         Ok(Arm { body: self.with_names(&fit.names, &case.body)?, test: all_of(fit.tests) })
     }
@@ -84,10 +93,21 @@ impl Checker<'_> {
 
     /// `value` once it is known not to be None.
     fn present(&mut self, value: Expr, fit: &mut Fit) -> Result<Expr> {
-        if value.ty.is_optional() {
-            fit.tests.push(self.builtin("isDefined", vec![value.clone()], value.span)?);
+        if !value.ty.is_optional() {
+            return Ok(value);
         }
-        Ok(required(value))
+        let held = self.held(value, fit)?;
+        self.present(held, fit)
+    }
+
+    /// What `Some(…)` finds in `value`, which may be an Option again.
+    fn held(&mut self, value: Expr, fit: &mut Fit) -> Result<Expr> {
+        let span = value.span;
+        if !value.ty.is_optional() {
+            return Ok(value);
+        }
+        fit.tests.push(self.builtin("isDefined", vec![value.clone()], span)?);
+        self.builtin("get", vec![value], span)
     }
 
     fn fit(&mut self, pattern: &CasePattern, value: Expr, fit: &mut Fit) -> Result<()> {
@@ -107,9 +127,10 @@ impl Checker<'_> {
                 self.fit(inner, value, fit)?;
             }
             CaseKind::Typed(inner, written) => {
-                let is_option = matches!(written, ast::Type::Named(name, _) if name == "Option");
+                let is_option = matches!(written, ast::Type::Named(name, _) if name == "Option" || name == "?");
                 let value = if is_option { value } else { self.present(value, fit)? };
-                if self.meaning_of(written).is_some_and(|ty| !value.ty.fits(&ty) || value.ty.widens_to(&ty)) {
+                let ty = self.meaning_for(&value.ty, written);
+                if !value.ty.fits(&ty) || value.ty.widens_to(&ty) {
                     fit.tests.push(Expr::constant(false.into(), Type::Bool, pattern.span));
                 }
                 self.fit(inner, value, fit)?;
@@ -123,7 +144,7 @@ impl Checker<'_> {
                 self.fit_fields(parts, &value, fit)?;
             }
             CaseKind::Extract(name, parts) => {
-                let value = self.present(value, fit)?;
+                let value = if name.text == "Some" { self.held(value, fit)? } else { self.present(value, fit)? };
                 self.fit_extractor(pattern, name, parts, value, fit)?;
             }
             CaseKind::Rest => {
@@ -189,7 +210,7 @@ impl Checker<'_> {
                 }
                 self.fit_fields(parts, &value, fit)
             }
-            (Some(Meaning::Value(regex)), ..) if regex.ty == Type::Str => {
+            (Some(Meaning::Value(regex)), ..) if *regex.ty.plain() == Type::Str => {
                 let names = vec![("x", Local::Spliced(value)), ("regex", Local::Spliced(regex))];
                 let groups = self.template(r#"x.captures("\\A(?:" + regex + ")\\z")"#, names, span)?;
                 let groups = self.present(groups, fit)?;

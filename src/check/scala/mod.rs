@@ -1,7 +1,6 @@
-//! Scala's forms, as those that the language already has. Where its meaning differs from Scala's, a warning says so.
+//! Scala's forms, as those that the language already has.
 
 mod classes;
-mod differences;
 mod matching;
 mod ordering;
 mod setup;
@@ -10,7 +9,6 @@ mod written_types;
 
 use std::rc::Rc;
 
-pub use differences::{is_int_sum, note_sum};
 pub(super) use variables::assignment;
 
 use super::arg::{Arg, Callee, Given};
@@ -18,11 +16,14 @@ use super::links::{Links, take_call};
 use super::names::Meaning;
 use super::{Checker, tuple};
 use crate::data::{Type, Value};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::eval::{Expr, Slot};
-use crate::library::{Shape, Signature};
+use crate::library::{Operator, Shape, Signature, Source, Tag};
 use crate::syntax::ast::{self, Case, ExprKind, Literal, Name};
 use crate::syntax::build;
+
+/// The methods that take `{ case … }` as a test and a function in one.
+pub(super) const BY_CASES: [&str; 2] = ["collect", "collectFirst"];
 
 pub(super) enum Member {
     Done(Expr),
@@ -34,10 +35,6 @@ impl Checker<'_> {
     /// A name that is neither the user's nor the table's.
     pub(super) fn scala_name(&mut self, name: &Name, links: &mut Links) -> Result<Option<Expr>> {
         if name.text == "null" {
-            self.warn(
-                Diagnostic::warning("null is taken as None")
-                    .at(name.span, "it prints as None, and is an error where a value is needed"),
-            );
             return Ok(Some(Expr::constant(Value::None, Type::Nothing.optional(), name.span)));
         }
         Ok(self.setup_name(name, links))
@@ -51,14 +48,10 @@ impl Checker<'_> {
         if let Type::Setup(class) = value.ty {
             return self.setup_member(class, name, links).map(Member::Done);
         }
-        self.warn_of_member(&value, name);
-        if self.is_options_own(&value, &name.text) {
-            let list = self.builtin("as list", vec![value], name.span)?;
-            return self.call_with_links(name, Some(list), links).map(Member::Done);
-        }
-        let has_items = matches!(value.ty.required(), Type::Rdd(_) | Type::List(_));
+        let has_items =
+            matches!(value.ty.required(), Type::Rdd(_) | Type::List(_)) || matches!(value.ty, Type::Maybe(_));
         if has_items
-            && ["collect", "collectFirst"].contains(&name.text.as_str())
+            && BY_CASES.contains(&name.text.as_str())
             && let Some(([only], _)) = take_call(&mut &**links)
             && let Some(function) = self.partial_function(&only.value)
         {
@@ -106,8 +99,9 @@ impl Checker<'_> {
     /// or a map is a function. Gives the steps that must come before the call.
     pub(super) fn adapt_arguments(&mut self, forms: &[&Signature], args: &mut Vec<Arg>) -> Result<Vec<(Slot, Expr)>> {
         let mut steps = Vec::new();
-        let name = forms.first().map_or("", |form| form.name);
-        if ["println", "print", "Some"].contains(&name) && args.len() > 1 {
+        let has = |tag| forms.iter().any(|form| form.has(tag));
+        let is_parallelize = forms.iter().any(|form| form.operator() == Some(Operator::Source(Source::Parallelize)));
+        if has(Tag::TuplesArguments) && args.len() > 1 {
             let span = args[0].span();
             *args = vec![Arg::checked(tuple(args.drain(..).map(Arg::into_value).collect::<Result<_>>()?, span))];
         }
@@ -117,8 +111,10 @@ impl Checker<'_> {
             let wants_function =
                 |shape: Option<&Shape>| matches!(shape, Some(Shape::Function(inputs, _)) if inputs.len() == 1);
             let span = value.span;
-            if value.ty == Type::Str && at == 0 && ["parallelize", "makeRDD"].contains(&name) {
+            if value.ty == Type::Str && at == 0 && is_parallelize {
                 arg.given = Given::Value(self.builtin("toList", vec![value.clone()], span)?);
+            } else if matches!(value.ty, Type::Rdd(_)) && has(Tag::Prints) {
+                arg.given = Given::Value(self.as_text(value.clone())?);
             } else if value.ty.listed().is_some() && arg.name.is_none() && shapes().all(wants_function) {
                 let table = self.named(value.clone(), &mut steps);
                 let look_up = move |checker: &mut Checker, keys| {

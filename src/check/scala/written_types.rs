@@ -1,46 +1,68 @@
-//! What a written type does: it makes Doubles of Ints, and says what an empty collection is for.
-//! Types flow from the data, so a written one that does not fit is passed over.
+//! A written type is checked. It also widens numbers, and says what an empty collection is for.
+//!
+//! A name that means nothing here, such as a type parameter or `Any`, stands for whatever is in its place.
 
-use crate::check::Checker;
 use crate::check::arg::Callee;
 use crate::check::names::Meaning;
-use crate::data::Type;
+use crate::check::{Checker, hints, tuple};
+use crate::data::{Digits, Type};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::eval::{Expr, Slot};
+use crate::eval::{Expr, Op, Slot};
+use crate::library::{Operator, Source};
 use crate::syntax::ast::{self, LambdaForm, Name, Pattern, unqualified};
 
-const LISTS: [&str; 8] = ["List", "Seq", "Array", "Vector", "Iterable", "Iterator", "IndexedSeq", "IterableOnce"];
+const SEQUENCES: [&str; 6] = ["List", "Seq", "Array", "Vector", "Iterator", "IndexedSeq"];
+
+/// A map or a set is one of these too.
+const COLLECTIONS: [&str; 2] = ["Iterable", "IterableOnce"];
 
 /// Classes may hold one another, and one that holds itself has no type here.
 const MAX_PARTS: usize = 2000;
 const MAX_CLASS_DEPTH: usize = 20;
 
+fn scalar(name: &str) -> Option<Type> {
+    Some(match name {
+        "Int" | "Short" | "Byte" | "Integer" => Type::Int,
+        "Long" => Type::Long,
+        "Float" => Type::Float,
+        "Double" => Type::Double,
+        "BigDecimal" | "Decimal" => Type::Decimal(Digits::UNKNOWN),
+        "String" => Type::Str,
+        "Char" => Type::Char,
+        "Boolean" => Type::Bool,
+        "Date" => Type::Date,
+        "Timestamp" => Type::Timestamp,
+        _ => return None,
+    })
+}
+
+/// How much more of a written type may be looked at.
+struct Room {
+    parts: usize,
+    depth: usize,
+}
+
 impl Checker<'_> {
     pub(in crate::check) fn ascribe(&mut self, value: Expr, written: &ast::Type) -> Result<Expr> {
-        let span = value.span;
-        if value.ty == Type::Char && self.meaning_of(written).is_some_and(|ty| ty.is_number()) {
-            let code = self.builtin("toInt", vec![value], span)?;
-            return self.ascribe(code, written);
+        let (wanted, span) = (self.meaning_for(&value.ty, written), value.span);
+        match (&value.ty, &wanted) {
+            _ if value.ty == wanted => Ok(value),
+            _ if matches!(written, ast::Type::Named(name, _) if name == "Unit") => {
+                Ok(Expr::block(vec![(self.new_slot(), value)], tuple(Vec::new(), span)))
+            }
+            (Type::Char, number) if number.is_number() => {
+                Ok(self.builtin("toInt", vec![value], span)?.converted(number))
+            }
+            (Type::Rdd(rows), Type::Rdd(wanted_rows)) if rows.fits(wanted_rows) => with_rows(value, wanted_rows),
+            _ => {
+                let value = self.beside(value, &wanted)?;
+                if !value.ty.fits(&wanted) {
+                    return Err(misfit(&value, &wanted).maybe_help(hints::conversion(&value.ty, &wanted)));
+                }
+                let wanted = self.meaning_for(&value.ty, written);
+                Ok(value.converted(&wanted))
+            }
         }
-        if let (Type::Rdd(rows), ast::Type::Named(_, parts)) = (&value.ty, written)
-            && parts.first().is_some_and(|row| rows.widens_to(&self.widened(rows, row)))
-        {
-            let warning = Diagnostic::warning("a written Double does not convert the rows of an RDD");
-            self.warn(
-                warning
-                    .at(span, format!("this stays {}", value.ty))
-                    .help("convert them with toDouble, or write 1.0 for 1"),
-            );
-        }
-        if value.ty == Type::Double && self.meaning_of(written) == Some(Type::Int) {
-            self.warn(
-                Diagnostic::warning("a written Int does not convert a Double")
-                    .at(span, "this stays a Double")
-                    .help("write toInt"),
-            );
-        }
-        let ty = self.widened(&value.ty, written);
-        Ok(value.converted(&ty))
     }
 
     /// Binds again each parameter that its written type converts.
@@ -60,65 +82,83 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn widened(&self, have: &Type, written: &ast::Type) -> Type {
+    /// What `written` means for a value of type `have`.
+    pub(super) fn meaning_for(&self, have: &Type, written: &ast::Type) -> Type {
+        self.meaning_within(have, written, &mut Room { parts: MAX_PARTS, depth: MAX_CLASS_DEPTH })
+    }
+
+    fn meaning_within(&self, have: &Type, written: &ast::Type, room: &mut Room) -> Type {
         let (name, parts) = match written {
-            ast::Type::Named(name, parts) => (name.as_str(), &parts[..]),
-            ast::Type::Tuple(parts) => ("", &parts[..]),
-            ast::Type::Function(..) => return have.clone(),
+            ast::Type::Named(name, parts) if room.parts > 0 => (name.as_str(), &parts[..]),
+            ast::Type::Tuple(parts) if room.parts > 0 => ("", &parts[..]),
+            _ => return have.clone(),
         };
-        match (have, name, parts) {
-            (Type::Nothing, ..) => self.meaning_of(written).unwrap_or(Type::Nothing),
-            (Type::Int, "Double" | "Float", _) => Type::Double,
-            (Type::Option(held), "Option" | "Some", [inner]) => self.widened(held, inner).optional(),
-            (Type::Option(held), ..) => self.widened(held, written).optional(),
-            (Type::List(item), _, [inner]) if LISTS.contains(&name) => self.widened(item, inner).list(),
-            (Type::Set(item), "Set", [inner]) => self.widened(item, inner).set(),
-            (Type::Map(key, value), "Map", [k, v]) => {
-                Type::Map(self.widened(key, k).into(), self.widened(value, v).into())
+        room.parts -= 1;
+        let mut inside = |held: &Type, written| self.meaning_within(held, written, room);
+        match (name, parts) {
+            ("Option" | "Some", [inner]) => {
+                return inside(if have.is_optional() { have.element() } else { have }, inner).option();
             }
-            (Type::Tuple(fields), "", _) if fields.len() == parts.len() => {
-                Type::Tuple(fields.iter().zip(parts).map(|(field, part)| self.widened(field, part)).collect())
-            }
-            _ => have.clone(),
+            ("?", [inner]) => return inside(have.present(), inner).optional(),
+            // One that may be None counts as a `T`, and stays as it is.
+            _ if have.is_optional() => return have.with_parts(vec![inside(have.element(), written)]),
+            _ => {}
+        }
+        let own = have.parts();
+        let mut part =
+            |at: usize| inside(own.get(at).filter(|_| own.len() == parts.len()).unwrap_or(&&Type::Nothing), &parts[at]);
+        match (name, parts.len()) {
+            ("Unit", 0) | ("", 0) => Type::Unit,
+            ("", count) if have.fields().len() == count => have.with_parts((0..count).map(part).collect()),
+            ("", count) => Type::Tuple((0..count).map(part).collect()),
+            ("Set", 1) => part(0).set(),
+            ("RDD", 1) => part(0).rdd(),
+            ("Map", 2) => Type::Map(part(0).into(), part(1).into()),
+            (_, 1) if COLLECTIONS.contains(&name) && have.listed().is_some() => have.clone(),
+            (_, 1) if SEQUENCES.contains(&name) || COLLECTIONS.contains(&name) => part(0).list(),
+            _ if let Some(class) = self.class_named(name, have, room) => class,
+            _ => match (scalar(name), have.plain()) {
+                (Some(Type::Decimal(_)), Type::Decimal(_)) | (Some(Type::Timestamp), Type::NanoTimestamp) => {
+                    have.clone()
+                }
+                (Some(Type::Decimal(_)), Type::Int | Type::Long) => Type::Decimal(Digits::OF_INTS.loose()),
+                (Some(ty), plain) if ty != *plain => ty,
+                _ => have.clone(),
+            },
         }
     }
 
-    /// Nothing if some part of it, such as a type parameter, means nothing here.
-    pub(super) fn meaning_of(&self, written: &ast::Type) -> Option<Type> {
-        self.meaning_within(written, &mut { MAX_PARTS }, MAX_CLASS_DEPTH)
-    }
-
-    fn meaning_within(&self, written: &ast::Type, room: &mut usize, depth: usize) -> Option<Type> {
-        *room = room.checked_sub(1)?;
-        let (name, parts) = match written {
-            ast::Type::Named(name, parts) => (name.as_str(), parts),
-            ast::Type::Tuple(parts) => ("", parts),
-            ast::Type::Function(..) => return None,
-        };
-        let parts: Vec<Type> =
-            parts.iter().map(|part| self.meaning_within(part, room, depth)).collect::<Option<_>>()?;
-        if let Some(Meaning::Function(Callee::Lambda(lambda, ..))) =
-            self.resolved(Name { text: name.into(), span: Span::default() }, &mut &[][..]).meaning
-            && let LambdaForm::Constructor(class) = &lambda.form
-        {
-            let field = |(name, ty): &(Name, ast::Type)| {
-                Some((unqualified(&name.text).to_string(), self.meaning_within(ty, room, depth.checked_sub(1)?)?))
-            };
-            let fields: Vec<(String, Type)> = lambda.written.types.iter().map(field).collect::<Option<_>>()?;
-            return (fields.len() == lambda.parameters().len()).then(|| Type::record(fields).of_class(class));
+    fn class_named(&self, name: &str, have: &Type, room: &mut Room) -> Option<Type> {
+        let meaning = self.resolved(Name { text: name.into(), span: Span::default() }, &mut &[][..]).meaning;
+        let Some(Meaning::Function(Callee::Lambda(lambda, ..))) = meaning else { return None };
+        let LambdaForm::Constructor(class) = &lambda.form else { return None };
+        if have.class() == Some(class) || room.depth == 0 || lambda.written.types.len() < lambda.parameters().len() {
+            return Some(have.clone());
         }
-        Some(match (name, &parts[..]) {
-            ("", [_, _, ..]) => Type::Tuple(parts.into()),
-            ("Int" | "Long" | "Short" | "Byte" | "Integer", []) => Type::Int,
-            ("Double" | "Float", []) => Type::Double,
-            ("String", []) => Type::Str,
-            ("Char", []) => Type::Char,
-            ("Boolean", []) => Type::Bool,
-            ("Option", [held]) => held.clone().optional(),
-            ("Set", [item]) if item.is_ordered() => item.clone().set(),
-            ("Map", [key, value]) if key.is_ordered() => Type::Map(key.clone().into(), value.clone().into()),
-            (_, [item]) if LISTS.contains(&name) => item.clone().list(),
-            _ => return None,
-        })
+        room.depth -= 1;
+        let field = |(name, ty): &(Name, ast::Type)| {
+            (unqualified(&name.text).to_string(), self.meaning_within(&Type::Nothing, ty, room))
+        };
+        let ty = Type::record(lambda.written.types.iter().map(field)).of_class(class);
+        room.depth += 1;
+        Some(ty)
     }
+}
+
+fn misfit(value: &Expr, wanted: &Type) -> Diagnostic {
+    Diagnostic::error(format!("the written type is {wanted}, but the value is {}", value.ty))
+        .at(value.span, format!("this is {}", value.ty))
+}
+
+/// As in Scala, the items that are given to `parallelize` widen, and the rows of any other RDD do not.
+fn with_rows(mut rdd: Expr, rows: &Type) -> Result<Expr> {
+    if matches!(rdd.op, Op::Call(function) if function.operator() == Some(Operator::Source(Source::Parallelize))) {
+        let items = rdd.args.remove(0).converted(&rows.clone().list());
+        rdd.args.insert(0, items);
+        return Ok(Expr { ty: rows.clone().rdd(), ..rdd });
+    }
+    if rdd.ty.element().widens_to(rows) {
+        return Err(misfit(&rdd, &rows.clone().rdd()).help("convert the rows with toDouble, or write 1.0 for 1"));
+    }
+    Ok(rdd)
 }

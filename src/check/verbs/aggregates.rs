@@ -9,9 +9,13 @@ use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::need;
 use crate::eval::{Expr, Op, Slot};
+use crate::library::Aggregate;
 
 const ADD: &str = "a + b";
 const JOIN: &str = "a ++ b";
+
+/// A Decimal or its zero, with room for a total.
+const EXACT: &str = "value.getOrElse(0).`as total`";
 
 /// Count, mean and squared distances from it, merged so that a large mean costs no precision.
 const MERGE_MOMENTS: &str = "if (b._1 == 0.0) a else if (a._1 == 0.0) b else {
@@ -133,7 +137,7 @@ pub fn reading(leaves: &[&Leaf], state: &Expr) -> Steps {
 
 impl Checker<'_> {
     pub(super) fn begin_gathering(&mut self, row: &Expr) -> &mut Gathering {
-        let place = self.variable("place", &Type::Int, row.span);
+        let place = self.variable("place", &Type::Long, row.span);
         self.verbs.bound.clear();
         self.verbs.gathering.insert(Gathering {
             row: row.clone(),
@@ -213,7 +217,7 @@ impl Checker<'_> {
         if !test.ty.fits(&Type::Bool) {
             return call.refuse(format!("the function given to {} must give Boolean", call.signature.name), &test);
         }
-        let mut test = self.or_false(test)?;
+        let mut test = self.known_to_be(test, true)?;
         if let Some(earlier) = group.passes.clone() {
             test = self.expand_text(
                 "earlier && test",
@@ -225,13 +229,17 @@ impl Checker<'_> {
     }
 
     /// A variable that holds `f` of each row of the group, and None for the others.
-    fn measure(&mut self, id: usize, call: &Call) -> Result<Expr> {
+    fn measure(&mut self, id: usize, asked: Aggregate, call: &Call) -> Result<Expr> {
         let value = self.of_each_row(&call.function("f"), call)?;
         let name = call.signature.name;
-        if ["sum", "mean", "stdev", "median", "quantile"].contains(&name) && !value.ty.is_number() {
+        let needs_numbers = matches!(
+            asked,
+            Aggregate::Sum | Aggregate::Mean | Aggregate::Stdev | Aggregate::Median | Aggregate::Quantile
+        );
+        if needs_numbers && !value.ty.is_number() {
             return call.refuse(format!("{name} needs numbers, not {}", value.ty), &value);
         }
-        if name != "list" && !value.ty.is_ordered() {
+        if !matches!(asked, Aggregate::List | Aggregate::CountDistinct) && !value.ty.is_ordered() {
             return call.refuse(format!("{name} needs to compare values, and {} does not compare", value.ty), &value);
         }
         let gathering = self.gathering();
@@ -239,7 +247,7 @@ impl Checker<'_> {
         if let Some((_, known)) = gathering.fields.iter().find(|(known, _)| Some(known) == field.as_ref()) {
             return Ok(known.clone());
         }
-        let ty = value.ty.clone().optional();
+        let ty = value.ty.cell();
         let mut value = value.converted(&ty);
         if let Some(passes) = gathering.groups[id].passes.clone() {
             value = Expr::new(
@@ -265,6 +273,7 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         let text = match value.ty {
             Type::Bool => format!("if (value) {start} else {zero}"),
+            _ if start == EXACT => start.into(),
             _ if start == "value.get" && zero != "None" => format!("value.getOrElse({zero})"),
             _ => format!("if (value.isDefined) {start} else {zero}"),
         };
@@ -276,7 +285,7 @@ impl Checker<'_> {
         gathering.uses_place |= start.contains("place");
         // A window merges its rows in its own order, which no place must override.
         let is_window = gathering.ranks.is_some();
-        let place = if is_window { Expr::constant(Value::Int(0), Type::Int, span) } else { gathering.place.clone() };
+        let place = if is_window { Expr::constant(Value::Int(0), Type::Long, span) } else { gathering.place.clone() };
         let row = gathering.row.clone();
         let names = vec![spliced("value", value.clone()), spliced("row", row), spliced("place", place)];
         let start = self.expand_text(if value.as_constant().is_some() { start } else { &text }, names, span)?;
@@ -291,17 +300,17 @@ impl Checker<'_> {
         self.leaf(group.frame, &passes, ["1", "0"], ADD, span)
     }
 
-    pub(super) fn of_group(&mut self, id: usize, call: &Call) -> Result<Expr> {
+    pub(super) fn of_group(&mut self, id: usize, asked: Aggregate, call: &Call) -> Result<Expr> {
         let (mut group, span) = (self.gathering().groups[id].clone(), call.span);
         if let Some(test) = call.optional_function("test") {
             group = self.filtered(&group, &test, call)?;
         }
-        let answer = match call.signature.name {
-            "filter" => return Ok(self.gathering().add(group, span)),
-            "count" => self.count(&group, span)?,
+        let answer = match asked {
+            Aggregate::Filter => return Ok(self.gathering().add(group, span)),
+            Aggregate::Count => self.count(&group, span)?,
             _ => {
-                let value = self.measure(id, call)?;
-                self.aggregate(group.frame, &value, call)?
+                let value = self.measure(id, asked, call)?;
+                self.aggregate(asked, group.frame, &value, call)?
             }
         };
         if !self.is_total_of_window(group.frame) {
@@ -316,9 +325,8 @@ impl Checker<'_> {
         frame == Frame::All && self.gathering().ranks.is_some()
     }
 
-    fn aggregate(&mut self, frame: Frame, value: &Expr, call: &Call) -> Result<Expr> {
-        let (name, span, ty) = (call.signature.name, call.span, value.ty.required());
-        let way = way_to(name, ty);
+    fn aggregate(&mut self, asked: Aggregate, frame: Frame, value: &Expr, call: &Call) -> Result<Expr> {
+        let (span, way) = (call.span, way_to(asked, value.ty.required()));
         let mut names = vec![spliced("leaf", self.leaf(frame, value, way.start, way.merge, span)?)];
         if way.answer.contains("count") {
             names.push(spliced("count", self.leaf(frame, value, ["1", "0"], ADD, span)?));
@@ -327,11 +335,13 @@ impl Checker<'_> {
             let start = ["(if (value.get.isNaN) 1 else 2)", "0"];
             names.push(spliced("numbers", self.leaf(frame, value, start, "a.max(b)", span)?));
         }
-        if name == "quantile" {
+        if asked == Aggregate::Quantile {
             let share = call.value("share");
             names.push(spliced("share", if self.is_total_of_window(frame) { self.detached(share)? } else { share }));
         }
-        self.expand_text(way.answer, names, span)
+        let answer = self.expand_text(way.answer, names, span)?;
+        // The least value is one of the values, whatever type stood for none.
+        Ok(if matches!(asked, Aggregate::Min | Aggregate::Max) { answer.converted(&value.ty) } else { answer })
     }
 }
 
@@ -344,37 +354,42 @@ struct Way {
     answer: &'static str,
 }
 
-fn way_to(name: &str, ty: &Type) -> Way {
+fn way_to(asked: Aggregate, ty: &Type) -> Way {
     const IF_ANY: &str = "if (count == 0) None else leaf";
+    const MEAN: &str = "if (count == 0) None else leaf / count";
     let way = |start, zero, merge, answer| Way { start: [start, zero], merge, answer };
-    match (name, ty) {
-        ("sum", Type::Double) => way("value.get", "0.0", ADD, IF_ANY),
-        ("sum", _) => way("value.get", "0", ADD, IF_ANY),
-        ("mean", _) => way("value.get", "0.0", ADD, "if (count == 0) None else leaf / count"),
-        ("min", Type::Int) => way("value.get", "Long.MaxValue", "a.min(b)", IF_ANY),
-        ("max", Type::Int) => way("value.get", "Long.MinValue", "a.max(b)", IF_ANY),
-        ("max", Type::Double) => way("value.get", "Double.NegativeInfinity", "a.max(b)", IF_ANY),
+    match (asked, ty) {
+        (Aggregate::Sum, Type::Decimal(_)) => way(EXACT, "0", ADD, IF_ANY),
+        (Aggregate::Mean, Type::Decimal(_)) => way(EXACT, "0", ADD, MEAN),
+        (Aggregate::Sum, Type::Float | Type::Double) => way("value.get", "0.0", ADD, IF_ANY),
+        (Aggregate::Sum, _) => way("value.get", "0", ADD, IF_ANY),
+        (Aggregate::Mean, _) => way("value.get", "0.0", ADD, MEAN),
+        (Aggregate::Min, Type::Int | Type::Long) => way("value.get", "Long.MaxValue", "a.min(b)", IF_ANY),
+        (Aggregate::Max, Type::Int | Type::Long) => way("value.get", "Long.MinValue", "a.max(b)", IF_ANY),
+        (Aggregate::Max, Type::Float | Type::Double) => way("value.get", "Double.NegativeInfinity", "a.max(b)", IF_ANY),
         // NaN is the greatest Double, so it is the least only among NaNs.
-        ("min", Type::Double) => way(
+        (Aggregate::Min, Type::Float | Type::Double) => way(
             "(if (value.get.isNaN) Double.PositiveInfinity else value.get)",
             "Double.PositiveInfinity",
             "a.min(b)",
             "if (numbers == 0) None else if (numbers == 1) 0.0 / 0.0 else leaf",
         ),
-        ("min", _) => way("value", "None", "if (!a.isDefined || b.isDefined && b < a) b else a", "leaf"),
-        ("max", _) => way("value", "None", "if (!a.isDefined || b.isDefined && b > a) b else a", "leaf"),
-        ("stdev", _) => way(
+        (Aggregate::Min, _) => way("value", "None", "if (!a.isDefined || b.isDefined && b < a) b else a", "leaf"),
+        (Aggregate::Max, _) => way("value", "None", "if (!a.isDefined || b.isDefined && b > a) b else a", "leaf"),
+        (Aggregate::Stdev, _) => way(
             "(1.0, value.get.toDouble, 0.0)",
             "(0.0, 0.0, 0.0)",
             MERGE_MOMENTS,
             "if (leaf._1 < 2) None else sqrt(leaf._3 / (leaf._1 - 1))",
         ),
-        ("median", _) => way("List(value.get)", "Nil", JOIN, "leaf.median"),
-        ("quantile", _) => way("List(value.get)", "Nil", JOIN, "leaf.quantile(share)"),
-        ("countDistinct", _) => way("(List(value.get), 0)", "(Nil, 0)", MERGE_DISTINCT, "leaf._1.distinct.size"),
+        (Aggregate::Median, _) => way("List(value.get)", "Nil", JOIN, "leaf.median"),
+        (Aggregate::Quantile, _) => way("List(value.get)", "Nil", JOIN, "leaf.quantile(share)"),
+        (Aggregate::CountDistinct, _) => {
+            way("(List(value.get), 0)", "(Nil, 0)", MERGE_DISTINCT, "leaf._1.distinct.size")
+        }
         // On a cluster, the parts of a group arrive in any order.
-        ("list", _) => way("List((place, value.get))", "Nil", JOIN, "leaf.sortBy(_._1).map(_._2)"),
-        ("minBy", _) => way(
+        (Aggregate::List, _) => way("List((place, value.get))", "Nil", JOIN, "leaf.sortBy(_._1).map(_._2)"),
+        (Aggregate::MinBy, _) => way(
             "((value.get, place), row)",
             "None",
             "if (!a.isDefined || b.isDefined && b.get._1 < a.get._1) b else a",

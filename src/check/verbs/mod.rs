@@ -17,7 +17,7 @@ use super::{Checker, Origin, hints};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Expr, Op, Slot};
-use crate::library::Signature;
+use crate::library::{Recipe, Signature};
 use aggregates::Gathering;
 
 type Steps = Vec<(Slot, Expr)>;
@@ -81,7 +81,7 @@ impl Call {
     /// An error that shows a right use.
     fn refuse<T>(&self, message: String, at: &Expr) -> Result<T> {
         let error = Diagnostic::error(message).at(at.span, format!("this is {}", at.ty));
-        Err(error.maybe_help(hints::usage(self.signature.name).map(|usage| format!("write it as in {usage}"))))
+        Err(error.maybe_help(hints::usage(self.signature)))
     }
 }
 
@@ -130,12 +130,13 @@ fn slot_of(local: &Expr) -> Slot {
 impl Checker<'_> {
     pub(super) fn recipe(
         &mut self,
+        recipe: Recipe,
         signature: &'static Signature,
         args: Vec<(Arg, usize)>,
         span: Span,
     ) -> Result<Expr> {
         let call = Call { signature, args, span };
-        if signature.name == "printf" {
+        if recipe == Recipe::Printf {
             let text = self.builtin("f\"\"", [call.values("format"), call.values("values")].concat(), span)?;
             return self.builtin("print", vec![text], span);
         }
@@ -143,16 +144,17 @@ impl Checker<'_> {
         if let (Type::Rdd(_), Some(task)) = (receiver.ty.required(), self.task) {
             return Err(hints::operator_in_task(signature, span, task));
         }
-        match (receiver.ty.required(), signature.name) {
-            (Type::Group(id, _), _) => self.of_group(*id, &call),
-            (Type::Window(..), _) => self.of_window(&call),
-            (_, "summarize") => self.summarize(&call),
-            (_, "joinOn") => self.join_on(&call),
-            (_, "window") => self.window(&call),
-            (_, "dropNone") => self.drop_none(&call),
-            (_, "++") => Ok(self.concatenated(receiver, call.value("other"), span)),
-            (_, "drop") => self.without_fields(receiver, &call.values("names"), span),
-            _ => self.parse_json(receiver, &call.value("types"), span),
+        match (recipe, receiver.ty.required()) {
+            (Recipe::OfGroup(aggregate), Type::Group(id, _)) => self.of_group(*id, aggregate, &call),
+            (Recipe::OfWindow(asked), _) => self.of_window(asked, &call),
+            (Recipe::Summarize, _) => self.summarize(&call),
+            (Recipe::JoinOn, _) => self.join_on(&call),
+            (Recipe::Window, _) => self.window(&call),
+            (Recipe::DropNone, _) => self.drop_none(&call),
+            (Recipe::AddFields, _) => Ok(self.concatenated(receiver, call.value("other"), span)),
+            (Recipe::DropFields, _) => self.without_fields(receiver, &call.values("names"), span),
+            (Recipe::ParseJson, _) => self.parse_json(receiver, &call.value("types"), span),
+            (Recipe::OfGroup(_) | Recipe::Printf, _) => unreachable!("the arguments fit the signature"),
         }
     }
 
@@ -190,7 +192,8 @@ impl Checker<'_> {
     /// A key or an order of the user's, which must compare.
     fn key(&mut self, name: &str, row: &Expr, call: &Call) -> Result<Expr> {
         let key = self.lifted_call(&call.function(name), std::slice::from_ref(row), call)?;
-        if !key.ty.is_ordered() {
+        let is_sorted = matches!(call.signature.body, crate::library::Body::Recipe(Recipe::Window));
+        if !key.ty.can_be_a_key() || is_sorted && !key.ty.is_ordered() {
             return call.refuse(
                 format!("{}'s `{name}` cannot be {}, which does not compare", call.signature.name, key.ty),
                 &key,
@@ -203,7 +206,8 @@ impl Checker<'_> {
     fn is_whole(&mut self, value: &Expr, depth: usize) -> Result<Option<Expr>> {
         let mut tests = Vec::new();
         if value.ty.is_optional() {
-            tests.push(self.builtin("isDefined", vec![value.clone()], value.span)?);
+            let flat = if value.ty.element().is_optional() { value.ty.cell() } else { value.ty.clone() };
+            tests.push(self.builtin("isDefined", vec![value.clone().converted(&flat)], value.span)?);
         }
         for (index, field) in value.ty.required().fields().iter().enumerate() {
             if depth > 0 && field.contains(&Type::is_optional) {

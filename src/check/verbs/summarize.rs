@@ -8,9 +8,16 @@ use crate::data::{Type, Value};
 use crate::diagnostic::Result;
 use crate::eval::{Expr, Op};
 
+/// More rows than any partition has, so that places rise from one partition to the next.
+const ROWS_PER_PARTITION: i64 = 1 << 40;
+
 /// Each row with its place: its partition's number, and then its number there. This takes no job.
-pub const WITH_PLACES: &str = "count = rows.getNumPartitions
-  placed = rows.zipWithUniqueId.map((row, id) => start(row, id % count * 1099511627776 + id / count))";
+pub fn with_places() -> String {
+    format!(
+        "count = rows.getNumPartitions
+         placed = rows.zipWithUniqueId.map((row, id) => start(row, id % count * {ROWS_PER_PARTITION} + id / count))"
+    )
+}
 
 impl Checker<'_> {
     pub(super) fn summarize(&mut self, call: &Call) -> Result<Expr> {
@@ -52,7 +59,7 @@ impl Checker<'_> {
         };
         let mut text = format!("{states}{merged}.map((key, state) => finish(key, state))");
         if uses_place {
-            text = format!("{{ {WITH_PLACES}\n{text} }}");
+            text = format!("{{ {}\n{text} }}", with_places());
             names.push(spliced("rows", self.add_named("rows", input, &mut steps)));
             names.push(closed("start", vec![slot_of(&row), slot_of(&place)], start));
         } else {

@@ -1,27 +1,29 @@
 //! `window`: a sort within partitions by key, order and place, and then one pass over each partition.
 
 use super::aggregates::{Frame, Gathering, Leaf, Neighbour, merging, packed, reading, unpacked};
-use super::summarize::WITH_PLACES;
+use super::summarize::with_places;
 use super::{Call, Steps, closed, native, slot_of, spliced};
 use crate::check::{Checker, required, tuple};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Result, Span};
 use crate::eval::{Expr, Slot};
+use crate::library::Neighbourhood;
 
 impl Checker<'_> {
-    pub(super) fn of_window(&mut self, call: &Call) -> Result<Expr> {
-        let (name, span) = (call.signature.name, call.span);
-        if let Some(index) = ["rowNumber", "rank", "denseRank"].iter().position(|rank| *rank == name) {
-            return Ok(self.gathering().ranks.clone().expect("a window has them").field(index, span));
-        }
-        let frame = match name {
-            "soFar" => Frame::SoFar,
-            "all" => Frame::All,
-            "last" => Frame::Last(slot_of(&self.distance(call, 1)?)),
-            _ => {
+    pub(super) fn of_window(&mut self, asked: Neighbourhood, call: &Call) -> Result<Expr> {
+        let (ranks, span) = (self.gathering().ranks.clone().expect("a window has them"), call.span);
+        let frame = match asked {
+            Neighbourhood::RowNumber => return Ok(ranks.field(0, span)),
+            Neighbourhood::Rank => return Ok(ranks.field(1, span)),
+            Neighbourhood::DenseRank => return Ok(ranks.field(2, span)),
+            Neighbourhood::SoFar => Frame::SoFar,
+            Neighbourhood::All => Frame::All,
+            Neighbourhood::Last => Frame::Last(slot_of(&self.distance(call, 1)?)),
+            Neighbourhood::Lag | Neighbourhood::Lead => {
                 let (value, distance) = (self.of_each_row(&call.function("f"), call)?, self.distance(call, 0)?);
                 let variable = Expr::local(self.new_slot(), value.ty.clone().optional(), span);
-                let neighbour = Neighbour { variable: variable.clone(), value, distance, is_ahead: name == "lead" };
+                let neighbour =
+                    Neighbour { variable: variable.clone(), value, distance, is_ahead: asked == Neighbourhood::Lead };
                 self.gathering().neighbours.push(neighbour);
                 return Ok(variable);
             }
@@ -102,9 +104,10 @@ impl Checker<'_> {
             names.push(spliced(name, self.reach(&gathering, is_ahead, span)?));
         }
         let text = format!(
-            "{{ {WITH_PLACES}
+            "{{ {}
               placed.`sort in groups`(ascending).`slide window`(behind, ahead, mergeSoFar, mergeAll, answers, {})
                 .map((row, ranks, before, after, soFar, totals) => finish(row, ranks, before, after, soFar, totals)) }}",
+            with_places(),
             !all.is_empty()
         );
         Ok(Expr::block(steps, self.expand_text(&text, names, span)?))
@@ -137,7 +140,7 @@ impl Checker<'_> {
             };
             steps.push((
                 slot_of(&neighbour.variable),
-                self.expand_text(text, names(at, neighbour.distance.clone()), span)?,
+                self.expand_text(text, names(at, neighbour.distance.clone()), span)?.converted(&neighbour.variable.ty),
             ));
         }
         for (at, (leaf, n)) in recent_leaves(gathering).enumerate() {

@@ -18,6 +18,9 @@ use crate::syntax::ast::{
 use crate::syntax::tokens::{Parsed, Tokens, in_parentheses, name, nested, refuse, token};
 use crate::syntax::{build, holes, names};
 
+/// The JVM allows 254.
+const MAX_PARAMETERS: usize = 1000;
+
 /// What follows `val` or `var`.
 pub fn value(input: Tokens, keyword: Keyword) -> Parsed<StatementKind> {
     let (input, pattern) = patterns::binding_pattern(input)?;
@@ -116,6 +119,13 @@ fn head(input: Tokens) -> Parsed<Head> {
     let (mut input, mut head) = (types::parameters(input)?.0, Head::default());
     while input.is("(") && (head.lists == 0 || !input.at_line_end()) {
         let (rest, list) = in_parentheses(parameter)(input)?;
+        if head.patterns.len() + list.len() > MAX_PARAMETERS {
+            let error =
+                Diagnostic::error(format!("a function or a case class has at most {MAX_PARAMETERS} parameters"));
+            return refuse(
+                error.at(input.peek().span, "this list has more").help("a record such as (a = 1, b = 2) may be wider"),
+            );
+        }
         head.start_list(list.len());
         for (Parameters { pattern, types }, default) in list {
             if let (Pattern::Name(name), Some(default)) = (&pattern, default) {

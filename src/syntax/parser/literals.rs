@@ -35,10 +35,16 @@ fn number<'a>(input: Tokens<'a>, sign: &str) -> Parsed<'a, ExprKind> {
     let (digits, radix) = whole.strip_prefix("0x").map_or((whole, 10), |digits| (digits, 16));
     let literal = if !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix)) {
         let too_large = ("this number is too large for an Int", "an Int has 64 bits; add .0 to make it a Double");
-        i64::from_str_radix(&format!("{sign}{digits}"), radix).map(Literal::Int).map_err(|_| too_large)
+        let kind = if whole.len() < text.len() { Literal::Long } else { Literal::Int };
+        i64::from_str_radix(&format!("{sign}{digits}"), radix).map(kind).map_err(|_| too_large)
     } else {
-        match format!("{sign}{}", text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(&text)).parse::<f64>() {
-            Ok(x) if x.is_finite() => Ok(Literal::Double(x)),
+        let number = format!("{sign}{}", text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(&text));
+        match number.parse::<f64>() {
+            Ok(_) if text.ends_with(['f', 'F']) => {
+                let too_large = ("this number is too large for a Float", "leave out the f to make it a Double");
+                number.parse().ok().filter(|x: &f32| x.is_finite()).map(Literal::Float).ok_or(too_large)
+            }
+            Ok(x) if x.is_finite() => Ok(Literal::Double(x, format!("{sign}{text}"))),
             Ok(_) => Err(("this number is too large for a Double", "the largest is about 1.8e308")),
             Err(_) => Err(("this is not a number", "numbers look like 1, 2.5 or 1e6, and names start with a letter")),
         }

@@ -45,8 +45,7 @@ fn ascribe(links: &mut [Link], list: usize, count: usize, ty: &Type) {
 fn zero_of(ty: &Type, span: Span) -> Expr {
     let name = if let Type::Named(name, _) = ty { name.as_str() } else { "" };
     let zero = match name {
-        "Int" | "Long" | "Short" | "Byte" => Literal::Int(0),
-        "Double" | "Float" => Literal::Double(0.0),
+        "Int" | "Long" | "Short" | "Byte" | "Double" | "Float" => Literal::Int(0),
         "Boolean" => Literal::Bool(false),
         "Char" => Literal::Char("\0".into()),
         _ => Literal::None,

@@ -43,7 +43,7 @@ pub fn simple_type(start: Tokens) -> Parsed<Type> {
         let (rest, arguments) = opt(arguments).parse(input)?;
         (rest, Type::Named(last.text, arguments.unwrap_or_default()))
     };
-    Ok(if rest.is("?") { (rest.advance(), Type::of("Option", [ty])) } else { (rest, ty) })
+    Ok(if rest.is("?") { (rest.advance(), Type::of("?", [ty])) } else { (rest, ty) })
 }
 
 /// `[A, B]`
