@@ -75,13 +75,13 @@ pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Res
             let ones = host.driver.lineage.map_as(
                 site,
                 rdd,
-                if action == Action::CountByKey { "p => (p._1, 1)" } else { "x => (x, 1)" },
+                if action == Action::CountByKey { "p => (p._1, 1L)" } else { "x => (x, 1L)" },
                 None,
             )?;
             if action == Action::CountByKey {
                 host.driver.lineage.keep_partitioner(ones);
             }
-            let add = Function::written("(a, b) => a + b", &[Type::Int, Type::Int], None, &Scope::new(), site.span)?;
+            let add = Function::written("(a, b) => a + b", &[Type::Long, Type::Long], None, &Scope::new(), site.span)?;
             let counts = host.driver.lineage.combine(
                 site,
                 ones,

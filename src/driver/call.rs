@@ -14,7 +14,7 @@ pub fn rdd_id(value: &Value) -> RddId {
 
 impl OperatorCall {
     pub fn site(&self) -> Site {
-        Site { operator: self.signature.spark_name(), span: self.span }
+        Site { operator: self.signature.spark_name, span: self.span }
     }
 
     pub fn rdd(&self, name: &str) -> RddId {

@@ -122,6 +122,7 @@ pub fn why_shuffled(lineage: &Lineage, shuffle: ShuffleId) -> String {
             format!("{parent} has a {other} with other bounds")
         }
         Why::OtherPartitioner(other) => format!("{parent} has {other}, not {}", shuffle.partitioner),
+        Why::WidenedKeys => "its keys widen to the type of the other side's, which places them differently".into(),
         Why::NewKeys => "it makes new keys, and equal ones must meet".into(),
         Why::Sorting => "a sort always shuffles".into(),
         Why::Dealing => "rows are dealt out afresh".into(),

@@ -3,10 +3,10 @@
 use super::call::read_as;
 use super::host::DriverHost;
 use super::jobs::{Job, run_job};
-use crate::data::{Column, Type, Value};
+use crate::data::{Column, Decimal, Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::OperatorCall;
-use crate::library::Action;
+use crate::library::{Action, TOO_MANY_DIGITS};
 
 const MAX_BUCKETS: i64 = 1_000_000;
 
@@ -56,14 +56,20 @@ fn doubles(batch: &Column) -> &[f64] {
 
 pub fn numeric_action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Result<Value> {
     match action {
-        Action::Sum if *call.rows("self") == Type::Int => {
-            let add = |sum: i128, batch: &Column| sum + batch.as_ints().iter().map(|n| i128::from(*n)).sum::<i128>();
-            let overflow = Diagnostic::error("integer overflow: the sum does not fit an Int's 64 bits")
-                .help("use map(_.toDouble) if it may be approximate");
-            Ok(i64::try_from(fold_numbers(host, call, 0, add)?.into_iter().sum::<i128>()).map_err(|_| overflow)?.into())
+        Action::Sum if let Type::Decimal(digits) = &call.result => {
+            let zero = Some(Decimal::small(0, if digits.is_fixed { digits.scale } else { 0 }));
+            let sums = fold_numbers(host, call, zero, |sum, batch| match batch {
+                Column::Decimal(numbers) => numbers.added_to(sum?),
+                _ => sum,
+            })?;
+            let total = sums.into_iter().fold(zero, |total, sum| total?.plus(sum?));
+            Ok(total.ok_or(TOO_MANY_DIGITS.to_string())?.into())
         }
         Action::Sum => {
-            let sums = fold_numbers(host, call, 0.0, |sum, batch| doubles(batch).iter().fold(sum, |sum, x| sum + x))?;
+            let sums = fold_numbers(host, call, 0.0, |sum, batch| match batch {
+                Column::Int(numbers) => numbers.iter().fold(sum, |sum, n| sum + *n as f64),
+                fractions => doubles(fractions).iter().fold(sum, |sum, x| sum + x),
+            })?;
             Ok(sums.into_iter().fold(0.0, |sum, x| sum + x).into())
         }
         Action::Histogram => histogram(host, call),

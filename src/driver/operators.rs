@@ -68,7 +68,7 @@ fn source(host: &mut DriverHost, source: Source, call: &OperatorCall) -> Result<
     let slices = || call.count("numSlices").map(|count| count.unwrap_or(host.driver.config.cores));
     Ok(match source {
         Source::Parallelize => match call.value("items") {
-            Value::Range(range) => host.driver.lineage.range(site, **range, slices()?),
+            Value::Range(range) => host.driver.lineage.range(site, **range, call.result.element().clone(), slices()?),
             list => {
                 let rows = Collection::new(list.items(), call.result.element(), slices()?, &host.driver.space)?;
                 host.driver.lineage.collection(site, Arc::new(rows))
@@ -77,7 +77,7 @@ fn source(host: &mut DriverHost, source: Source, call: &OperatorCall) -> Result<
         Source::Range => {
             let range =
                 Range::new(call.value("start").int(), call.value("end").int(), call.value("step").int(), false)?;
-            let numbers = host.driver.lineage.range(site, range, slices()?);
+            let numbers = host.driver.lineage.range(site, range, Type::Long, slices()?);
             host.driver.lineage.pass(site, numbers)
         }
         Source::Empty => host.driver.lineage.empty(site, call.result.element().clone()),
@@ -220,6 +220,9 @@ fn fact(host: &mut DriverHost, fact: Fact, call: &OperatorCall) -> Result<Value>
         Fact::Partitions => rdd().partitions.into(),
         Fact::Partitioner => rdd().partitioner.as_ref().map(Partitioner::to_value).into(),
         Fact::IsCheckpointed => rdd().is_checkpointed.into(),
+        Fact::Description => {
+            crate::lineage::description(&host.driver.lineage, rdd().id, host.observer.sources()).into()
+        }
         Fact::DebugString => debug_string(host, rdd().id).into(),
         Fact::DefaultParallelism => host.driver.config.cores.into(),
         Fact::HashPartitioner => Arc::new(Partitioner::Hash(call.count("partitions")?.unwrap_or(1))).to_value(),

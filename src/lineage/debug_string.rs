@@ -42,13 +42,7 @@ pub fn debug_string(
                 (format!("{outer}+-{count} "), format!("{outer}{}{rail}", if is_last { "  " } else { "| " }))
             }
         };
-        let name = lineage.name(id).map_or(String::new(), |name| format!("{name} "));
-        out += &format!(
-            "{head}{name}{}[{id}] at {} at {} [{level}]\n",
-            rdd.class,
-            rdd.site.operator,
-            sources.site(rdd.site.span)
-        );
+        out += &format!("{head}{} [{level}]\n", description(lineage, id, sources));
         if let Some(line) = cached(id) {
             out += &format!("{below}{}    {line}\n", if matches!(entry, Entry::First) { " " } else { "" });
         }
@@ -63,4 +57,10 @@ pub fn debug_string(
     }
     out.pop();
     out
+}
+
+/// An RDD's `toString`.
+pub fn description(lineage: &Lineage, id: RddId, sources: &Sources) -> String {
+    let (rdd, name) = (&lineage[id], lineage.name(id).map_or(String::new(), |name| format!("{name} ")));
+    format!("{name}{}[{id}] at {} at {}", rdd.class, rdd.site.operator, sources.site(rdd.site.span))
 }

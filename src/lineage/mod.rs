@@ -11,7 +11,7 @@ mod wide;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-pub use debug_string::debug_string;
+pub use debug_string::{debug_string, description};
 pub use marks::{Mark, Marks, Persisted};
 pub use partitioner::Partitioner;
 pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, Why, Window};
@@ -149,8 +149,8 @@ impl Lineage {
         self.add(site, Class::ParallelCollection, Compute::Collection(rows), row, slices, Vec::new())
     }
 
-    pub fn range(&mut self, site: Site, range: Range, slices: usize) -> RddId {
-        self.add(site, Class::ParallelCollection, Compute::Range(range), Type::Int, slices, Vec::new())
+    pub fn range(&mut self, site: Site, range: Range, row: Type, slices: usize) -> RddId {
+        self.add(site, Class::ParallelCollection, Compute::Range(range), row, slices, Vec::new())
     }
 
     pub fn empty(&mut self, site: Site, row: Type) -> RddId {

@@ -129,7 +129,7 @@ impl Lineage {
         let (class, compute) = starts.map_or((Class::MapPartitions, Compute::NumberUniquely), |starts| {
             (Class::ZippedWithIndex, Compute::NumberFrom(starts))
         });
-        self.child(site, class, parent, compute, Type::pair(self[parent].row.clone(), Type::Int))
+        self.child(site, class, parent, compute, Type::pair(self[parent].row.clone(), Type::Long))
     }
 
     pub fn union(&mut self, site: Site, parents: &[RddId], row: &Type) -> Result<RddId> {
@@ -138,8 +138,10 @@ impl Lineage {
         let parents = if filled.is_empty() { parents } else { &filled };
         let first = parents.first().ok_or_else(|| Diagnostic::error("union needs at least one RDD"))?;
         let dependencies = parents.iter().map(|parent| Dependency::Narrow(*parent, row.clone())).collect();
-        let shared =
-            self[*first].partitioner.clone().filter(|own| parents.iter().all(|parent| self.is_placed_by(*parent, own)));
+        let shared = self[*first]
+            .partitioner
+            .clone()
+            .filter(|own| parents.iter().all(|parent| self.stays_placed_by(*parent, row, own)));
         let Some(partitioner) = shared else {
             let partitions =
                 within_partition_limit(parents.iter().map(|parent| self[*parent].partitions).sum::<usize>())?;

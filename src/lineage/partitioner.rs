@@ -63,7 +63,7 @@ impl Partitioner {
             Partitioner::Range { bounds, key, ascending } => {
                 let both = key.join(ty).expect("`can_place` was checked");
                 let keys = keys.convert(&both).expect("a joined type is no narrower");
-                let bounds = Column::from_values(&both, bounds);
+                let bounds = Column::from_values(key, bounds).convert(&both).expect("a joined type is no narrower");
                 let marks = sort_prefixes(&bounds);
                 let place = |(row, prefix): (usize, u64)| {
                     // Most keys are settled by their prefixes alone.

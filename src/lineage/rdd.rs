@@ -91,6 +91,8 @@ pub enum Why {
     OtherPartitioner(Arc<Partitioner>),
     /// The operator makes its own keys, which no partitioner has placed.
     NewKeys,
+    /// The parent is partitioned, but by keys of a narrower type than they are read as.
+    WidenedKeys,
     Sorting,
     Dealing,
 }

@@ -39,6 +39,12 @@ impl Lineage {
         self[id].partitioner.as_deref() == Some(partitioner)
     }
 
+    /// The same once its pairs are read as `row`. A key that widens may then belong elsewhere.
+    pub(super) fn stays_placed_by(&self, id: RddId, row: &Type, partitioner: &Partitioner) -> bool {
+        let moves = row.fields().first().is_some_and(|key| self[id].part(0).moves_as(key));
+        self.is_placed_by(id, partitioner) && !moves
+    }
+
     /// A shuffle for the next RDD to read.
     fn new_shuffle(
         &mut self,
@@ -59,6 +65,7 @@ impl Lineage {
             return Err(Diagnostic::error(format!("{partitioner} has no partition for these rows")));
         }
         let why = why.unwrap_or(match &self[parent].partitioner {
+            Some(_) if self[parent].part(0).moves_as(&row.fields()[0]) => Why::WidenedKeys,
             None if self[parent].site == site => Why::NewKeys,
             Some(other) => Why::OtherPartitioner(other.clone()),
             None => Why::NoPartitioner,
@@ -91,7 +98,7 @@ impl Lineage {
         compute: Compute,
         row: Type,
     ) -> Result<RddId> {
-        let depend = |(parent, row): Side| match self.is_placed_by(parent, &partitioner) {
+        let depend = |(parent, row): Side| match self.stays_placed_by(parent, &row, &partitioner) {
             true => Ok(Dependency::Narrow(parent, row)),
             false => self.new_shuffle(site, (parent, row), &partitioner, None, None),
         };

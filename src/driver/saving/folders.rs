@@ -82,7 +82,7 @@ impl Folders {
         let folder = |(at, value): (&usize, &Value)| {
             let ty = self.columns.fields()[*at].required();
             let mut text = (!value.is_none()).then(|| text::to_string(value, ty));
-            if *ty == Type::Timestamp {
+            if ty.time_kind().is_some() {
                 // Spark's form.
                 text = text.map(|text| text.replace('T', " ").replace('Z', ""));
             }

@@ -5,10 +5,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::Driver;
 use crate::eval::{Expr, Op, Slot};
 use crate::executor::HoldingKind;
+use crate::library::Tag;
 use crate::lineage::{Compute, Dependency, Lineage, RddId, Shuffle};
 use crate::plan::deciding_fields;
-
-const CLOCKS: [&str; 2] = ["currentTimeMillis", "nanoTime"];
 
 pub fn check(driver: &Driver, last: RddId) -> Result<()> {
     let ancestry = driver.lineage.ancestry([last]);
@@ -63,7 +62,7 @@ fn depends_on_a_clock(expr: &Expr, need: &Need, timed: &mut Vec<Slot>) -> bool {
         }
         _ => expr.any(&|part| match &part.op {
             Op::Local(slot, _) => timed.contains(slot),
-            Op::Call(called) => CLOCKS.iter().any(|name| called.name.ends_with(name)),
+            Op::Call(called) => called.has(Tag::ReadsClock),
             _ => false,
         }),
     }
