@@ -4,7 +4,7 @@ use super::rewrite::replace;
 use super::{Advice, Evidence};
 use crate::data::Need;
 use crate::eval::{Expr, Function, Op};
-use crate::library::{Action, Join, Narrow, Operator, Wide};
+use crate::library::{Action, Aggregate, Join, Narrow, Operator, Tag, Wide};
 use crate::lineage::RddId;
 
 /// The body without the steps that only name parts of the row, and the paths of those names.
@@ -42,13 +42,13 @@ pub fn group_then_aggregate(evidence: &Evidence, grouped: RddId) -> Option<Advic
     let (Op::Call(function), [list]) = (&aggregate.op, &aggregate.args[..]) else { return None };
     let list = if matches!(list.op, Op::Convert { .. }) { &list.args[0] } else { list };
     list.path_among(&mut known).filter(|path| *path == list_path)?;
-    let (first, merge) = match function.name {
-        "sum" => (None, "_ + _"),
-        "size" | "length" => (Some("mapValues(_ => 1)"), "_ + _"),
-        "min" => (None, "(a, b) => if (b < a) b else a"),
-        "max" => (None, "(a, b) => if (b > a) b else a"),
-        _ => return None,
-    };
+    let (first, merge) = function.tags.iter().find_map(|tag| match tag {
+        Tag::Aggregates(Aggregate::Sum) => Some((None, "_ + _")),
+        Tag::Size => Some((Some("mapValues(_ => 1)"), "_ + _")),
+        Tag::Aggregates(Aggregate::Min) => Some((None, "(a, b) => if (b < a) b else a")),
+        Tag::Aggregates(Aggregate::Max) => Some((None, "(a, b) => if (b > a) b else a")),
+        _ => None,
+    })?;
     let keyed = match group.operator {
         Operator::Wide(Wide::GroupByKey) => None,
         Operator::Wide(Wide::GroupBy) => Some(format!("keyBy({})", evidence.text(group.function("f").span))),

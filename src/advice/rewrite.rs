@@ -98,8 +98,11 @@ impl Evidence<'_> {
     }
 
     pub(super) fn append(&self, call: &Call, calls: &[&str]) -> Edit {
-        let joiner =
-            if self.link(call.span).is_none() && call.signature.name != "++" { "." } else { self.joiner(call.span) };
+        let joiner = if self.link(call.span).is_none() && !call.signature.has(crate::library::Tag::IsInfix) {
+            "."
+        } else {
+            self.joiner(call.span)
+        };
         let end = Span { start: call.span.end, ..call.span };
         replace(end, calls.iter().map(|call| format!("{joiner}{call}")).collect::<String>())
     }

@@ -136,7 +136,7 @@ pub fn skewed_key(evidence: &Evidence, rdd: RddId, shuffle: ShuffleId, survey: &
     let (key_type, partitions) = (&shuffle.row.fields()[0], shuffle.partitioner.partitions());
     let key = to_source(&key, key_type, 200);
     // A date has no literal, but its text is as good.
-    let is_hot = match key_type.contains(&|ty| matches!(ty, Type::Date | Type::Timestamp)) {
+    let is_hot = match key_type.contains(&|ty| *ty == Type::Date || ty.time_kind().is_some()) {
         true => format!("k.toString == {}", crate::data::text::quoted(&key)),
         false => format!("k == {key}"),
     };

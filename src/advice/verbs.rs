@@ -5,14 +5,14 @@ use super::{Advice, Evidence};
 use crate::data::{Type, quoted_field};
 use crate::diagnostic::Span;
 use crate::eval::{Expr, Op};
-use crate::library::{self, Body, Narrow, Operator, Wide};
+use crate::library::{self, Body, Narrow, Operator, Sweep, Tag, Wide};
 use crate::lineage::RddId;
 
 /// The operators of a verb all have its span, and none of them is in the text.
 pub fn edits_a_verb(evidence: &Evidence, advice: &Advice) -> bool {
     let is_verb = |span: Span| {
         let name = evidence.text(span).trim_start_matches(['.', '|', '>', ' ', '\n']).split('(').next().unwrap_or("");
-        library::named(name).any(|form| matches!(form.body, Body::Recipe) && form.takes_receiver(&Type::Int.rdd()))
+        library::named(name).any(|form| matches!(form.body, Body::Recipe(_)) && form.takes_receiver(&Type::Int.rdd()))
     };
     advice.edits.iter().any(|edit| is_verb(edit.span))
 }
@@ -31,26 +31,23 @@ impl Summary<'_> {
 
     /// If `expr` only aggregates the rows: the same as a call on a group `g`.
     fn aggregate(&mut self, expr: &Expr) -> Option<String> {
-        let Op::Call(function) = &plain(expr).op else { return None };
-        let (args, rows_path) = (&plain(expr).args, self.rows_path.clone());
-        let receiver = plain(args.first()?);
-        match (function.name, &args[1..]) {
-            ("size", []) if self.is_at(receiver, &rows_path) => Some("g.count".into()),
-            ("count", [test]) if self.is_at(receiver, &rows_path) => {
+        let Op::Call(function) = &expr.unconverted().op else { return None };
+        let (args, rows_path) = (&expr.unconverted().args, self.rows_path.clone());
+        let receiver = args.first()?.unconverted();
+        let aggregates = function.tags.iter().any(|tag| matches!(tag, Tag::Aggregates(_)));
+        match &args[1..] {
+            [] if function.has(Tag::Size) && self.is_at(receiver, &rows_path) => Some("g.count".into()),
+            [test] if aggregates && self.is_at(receiver, &rows_path) => {
                 Some(format!("g.count({})", self.evidence.text(test.span)))
             }
-            ("sum" | "min" | "max" | "mean", []) => {
+            [] if aggregates => {
                 let (Op::Call(map), [rows, f]) = (&receiver.op, &receiver.args[..]) else { return None };
-                let is_of_rows = map.name == "map" && self.is_at(rows, &rows_path);
+                let is_of_rows = map.sweep() == Some(Sweep::Map) && self.is_at(rows, &rows_path);
                 is_of_rows.then(|| format!("g.{}({})", function.name, self.evidence.text(f.span)))
             }
             _ => None,
         }
     }
-}
-
-fn plain(expr: &Expr) -> &Expr {
-    if let Op::Convert { .. } = expr.op { plain(&expr.args[0]) } else { expr }
 }
 
 pub fn group_for_summary(evidence: &Evidence, grouped: RddId) -> Option<Advice> {

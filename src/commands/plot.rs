@@ -2,7 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::data::text::{approximately, counted, to_json, to_string};
+use crate::data::as_json::to_json;
+use crate::data::text::{approximately, counted, to_string};
 use crate::data::{Column, Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{DriverHost, Job, run_job};
@@ -78,7 +79,7 @@ pub fn bars_of(host: &mut DriverHost, rows: &Value, row: &Type, site: Site) -> R
             };
             bars(host, rows, [label, value], site).map(|(bars, json)| (Bars { axes, ..bars }, json))
         }
-        [] if row.is_number() => histogram_bars(host, rows, *row.required() == Type::Int, site),
+        [] if row.is_number() => histogram_bars(host, rows, row.is_whole(), site),
         fields => {
             let is_swapped = matches!(fields, [first, _] if first.is_number());
             let error = Diagnostic::error(format!(":plot needs numbers, or pairs of a label and a number, not {row}"));

@@ -4,7 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value as Json, json};
 
-use crate::data::text::{self, counted, to_json, to_source};
+use crate::data::as_json::to_json;
+use crate::data::text::{self, counted, to_source};
 use crate::data::{Column, Value, compare};
 use crate::diagnostic::Result;
 use crate::driver::{DriverHost, Job, Survey, Tally, run_job, survey};
@@ -29,7 +30,10 @@ impl Summary {
 
     /// Also gives the column's values without the Nones.
     fn of(column: &Column) -> (Summary, Column) {
-        let values = if matches!(column, Column::Option(..)) { column.flatten() } else { column.clone() };
+        let mut values = column.clone();
+        while let Column::Option(..) = values {
+            values = values.flatten();
+        }
         let by_value = |a: &usize, b: &usize| compare(&values, *a, &values, *b);
         let range = (0..values.len())
             .min_by(by_value)
@@ -37,6 +41,7 @@ impl Summary {
             .map(|(min, max)| (values.value(min), values.value(max)));
         let sum = match &values {
             Column::Double(values) => values.iter().sum(),
+            Column::Decimal(numbers) => numbers.to_doubles().iter().sum(),
             other => other.as_ints().iter().map(|n| *n as f64).sum(),
         };
         (Summary { empties: column.len() - values.len(), sum, range }, values)

@@ -1,8 +1,10 @@
 //! Values as they are saved in JSON, whether as a line of a JSON file or as a cell of a CSV file.
 
-use serde_json::Value as Json;
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
-use crate::data::{Type, Value, text};
+use super::table::cell_text;
+use crate::data::as_json::Json;
+use crate::data::{Type, Value};
 
 #[cfg(feature = "native")]
 pub const NONE_AS_KEY: &str = "a Map has the key None, which cannot be saved; filter such rows out, or use getOrElse";
@@ -17,31 +19,50 @@ pub enum Place {
 }
 
 /// A Map is an object, whose names are its keys as text. Nothing if a key is None, which has no such name.
-pub fn saved_json(value: &Value, ty: &Type, place: Place) -> Option<Json> {
-    let ty = ty.required();
-    match (value, ty) {
-        (Value::Tuple(fields), Type::Tuple(types) | Type::Record(_, types)) => {
-            let values = fields.iter().zip(types.iter()).map(|(field, ty)| saved_json(field, ty, place));
-            if place == Place::Cell && matches!(ty, Type::Tuple(_)) {
-                return values.collect();
+pub fn saved_json(value: &Value, ty: &Type, place: Place) -> Option<String> {
+    serde_json::to_string(&Saved { value, ty, place }).ok()
+}
+
+struct Saved<'a> {
+    value: &'a Value,
+    ty: &'a Type,
+    place: Place,
+}
+
+impl Serialize for Saved<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (part, whole) = (|value, ty| Saved { value, ty, place: self.place }, self.ty.required());
+        match (self.value, whole) {
+            (Value::Tuple(fields), Type::Tuple(types) | Type::Record(_, types)) => {
+                let values = fields.iter().zip(types.iter()).map(|(field, ty)| part(field, ty));
+                match whole {
+                    Type::Tuple(_) if self.place == Place::Cell => out.collect_seq(values),
+                    Type::Record(names, _) => out.collect_map(names.iter().zip(values)),
+                    _ => out.collect_map(whole.field_names().into_iter().zip(values)),
+                }
             }
-            ty.field_names().into_iter().zip(values).map(|(name, value)| Some((name, value?))).collect()
+            (Value::List(items), _) => out.collect_seq(items.iter().map(|item| part(item, whole.element()))),
+            (Value::Map(set), Type::Set(item)) => out.collect_seq(set.keys().map(|member| part(member, item))),
+            (Value::Map(map), Type::Map(key_type, value_type)) => {
+                let mut object = out.serialize_map(Some(map.len()))?;
+                for (key, value) in map.iter() {
+                    let name = name_of(key, key_type).ok_or_else(|| S::Error::custom("a key is None"))?;
+                    object.serialize_entry(&name, &part(value, value_type))?;
+                }
+                object.end()
+            }
+            (Value::Int(_) | Value::Decimal(_), time) if time.time_kind().is_some() => {
+                out.serialize_str(&cell_text(self.value, self.ty))
+            }
+            _ => Json(self.value, self.ty).serialize(out),
         }
-        (Value::List(items), _) => items.iter().map(|item| saved_json(item, ty.element(), place)).collect(),
-        (Value::Map(set), Type::Set(item)) => set.keys().map(|member| saved_json(member, item, place)).collect(),
-        (Value::Map(map), Type::Map(key_type, value_type)) => map
-            .iter()
-            .map(|(key, value)| Some((name_of(key, key_type)?, saved_json(value, value_type, place)?)))
-            .collect(),
-        _ => Some(text::to_json(value, ty)),
     }
 }
 
 fn name_of(key: &Value, ty: &Type) -> Option<String> {
-    match saved_json(key, ty, Place::Cell)? {
-        Json::Null => None,
-        Json::String(name) => Some(name),
-        Json::Number(_) => Some(text::to_string(key, ty.required())),
-        other => Some(other.to_string()),
+    match key {
+        Value::None | Value::SomeNone(_) | Value::Unit => None,
+        Value::Tuple(_) | Value::List(_) | Value::Map(_) => saved_json(key, ty, Place::Cell),
+        _ => Some(cell_text(key, ty)),
     }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Formulas;
 use super::csv::is_text;
 use super::saved_json::{Place, saved_json};
+use crate::data::as_json::to_json_text;
 use crate::data::{Type, Value, text};
 
 /// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
@@ -35,16 +36,26 @@ pub fn csv_header(columns: &Type, separator: char, formulas: &mut Formulas) -> S
     columns.field_names().iter().map(written).collect::<Vec<_>>().join(&separator.to_string())
 }
 
+/// A plain value as it is saved. A time that came with no zone gets none.
+pub(super) fn cell_text(value: &Value, ty: &Type) -> String {
+    let mut text = text::to_cell(value, ty);
+    if ty.present().time_kind().is_some_and(|(_, has_zone)| !has_zone) {
+        text.pop();
+    }
+    text
+}
+
 /// Writes one row. Text that would read back as None or as another type goes in quotes.
 pub fn csv_line(cells: &[Value], types: &[Type], separator: char, formulas: &mut Formulas, out: &mut String) {
     // A row of empty cells would be passed over, so one of them is written as `""`.
-    let marked = cells.iter().all(Value::is_none).then(|| types.iter().position(|ty| !ty.is_text()).unwrap_or(0));
+    let is_empty = |cell: &Value| matches!(cell, Value::None | Value::SomeNone(_));
+    let marked = cells.iter().all(is_empty).then(|| types.iter().position(|ty| !ty.is_text()).unwrap_or(0));
     for (at, (cell, ty)) in cells.iter().zip(types).enumerate() {
         out.extend((at > 0).then_some(separator));
         match cell {
-            Value::None if marked != Some(at) => {}
+            _ if is_empty(cell) && marked != Some(at) => {}
             // In a column of text, `""` would read back as the empty string.
-            Value::None => out.push_str(if ty.is_text() { "\"\" " } else { "\"\"" }),
+            _ if is_empty(cell) => out.push_str(if ty.is_text() { "\"\" " } else { "\"\"" }),
             Value::Str(cell) => {
                 let passed = formulas.pass(cell);
                 if let Cow::Owned(guarded) = passed {
@@ -56,10 +67,10 @@ pub fn csv_line(cells: &[Value], types: &[Type], separator: char, formulas: &mut
             }
             Value::Tuple(_) | Value::List(_) | Value::Map(_) => {
                 // A Map with the key None is no object, but it can be a list of pairs.
-                let json = saved_json(cell, ty, Place::Cell).unwrap_or_else(|| text::to_json(cell, ty));
-                out.push_str(&in_quotes(&json.to_string()))
+                let json = saved_json(cell, ty, Place::Cell).unwrap_or_else(|| to_json_text(cell, ty));
+                out.push_str(&in_quotes(&json))
             }
-            _ => out.push_str(&text::to_string(cell, ty)),
+            _ => out.push_str(&cell_text(cell, ty)),
         }
     }
 }

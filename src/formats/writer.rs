@@ -109,7 +109,7 @@ impl RowWriter {
                 }
                 _ => {
                     let object = saved_json(&records.value(row), &self.columns, Place::Line);
-                    lines.push_str(&object.ok_or_else(|| io::Error::other(NONE_AS_KEY))?.to_string());
+                    lines.push_str(&object.ok_or_else(|| io::Error::other(NONE_AS_KEY))?);
                 }
             }
             lines.push('\n');

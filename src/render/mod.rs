@@ -15,7 +15,8 @@ use serde_json::json;
 pub use diagnostics::diagnostic;
 pub use page::page;
 
-use crate::data::text::{counted, to_json, to_string};
+use crate::data::as_json::to_json_text;
+use crate::data::text::{counted, to_string};
 use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::formats::Formulas;
 use crate::output::{Output, Part, Report, ResultRows};
@@ -98,7 +99,9 @@ impl Printer<'_> {
     /// JSON allows some control characters as they are. Escaped, they mean the same.
     fn json(&mut self, output: Output) -> Result<()> {
         let object = match output {
-            Output::Value(value, ty) => json!({"value": to_json(&value, &ty)}),
+            Output::Value(value, ty) => {
+                return self.line(&typeset::visible(&format!("{{\"value\":{}}}", to_json_text(&value, &ty))));
+            }
             Output::Rdd { id, ty, partitions } => {
                 json!({"rdd": {"id": id, "type": ty.to_string(), "partitions": partitions}})
             }
@@ -119,7 +122,7 @@ impl Printer<'_> {
         self.write(",\"value\":[")?;
         for (at, row) in rows.head.enumerate() {
             self.write(if at > 0 { "," } else { "" })?;
-            self.write(&typeset::visible(&to_json(&row?, &rows.ty).to_string()))?;
+            self.write(&typeset::visible(&to_json_text(&row?, &rows.ty)))?;
         }
         self.write("]}\n")
     }

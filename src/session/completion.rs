@@ -86,15 +86,16 @@ impl Session {
 
     fn words_after(&mut self, text: &str) -> BTreeSet<String> {
         let names = || {
-            let bound = self.interpreter.names.scope.keys().filter(|name| !name.starts_with("`sum"));
-            let bound = bound.map(|name| name.trim_start_matches('`').to_string());
+            let bound = self.interpreter.names.scope.keys().map(|name| name.trim_start_matches('`').to_string());
             let keywords = ["match", "yield", "case", "class", "object", "Ordering"].map(String::from);
             bound.chain(words(Signature::is_function)).chain(keywords).collect::<BTreeSet<_>>()
         };
         let names = names();
         match self.at_cursor(text) {
             Some(AtCursor::Member { of: Type::Setup("SparkContext"), .. }) => {
-                words(Signature::is_on_context).chain(["setLogLevel", "stop"].map(String::from)).collect()
+                words(|form| form.has(library::Tag::OnContext))
+                    .chain(["setLogLevel", "stop"].map(String::from))
+                    .collect()
             }
             Some(AtCursor::Member { of, is_piped }) => {
                 let items = of.required().listed();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::data::text::to_json;
+use crate::data::as_json::to_json;
 use crate::data::{Column, RowSet};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::driver::{Step, Tracer};

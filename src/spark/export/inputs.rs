@@ -56,7 +56,7 @@ fn as_read(ty: &Type) -> Type {
             Type::record(ty.field_names().into_iter().zip(ty.fields().iter().map(|field| as_read(field).optional())))
         }
         Type::List(item) => as_read(item).list(),
-        Type::Option(held) => as_read(held).optional(),
+        Type::Option(held) | Type::Maybe(held) => as_read(held).optional(),
         Type::Map(key, value) => Type::Map(as_read(key.required()).into(), as_read(value).into()),
         Type::Set(item) => as_read(item).list(),
         Type::Nothing | Type::Unit | Type::Char => Type::Str,

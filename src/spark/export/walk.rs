@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use super::inputs::Inputs;
 use super::variables::Variables;
-use crate::check::{Binding, Checker, Notes, is_int_sum, note_sum, result_name};
+use crate::check::{Binding, Checker, Notes, result_name};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::eval::{Expr, Op, cheap_value};
-use crate::interpreter::{
-    Command, find_command, is_branching, is_declared, joined, load_script, mentioned, procedure_call,
-};
+use crate::interpreter::{Command, find_command, is_branching, joined, load_script, mentioned, procedure_call};
+use crate::library::{Narrow, Operator};
 use crate::spark::program::{Checked, Program, Step, StepKind, Target, VariableId};
 use crate::syntax::ast::{self, ExprKind, Keyword, Name, Pattern, Statement, StatementKind};
 use crate::syntax::build;
@@ -210,8 +209,7 @@ impl Walk<'_> {
     fn bind(&mut self, pattern: &Pattern, expr: &ast::Expr, keyword: Keyword, span: Span) -> Result<()> {
         let value = self.check(|checker| checker.expr(expr))?;
         for name in pattern.names() {
-            note_sum(&mut self.variables.scope, &name.text, is_int_sum(&value.expr));
-            if self.depth > 0 && is_declared(name, expr, keyword) {
+            if self.depth > 0 && keyword != Keyword::Absent {
                 self.variables.scope.remove(&name.text);
             }
         }
@@ -356,7 +354,7 @@ impl Walk<'_> {
 }
 
 fn refuse_tracing(expr: &Expr) -> Result<()> {
-    if matches!(expr.op, Op::Call(signature) if signature.name == "sources") {
+    if matches!(expr.op, Op::Call(signature) if signature.operator() == Some(Operator::Narrow(Narrow::Sources))) {
         let error = Diagnostic::error("Spark cannot trace rows, so sources runs only locally").at(expr.span, "here");
         return Err(error.help("run this script without --spark or --export"));
     }

@@ -1,48 +1,44 @@
-//! Calls of the table's functions. Most only fill in their form from `forms.txt`.
+//! Calls of the table's functions. Most only fill in their form.
 
 use super::code::{Code, Tightness, escaped};
 use super::convert::converted;
 use super::files::{file_call, filter};
-use super::forms::{Filling, fill, form_of, tightness};
+use super::forms::{Filling, fill, tightness};
 use super::lookups::lookup;
 use super::marks::{announced, marked, marked_receiver};
 use super::shuffles::{shuffle, watched_for_nones};
-use super::types::{is_plain, type_of};
+use super::types::type_of;
 use super::{Purpose, Writer};
 use crate::data::{Type, Value};
 use crate::eval::{Expr, Op};
-use crate::library::{Action, Body, Fact, Operator, Shape, Signature, Source, Variables};
+use crate::library::{
+    Action, Body, Fact, Narrow, Operator, Shape, Signature, Source, Tag, Variables, prints_as_in_scala,
+};
 
-const INTERPOLATION: &str = "s\"\"";
-
-/// Whether its Scala is made here or in `files.rs`, and not from a template. `rdd(id)`, `sources` and recipes never get this far.
+/// Whether its Scala is made here or in `files.rs`, and not from a form. `rdd(id)`, `sources` and recipes never get this far.
 pub fn is_written_by_hand(signature: &Signature) -> bool {
-    let reads = matches!(
-        signature.body,
-        Body::Operator(Operator::Source(Source::Csv | Source::Json | Source::Parquet | Source::Rejects | Source::ById))
+    let is_operator = matches!(
+        signature.operator(),
+        Some(
+            Operator::Source(Source::Csv | Source::Json | Source::Parquet | Source::Rejects | Source::ById)
+                | Operator::Narrow(Narrow::Sources)
+                | Operator::Action(Action::Save(_))
+        )
     );
-    reads
-        || matches!(signature.body, Body::Operator(Operator::Action(Action::Save(_))) | Body::Recipe | Body::Written(_))
-        || [INTERPOLATION, "sources", "random", "println", "print", "parse json"].contains(&signature.name)
+    is_operator
+        || matches!(signature.body, Body::Recipe(_) | Body::Written(_))
+        || [Tag::Interpolates, Tag::DrawsAFraction, Tag::Prints, Tag::ParsesJson]
+            .into_iter()
+            .any(|tag| signature.has(tag))
 }
 
 fn has_operator(expr: &Expr) -> bool {
     expr.any(&|part| matches!(part.op, Op::Call(Signature { body: Body::Operator(_), .. })))
 }
 
-/// An Int that is written out.
-fn integer(expr: &Expr) -> Option<i64> {
-    match (&expr.op, expr.as_constant()) {
-        (_, Some(Value::Int(n))) => Some(*n),
-        (Op::Call(function), _) if function.name == "unary -" => integer(&expr.args[0])?.checked_neg(),
-        _ => None,
-    }
-}
-
 /// What `toString` is called on, if Scala would write that as rddsh does.
 fn without_to_string(expr: &Expr) -> &Expr {
-    let is_to_string = matches!(expr.op, Op::Call(function) if ["toString", "as text"].contains(&function.name));
-    if is_to_string && is_plain(&expr.args[0].ty) { &expr.args[0] } else { expr }
+    if expr.calls(Tag::ToText) && prints_as_in_scala(&expr.args[0].ty) { &expr.args[0] } else { expr }
 }
 
 /// What each variable of the signature stands for in this call.
@@ -71,75 +67,34 @@ fn nested(shape: &Shape, ty: &Type, variables: &Variables) -> Type {
     }
 }
 
-/// A form that is plainer than the table's, or that keeps a meaning which depends on the types.
-fn particular_form(signature: &Signature, args: &[Expr], filling: &Filling) -> Option<&'static str> {
-    let ty = args.first().map_or(&Type::Unit, |first| &first.ty);
-    let is_literal_text = |regex: &Expr| {
-        let text = regex.args.first().and_then(Expr::as_constant).map_or("", Value::str);
-        !text.is_empty() && text.chars().all(|c| c.is_ascii() && !r"\^$.|?*+()[]{}".contains(c))
-    };
-    Some(match (signature.name, ty) {
-        ("<", Type::Int | Type::Double) => "$0 < $1",
-        ("<=", Type::Int | Type::Double) => "$0 <= $1",
-        (">", Type::Int | Type::Double) => "$0 > $1",
-        (">=", Type::Int | Type::Double) => "$0 >= $1",
-        ("/", Type::Int) if integer(&args[1]).is_some_and(|by| by > 0) => "$0 / $1",
-        ("unary -", Type::Int) if integer(&args[0]).is_some_and(|n| n >= 0) => "-$0",
-        ("to", _) if integer(&args[2]) == Some(1) => "$0 to $1",
-        ("until", _) if integer(&args[2]) == Some(1) => "$0 until $1",
-        ("split", _) if is_literal_text(&args[1]) && integer(&args[2]) == Some(0) => "$0.split($1).toVector",
-        ("apply", Type::List(_)) if filling.args[0].as_ref()?.0.tightness == Tightness::Path => "$0(#1)",
-        ("apply", Type::Map(..)) if filling.args[0].as_ref()?.0.tightness == Tightness::Path => "$0($1)",
-        ("isEmpty", Type::Option(held))
-            if matches!(**held, Type::Str | Type::List(_) | Type::Map(..) | Type::Set(_)) =>
-        {
-            "$0.forall(_.isEmpty)"
-        }
-        ("nonEmpty", Type::Option(held))
-            if matches!(**held, Type::Str | Type::List(_) | Type::Map(..) | Type::Set(_)) =>
-        {
-            "$0.exists(_.nonEmpty)"
-        }
-        ("toTimestamp", Type::Int) if args[1].as_constant() == Some(&"s".into()) => "Instant.ofEpochSecond($0)",
-        ("toString", _) if is_plain(ty) => "$0.toString",
-        ("mkString", Type::List(item)) if !is_plain(item) && args.len() == 2 => "$0.map(Rddsh.show).mkString($1)",
-        ("mkString", Type::List(item)) if !is_plain(item) => "$0.map(Rddsh.show).mkString($1, $2, $3)",
-        ("assert", _) if args[1].as_constant().is_some_and(|message| *message == "".into()) => "assert($0)",
-        ("assert", _) if !is_plain(&args[1].ty) => "assert($0, Rddsh.show($1))",
-        ("coalesce", _) if args[2].as_constant() == Some(&Value::Bool(false)) => "$0.coalesce(#1)",
-        ("sortByKey", _) if args[1].as_constant() == Some(&Value::Bool(true)) && filling.args[2].is_none() => {
-            "~$0.sortByKey()"
-        }
-        ("sortBy", Type::Rdd(_)) if args[2].as_constant() == Some(&Value::Bool(true)) && filling.args[3].is_none() => {
-            "~$0.sortBy{[%K]}($1)"
-        }
-        ("reduceByKey", _) if matches!(filling.args[2], Some((_, Type::Partitioner))) => "$0.reduceByKey($2, $1)",
-        ("parallelize" | "makeRDD", _) if may_be_a_long_range(&args[0]) => match filling.args[1] {
-            Some(_) => "Rddsh.parallelizeRange($sc, $0, #1)",
-            None => "Rddsh.parallelizeRange($sc, $0, sc.defaultParallelism)",
-        },
-        _ => return None,
+/// `parallelize` cannot slice a range that is very long.
+fn form_for_a_long_range(signature: &Signature, call: &Expr, filling: &Filling) -> Option<&'static str> {
+    let items = call.args.first().filter(|_| signature.operator() == Some(Operator::Source(Source::Parallelize)))?;
+    let is_small = |end: &Expr| end.unconverted().as_constant().is_some_and(|n| n.int().unsigned_abs() < 1 << 30);
+    (items.calls(Tag::MakesRange) && !items.args.iter().all(is_small)).then_some(match filling.args[1] {
+        Some(_) => "Rddsh.parallelizeRange($sc, $0, #1)",
+        None => "Rddsh.parallelizeRange($sc, $0, sc.defaultParallelism)",
     })
-}
-
-fn may_be_a_long_range(items: &Expr) -> bool {
-    let is_small = |end: &Expr| integer(end).is_some_and(|n| n.unsigned_abs() < 1 << 30);
-    matches!(items.op, Op::Call(function) if ["to", "until"].contains(&function.name))
-        && !items.args.iter().all(is_small)
 }
 
 impl Writer<'_> {
     pub(super) fn call(&mut self, signature: &'static Signature, call: &Expr) -> Code {
-        match signature.name {
-            INTERPOLATION => return self.interpolation(&call.args),
-            "random" => return self.dice().then(".roll()"),
-            "println" | "print" => return self.print(signature.name, &call.args[0]),
-            _ => {}
+        if signature.has(Tag::Interpolates) {
+            return self.interpolation(&call.args);
+        }
+        if signature.has(Tag::DrawsAFraction) {
+            return self.dice().then(".roll()");
+        }
+        if signature.has(Tag::Prints) {
+            return self.print(signature.name, &call.args[0]);
         }
         if let Some(code) = lookup(self, signature, call) {
             return code;
         }
-        self.reads_text |= ["textFile", "wholeTextFiles", "csv", "json"].contains(&signature.name);
+        self.reads_text |= matches!(
+            signature.operator(),
+            Some(Operator::Source(Source::TextFile | Source::WholeTextFiles | Source::Csv | Source::Json))
+        );
         let filling = self.filling(signature, call);
         match signature.body {
             Body::Operator(Operator::Fact(Fact::DefaultParallelism)) if self.cores.is_some() => {
@@ -147,9 +102,9 @@ impl Writer<'_> {
             }
             Body::Operator(Operator::Wide(wide)) => {
                 let code = shuffle(self, wide, signature, call, filling);
-                watched_for_nones(self, signature, call, code)
+                watched_for_nones(self, wide, signature, call, code)
             }
-            Body::Operator(_) if signature.name == "filter" => filter(self, signature, call, filling),
+            Body::Operator(Operator::Narrow(Narrow::Filter)) => filter(self, signature, call, filling),
             _ if is_written_by_hand(signature) => file_call(self, signature, call, filling),
             _ => self.filled(signature, call, None, filling),
         }
@@ -165,7 +120,7 @@ impl Writer<'_> {
             self.statement.is_lazy = was_lazy || is_lazy && matches!(arg.op, Op::Lambda(_));
             args.push(match parameter.name {
                 "types" | "nulls" => None,
-                _ if is_left_out => self.usual(signature.name, parameter.name).map(|code| (code, Type::Int)),
+                _ if is_left_out => self.usual(signature, parameter.name).map(|code| (code, Type::Int)),
                 _ => Some((self.expr(arg), arg.ty.clone())),
             });
         }
@@ -174,11 +129,11 @@ impl Writer<'_> {
     }
 
     /// What stands for an argument that was left out, where Spark's own default would not do.
-    fn usual(&self, function: &str, parameter: &str) -> Option<Code> {
-        let count = match (function, parameter) {
-            ("Random", "seed") => return Some(Code::call("scala.util.Random.nextLong()")),
+    fn usual(&self, signature: &Signature, parameter: &str) -> Option<Code> {
+        let count = match (signature.operator(), parameter) {
+            (None, "seed") => return Some(Code::call("scala.util.Random.nextLong()")),
             (_, "seed") => return Some(Code::call("Rddsh.seeds.nextLong()")),
-            ("textFile" | "wholeTextFiles", "minPartitions") => self.cores?.min(2),
+            (Some(Operator::Source(Source::TextFile | Source::WholeTextFiles)), "minPartitions") => self.cores?.min(2),
             (_, "minPartitions" | "numSlices") => self.cores?,
             _ => return None,
         };
@@ -194,26 +149,32 @@ impl Writer<'_> {
         mut filling: Filling,
     ) -> Code {
         let form = form
-            .or(particular_form(signature, &call.args, &filling))
-            .or(form_of(signature))
+            .or(form_for_a_long_range(signature, call, &filling))
+            .or(signature.scala_form(call))
             .expect("every signature has a form");
         let is_number =
             |key: &char| filling.variables.get(*key).is_number() && !filling.variables.get(*key).is_optional();
-        self.needs_ordering |= form.starts_with('~') && !['K', 'R'].iter().any(is_number);
-        let (form, is_operator) = (form.trim_start_matches('~'), matches!(signature.body, Body::Operator(_)));
-        if is_operator {
+        self.needs_ordering |= signature.has(Tag::Sorts) && !['K', 'R'].iter().any(is_number);
+        if signature.operator().is_some() {
             self.announce(signature, call, &mut filling);
         }
         let receiver = filling.args.first().cloned().flatten().map(|arg| arg.0);
         let mut code = match (form.strip_prefix("$0"), receiver) {
             (Some(""), Some(receiver)) => receiver,
+            (Some(members), Some(receiver))
+                if receiver.tightness == Tightness::Path
+                    && let Some(index) = members.strip_prefix(".apply") =>
+            {
+                let code = Code::call(format!("{}{}", receiver.text, fill(self, index, &filling)));
+                marked(self, code, call.span)
+            }
             (Some(members), Some(receiver)) if members.starts_with('.') => {
                 let members = fill(self, members, &filling);
                 marked_receiver(self, receiver, call.span).then(&members)
             }
             _ => {
                 let code = Code::new(fill(self, form, &filling), tightness(form));
-                if code.tightness < Tightness::Call && call.ty != Type::Int || form == "-$0" {
+                if code.tightness < Tightness::Call && !call.ty.is_whole() || form == "-$0" {
                     code
                 } else {
                     marked(self, code, call.span)
@@ -223,7 +184,7 @@ impl Writer<'_> {
         if matches!(call.ty, Type::Rdd(_)) && code.tightness == Tightness::Call {
             code.tightness = Tightness::Pipeline;
         }
-        if signature.name == "stats" {
+        if signature.operator() == Some(Operator::Action(Action::Stats)) {
             code = code.then(&format!(".pipe({}.tupled)", type_of(self, "Summary", &call.ty)));
         }
         converted(self, code, &nested(&signature.result, &call.ty, &filling.variables), &call.ty)
@@ -234,13 +195,13 @@ impl Writer<'_> {
         if self.purpose != Purpose::Run {
             return;
         }
-        filling.context = announced(self, signature.spark_name(), call.span, "sc");
+        filling.context = announced(self, signature.spark_name, call.span, "sc");
         for (at, (arg, given)) in call.args.iter().zip(&mut filling.args).enumerate() {
             let is_receiver = at == 0 && matches!(arg.ty, Type::Rdd(_));
             if (is_receiver || has_operator(arg))
                 && let Some((code, _)) = given.as_mut()
             {
-                *code = Code::call(announced(self, signature.spark_name(), call.span, &code.text));
+                *code = Code::call(announced(self, signature.spark_name, call.span, &code.text));
             }
         }
     }
@@ -269,7 +230,7 @@ impl Writer<'_> {
         Code::call(match self.purpose {
             Purpose::Run if value.ty == Type::Str => format!("shell.{function}({})", code.text),
             Purpose::Run => format!("shell.{function}(Rddsh.show({}))", code.text),
-            _ if is_plain(&value.ty) => format!("{function}({})", code.text),
+            _ if prints_as_in_scala(&value.ty) => format!("{function}({})", code.text),
             Purpose::Review | Purpose::ReviewAlone => format!("{function}(Rddsh.show({}))", code.text),
         })
     }

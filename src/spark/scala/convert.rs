@@ -5,6 +5,7 @@ use super::code::{Code, Tightness, function_of};
 use super::types::{assembled, is_class, type_name};
 use crate::data::{Type, Value};
 use crate::eval::{Expr, Op};
+use crate::library::Tag;
 
 /// Whether a value of type `from` is one of type `to` in Scala too.
 fn is_subtype(from: &Type, to: &Type) -> bool {
@@ -31,8 +32,10 @@ pub(super) fn of_parts(value: &Expr, to: &Type) -> Option<Expr> {
         }
         (Op::If, _) => with(&|at| (at > 0).then(|| to.clone())),
         (Op::Tuple, Type::Tuple(types) | Type::Record(_, types)) => with(&|at| Some(types[at].clone())),
-        (Op::Call(function), Type::List(item)) if function.name == "List" => with(&|_| Some((**item).clone())),
-        (Op::Call(function), Type::Map(key, item)) if function.name == "Map" => {
+        (Op::Call(function), Type::List(item)) if function.has(Tag::MakesOfArguments) => {
+            with(&|_| Some((**item).clone()))
+        }
+        (Op::Call(function), Type::Map(key, item)) if function.has(Tag::MakesOfArguments) => {
             with(&|_| Some(Type::pair((**key).clone(), (**item).clone())))
         }
         _ => None,

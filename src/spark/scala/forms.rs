@@ -1,23 +1,10 @@
-//! The table in `forms.txt`, which says how to read it, and filling in its templates.
-
-use std::sync::LazyLock;
+//! Filling in the Scala form of a signature. `library/signature.rs` says how to read one.
 
 use super::Writer;
 use super::code::{Code, Tightness, listed};
 use super::types::{is_loose, type_name};
 use crate::data::Type;
-use crate::library::{Signature, Variables};
-
-static FORMS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let lines = include_str!("forms.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.filter_map(|line| line.split_once("  ")).map(|(start, form)| (start, form.trim())).collect()
-});
-
-pub(super) fn form_of(signature: &Signature) -> Option<&'static str> {
-    let fits =
-        |start: &str| signature.text.trim().strip_prefix(start).is_some_and(|rest| rest.starts_with(['(', ':', '|']));
-    FORMS.iter().filter(|(start, _)| fits(start)).max_by_key(|(start, _)| start.len()).map(|(_, form)| *form)
-}
+use crate::library::Variables;
 
 /// What a template is filled with.
 pub struct Filling {
@@ -61,7 +48,7 @@ pub(super) fn fill(writer: &mut Writer, form: &str, filling: &Filling) -> String
             (b'$', '*', _) => {
                 out += &listed(&filling.args.iter().flatten().map(|arg| arg.0.text.clone()).collect::<Vec<_>>())
             }
-            (b'#', _, Some((code, Type::Int))) => out += &narrowed(code),
+            (b'#', _, Some((code, Type::Int | Type::Long))) => out += &narrowed(code),
             (_, _, Some((code, _)))
                 if code.tightness == Tightness::Braced && out.ends_with('(') && after.starts_with(')') =>
             {
@@ -97,23 +84,12 @@ fn is_wanted(group: &str, filling: &Filling) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::library;
     use crate::spark::scala::calls::is_written_by_hand;
 
     #[test]
     fn every_signature_has_its_scala_form() {
-        let lacking =
-            library::all().iter().filter(|signature| form_of(signature).is_none() && !is_written_by_hand(signature));
-        assert_eq!(lacking.map(|signature| signature.text).collect::<Vec<_>>(), [""; 0], "add these to forms.txt");
-    }
-
-    #[test]
-    fn every_form_is_for_a_signature() {
-        let is_used = |form: &str| library::all().iter().filter_map(form_of).any(|found| std::ptr::eq(found, form));
-        assert_eq!(
-            FORMS.iter().filter(|(_, form)| !is_used(form)).map(|(start, _)| *start).collect::<Vec<_>>(),
-            [""; 0]
-        );
+        let lacking = library::all().iter().filter(|form| !form.has_scala_form() && !is_written_by_hand(form));
+        assert_eq!(lacking.map(|signature| signature.text).collect::<Vec<_>>(), [""; 0]);
     }
 }

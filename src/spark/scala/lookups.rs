@@ -8,7 +8,7 @@ use super::convert::{converted, mapped};
 use super::marks::marked_receiver;
 use crate::data::Type;
 use crate::eval::{Expr, Op};
-use crate::library::Signature;
+use crate::library::{LookUp, Signature};
 
 pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) -> Option<Code> {
     let [Expr { op: Op::Convert { .. }, args: map, ty: Type::Map(wide_key, wide_value), .. }, key, ..] = &call.args[..]
@@ -17,9 +17,7 @@ pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) ->
     };
     let Type::Map(own_key, own_value) = &map[0].ty else { return None };
     let can_narrow = !own_key.widens_to(wide_key) && !own_key.contains(&|part| *part == Type::Nothing);
-    if !can_narrow || !["get", "getOrElse", "contains", "apply"].contains(&signature.name) {
-        return None;
-    }
+    let asked = signature.look_up().filter(|_| can_narrow)?;
     let (map, key) = (writer.expr(&map[0]), writer.expr(key));
     let found = match &**wide_key {
         same if same == &**own_key => map.then(&format!(".get({})", key.text)),
@@ -33,11 +31,11 @@ pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) ->
         }
     };
     let found = marked_receiver(writer, found, call.span);
-    Some(match signature.name {
-        "contains" => found.then(".isDefined"),
-        "get" => converted(writer, found, &Type::Option(own_value.clone()), &call.ty),
-        "apply" => converted(writer, found.then(".get"), own_value, wide_value),
-        _ => {
+    Some(match asked {
+        LookUp::Contains => found.then(".isDefined"),
+        LookUp::Get => converted(writer, found, &Type::Maybe(own_value.clone()), &call.ty),
+        LookUp::Apply => converted(writer, found.then(".get"), own_value, wide_value),
+        LookUp::GetOrElse => {
             let default = writer.expr(&call.args[2]);
             mapped(writer, &found, own_value, wide_value).then(&format!(".getOrElse{}", default.as_arguments()))
         }

@@ -1,4 +1,4 @@
-//! A program as Scala for Spark's RDD API. `forms.txt` has the Scala for each function.
+//! A program as Scala for Spark's RDD API. Each signature in the library has its own form.
 
 mod calls;
 mod code;

@@ -9,7 +9,7 @@ use super::types::{is_class, type_name};
 use super::{Purpose, Writer};
 use crate::data::Type;
 use crate::eval::Expr;
-use crate::library::{Shape, Signature, Wide};
+use crate::library::{Join, Shape, Signature, Wide};
 
 pub(super) fn shuffle(
     writer: &mut Writer,
@@ -43,12 +43,12 @@ pub(super) fn shuffle(
 }
 
 /// In a program that rddsh runs, a join whose keys may hold None warns if it pairs any.
-pub(super) fn watched_for_nones(writer: &Writer, signature: &Signature, call: &Expr, joined: Code) -> Code {
-    let optional_sides = match signature.name {
-        "join" => "",
-        "leftOuterJoin" => "1",
-        "rightOuterJoin" => "0",
-        "fullOuterJoin" => "0, 1",
+pub(super) fn watched_for_nones(writer: &Writer, wide: Wide, signature: &Signature, call: &Expr, joined: Code) -> Code {
+    let optional_sides = match wide {
+        Wide::Join(Join::Inner) => "",
+        Wide::Join(Join::Left) => "1",
+        Wide::Join(Join::Right) => "0",
+        Wide::Join(Join::Full) => "0, 1",
         _ => return joined,
     };
     if writer.purpose != Purpose::Run || !call.ty.element().fields()[0].contains(&Type::is_optional) {

@@ -6,12 +6,13 @@ use super::code::{Code, Tightness, braces};
 use super::comments::{commented, follows_blank_line};
 use super::functions::{Def, Place};
 use super::marks::{announced, marked, shown};
-use super::types::{assembled, is_plain, type_name};
+use super::types::{assembled, type_name};
 use super::{Purpose, Writer};
 use crate::check::Notes;
 use crate::data::Type;
 use crate::diagnostic::Span;
 use crate::eval::Slot;
+use crate::library::prints_as_in_scala;
 use crate::spark::program::{Checked, Step, StepKind, Target, VariableId};
 
 /// The lines of a Scala block that is being written.
@@ -254,9 +255,9 @@ impl<'p> Writer<'p> {
     fn show(&mut self, value: &Code, ty: &Type) -> String {
         match ty {
             _ if self.purpose == Purpose::Run => format!("shell.show({}, {})", shown(self, ty), value.text),
-            Type::List(item) if is_plain(item) => value.then(".foreach(println)").text,
+            Type::List(item) if prints_as_in_scala(item) => value.then(".foreach(println)").text,
             Type::List(_) => value.then(".map(Rddsh.show).foreach(println)").text,
-            _ if is_plain(ty) || matches!(ty, Type::Rdd(_)) => format!("println({})", value.text),
+            _ if prints_as_in_scala(ty) || matches!(ty, Type::Rdd(_)) => format!("println({})", value.text),
             _ => format!("println(Rddsh.show({}))", value.text),
         }
     }

@@ -23,7 +23,13 @@ pub(super) fn is_loose(ty: &Type) -> bool {
         Type::Tuple(parts) => parts.len() <= MAX_TUPLE_FIELDS && parts.iter().any(is_loose),
         _ => matches!(
             ty,
-            Type::List(_) | Type::Option(_) | Type::Map(..) | Type::Set(_) | Type::Partitioner | Type::Nothing
+            Type::List(_)
+                | Type::Option(_)
+                | Type::Maybe(_)
+                | Type::Map(..)
+                | Type::Set(_)
+                | Type::Partitioner
+                | Type::Nothing
         ),
     }
 }
@@ -32,27 +38,23 @@ pub(super) fn is_class(ty: &Type) -> bool {
     matches!(ty, Type::Record(..)) || ty.fields().len() > MAX_TUPLE_FIELDS
 }
 
-/// Whether Scala writes it as rddsh does.
-pub(super) fn is_plain(ty: &Type) -> bool {
-    matches!(ty, Type::Int | Type::Double | Type::Bool | Type::Str | Type::Char | Type::Date | Type::Timestamp)
-}
-
 pub(super) fn type_name(writer: &mut Writer, ty: &Type) -> String {
-    match ty {
+    match ty.plain() {
         _ if is_class(ty) => class(writer, ty).name,
         Type::Int => "Long".into(),
+        Type::Decimal(_) => "BigDecimal".into(),
         Type::Char => "String".into(),
         Type::Setup(_) => "Unit".into(),
         Type::Random => "scala.util.Random".into(),
         Type::Set(item) => format!("Set[{}]", type_name(writer, item)),
         Type::Date => "LocalDate".into(),
-        Type::Timestamp => "Instant".into(),
+        Type::Timestamp | Type::NanoTimestamp => "Instant".into(),
         Type::Accumulator => "LongAccumulator".into(),
         Type::Tuple(parts) => {
             format!("({})", parts.iter().map(|part| type_name(writer, part)).collect::<Vec<_>>().join(", "))
         }
         Type::List(item) => format!("Seq[{}]", type_name(writer, item)),
-        Type::Option(held) => format!("Option[{}]", type_name(writer, held)),
+        Type::Option(held) | Type::Maybe(held) => format!("Option[{}]", type_name(writer, held)),
         Type::Map(key, value) => format!("Map[{}, {}]", type_name(writer, key), type_name(writer, value)),
         Type::Rdd(row) => format!("RDD[{}]", type_name(writer, row)),
         Type::Broadcast(held) => format!("Broadcast[{}]", type_name(writer, held)),
@@ -72,7 +74,8 @@ pub(super) fn class(writer: &mut Writer, ty: &Type) -> Class {
     if let Some(known) = writer.classes.iter().find(|class| class.ty == *ty) {
         return known.clone();
     }
-    let words = ty.fields().iter().map(|field| 1 + usize::from(matches!(field, Type::Int | Type::Double)));
+    let words =
+        ty.fields().iter().map(|field| 1 + usize::from(matches!(field.plain(), Type::Int | Type::Long | Type::Double)));
     if words.sum::<usize>() > MAX_CLASS_WORDS {
         let error =
             Diagnostic::error(format!("a record of {} fields is more than a JVM class can take", ty.fields().len()));
