@@ -63,6 +63,18 @@ impl Checker<'_> {
                 let (right, left) = (operands.remove(1), operands.remove(0));
                 return self.logic(operator == Operator::Or, left, right, span);
             }
+            // Here an Option stands for its value, as a cell does.
+            Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual => {
+                let as_cell = |side: Expr| {
+                    if let Type::Maybe(_) = side.ty {
+                        let cell = side.ty.cell();
+                        side.converted(&cell)
+                    } else {
+                        side
+                    }
+                };
+                operands = operands.into_iter().map(as_cell).collect();
+            }
             Operator::By => {
                 return Err(Diagnostic::error("`by` only follows a range").at(link, "here").help("write 1 to 10 by 2"));
             }

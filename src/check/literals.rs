@@ -75,7 +75,10 @@ impl Checker<'_> {
         let value_of = |arg: &Arg| if let Given::Value(value) = &arg.given { Some(value.ty.clone()) } else { None };
         let types: Vec<Option<Type>> = args.iter().map(value_of).collect();
         let Some(with_decimals) = types.iter().flatten().find(|ty| ty.contains(&is_decimal)) else { return Ok(()) };
-        for form in forms.iter().filter(|form| !form.parameters.is_empty()) {
+        let takes_them = |form: &&&Signature| {
+            form.parameters.len() >= types.len() || form.parameters.last().is_some_and(|last| last.repeats)
+        };
+        for form in forms.iter().filter(takes_them) {
             let shape_at = |at: usize| match &form.parameters[at.min(form.parameters.len() - 1)].shape {
                 Shape::Function(inputs, result) if inputs.is_empty() => &**result,
                 shape => shape,

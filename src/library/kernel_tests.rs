@@ -112,7 +112,9 @@ fn any_call(signature: &'static Signature, random: &mut Rng) -> Expr {
     let mut variables = Variables::default();
     for variable in 'A'..='Z' {
         let ty = if variable == 'D' { any_decimal_type(random) } else { any_type(random) };
-        variables.bind(&Shape::Variable(variable), &ty);
+        // A cell holds no Option.
+        let of_cell = signature.parameters.iter().any(|parameter| matches!(parameter.shape, Shape::Option(_)));
+        variables.bind(&Shape::Variable(variable), if of_cell { ty.present() } else { &ty });
     }
     let mut args = Vec::new();
     for parameter in &signature.parameters {

@@ -15,9 +15,12 @@ pub fn add(t: &mut Table) {
     .doc("A value as an Option.", "List(Some(1), None).flatten", "List(1)")
     .scala("Some($0)")
     .tag(Tag::TuplesArguments);
-    t.add("Option(value: T?): Option[T]", unchanged())
-        .doc("A cell as an Option, so that `null` is None.", "(Option(1), Option(null))", "(Some(1), None)")
-        .scala("$0");
+    t.add("Option(value: Option[T]): Option[Option[T]]", written("Some(value)")).doc(
+        "As `Some`, but an empty cell or `null` gives None.",
+        "(Option(1), Option(null))",
+        "(Some(1), None)",
+    );
+    t.add("Option(value: T?): Option[T]", unchanged()).scala("$0");
     t.add("Option(value: T): Option[T]", written("Some(value)"));
     t.add(" Option.empty: Option[T]", written("None"));
     t.add(" Option.when(condition: Boolean)(value: => T): Option[T]", written("if (condition) Some(value) else None"));

@@ -1,7 +1,7 @@
 //! Types as signatures write them, with variables, and how an argument's type binds those.
 //!
 //! A capital letter is a variable. `K` stands for a type that can be a key, `R` for one that compares
-//! and is not optional, `I` for an Int or a Long, and `D` for a Decimal.
+//! and is no cell, `I` for an Int or a Long, and `D` for a Decimal.
 
 use std::sync::Arc;
 
@@ -92,7 +92,7 @@ impl Variables {
             (Shape::Variable('I'), held) => (held.is_whole() || *held == Type::Nothing) && self.widen('I', held),
             (Shape::Variable('D'), Type::Nothing) => true,
             (Shape::Variable('D'), held) => held.digits().is_some_and(|it| self.widen('D', &Type::Decimal(it))),
-            (Shape::Variable('R'), _) => self.widen('R', ty.present()),
+            (Shape::Variable('R'), _) if !matches!(ty, Type::Maybe(_)) => self.widen('R', ty.present()),
             (Shape::Variable(variable), _) => self.widen(*variable, ty),
             (Shape::Decimal, held) if held.digits().is_some() => true,
             (Shape::Exact(Type::Char), held) => *held == Type::Char,

@@ -9,8 +9,9 @@ fn reference_page() -> String {
     let mut page = String::from(
         "# Reference\n\nEvery operator and function, as `:help NAME` shows it. This page is generated from the signature\n\
          table, and its examples run as tests.\n\n\
-         A capital letter stands for any type; `K` for one that compares, and `R` for one that compares and\n\
-         is not None. `Split` is a partition count or a partitioner, `Many[U]` a list or an option, and `Regex`\n\
+         A capital letter stands for any type; `K` for one that can be a key, `R` for one that compares and is no\n\
+         cell, `I` for an Int or a Long, and `D` for a Decimal. A narrower number may stand for a wider one.\n\
+         `Split` is a partition count or a partitioner, `Many[U]` a list or an option, and `Regex`\n\
          a String. `name?` may be left out, `T*` repeats, `=> T` is evaluated only when needed, and `a|b` are\n\
          two names for one function.\n",
     );

@@ -165,7 +165,7 @@ fn a_panic_in_a_worker_fails_its_job_and_no_more() {
     let job = Job::new(0, Site { operator: "test", span: Span::default() });
     let failed: Result<Vec<()>> = run_job(&mut harness.0.context().host(), job, |_, _| panic!("a bug"));
     assert_eq!(failed.unwrap_err().message, "internal error: a bug");
-    assert_eq!(harness.run("numbers.sum").unwrap(), "10");
+    assert_eq!(harness.run("numbers.sum").unwrap(), "10.0");
 }
 
 #[test]

@@ -68,8 +68,8 @@ fn a_failed_statement_at_the_prompt_changes_nothing_and_is_not_saved() {
     let folder = Folder::new();
     let typed = "a = parallelize(1 to 3)\n|> map(_ * 2)\nn = 1\nfor (i <- 1 to 3) { n = n + 6 / (2 - i) }\n(n, a.sum)\n:save s.rddsh\n";
     let shown = folder.run(&["-i", "--format", "json"], typed).objects();
-    assert_eq!(shown[0]["value"], json!([1, 12]));
-    assert_eq!(folder.value(":load s.rddsh"), json!([1, 12]));
+    assert_eq!(shown[0]["value"], json!([1, 12.0]));
+    assert_eq!(folder.value(":load s.rddsh"), json!([1, 12.0]));
 }
 
 #[test]

@@ -14,29 +14,29 @@ fn after(rounds: usize, step: &str) -> serde_json::Value {
 
 #[test]
 fn twenty_thousand_maps() {
-    assert_eq!(after(20_000, "a.mapValues(_ + 1)"), 200_010);
+    assert_eq!(after(20_000, "a.mapValues(_ + 1)"), 200_010.0);
 }
 
 #[test]
 fn three_thousand_shuffles() {
-    assert_eq!(after(3000, "a.map((k, v) => (k + 1, v)).reduceByKey(_ + _)"), 10);
+    assert_eq!(after(3000, "a.map((k, v) => (k + 1, v)).reduceByKey(_ + _)"), 10.0);
 }
 
 #[test]
 fn three_thousand_unions() {
-    assert_eq!(after(3000, "a ++ first"), 30_010);
+    assert_eq!(after(3000, "a ++ first"), 30_010.0);
 }
 
 #[test]
 fn sixty_diamonds() {
-    assert_eq!(after(60, "a.join(a.map(identity)).mapValues(_._1)"), 10);
-    assert_eq!(after(60, "a.zip(a.filter(_ => true)).map(_._1)"), 10);
+    assert_eq!(after(60, "a.join(a.map(identity)).mapValues(_._1)"), 10.0);
+    assert_eq!(after(60, "a.zip(a.filter(_ => true)).map(_._1)"), 10.0);
 }
 
 #[test]
 fn a_pipeline_may_be_long_but_not_deep() {
     let folder = Folder::new();
-    assert_eq!(folder.value(&format!("parallelize(1 to 1){}.sum", ".map(_ + 1)".repeat(20_000))), 20_001);
+    assert_eq!(folder.value(&format!("parallelize(1 to 1){}.sum", ".map(_ + 1)".repeat(20_000))), 20_001.0);
     folder.fails(&[], &format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000)), &["100"]);
     folder.fails(&[], &format!("a = 1\n{}", "a = (a, a)\n".repeat(60)), &["type has more than"]);
 }

@@ -13,6 +13,7 @@ fn every_growing_value_meets_one_limit() {
         r#"s = "a" * 1000000; (1 to 100000).map(x => (x, s)).size"#,
         r#"(1 to 200000).scanLeft("")(_ + _).size"#,
         r#"s = "a" * 1000000; (1 to 100000).map(x => (x, x)).toMap.mapValues(x => s + x).size"#,
+        r#"(1 to 100000).mkString("-" * 100000).length"#,
         r#"("a" * 100000000).toList.size"#,
         r#"parallelize(1 to 2).map(n => List.fill(100000)("a" * (1000000 * n)).size).sum"#,
     ];
@@ -46,6 +47,17 @@ fn a_large_count_at_the_start_of_a_look_behind_costs_nothing() {
 }
 
 #[test]
+fn nested_folds_that_widen_and_huge_classes_are_refused() {
+    let nested = |depth, zero: &str| {
+        (0..depth).fold("0.5".to_string(), |inner, _| format!("List(1).foldLeft({zero})((a, x) => a + {inner})"))
+    };
+    Folder::new().fails(&[], &nested(24, "0"), &["too many tries", "such as 0.0"]);
+    assert_eq!(Folder::new().values(&[], &[nested(24, "0.0"), nested(6, "0")].join("\n")), [0.5, 0.5]);
+    let fields: Vec<String> = (0..20_000).map(|n| format!("f{n}: Int")).collect();
+    Folder::new().fails(&[], &format!("case class Wide({})", fields.join(", ")), &["at most 1000 parameters"]);
+}
+
+#[test]
 fn defs_that_double_are_refused() {
     let defs: String = (1..=30).map(|n| format!("def f{n}(x) = f{0}(x) + f{0}(x)\n", n - 1)).collect();
     Folder::new().fails(&["--check"], &format!("def f0(x) = x + 1\n{defs}f30(1)"), &["too large once its defs"]);
@@ -55,7 +67,7 @@ fn defs_that_double_are_refused() {
 fn what_fits_one_core_fits_many() {
     let script =
         "range(0, 3000000, 1, 3).glom.map(_.size).sum\nrange(0, 900000, 1, 16).groupBy(_ % 2).mapValues(_.size).count";
-    assert_eq!(Folder::new().values(&["--memory", "64M", "--cores", "16"], script), [json!(3_000_000), json!(2)]);
+    assert_eq!(Folder::new().values(&["--memory", "64M", "--cores", "16"], script), [json!(3_000_000.0), json!(2)]);
 }
 
 #[test]

@@ -30,4 +30,6 @@ mod support;
 mod terminal;
 mod traced_pipelines;
 mod tracing;
+mod unknowns;
+mod values;
 mod verbs;

@@ -48,7 +48,7 @@ fn step(random: &mut Rng, rows: &Pairs, (name, other): (&str, &Pairs)) -> (Strin
         rows.iter().map(|row| other.get(&row.0).map_or(0, Vec::len)).sum::<usize>() < 20_000
     };
     let joined = |method: &str, keeps_left, keeps_right| {
-        let sum = "((a, b) => (Some(a).getOrElse(-1) * 3 + Some(b).getOrElse(-1)) % 1000)";
+        let sum = "((a, b) => ((a: Int?).getOrElse(-1) * 3 + (b: Int?).getOrElse(-1)) % 1000)";
         (format!("{method}({name}, {n}).mapValues{sum}"), join(rows, other, keeps_left, keeps_right))
     };
     match random.usize(..if is_small { 21 } else { 17 }) {

@@ -162,7 +162,7 @@ fn a_shuffle_outlives_the_file_that_a_save_replaces() {
         groups.count
         parallelize(List((c = 1))).saveAsCsv("t.csv", overwrite = true)
         groups.flatMap(_._2.map(_.b)).sum"#;
-    assert_eq!(Folder::new().value(script), 45);
+    assert_eq!(Folder::new().value(script), 45.0);
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn a_bad_cell_in_a_column_that_no_job_uses_is_no_error() {
     let folder = Folder::new();
     folder.write("t.csv", "a,b,c\n1,2,3\n1,5,oops\n");
     let script = "groups = csv(\"t.csv\", types = (c = \"Int\")).groupBy(_.a)\ngroups.count\n";
-    assert_eq!(folder.value(&format!("{script}groups.flatMap(_._2.map(_.b)).sum")), 7);
+    assert_eq!(folder.value(&format!("{script}groups.flatMap(_._2.map(_.b)).sum")), 7.0);
     folder.fails(&[], &format!("{script}groups.flatMap(_._2.map(_.c)).sum"), &["oops", "line 3", "read again"]);
 }
 
@@ -178,7 +178,7 @@ fn a_bad_cell_in_a_column_that_no_job_uses_is_no_error() {
 fn a_pushed_filter_fails_where_the_plain_one_does() {
     let folder = with_files();
     // The statistics rule out every row for the second test, but the first one meets a None.
-    folder.fails(&[], "parquet(\"big.d\").filter(r => r.opt > 1 && r.id < 0).count", &["a None arrived"]);
+    folder.fails(&[], "parquet(\"big.d\").filter(r => r.opt.get > 1 && r.id < 0).count", &["get of None"]);
     folder.fails(&[], "parquet(\"big.d\").filter(r => 1 / (r.k - 7) > 1 && r.id < 0).count", &["by zero"]);
     let guarded = "parquet(\"big.d\").filter(r => r.k != 7 && 1 / (r.k - 7) == 1).count";
     assert_eq!(both_ways(&folder, &[], guarded).last().unwrap()["value"], 20);

@@ -56,7 +56,7 @@ fn step(random: &mut Rng, rows: &[Row], name: &str, other: &[Row]) -> (String, V
     let n = random.i64(1..6);
     let both = [rows, other].concat();
     let joined = |method: &str, keeps_left, keeps_right| {
-        let sum = "((a, b) => (Some(a).getOrElse(1) * 3 + Some(b).getOrElse(1)) % 1000)";
+        let sum = "((a, b) => ((a: Int?).getOrElse(1) * 3 + (b: Int?).getOrElse(1)) % 1000)";
         (format!("{method}({name}, {n}).mapValues{sum}"), join(rows, other, keeps_left, keeps_right))
     };
     let keeping = |keep: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| keep(row)).cloned().collect();

@@ -138,8 +138,9 @@ impl<'t> Joiner<'t> {
 
     fn index(&mut self) -> Rc<Index> {
         if self.index.is_none() {
-            let right = self.rdd.part(1).fields()[1].clone();
-            let values = self.values.get_or_insert_with(|| Column::new(&right));
+            let joined = self.rdd.part(1).fields()[1].clone();
+            let right = if matches!(self.kind, Some(Join::Left | Join::Full)) { joined.element() } else { &joined };
+            let values = self.values.get_or_insert_with(|| Column::new(right));
             values.extend(&[&Value::None]);
             let groups = (self.ids.len() > self.table.len()).then(|| counting_sort(&self.ids, self.table.len()));
             self.is_matched = vec![false; if self.keeps_right() { self.table.len() } else { 0 }];
