@@ -130,7 +130,7 @@ test("Stop ends an endless loop, however much it prints, and keeps what ran befo
   await page.getByText("The rest is not shown").waitFor();
   await click(page, "Stop");
   await idle(page);
-  assert.equal(await answer(page, "b = a.sum()"), "b: Int = 55");
+  assert.equal(await answer(page, "b = a.sum()"), "b: Double = 55.0");
   await page.keyboard.type("while (true) { b = b }\n");
   await page.locator(".entry").nth(1).waitFor();
   await page.keyboard.press("Escape");

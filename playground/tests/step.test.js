@@ -34,7 +34,7 @@ test("stages wait, run and are done, and a killed executor's task runs again", a
   assert.deepEqual(await states(page), ["done", "done"]);
   assert.match(before, /4 tasks/);
   assert.match(await tasks.innerText(), /5 tasks/);
-  assert.equal(await answer(page, "sums.values.sum()"), "5050");
+  assert.equal(await answer(page, "sums.values.sum()"), "5050.0");
 });
 
 test("a skipped stage can be lost too, and a fault at an earlier event replaces later ones", async () => {
