@@ -2,6 +2,8 @@
 //!
 //! Each function is given the 16 bytes from a cell's start, and the cell's length.
 
+use super::Decimal;
+
 const EACH_BYTE: u64 = u64::MAX / 255;
 const POWERS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
@@ -27,8 +29,9 @@ fn int(wide: u128, len: usize) -> Option<i64> {
     Some(number as i64)
 }
 
+/// The digits of a number with a point, and how many follow it.
 #[inline(always)]
-fn double(wide: u128, len: usize, point: u8) -> Option<f64> {
+fn fraction(wide: u128, len: usize, point: u8) -> Option<(i64, usize)> {
     let marked = wide as u64 ^ (EACH_BYTE * u64::from(point));
     let whole = (marked.wrapping_sub(EACH_BYTE) & !marked & (EACH_BYTE * 0x80)).trailing_zeros() as usize / 8;
     if !(1..8).contains(&whole) || !(whole + 2..=9).contains(&len) || (whole > 1) & (wide as u8 == b'0') {
@@ -36,7 +39,7 @@ fn double(wide: u128, len: usize, point: u8) -> Option<f64> {
     }
     let before_point = (1 << (8 * whole)) - 1;
     let digits = eight(wide as u64 & before_point | (wide >> 8) as u64 & !before_point, len - 1)?;
-    Some(digits as i64 as f64 / POWERS[len - 1 - whole] as i64 as f64)
+    Some((digits as i64, len - 1 - whole))
 }
 
 /// The text without a minus, and whether it had one. Signs follow no pattern, so this has no branch.
@@ -55,5 +58,14 @@ pub fn signed_int(wide: u128, len: usize) -> Option<i64> {
 #[inline(always)]
 pub fn signed_double(wide: u128, len: usize, point: u8) -> Option<f64> {
     let (wide, len, is_negative) = unsigned(wide, len);
-    Some(f64::from_bits(double(wide, len, point)?.to_bits() | u64::from(is_negative) << 63))
+    let (digits, places) = fraction(wide, len, point)?;
+    let magnitude = digits as f64 / POWERS[places] as i64 as f64;
+    Some(f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63))
+}
+
+#[inline(always)]
+pub fn signed_decimal(wide: u128, len: usize, point: u8) -> Option<Decimal> {
+    let (wide, len, is_negative) = unsigned(wide, len);
+    let (digits, places) = fraction(wide, len, point)?;
+    Some(Decimal::small(digits * (1 - 2 * i64::from(is_negative)), places as u16))
 }

@@ -32,7 +32,7 @@ pub use column::{
     BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, positions, rows_per_batch,
 };
 pub use convert::NANO_SCALE;
-pub use decimal::{Decimal, Decimals, Digits, Rounding};
+pub use decimal::{Decimal, Decimals, Digits, MAX_DIGITS, Rounding};
 pub use encoded::key_hashes;
 pub use equal::equal_rows;
 pub use keys::{KeyTable, NO_KEY};

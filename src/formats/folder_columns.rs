@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::{InputFile, hive, scalar};
+use super::fractions::FixedPlaces;
+use super::scalar::{self, EXACT_DIGITS};
+use super::{InputFile, hive};
 use crate::data::text::{quoted, to_string};
-use crate::data::{Column, Type, Value, time};
+use crate::data::{Column, Decimal, Type, Value, time};
 use crate::diagnostic::{Diagnostic, Result};
-
-/// A Double holds every whole number with this many digits.
-const EXACT_DIGITS: usize = 15;
 
 pub struct FolderColumns {
     pub columns: Vec<(String, Type)>,
@@ -28,11 +27,13 @@ fn parse(text: &str, ty: &Type) -> Option<Value> {
     Some(match ty {
         Type::Str => text.into(),
         _ if text.is_empty() => Value::None,
-        Type::Int => Value::Int(text.parse().ok()?),
+        Type::Int | Type::Long => Value::Int(text.parse().ok()?),
         Type::Double => Value::Double(text.parse().ok()?),
+        Type::Float => Value::Double(scalar::float(text.parse().ok()?)?),
+        Type::Decimal(digits) => scalar::fitted(Decimal::parse(text)?, *digits)?.into(),
         Type::Bool => Value::Bool(scalar::boolean(text)?),
         Type::Date => Value::Int(time::parse_iso_date(text)?),
-        Type::Timestamp => Value::Int(time::parse_iso_timestamp(text)?),
+        _ if ty.time_kind().is_some() => scalar::time_value(time::parse_iso_timestamp(text)?, text, ty)?,
         _ => text.into(),
     })
 }
@@ -47,14 +48,13 @@ fn is_faithful(text: &str, ty: &Type) -> bool {
         [] => false,
     };
     match ty {
-        Type::Int => is_number,
+        Type::Int | Type::Decimal(_) => is_number,
         Type::Double => {
             let is_long_id = body.len() > EXACT_DIGITS && body.bytes().all(|byte| byte.is_ascii_digit());
             let is_finite = text.parse().is_ok_and(f64::is_finite);
             is_number && is_finite && !is_long_id || matches!(body, "NaN" | "Infinity")
         }
-        Type::Timestamp => scalar::timestamp(text).is_some(),
-        _ => true,
+        _ => ty.time_kind().is_none() || scalar::timestamp(text).is_some(),
     }
 }
 
@@ -65,7 +65,11 @@ fn inferred_type(texts: &BTreeSet<&str>) -> Type {
         let values: Option<BTreeSet<String>> = texts.iter().map(read).collect();
         values.is_some_and(|values| !values.is_empty() && values.len() == texts.len())
     };
-    [Type::Int, Type::Double, Type::Date, Type::Timestamp].into_iter().find(fits).unwrap_or(Type::Str)
+    let fraction = FixedPlaces::of_all(texts).map_or(Type::Double, FixedPlaces::ty);
+    [Type::Int, fraction, Type::Date, scalar::type_of_times(texts.iter().copied())]
+        .into_iter()
+        .find(fits)
+        .unwrap_or(Type::Str)
 }
 
 /// The rows of files with the columns `own`, and which field of them each of the folders' `columns` is.
@@ -94,7 +98,10 @@ impl FolderColumns {
             }
             let texts = || folders.iter().map(|folders| folders[at].1.as_deref());
             let ty = match types.iter().position(|declared| declared.0 == *name) {
-                Some(declared) => scalar::named_type(&types.remove(declared).1)?,
+                Some(declared) => {
+                    let named = scalar::named_type(&types.remove(declared).1)?;
+                    scalar::named_time(&named, &scalar::type_of_times(texts().flatten()))
+                }
                 None => inferred_type(&texts().flatten().filter(|text| !text.is_empty()).collect()),
             };
             for ((file, text), values) in files.iter().zip(texts()).zip(&mut values) {

@@ -146,13 +146,6 @@ struct FolderedGroup<'a> {
 }
 
 impl RowGroup for FolderedGroup<'_> {
-    fn is_never_none(&self, field: usize) -> bool {
-        match self.constants.columns.get(&field) {
-            Some(one) => !one.value(0).is_none(),
-            None => self.own.is_never_none(field),
-        }
-    }
-
     fn bounds(&self, field: usize) -> Option<[Value; 2]> {
         if self.constants.columns.contains_key(&field) { None } else { self.own.bounds(field) }
     }

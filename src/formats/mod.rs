@@ -12,6 +12,7 @@ mod findings;
 mod folder_columns;
 mod folders;
 mod formulas;
+mod fractions;
 mod globs;
 mod hive;
 pub mod json;

@@ -4,9 +4,6 @@ use crate::data::{Column, Need, Rows, Value};
 use crate::diagnostic::Result;
 
 pub trait RowGroup {
-    /// Whether the statistics promise that this field is a plain value, and never None.
-    fn is_never_none(&self, field: usize) -> bool;
-
     /// No value of the field, NaN aside, is below the first of these or above the second.
     fn bounds(&self, field: usize) -> Option<[Value; 2]>;
 

@@ -1,19 +1,34 @@
 //! Reading one cell as a number, truth value or time, without losing anything that it says.
 
-use crate::data::{Type, time};
+use crate::data::{Decimal, Digits, TimeUnit, Type, Value, time};
 use crate::diagnostic::{Diagnostic, Result, nearest};
 
 /// A Double holds every whole number with this many digits.
 pub const EXACT_DIGITS: usize = 15;
 
+/// What `types` calls a Timestamp with nanoseconds, as SQL does.
+const NANO_TIMESTAMP: &str = "Timestamp(9)";
+
 /// The type that `types = (column = "Name")` asks for.
 pub fn named_type(name: &str) -> Result<Type> {
-    let names = Type::SCALARS.map(|ty| ty.to_string());
-    let found = Type::named(name).filter(|ty| Type::SCALARS.contains(ty));
-    found.ok_or_else(|| {
-        Diagnostic::error(format!("no column can have the type `{name}`"))
-            .help(nearest(name, &names).unwrap_or(format!("use one of {}", names.join(", "))))
+    const NAMES: [&str; 10] =
+        ["String", "Int", "Long", "Float", "Double", "Decimal(12, 2)", "Boolean", "Date", "Timestamp", NANO_TIMESTAMP];
+    if name.trim() == NANO_TIMESTAMP {
+        return Ok(Type::NanoTimestamp);
+    }
+    Type::named(name).filter(|ty| !ty.is_collection()).ok_or_else(|| {
+        let help = if name.to_lowercase().contains("decimal") {
+            "write Decimal(digits, places) with at most 38 digits, such as Decimal(12, 2)".into()
+        } else {
+            nearest(name, &NAMES.map(String::from)).unwrap_or(format!("use one of {}", NAMES.join(", ")))
+        };
+        Diagnostic::error(format!("no column can have the type `{name}`")).help(help)
     })
+}
+
+/// The name by which `types` asks for this type.
+pub fn type_name(ty: &Type) -> String {
+    if *ty.plain() == Type::NanoTimestamp { NANO_TIMESTAMP.into() } else { ty.to_string() }
 }
 
 /// Digits with perhaps a minus. `007` and `+44` are codes, not numbers.
@@ -81,6 +96,19 @@ pub fn rounded_double(text: &str, point: u8) -> Option<f64> {
     })
 }
 
+/// `number` with the places that `digits` say, if it has room there.
+#[inline]
+pub fn fitted(number: Decimal, digits: Digits) -> Option<Decimal> {
+    let number = if number.scale() == digits.scale { number } else { number.at_scale(digits.scale) };
+    let has_room = number.unscaled().unsigned_abs() < 10u128.pow(digits.precision.into());
+    (number.scale() == digits.scale && has_room).then_some(number)
+}
+
+/// The nearest Float, unless the number is too large for one.
+pub fn float(x: f64) -> Option<f64> {
+    Some(f64::from(x as f32)).filter(|near| near.is_finite() || !x.is_finite())
+}
+
 /// How R, spreadsheets, databases and pandas write that there is no value. Among text, these are text.
 pub fn is_missing(text: &str) -> bool {
     ["NA", "N/A", "#N/A", "NULL", "\\N", "None", "<NA>", "NaT"].iter().any(|word| word.eq_ignore_ascii_case(text))
@@ -113,9 +141,52 @@ pub fn time_type(text: &str) -> Type {
     if time::parse_iso_date(text).is_some() {
         Type::Date
     } else if timestamp(text).is_some() {
-        Type::Timestamp
+        timestamp_type(text)
     } else {
         Type::Str
+    }
+}
+
+/// The type of a time in ISO form: whether it has a zone, and whether more than six decimals.
+fn timestamp_type(text: &str) -> Type {
+    let has_zone = text.get(10..).is_some_and(|clock| clock.contains(['Z', 'z', '+', '-', '[']));
+    Type::timestamp(if past_micros(text).is_empty() { TimeUnit::Micros } else { TimeUnit::Nanos }, has_zone)
+}
+
+/// The type that holds all the times among `texts`.
+pub fn type_of_times<'a>(texts: impl IntoIterator<Item = &'a str>) -> Type {
+    let types = texts.into_iter().filter(|text| time::parse_iso_timestamp(text).is_some()).map(timestamp_type);
+    types.reduce(|all, next| all.join(&next).unwrap_or(all)).unwrap_or(Type::Timestamp)
+}
+
+/// The type of a column of times that the user `named`, whose sample has the type `seen`.
+pub fn named_time(named: &Type, seen: &Type) -> Type {
+    match named.time_kind().zip(seen.time_kind()) {
+        Some(((least, _), (unit, has_zone))) => Type::timestamp(least.max(unit), has_zone),
+        None => named.clone(),
+    }
+}
+
+/// The decimals of a time's second after the sixth.
+#[inline]
+fn past_micros(text: &str) -> &[u8] {
+    const SHORTEST: usize = "2026-03-04T100000.1234567".len();
+    let Some(point) = (text.len() >= SHORTEST).then(|| text.find(['.', ','])).flatten() else { return &[] };
+    let fraction = &text.as_bytes()[point + 1..];
+    fraction.get(6..fraction.iter().take_while(|byte| byte.is_ascii_digit()).count()).unwrap_or_default()
+}
+
+/// The nanoseconds that a time has after its last whole microsecond.
+#[inline]
+pub fn nanos(text: &str) -> i64 {
+    past_micros(text).iter().zip([100, 10, 1]).map(|(digit, worth)| i64::from(digit - b'0') * worth).sum()
+}
+
+/// The time in `text`, which was read as `micros`, as a `ty`. Nothing if that would lose digits.
+pub fn time_value(micros: i64, text: &str, ty: &Type) -> Option<Value> {
+    match nanos(text) {
+        nanos if *ty.plain() == Type::NanoTimestamp => Some(time::with_nanos(micros, nanos).into()),
+        nanos => (nanos == 0).then_some(Value::Int(micros)),
     }
 }
 
@@ -149,6 +220,16 @@ pub fn with_article(ty: &Type) -> String {
     format!("{} {ty}", if *ty == Type::Int { "an" } else { "a" })
 }
 
+/// What is wrong with a cell of a `column`, which would fit the type `wider`.
+pub fn fault(column: &Type, wider: &Type) -> String {
+    match (column.plain(), wider.plain()) {
+        (Type::Double | Type::Decimal(_), Type::Decimal(_)) | (Type::Timestamp, Type::NanoTimestamp) => {
+            format!("has more digits than {} holds", with_article(column))
+        }
+        _ => format!("is not {}", with_article(column)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -163,6 +244,8 @@ mod tests {
             let wide = u128::from_le_bytes(*(text.clone() + &after).as_bytes().first_chunk().unwrap());
             let (int, double) = (digits::signed_int(wide, text.len()), digits::signed_double(wide, text.len(), b'.'));
             prop_assert!(int == super::int(text.as_bytes()) || int.is_none() && text.len() > 16);
+            let decimal = digits::signed_decimal(wide, text.len(), b'.').map(|number| number.to_string());
+            prop_assert!(decimal.is_none_or(|shown| shown == text || double == Some(0.0)));
             prop_assert!(double.is_none() || double.map(f64::to_bits) == super::double(&text, b'.').map(f64::to_bits));
         }
 

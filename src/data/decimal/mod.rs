@@ -109,6 +109,11 @@ impl Decimal {
         }
     }
 
+    /// Whether the nearest Double prints as the same number. With fifteen digits it always does.
+    pub fn survives_as_double(self) -> bool {
+        self.unscaled().unsigned_abs() < 10u128.pow(15) || Decimal::of_double(self.to_double()) == Some(self)
+    }
+
     /// Without its fraction, if that fits 64 bits.
     pub fn to_int(self, rounding: Rounding) -> Option<i64> {
         self.rounded(0, rounding)?.unscaled().try_into().ok()

@@ -26,6 +26,11 @@ pub fn of_nanos(micros: Decimal) -> DateTime {
     EPOCH.saturating_add(SignedDuration::new((nanos / per_second) as i64, (nanos % per_second) as i32))
 }
 
+/// The time with nanoseconds that is so many of them after `micros`.
+pub fn with_nanos(micros: i64, nanos: i64) -> Decimal {
+    Decimal::new(i128::from(micros) * 1000 + i128::from(nanos), NANO_SCALE).expect("it has at most 22 digits")
+}
+
 /// Whether the moment lies in the years -9999 to 9999, which is all that can be shown.
 pub fn in_range(micros: i64) -> bool {
     EPOCH.checked_add(SignedDuration::from_micros(micros)).is_ok()

@@ -36,7 +36,8 @@ impl Folders {
             if naming.contains(&at) {
                 return call.refuse("partitionBy", format!("`{name}` is named twice"));
             }
-            if !Type::SCALARS.contains(columns.fields()[at].required()) {
+            let ty = columns.fields()[at].required();
+            if !(ty.is_number() || ty.is_text() || ty.time_kind().is_some() || matches!(ty, Type::Bool | Type::Date)) {
                 return call.refuse(
                     "partitionBy",
                     format!("`{name}` is {}, which cannot name a folder", columns.fields()[at]),

@@ -1,15 +1,15 @@
 //! One column of a CSV file: its cells as its type.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use super::cells::Cells;
 use super::dialect::{CsvColumn, Dialect, Origin};
 use super::{doubts, numbers, typing};
 use crate::data::text::quoted;
-use crate::data::{Column, Strings, Type, View, digits, quoted_field, time};
+use crate::data::{Column, Decimal, Decimals, Digits, NANO_SCALE, Strings, Type, View, digits, quoted_field, time};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::scalar;
+use crate::formats::fractions::wider_type;
+use crate::formats::scalar::{self, EXACT_DIGITS};
 
 /// Which cells have a value, and the values.
 type Parsed<T> = (Arc<Vec<bool>>, Arc<Vec<T>>);
@@ -18,8 +18,9 @@ impl CsvColumn {
     pub fn read(&self, cells: &Cells, at: usize, dialect: &Dialect) -> Result<Column> {
         let ints = |(present, values)| Column::optional(present, Column::Int(values));
         let point = self.notation.point;
-        Ok(match self.ty {
-            Type::Int => ints(self.parse(
+        let moment = if self.origin == Origin::Declared { time::parse_iso_timestamp } else { scalar::timestamp };
+        Ok(match *self.ty.plain() {
+            Type::Int | Type::Long => ints(self.parse(
                 cells,
                 at,
                 dialect,
@@ -27,12 +28,24 @@ impl CsvColumn {
                 #[allow(clippy::redundant_closure)]
                 #[inline(always)]
                 |wide, len| digits::signed_int(wide, len),
-                |cell| scalar::int(cell.as_bytes()).or_else(|| self.number(cell, numbers::int)),
+                |cell| {
+                    scalar::int(cell.as_bytes()).or_else(|| self.number(cell, numbers::int, |code| code.parse().ok()))
+                },
             )?),
             Type::Date => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_date)?),
             Type::Timestamp => {
-                let parse = if self.origin == Origin::Declared { time::parse_iso_timestamp } else { scalar::timestamp };
+                let parse = |cell: &str| moment(cell).filter(|_| scalar::nanos(cell) == 0);
                 ints(self.parse(cells, at, dialect, |_, _| None, parse)?)
+            }
+            Type::NanoTimestamp => {
+                let parse = |cell: &str| Some(time::with_nanos(moment(cell)?, scalar::nanos(cell)));
+                decimals(self.parse(cells, at, dialect, |_, _| None, parse)?, NANO_SCALE)
+            }
+            Type::Decimal(digits) => self.read_decimals(cells, at, dialect, digits)?,
+            Type::Float => {
+                let parse = |cell: &str| scalar::float(self.double(cell)?);
+                let (present, values) = self.parse(cells, at, dialect, |_, _| None, parse)?;
+                Column::optional(present, Column::Double(values))
             }
             Type::Double => {
                 let (present, values) = self.parse(
@@ -41,7 +54,7 @@ impl CsvColumn {
                     dialect,
                     #[inline(always)]
                     |wide, len| digits::signed_double(wide, len, point),
-                    |cell| scalar::double(cell, point).or_else(|| self.number(cell, numbers::double)),
+                    |cell| self.double(cell).filter(|_| cell.len() <= EXACT_DIGITS || !self.is_too_long(cell)),
                 )?;
                 Column::optional(present, Column::Double(values))
             }
@@ -57,12 +70,34 @@ impl CsvColumn {
         })
     }
 
-    /// A number that is more than digits and a decimal mark.
+    fn read_decimals(&self, cells: &Cells, at: usize, dialect: &Dialect, digits: Digits) -> Result<Column> {
+        let quick = |wide, len| scalar::fitted(digits::signed_decimal(wide, len, self.notation.point)?, digits);
+        let parse = |cell: &str| scalar::fitted(self.decimal(cell)?, digits);
+        Ok(decimals(self.parse(cells, at, dialect, quick, parse)?, digits.scale))
+    }
+
+    #[inline]
+    fn double(&self, cell: &str) -> Option<f64> {
+        scalar::double(cell, self.notation.point)
+            .or_else(|| self.number(cell, numbers::double, |code| code.parse().ok()))
+    }
+
+    fn decimal(&self, cell: &str) -> Option<Decimal> {
+        self.number(cell, numbers::decimal, Decimal::parse)
+    }
+
+    /// Whether the column would have been one of Decimals, had the sample reached this cell.
+    fn is_too_long(&self, cell: &str) -> bool {
+        let text = || numbers::standard(cell, self.notation.point_of(cell)?);
+        self.places.is_some_and(|places| text().is_some_and(|text| places.is_too_long(&text)))
+    }
+
+    /// A number that is more than digits and a decimal mark. In a declared column, `read_code` takes `007` and `+7`.
     #[inline(never)]
-    fn number<T: FromStr>(&self, cell: &str, read: fn(&str, u8) -> Option<T>) -> Option<T> {
+    fn number<T>(&self, cell: &str, read: fn(&str, u8) -> Option<T>, read_code: fn(&str) -> Option<T>) -> Option<T> {
         let point = self.notation.point_of(cell)?;
         let may_be_code = self.origin == Origin::Declared && !cell.contains(char::from(numbers::other_point(point)));
-        read(cell, point).or_else(|| may_be_code.then(|| cell.replace(',', ".").parse().ok())?)
+        read(cell, point).or_else(|| may_be_code.then(|| read_code(&cell.replace(',', ".")))?)
     }
 
     fn is_missing(&self, cell: &str) -> bool {
@@ -126,14 +161,16 @@ impl CsvColumn {
             return doubts::unclear_number(place, &self.name, cell.trim());
         }
         let is_double = point.and_then(|point| numbers::double(cell.trim(), point)).is_some();
-        let wider = match self.ty {
-            Type::Int if is_double => "Double",
-            Type::Double if cell.trim().parse::<f64>().is_ok() => "Double",
-            Type::Date if scalar::timestamp(cell.trim()).is_some() => "Timestamp",
-            _ => "String",
+        let wider = match self.ty.plain() {
+            Type::Int | Type::Long | Type::Decimal(_) if is_double => wider_type(self.decimal(cell.trim()), &self.ty),
+            Type::Double if let Some(places) = self.places.filter(|_| is_double) => places.decimal(),
+            Type::Float | Type::Double if cell.trim().parse::<f64>().is_ok() => Type::Double,
+            Type::Date | Type::Timestamp if scalar::timestamp(cell.trim()).is_some() => scalar::time_type(cell.trim()),
+            _ => Type::Str,
         };
-        let name = quoted_field(&self.name);
-        let error = Diagnostic::error(format!("{place}: {} is not {}", quoted(cell), scalar::with_article(&self.ty)));
+        let (name, fault) = (quoted_field(&self.name), scalar::fault(&self.ty, &wider));
+        let (error, wider) =
+            (Diagnostic::error(format!("{place}: {} {fault}", quoted(cell))), scalar::type_name(&wider));
         let error = if self.origin == Origin::Declared {
             error
         } else {
@@ -144,6 +181,12 @@ impl CsvColumn {
             quoted(cell.trim())
         ))
     }
+}
+
+fn decimals((present, numbers): Parsed<Decimal>, scale: u16) -> Column {
+    let mut column = Decimals::narrow(Vec::with_capacity(numbers.len()), scale);
+    column.extend(present.iter().zip(numbers.iter()).map(|(is_present, number)| is_present.then_some(*number)));
+    Column::optional(present, Column::Decimal(column))
 }
 
 fn strings(cells: &Cells, at: usize, dialect: &Dialect) -> Column {

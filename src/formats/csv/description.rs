@@ -44,7 +44,7 @@ impl Description {
         let separator = options.separator()?.unwrap_or(b',');
         let notation = Notation { point: decimal.unwrap_or(b'.'), is_sure: decimal.is_some() || separator == b',' };
         let column = |(name, ty): &(String, String)| {
-            Ok(CsvColumn { name: name.clone(), ty: named_type(ty)?, notation, origin: Origin::Declared })
+            Ok(CsvColumn { name: name.clone(), ty: named_type(ty)?, notation, origin: Origin::Declared, places: None })
         };
         let header: Vec<String> = options.types.iter().map(|column| column.0.clone()).collect();
         let dialect = Dialect {

@@ -6,6 +6,7 @@ use super::syntax::{Syntax, separator_name};
 use crate::data::Type;
 use crate::data::text::counted;
 use crate::diagnostic::Diagnostic;
+use crate::formats::fractions::FixedPlaces;
 
 pub struct Dialect {
     pub syntax: Syntax,
@@ -41,6 +42,8 @@ pub struct CsvColumn {
     pub ty: Type,
     pub notation: Notation,
     pub origin: Origin,
+    /// Those of sampled Doubles, if all had as many.
+    pub places: Option<FixedPlaces>,
 }
 
 /// Where a column's type comes from.
@@ -70,7 +73,7 @@ impl Dialect {
             (self.titles > 0).then(|| format!("{} of title passed over", counted(self.titles, "row"))),
             self.columns
                 .iter()
-                .any(|column| column.ty == Type::Double && column.notation.point == b',')
+                .any(|column| column.ty.is_number() && !column.ty.is_whole() && column.notation.point == b',')
                 .then(|| "decimal commas".into()),
         ];
         facts.into_iter().flatten().collect::<Vec<_>>().join(", ")

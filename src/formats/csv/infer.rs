@@ -30,7 +30,7 @@ pub fn head(file: &InputFile, skip: usize, limit: usize, syntax: Syntax) -> Resu
     let mut limit = limit;
     loop {
         let (mut bytes, is_all) = file.head(limit)?;
-        refuse_other_formats(file, &bytes)?;
+        refuse_unmarked_utf16(file, &bytes)?;
         let mut start = 0;
         for _ in 0..skip.min(bytes.len()) {
             start += memchr::memchr2(b'\n', b'\r', &bytes[start..])
@@ -49,17 +49,14 @@ pub fn head(file: &InputFile, skip: usize, limit: usize, syntax: Syntax) -> Resu
     }
 }
 
-fn refuse_other_formats(file: &InputFile, head: &[u8]) -> Result<()> {
-    let (what, help) = match head {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            ("a workbook or a zip archive", "save the sheet as CSV, or unpack it")
-        }
-        [b'P', b'A', b'R', b'1', 0x15, ..] => ("a Parquet file", "read it with parquet(path)"),
-        [_, 0, _, 0, ..] => ("in UTF-16 with no byte-order mark", "pass encoding = \"utf-16le\""),
-        [0, _, 0, _, ..] => ("in UTF-16 with no byte-order mark", "pass encoding = \"utf-16be\""),
+fn refuse_unmarked_utf16(file: &InputFile, head: &[u8]) -> Result<()> {
+    let encoding = match head {
+        [_, 0, _, 0, ..] => "utf-16le",
+        [0, _, 0, _, ..] => "utf-16be",
         _ => return Ok(()),
     };
-    Err(Diagnostic::error(format!("{}, line 1, column 1: this file is {what}", file.name())).help(help))
+    let error = format!("{}, line 1, column 1: this file is in UTF-16 with no byte-order mark", file.name());
+    Err(Diagnostic::error(error).help(format!("pass encoding = \"{encoding}\"")))
 }
 
 impl Dialect {

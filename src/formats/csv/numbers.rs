@@ -1,5 +1,6 @@
 //! Numbers as people write them in cells: with either decimal mark, and perhaps in groups of digits.
 
+use crate::data::Decimal;
 use crate::formats::scalar;
 
 const GROUP_MARKS: &str = ",.'’ \u{a0}\u{2009}\u{202f}";
@@ -39,6 +40,16 @@ pub fn int(cell: &str, point: u8) -> Option<i64> {
 pub fn double(cell: &str, point: u8) -> Option<f64> {
     let read = |text: &str| scalar::rounded_double(text, point);
     read(cell).or_else(|| not_finite(cell)).or_else(|| read(&plain(cell, point)?))
+}
+
+pub fn decimal(cell: &str, point: u8) -> Option<Decimal> {
+    Decimal::parse(&standard(cell, point)?)
+}
+
+/// A number as a program would write it: with `.` for its point, and no groups.
+pub fn standard(cell: &str, point: u8) -> Option<String> {
+    double(cell, point)?;
+    Some(plain(cell, point).unwrap_or_else(|| cell.into()).replace(',', "."))
 }
 
 /// Whether it is a number with either decimal mark.

@@ -5,6 +5,7 @@ use super::numbers::{self, Notation, other_point};
 use super::{Options, doubts};
 use crate::data::{Type, time};
 use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::formats::fractions::FixedPlaces;
 use crate::formats::scalar;
 
 /// What the sample has of one column.
@@ -131,18 +132,25 @@ pub fn columns(sampled: &[Sampled], separator: u8, options: &Options) -> Result<
         let notation = match shown[at] {
             Shown::Point(point) if evidence.given.is_none() || declared.is_some() => Notation { point, is_sure: true },
             Shown::Unclear(mark) => {
-                let as_whole = (*declared == Some(Type::Int)).then_some(other_point(mark));
+                let as_whole = declared.as_ref().is_some_and(Type::is_whole).then_some(other_point(mark));
                 let point = evidence.settle(mark, cells).or(as_whole);
                 Notation { point: point.ok_or_else(|| doubts::unclear_column(name, cells, mark))?, is_sure: true }
             }
             _ => evidence.usual(),
         };
-        let ty = declared.clone().unwrap_or_else(|| type_of(cells, notation.point));
+        let mut ty = declared.clone().unwrap_or_else(|| type_of(cells, notation.point));
+        let mut places = None;
+        if ty.time_kind().is_some() {
+            ty = scalar::named_time(&ty, &scalar::type_of_times(sampled[at].cells.iter().copied()));
+        } else if ty == Type::Double && declared.is_none() {
+            places = FixedPlaces::of_all(cells.iter().filter_map(|cell| numbers::standard(cell, notation.point)));
+            ty = places.map_or(ty, FixedPlaces::ty);
+        }
         if ty == Type::Str && doubt.is_none() {
             doubt = doubts::text_column(name, cells, notation.point);
         }
         let origin = if declared.is_some() { Origin::Declared } else { Origin::Sampled };
-        columns.push(CsvColumn { name: name.clone(), ty, notation, origin });
+        columns.push(CsvColumn { name: name.clone(), ty, notation, origin, places });
     }
     Ok((columns, doubt))
 }

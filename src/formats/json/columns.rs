@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::shape::{Fields, Shape, double};
 use crate::data::json::Cursor;
 use crate::data::{Column, Extent, Need, Strings, Type, Value, View};
+use crate::formats::fractions::FixedPlaces;
 use crate::formats::scalar;
 
 /// Every line takes room in every column, so with more of them a piece would be too large a batch.
@@ -37,7 +38,7 @@ struct Builder<'s> {
 enum Values<'s> {
     Unread,
     Ints(Vec<i64>),
-    Doubles(Vec<f64>),
+    Doubles(Vec<f64>, Option<FixedPlaces>),
     /// The strings end to end, and where each ends.
     Texts(String, Vec<usize>),
     Records(&'s Fields, Vec<Member<'s>>),
@@ -62,8 +63,9 @@ impl<'s> Builder<'s> {
         let values = match shape {
             _ if *width > MAX_WIDTH => return None,
             _ if *need == Need::Nothing => Values::Unread,
-            Shape::Scalar(Type::Int) => Values::Ints(Vec::new()),
-            Shape::Scalar(Type::Double) => Values::Doubles(Vec::new()),
+            Shape::Scalar(Type::Int | Type::Long) => Values::Ints(Vec::new()),
+            Shape::Scalar(Type::Double) => Values::Doubles(Vec::new(), None),
+            Shape::Fixed(places) => Values::Doubles(Vec::new(), Some(*places)),
             Shape::Scalar(Type::Str) => Values::Texts(String::new(), Vec::new()),
             Shape::Object(fields) if !fields.is_empty() => {
                 let mut members = Vec::new();
@@ -88,7 +90,7 @@ impl<'s> Builder<'s> {
         match &mut self.values {
             Values::Unread | Values::Records(..) => {}
             Values::Ints(values) => values.resize(rows, 0),
-            Values::Doubles(values) => values.resize(rows, 0.0),
+            Values::Doubles(values, _) => values.resize(rows, 0.0),
             Values::Texts(text, ends) => ends.resize(rows, text.len()),
             Values::Lists { extents, count, .. } => extents.resize(rows, [*count; 2]),
             Values::Others(_, _, values) => values.resize(rows, Value::None),
@@ -108,7 +110,10 @@ impl<'s> Builder<'s> {
         match &mut self.values {
             Values::Unread => cursor.skip(0)?,
             Values::Ints(values) => values.push(scalar::int(cursor.value()?.as_bytes())?),
-            Values::Doubles(values) => values.push(double(cursor.value()?)?),
+            Values::Doubles(values, places) => {
+                let text = cursor.value().filter(|text| !places.is_some_and(|places| places.is_too_long(text)))?;
+                values.push(double(text)?);
+            }
             Values::Texts(text, ends) => {
                 text.push_str(&cursor.unescaped()?);
                 ends.push(text.len());
@@ -137,7 +142,7 @@ impl<'s> Builder<'s> {
         let values = match self.values {
             Values::Unread => Column::units(rows),
             Values::Ints(values) => Column::Int(Arc::new(values)),
-            Values::Doubles(values) => Column::Double(Arc::new(values)),
+            Values::Doubles(values, _) => Column::Double(Arc::new(values)),
             Values::Texts(text, ends) => {
                 let starts = std::iter::once(&0).chain(&ends);
                 let views = starts.zip(&ends).map(|(start, end)| View::cut(&text, *start, *end)).collect();

@@ -7,6 +7,7 @@ mod shape;
 pub use shape::Shape;
 
 use super::files::NOWHERE;
+use super::fractions::wider_type;
 use super::pieces::{Pieces, last_line_end};
 use super::splits::{Split, even_splits};
 use super::{
@@ -14,7 +15,7 @@ use super::{
     batches, just, scalar,
 };
 use crate::data::text::shorten;
-use crate::data::{Column, Need, Type, Value, quoted_field, rows_per_batch};
+use crate::data::{Column, Decimal, Need, Type, Value, quoted_field, rows_per_batch};
 use crate::diagnostic::{Diagnostic, Result};
 use objects::{NextObjects, Objects, decode, has_lines, on_lines};
 use shape::{Fields, Misfit, Wanted};
@@ -160,17 +161,23 @@ impl Json {
 fn explain(Misfit { path, found, wanted }: Misfit, file: &InputFile, offset: u64) -> Diagnostic {
     let names: Vec<String> = path.iter().rev().map(|name| quoted_field(name)).collect();
     let place = format!("{}, field {}", file.place(offset), names.join("."));
+    let wider = match &wanted {
+        Wanted::Fixed(places) => places.decimal(),
+        Wanted::Type(ty) if ty.digits().is_some() && found.parse::<f64>().is_ok() => {
+            wider_type(Decimal::parse(&found), ty)
+        }
+        Wanted::Type(ty) if ty.time_kind().is_some() => scalar::time_type(found.trim_matches('"')),
+        Wanted::Type(_) => Type::Str,
+        Wanted::Null | Wanted::NoField => scalar::type_of(&found, b'.'),
+    };
     let problem = match &wanted {
-        Wanted::Type(ty) => format!("{} is not {}", shorten(&found, 60), scalar::with_article(ty)),
+        Wanted::Type(ty) => format!("{} {}", shorten(&found, 60), scalar::fault(ty, &wider)),
+        Wanted::Fixed(_) => format!("{found} {}", scalar::fault(&Type::Double, &wider)),
         Wanted::Null => format!("{} comes too late to give the field its type", shorten(&found, 60)),
         Wanted::NoField => "this field is new".into(),
     };
-    let own = if path.len() == 1 { scalar::type_of(&found, b'.') } else { Type::Str };
-    let wider = match wanted {
-        Wanted::Type(Type::Int) if path.len() == 1 && found.parse::<f64>().is_ok() => Type::Double,
-        Wanted::Type(_) => Type::Str,
-        Wanted::Null | Wanted::NoField => own,
-    };
+    // `types` names only the outermost fields.
+    let wider = scalar::type_name(if path.len() == 1 { &wider } else { &Type::Str });
     Diagnostic::error(format!("{place}: {problem}"))
         .note("the fields and their types were inferred from the start of the input")
         .help(format!("pass types = ({} = \"{wider}\")", quoted_field(path.last().map_or("", String::as_str))))
@@ -178,7 +185,8 @@ fn explain(Misfit { path, found, wanted }: Misfit, file: &InputFile, offset: u64
 
 /// The type that `types` names. JSON has lists and maps besides what a cell can be.
 pub fn field_type(name: &str) -> Result<Type> {
-    let help = "use String, Int, Double, Boolean, Date, Timestamp, List[T] or Map[String, T]";
+    let help =
+        "use String, Int, Long, Float, Double, Decimal(p, s), Boolean, Date, Timestamp, List[T] or Map[String, T]";
     Type::named(name).map_or_else(
         || {
             scalar::named_type(name).map_err(|error| {

@@ -2,7 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::data::{Need, Type, Value, json, time};
+use crate::data::{Decimal, Digits, MAX_DIGITS, Need, Type, Value, json, time};
+use crate::formats::fractions::FixedPlaces;
 use crate::formats::scalar;
 
 /// Past either of these an object is more likely a dictionary than a record, and is kept as text.
@@ -16,11 +17,15 @@ pub enum Shape {
     Unseen,
     Scalar(Type),
     /// A Timestamp that the user named, which any form of ISO's fits.
-    AnyTime,
+    AnyTime(Type),
+    /// Fractions with a fixed number of places. [`Shape::settle`] leaves only those that are Doubles.
+    Fixed(FixedPlaces),
     /// Whole numbers, until [`Shape::settle`] gives them a type.
     Whole {
         has_short: bool,
         has_huge: bool,
+        /// One is too long even for a Decimal.
+        has_endless: bool,
     },
     /// `"NaN"` or `"Infinity"`, which are Doubles among numbers and strings among strings.
     NotFinite,
@@ -43,6 +48,8 @@ pub struct Misfit {
 /// What the sample had in a misfit's place.
 pub enum Wanted {
     Type(Type),
+    /// Doubles with these places.
+    Fixed(FixedPlaces),
     Null,
     NoField,
 }
@@ -85,30 +92,40 @@ impl Shape {
             Some(string) => Shape::Scalar(scalar::time_type(string)),
             None if text.starts_with(['{', '[']) => Shape::Mixed,
             None if text.starts_with(['t', 'f']) => Shape::Scalar(Type::Bool),
-            None if text.contains(['.', 'e', 'E', 'N', 'I']) => Shape::Scalar(Type::Double),
-            None => {
-                Shape::Whole { has_short: text.len() <= scalar::EXACT_DIGITS, has_huge: text.parse::<i64>().is_err() }
+            None if text.contains(['.', 'e', 'E', 'N', 'I']) => {
+                FixedPlaces::of(text).map_or(Shape::Scalar(Type::Double), Shape::Fixed)
             }
+            None => Shape::Whole {
+                has_short: text.len() <= scalar::EXACT_DIGITS,
+                has_huge: text.parse::<i64>().is_err(),
+                has_endless: Decimal::parse(text).is_none(),
+            },
         }
     }
 
     fn join(self, other: Shape) -> Shape {
-        use Shape::{NotFinite, Scalar, Whole};
+        use Shape::{Fixed, NotFinite, Scalar, Whole};
+        let is_number = |shape: &Shape| matches!(shape, NotFinite | Whole { .. } | Fixed(_) | Scalar(Type::Double));
+        let is_string = |shape: &Shape| match shape {
+            Scalar(ty) => matches!(ty, Type::Str | Type::Date) || ty.time_kind().is_some(),
+            other => matches!(other, NotFinite),
+        };
         match (self, other) {
             (Shape::Unseen, other) => other,
-            (Scalar(a), Scalar(b)) if a == b => Scalar(a),
+            (Scalar(a), Scalar(b)) if let Some(both) = a.join(&b) => Scalar(both),
             (NotFinite, NotFinite) => NotFinite,
-            (Whole { has_short, has_huge }, Whole { has_short: is_short, has_huge: is_huge }) => {
-                Whole { has_short: has_short || is_short, has_huge: has_huge || is_huge }
-            }
-            (NotFinite | Whole { .. } | Scalar(Type::Double), NotFinite | Whole { .. } | Scalar(Type::Double)) => {
-                Scalar(Type::Double)
-            }
-            (Scalar(Type::Date | Type::Timestamp), Scalar(Type::Date | Type::Timestamp)) => Scalar(Type::Timestamp),
+            (Fixed(a), Fixed(b)) if let Some(both) = a.and(b) => Fixed(both),
             (
-                NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp),
-                NotFinite | Scalar(Type::Str | Type::Date | Type::Timestamp),
-            ) => Scalar(Type::Str),
+                Whole { has_short, has_huge, has_endless },
+                Whole { has_short: short, has_huge: huge, has_endless: endless },
+            ) => {
+                Whole { has_short: has_short || short, has_huge: has_huge || huge, has_endless: has_endless || endless }
+            }
+            (a, b) if is_number(&a) && is_number(&b) => Scalar(Type::Double),
+            (Scalar(Type::Date), Scalar(time)) | (Scalar(time), Scalar(Type::Date)) if time.time_kind().is_some() => {
+                Scalar(time)
+            }
+            (a, b) if is_string(&a) && is_string(&b) => Scalar(Type::Str),
             _ => Shape::Mixed,
         }
     }
@@ -118,9 +135,12 @@ impl Shape {
         match self {
             Shape::Unseen if is_all => *self = Shape::Mixed,
             Shape::Whole { has_huge: false, .. } => *self = Shape::Scalar(Type::Int),
-            Shape::Whole { has_short: true, .. } => *self = Shape::Scalar(Type::Double),
-            // Numbers that are all long are ids, which a Double would round.
+            Shape::Whole { has_short: true, has_endless: false, .. } => {
+                *self = Shape::Scalar(Type::Decimal(Digits::fixed(MAX_DIGITS, 0)));
+            }
+            // Numbers that are all long are ids.
             Shape::Whole { .. } => *self = Shape::Mixed,
+            Shape::Fixed(places) if places.ty() != Type::Double => *self = Shape::Scalar(places.ty()),
             Shape::Array(item, _) => item.settle(is_all),
             Shape::Object(fields) => fields.values_mut().for_each(|field| field.settle(is_all)),
             _ => {}
@@ -139,16 +159,20 @@ impl Shape {
     /// Gives a top-level field the user's type. As a String, it takes any value.
     pub fn declare(&mut self, name: &str, ty: &Type) {
         if let Shape::Object(fields) = self {
-            fields.insert(name.into(), Shape::declared(ty));
+            let seen = fields.get(name).map_or(Type::Nothing, Shape::ty);
+            fields.insert(name.into(), Shape::declared(ty, &seen));
         }
     }
 
-    fn declared(ty: &Type) -> Shape {
+    /// What was `seen` in the sample says whether times have a zone, or nanoseconds.
+    fn declared(ty: &Type, seen: &Type) -> Shape {
         match ty {
             Type::Str => Shape::Mixed,
-            Type::Timestamp => Shape::AnyTime,
-            Type::List(item) => Shape::Array(Box::new(Shape::declared(item)), false),
-            Type::Map(_, value) => Shape::Map(Box::new(Shape::declared(value))),
+            Type::Timestamp | Type::NanoTimestamp => Shape::AnyTime(scalar::named_time(ty, seen.present())),
+            Type::List(item) => Shape::Array(Box::new(Shape::declared(item, seen.present().element())), false),
+            Type::Map(_, value) => {
+                Shape::Map(Box::new(Shape::declared(value, seen.fields().first().unwrap_or(&Type::Nothing))))
+            }
             scalar => Shape::Scalar(scalar.clone()),
         }
     }
@@ -173,8 +197,8 @@ impl Shape {
 
     pub fn ty(&self) -> Type {
         match self {
-            Shape::Scalar(ty) => ty.clone(),
-            Shape::AnyTime => Type::Timestamp,
+            Shape::Scalar(ty) | Shape::AnyTime(ty) => ty.clone(),
+            Shape::Fixed(_) => Type::Double,
             Shape::Map(value) => Type::Map(Type::Str.into(), value.ty().into()),
             Shape::Array(item, has_nulls) => if *has_nulls { item.ty().optional() } else { item.ty() }.list(),
             Shape::Object(fields) if !fields.is_empty() => {
@@ -229,19 +253,32 @@ impl Shape {
                 )),
                 _ => None,
             },
-            Shape::Scalar(Type::Int) => text.trim_matches('"').parse::<i64>().ok().map(Value::Int),
+            Shape::Scalar(Type::Int | Type::Long) => text.trim_matches('"').parse::<i64>().ok().map(Value::Int),
             Shape::Scalar(Type::Double) => double(text).map(Value::Double),
+            Shape::Fixed(places) => double(text).filter(|_| !places.is_too_long(text)).map(Value::Double),
+            Shape::Scalar(Type::Float) => double(text).and_then(scalar::float).map(Value::Double),
+            Shape::Scalar(Type::Decimal(digits)) => Decimal::parse(text.trim_matches('"'))
+                .and_then(|number| scalar::fitted(number, *digits))
+                .map(Value::Decimal),
             Shape::Scalar(Type::Bool) => scalar::boolean(text).map(Value::Bool),
             Shape::Scalar(Type::Date) => string().and_then(|text| time::parse_iso_date(&text)).map(Value::Int),
-            Shape::Scalar(Type::Timestamp) => string().and_then(|text| scalar::timestamp(&text)).map(Value::Int),
-            Shape::AnyTime => string().and_then(|text| time::parse_iso_timestamp(&text)).map(Value::Int),
+            Shape::Scalar(ty) if ty.time_kind().is_some() => {
+                string().and_then(|text| scalar::time_value(scalar::timestamp(&text)?, &text, ty))
+            }
+            Shape::AnyTime(ty) => {
+                string().and_then(|text| scalar::time_value(time::parse_iso_timestamp(&text)?, &text, ty))
+            }
             Shape::Scalar(_) | Shape::NotFinite => string().map(|text| text.into_owned().into()),
         };
         value.ok_or_else(|| self.misfit(text))
     }
 
     fn misfit(&self, text: &str) -> Misfit {
-        let wanted = if matches!(self, Shape::Unseen) { Wanted::Null } else { Wanted::Type(self.ty()) };
+        let wanted = match self {
+            Shape::Unseen => Wanted::Null,
+            Shape::Fixed(places) if places.is_too_long(text) => Wanted::Fixed(*places),
+            _ => Wanted::Type(self.ty()),
+        };
         Misfit { path: Vec::new(), found: text.into(), wanted }
     }
 }

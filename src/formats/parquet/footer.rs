@@ -4,31 +4,38 @@ use std::fs::File;
 use std::io::Read;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
-use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
+use parquet::basic::{LogicalType, Type as PhysicalType};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
     ColumnChunkMetaData, FileMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
 };
-use parquet::schema::types::ColumnDescPtr;
+use parquet::schema::types::Type as Node;
 
+use super::int96;
+use super::leaves::with_leaves;
+use super::own_types::{is_enum, own_types};
 use super::panics::caught;
+use crate::data::Type;
 use crate::formats::InputFile;
-
-/// Stands for the time zone of an INT96 column, which has none, to tell it from other timestamps.
-pub const INT96: &str = "INT96";
 
 const DAMAGED: &str = "its footer is damaged";
 
-pub fn load(file: &File) -> Result<ArrowReaderMetadata, String> {
+pub struct Footer {
+    pub metadata: ArrowReaderMetadata,
+    /// Those of its columns, whatever other files have.
+    pub types: Vec<Type>,
+}
+
+pub fn load(file: &File) -> Result<Footer, String> {
     caught(DAMAGED, || {
         let metadata = ParquetMetaDataReader::new().parse_and_finish(file).map_err(|error| error.to_string())?;
         let columns = metadata.file_metadata().schema_descr().num_columns();
         if !metadata.row_groups().iter().all(|group| group.num_columns() == columns && is_consistent(group)) {
             return Err(DAMAGED.into());
         }
-        for_arrow(Arc::new(with_true_total(metadata))).map_err(|error| error.to_string())
+        let mended = for_arrow(&metadata).map_err(|error| error.to_string())?;
+        Ok(Footer { types: own_types(mended.schema().fields(), file, &metadata)?, metadata: mended })
     })
 }
 
@@ -46,52 +53,30 @@ fn is_consistent(group: &RowGroupMetaData) -> bool {
     rows >= 0 && has_its_rows && bytes.is_some()
 }
 
-fn for_arrow(metadata: Arc<ParquetMetaData>) -> Result<ArrowReaderMetadata, ParquetError> {
-    // Arrow's own hints would only bring in other layouts of the same values.
-    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    let plain = ArrowReaderMetadata::try_new(metadata.clone(), options.clone())?;
-    let mut leaves = plain.parquet_schema().columns().iter();
-    let fields: Vec<FieldRef> = plain.schema().fields().iter().map(|field| hinted(field, &mut leaves)).collect();
-    if fields[..] == plain.schema().fields()[..] {
-        return Ok(plain);
-    }
-    ArrowReaderMetadata::try_new(metadata, options.with_schema(Arc::new(Schema::new(fields))))
-}
-
-/// Some writers leave the total of rows at 0, and Arrow reads no more rows at a time than that.
-fn with_true_total(metadata: ParquetMetaData) -> ParquetMetaData {
-    let total = metadata.row_groups().iter().map(|group| group.num_rows()).fold(0, i64::saturating_add);
+fn for_arrow(metadata: &ParquetMetaData) -> Result<ArrowReaderMetadata, ParquetError> {
     let file = metadata.file_metadata();
-    if file.num_rows() == total {
-        return metadata;
-    }
+    // Arrow would give an ENUM as bytes, and would cut either the years or the nanoseconds of an INT96.
+    let schema = with_leaves(file.schema_descr(), |leaf| {
+        let (about, of) = (leaf.get_basic_info(), |physical| Node::primitive_type_builder(leaf.name(), physical));
+        if leaf.get_physical_type() == PhysicalType::INT96 {
+            return Some(of(PhysicalType::FIXED_LEN_BYTE_ARRAY).with_length(int96::BYTES as i32));
+        }
+        is_enum(about.logical_type_ref(), about.converted_type())
+            .then(|| of(PhysicalType::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)))
+    })?;
+    // Some writers leave the total of rows at 0, and Arrow reads no more rows at a time than that.
+    let total = metadata.row_groups().iter().map(|group| group.num_rows()).fold(0, i64::saturating_add);
     let mended = FileMetaData::new(
         file.version(),
         total,
         file.created_by().map(String::from),
         file.key_value_metadata().cloned(),
-        file.schema_descr_ptr(),
+        Arc::new(schema),
         file.column_orders().cloned(),
     );
-    ParquetMetaData::new(mended, metadata.row_groups().to_vec())
-}
-
-/// Asks for INT96 in microseconds, as nanoseconds span only 1677 to 2262, and for an ENUM as text.
-fn hinted<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPtr>) -> FieldRef {
-    let ty = match field.data_type() {
-        DataType::List(item) => DataType::List(hinted(item, leaves)),
-        DataType::Map(entries, is_sorted) => DataType::Map(hinted(entries, leaves), *is_sorted),
-        DataType::Struct(fields) => DataType::Struct(fields.iter().map(|field| hinted(field, leaves)).collect()),
-        plain => match leaves.next() {
-            Some(leaf) if leaf.physical_type() == PhysicalType::INT96 => {
-                DataType::Timestamp(TimeUnit::Microsecond, Some(INT96.into()))
-            }
-            Some(leaf) if leaf.converted_type() == ConvertedType::ENUM => DataType::Utf8,
-            Some(leaf) if leaf.logical_type_ref() == Some(&LogicalType::Enum) => DataType::Utf8,
-            _ => plain.clone(),
-        },
-    };
-    Arc::new(field.clone().with_data_type(ty))
+    // Arrow's own hints would only bring in other layouts of the same values.
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    ArrowReaderMetadata::try_new(Arc::new(ParquetMetaData::new(mended, metadata.row_groups().to_vec())), options)
 }
 
 /// Whether the statistics say that a top-level column of plain values has none but nulls.

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_schema::DataType;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use parquet::basic::SortOrder;
@@ -16,17 +15,18 @@ use super::from_arrow::{Conversion, nulls};
 use super::pages::Pages;
 use super::panics::caught;
 use super::plain::{DAMAGED, Plain};
-use super::{ParquetFile, encrypted, footer, open, unreadable};
+use super::{Parquet, ParquetFile, encrypted, footer, open, unreadable};
 use crate::data::time::MICROS_PER_DAY;
-use crate::data::{Column, Need, Rows, Type, Value, quoted_field, rows_per_batch};
+use crate::data::{Column, Need, Rows, Type, Value, rows_per_batch};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::{Coded, Reading, RowGroup};
+use crate::formats::{Coded, RowGroup};
 
 pub struct Group<'a> {
     file: &'a ParquetFile,
     index: usize,
     types: &'a [Type],
-    reading: Reading<'a>,
+    declared: &'a [bool],
+    need: &'a Need,
     /// One for each field, once the first batch is asked for.
     readers: Vec<Reader<'a>>,
     batch: Range<usize>,
@@ -48,8 +48,9 @@ struct Arrays {
 }
 
 impl<'a> Group<'a> {
-    pub fn new(file: &'a ParquetFile, index: usize, row: &'a Type, reading: Reading<'a>) -> Group<'a> {
-        Group { file, index, types: row.fields(), reading, readers: Vec::new(), batch: 0..0, batch_rows: 0 }
+    pub fn new(input: &'a Parquet, file: &'a ParquetFile, index: usize, need: &'a Need) -> Group<'a> {
+        let (types, declared) = (input.row.fields(), &input.declared);
+        Group { file, index, types, declared, need, readers: Vec::new(), batch: 0..0, batch_rows: 0 }
     }
 
     fn metadata(&self) -> &'a RowGroupMetaData {
@@ -68,16 +69,26 @@ impl<'a> Group<'a> {
         Some(self.file.metadata.schema().field(self.file.roots[field]?))
     }
 
+    /// The field's type in this file alone.
+    fn own_type(&self, field: usize) -> &'a Type {
+        self.file.roots[field].map_or(&Type::Nothing, |root| &self.file.types[root])
+    }
+
+    fn conversion(&self, field: usize) -> Conversion<'a> {
+        Conversion { calendars: &self.file.calendars, is_declared: self.declared[field] }
+    }
+
     fn plain(&self, field: usize) -> Option<(&'a ColumnChunkMetaData, Plain<'a>)> {
         let [chunk] = self.chunks(field) else { return None };
-        Some((chunk, Plain::of(chunk, self.stored(field)?.data_type(), self.types[field].required())?))
+        let meaning = self.stored(field)?.data_type();
+        Some((chunk, Plain::of(chunk, meaning, self.own_type(field), self.types[field].required())?))
     }
 
     /// How many rows to read at a time: fewer if the footer says that they are wide.
     fn rows_at_a_time(&self) -> usize {
         /// One read may take this many times the bytes of a usual batch.
         const SLACK: usize = 4;
-        let read = (0..self.types.len()).filter(|at| self.reading.need.reads(*at)).flat_map(|at| self.chunks(at));
+        let read = (0..self.types.len()).filter(|at| self.need.reads(*at)).flat_map(|at| self.chunks(at));
         let sizes =
             read.map(|chunk| chunk.uncompressed_size().max(chunk.unencoded_byte_array_data_bytes().unwrap_or(0)));
         let row_bytes = sizes.fold(0, i64::saturating_add) / self.metadata().num_rows().max(1);
@@ -85,7 +96,7 @@ impl<'a> Group<'a> {
     }
 
     fn open_reader(&self, field: usize, file: &Arc<File>) -> std::result::Result<Reader<'a>, String> {
-        let Some(root) = self.file.roots[field].filter(|_| self.reading.need.reads(field)) else {
+        let Some(root) = self.file.roots[field].filter(|_| self.need.reads(field)) else {
             return Ok(Reader::None);
         };
         if let Some((chunk, plain)) = self.plain(field) {
@@ -107,11 +118,8 @@ impl<'a> Group<'a> {
         field: usize,
         step: impl FnOnce(&mut Reader, &Conversion) -> std::result::Result<T, String>,
     ) -> Result<T> {
-        let conversion = Conversion::new(&self.file.calendars);
+        let conversion = self.conversion(field);
         let result = caught(DAMAGED, || step(&mut self.readers[field], &conversion));
-        if let Some(stored) = self.stored(field).filter(|_| conversion.has_rounded.get()) {
-            self.reading.warnings.borrow_mut().insert(lost_digits(stored.name(), stored.data_type()));
-        }
         result.map_err(|error| self.failure(field, &error))
     }
 
@@ -127,13 +135,6 @@ impl<'a> Group<'a> {
 }
 
 impl RowGroup for Group<'_> {
-    fn is_never_none(&self, field: usize) -> bool {
-        self.plain(field).is_some_and(|(chunk, _)| {
-            let nulls = chunk.statistics().and_then(|statistics| statistics.null_count_opt());
-            chunk.column_descr().max_def_level() == 0 || nulls == Some(0)
-        })
-    }
-
     fn bounds(&self, field: usize) -> Option<[Value; 2]> {
         let (chunk, plain) = self.plain(field)?;
         let statistics = chunk.statistics()?;
@@ -142,12 +143,15 @@ impl RowGroup for Group<'_> {
         if is_bytes && statistics.is_min_max_deprecated() || chunk.column_descr().sort_order() == SortOrder::UNDEFINED {
             return None;
         }
-        let conversion = Conversion::new(&self.file.calendars);
+        let conversion = self.conversion(field);
         let least = plain.bound(statistics.min_bytes_opt()?, &conversion)?.value(0);
         let most = plain.bound(statistics.max_bytes_opt()?, &conversion)?.value(0);
-        let unit = if *plain.ty == Type::Date { MICROS_PER_DAY } else { 1 };
-        let is_time = matches!(plain.ty, Type::Date | Type::Timestamp);
-        (!is_time || are_modern(least.int() * unit, most.int() * unit)).then_some([least, most])
+        let unit = match plain.own.plain() {
+            Type::Date => MICROS_PER_DAY,
+            Type::Timestamp => 1,
+            _ => return Some([least, most]),
+        };
+        are_modern(least.double() as i64 * unit, most.double() as i64 * unit).then_some([least, most])
     }
 
     fn advance(&mut self) -> Result<Option<usize>> {
@@ -183,10 +187,11 @@ impl RowGroup for Group<'_> {
                 fields.push(Column::units(rows.len()));
                 continue;
             }
+            let own = self.own_type(field);
             fields.push(self.with_reader(field, |reader, conversion| match reader {
                 Reader::None => Ok(nulls(ty, rows.len())),
                 Reader::Plain(pages) => pages.select(&batch, rows, conversion),
-                Reader::Arrow(arrays) => arrays.select(&batch, rows, ty, conversion),
+                Reader::Arrow(arrays) => arrays.select(&batch, rows, own, ty, conversion),
             })?);
         }
         Ok(Column::Struct(rows.len(), fields))
@@ -218,23 +223,15 @@ impl Arrays {
         &mut self,
         batch: &Range<usize>,
         rows: &Rows,
+        own: &Type,
         ty: &Type,
         conversion: &Conversion,
     ) -> std::result::Result<Column, String> {
         if let Some(array) = self.array.take() {
-            self.converted = Some(conversion.column(&array, ty)?);
+            self.converted = Some(conversion.column(&array, own, ty)?);
         }
         let Some(all) = &self.converted else { return Ok(nulls(ty, rows.len())) };
         let batch = all.slice(batch.start - self.rows.start..batch.end - self.rows.start);
         Ok(if rows.len() == batch.len() { batch } else { batch.select(rows) })
-    }
-}
-
-fn lost_digits(column: &str, stored: &DataType) -> String {
-    let name = quoted_field(column);
-    let warning = format!("the column {name} has numbers with more digits than a Double keeps, which are rounded");
-    match stored {
-        DataType::Decimal128(..) => format!("{warning}; types = ({name} = \"String\") keeps them as text"),
-        _ => warning,
     }
 }

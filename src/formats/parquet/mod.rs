@@ -4,25 +4,31 @@ mod calendar;
 mod footer;
 mod from_arrow;
 mod group;
+mod int96;
+mod leaves;
+mod own_types;
 mod pages;
 mod panics;
 mod plain;
+mod retyping;
 mod runs;
 mod schema;
+mod texts;
 mod to_arrow;
+mod writer;
 
 use std::fs::File;
 use std::ops::Range;
 
-use arrow_schema::DataType;
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 
-pub use to_arrow::ParquetWriter;
+pub use writer::ParquetWriter;
 
 use super::{Batches, InputFile, InputFormat, Numbering, Piece, PieceList, Reading, Room, RowGroup, batches};
 use crate::data::{Rows, Type, quoted_field};
 use crate::diagnostic::{Diagnostic, Result};
 use calendar::Calendars;
+use footer::Footer;
 use group::Group;
 use schema::Schema;
 
@@ -32,6 +38,8 @@ pub struct Parquet {
     files: Vec<ParquetFile>,
     partitions: Vec<RowGroups>,
     row: Type,
+    /// For each field, whether the user named its type.
+    declared: Vec<bool>,
     /// The columns that only some of the files have.
     lacking: Vec<String>,
 }
@@ -39,6 +47,8 @@ pub struct Parquet {
 struct ParquetFile {
     input: InputFile,
     metadata: ArrowReaderMetadata,
+    /// Those of its own columns.
+    types: Vec<Type>,
     calendars: Calendars,
     /// For each field of a row, which of this file's columns holds it.
     roots: Vec<Option<usize>>,
@@ -79,7 +89,7 @@ impl Parquet {
             inputs.retain(|input| input.len > 0);
         }
         let mut schema = Schema::new(from_folders.to_vec());
-        let mut files = Vec::new();
+        let mut footers = Vec::new();
         for input in inputs {
             if input.magic.starts_with(b"PARE") {
                 return Err(encrypted(&input, "it"));
@@ -88,20 +98,23 @@ impl Parquet {
             if input.is_piped() {
                 return Err(unreadable(&input, "it is a pipe").help("save it to a file first"));
             }
-            let metadata = footer::load(&open(&input)?).map_err(|error| unreadable(&input, error))?;
-            schema.add(&metadata).map_err(|error| unreadable(&input, error))?;
-            let calendars = Calendars::of(metadata.metadata().file_metadata());
-            files.push(ParquetFile { input, metadata, calendars, roots: Vec::new(), leaves: Vec::new() });
+            let footer = footer::load(&open(&input)?).map_err(|error| unreadable(&input, error))?;
+            schema.add(&footer).map_err(|error| unreadable(&input, error))?;
+            footers.push((input, footer));
         }
-        for file in &mut files {
-            file.roots = schema.roots_in(&file.metadata);
-            file.leaves = leaves_of(&file.roots, &file.metadata);
+        let mut files = Vec::new();
+        for (input, footer) in footers {
+            let (roots, Footer { metadata, types }) = (schema.roots_in(&footer), footer);
+            let (leaves, calendars) =
+                (leaves_of(&roots, &metadata), Calendars::of(metadata.metadata().file_metadata()));
+            files.push(ParquetFile { input, metadata, types, calendars, roots, leaves });
         }
         for (name, ty) in types {
-            declare(&mut schema, &files, name, super::named_type(ty)?)?;
+            schema.declare(name, super::named_type(ty)?)?;
         }
         let lacking = schema.lacking(&files.iter().map(|file| &file.roots[..]).collect::<Vec<_>>());
-        Ok(Parquet { partitions: partitions(&files, min_partitions), files, row: schema.row_type(), lacking })
+        let (row, declared) = (schema.row_type(), schema.declared());
+        Ok(Parquet { partitions: partitions(&files, min_partitions), files, row, declared, lacking })
     }
 }
 
@@ -110,25 +123,6 @@ fn leaves_of(roots: &[Option<usize>], metadata: &ArrowReaderMetadata) -> Vec<Ran
     let owners: Vec<usize> = (0..schema.num_columns()).map(|leaf| schema.get_column_root_idx(leaf)).collect();
     let start_of = |root: usize| owners.partition_point(|owner| *owner < root);
     roots.iter().map(|root| root.map_or(0..0, |root| start_of(root)..start_of(root + 1))).collect()
-}
-
-/// `types` converts nothing, but it can keep every digit of a DECIMAL, as text.
-fn declare(schema: &mut Schema, files: &[ParquetFile], name: &str, ty: Type) -> Result<()> {
-    let row = schema.row_type();
-    if let Some(at) = row.field_names().iter().position(|column| column == name) {
-        if *row.fields()[at].required() == ty {
-            return Ok(());
-        }
-        let is_decimal = |file: &ParquetFile| {
-            let stored = file.roots[at].map(|root| file.metadata.schema().field(root).data_type());
-            matches!(stored, None | Some(DataType::Decimal128(..) | DataType::Null))
-        };
-        if ty == Type::Str && files.iter().all(is_decimal) {
-            schema.retype(name, ty);
-            return Ok(());
-        }
-    }
-    Err(Diagnostic::error(format!("the files have no {ty} column `{name}`")).note(format!("their columns are {row}")))
 }
 
 fn partitions(files: &[ParquetFile], min_partitions: usize) -> Vec<RowGroups> {
@@ -207,6 +201,6 @@ impl InputFormat for Parquet {
     }
 
     fn open_group<'a>(&'a self, partition: usize, group: usize, reading: Reading<'a>) -> Box<dyn RowGroup + 'a> {
-        Box::new(Group::new(&self.files[self.partitions[partition].file], group, &self.row, reading))
+        Box::new(Group::new(self, &self.files[self.partitions[partition].file], group, reading.need))
     }
 }

@@ -7,6 +7,7 @@ use parquet::basic::{Encoding, Type as PhysicalType};
 use parquet::file::metadata::ColumnChunkMetaData;
 
 use super::from_arrow::Conversion;
+use super::retyping::retyped;
 use crate::data::{Column, Rows, Strings, Type, View};
 use crate::formats::pieces::into_text;
 
@@ -27,13 +28,15 @@ enum Stored {
 pub struct Plain<'a> {
     stored: Stored,
     meaning: &'a DataType,
+    /// Its type in this file alone.
+    pub own: &'a Type,
     /// The field's type, but not optional.
     pub ty: &'a Type,
 }
 
 impl<'a> Plain<'a> {
     /// Nothing if the column is left to Arrow.
-    pub fn of(chunk: &ColumnChunkMetaData, meaning: &'a DataType, ty: &'a Type) -> Option<Plain<'a>> {
+    pub fn of(chunk: &ColumnChunkMetaData, meaning: &'a DataType, own: &'a Type, ty: &'a Type) -> Option<Plain<'a>> {
         let column = chunk.column_descr();
         let has = |encoding| chunk.encodings().any(|used| used == encoding);
         let is_usual = chunk.encodings().all(|encoding| match encoding {
@@ -59,7 +62,7 @@ impl<'a> Plain<'a> {
             _ => return None,
         };
         let is_flat = column.max_rep_level() == 0 && column.max_def_level() <= 1;
-        (is_usual && is_flat && chunk.encodings().next().is_some()).then_some(Plain { stored, meaning, ty })
+        (is_usual && is_flat && chunk.encodings().next().is_some()).then_some(Plain { stored, meaning, own, ty })
     }
 
     /// The bytes of each value, unless they are strings.
@@ -94,7 +97,7 @@ impl<'a> Plain<'a> {
             },
             Stored::Text => unreachable!("strings have no width"),
         };
-        conversion.of_counts(counts, self.meaning, self.ty, |_| true)
+        retyped(conversion.of_counts(counts, self.meaning, |_| true)?, self.own, self.ty, conversion.is_declared)
     }
 
     /// One value, as statistics hold it.

@@ -1,11 +1,11 @@
 //! One type for the rows of many files, whose columns are matched by name.
 
-use arrow_schema::{DataType, Field, Fields};
 use indexmap::IndexMap;
-use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 
-use super::footer::is_all_null;
-use crate::data::Type;
+use super::footer::{Footer, is_all_null};
+use super::retyping::can_be_declared;
+use crate::data::{Stored, TimeUnit, Type};
+use crate::diagnostic::Diagnostic;
 
 pub struct Schema {
     columns: IndexMap<String, Merged>,
@@ -16,6 +16,7 @@ pub struct Schema {
 struct Merged {
     ty: Type,
     has_values: bool,
+    is_declared: bool,
 }
 
 impl Schema {
@@ -23,18 +24,19 @@ impl Schema {
         Schema { columns: IndexMap::new(), unread }
     }
 
-    pub fn add(&mut self, file: &ArrowReaderMetadata) -> Result<(), String> {
-        let fields = file.schema().fields();
+    pub fn add(&mut self, file: &Footer) -> Result<(), String> {
+        let fields = file.metadata.schema().fields();
         for (root, field) in fields.iter().enumerate() {
             let name = field.name();
             if fields[..root].iter().any(|earlier| earlier.name() == name) {
                 return Err(format!("two of its columns are called `{name}`"));
             }
-            let known = self.columns.entry(name.clone()).or_insert(Merged { ty: Type::Nothing, has_values: false });
+            let unseen = Merged { ty: Type::Nothing, has_values: false, is_declared: false };
+            let known = self.columns.entry(name.clone()).or_insert(unseen);
             if self.unread.contains(name) {
                 continue;
             }
-            let (ty, has_values) = (type_of(field)?, !is_all_null(file, root));
+            let (ty, has_values) = (file.types[root].clone(), !is_all_null(&file.metadata, root));
             // A writer has to make up a type for a column of nulls, so that type gives way.
             known.ty = match merge(&known.ty, &ty) {
                 Some(both) => both,
@@ -47,9 +49,27 @@ impl Schema {
         Ok(())
     }
 
-    /// Has a column read as another type than its own.
-    pub fn retype(&mut self, name: &str, ty: Type) {
-        self.columns[name].ty = ty;
+    /// Has a column read as the type that the user named, if it can be.
+    pub fn declare(&mut self, name: &str, wanted: Type) -> Result<(), Diagnostic> {
+        if let Some(column) = self.columns.get_mut(name) {
+            column.is_declared = true;
+            let (own, time) = (settled(&column.ty), column.ty.time_kind());
+            if *own.plain() == wanted || wanted == Type::Timestamp && time.is_some() {
+                return Ok(());
+            }
+            if can_be_declared(&own, &wanted) {
+                let nanos = time.filter(|_| wanted == Type::NanoTimestamp);
+                column.ty = nanos.map_or(wanted, |(_, has_zone)| Type::timestamp(TimeUnit::Nanos, has_zone));
+                return Ok(());
+            }
+        }
+        let error = Diagnostic::error(format!("the files have no {wanted} column `{name}`"));
+        Err(error.note(format!("their columns are {}", self.row_type())))
+    }
+
+    /// For each field of a row, whether the user named its type.
+    pub fn declared(&self) -> Vec<bool> {
+        self.columns.values().map(|column| column.is_declared).collect()
     }
 
     pub fn row_type(&self) -> Type {
@@ -68,19 +88,19 @@ impl Schema {
     }
 
     /// For each field of a row, which of the file's columns holds it.
-    pub fn roots_in(&self, file: &ArrowReaderMetadata) -> Vec<Option<usize>> {
+    pub fn roots_in(&self, file: &Footer) -> Vec<Option<usize>> {
         let root = |(name, column): (&String, &Merged)| {
-            let (root, field) = file.schema().fields().find(name).filter(|_| !self.unread.contains(name))?;
-            merge(&column.ty, &type_of(field).ok()?).map(|_| root)
+            let (root, _) = file.metadata.schema().fields().find(name).filter(|_| !self.unread.contains(name))?;
+            merge(&column.ty, &file.types[root]).map(|_| root)
         };
         self.columns.iter().map(root).collect()
     }
 }
 
-/// As [`Type::join`], but records may differ in their fields.
+/// As [`Type::join`], but records may differ in their fields, and no whole number becomes a Float.
 fn merge(a: &Type, b: &Type) -> Option<Type> {
     Some(match (a, b) {
-        (Type::Option(_), _) | (_, Type::Option(_)) => merge(a.required(), b.required())?.optional(),
+        (Type::Option(_), _) | (_, Type::Option(_)) => merge(a.present(), b.present())?.optional(),
         (Type::List(a), Type::List(b)) => merge(a, b)?.list(),
         (Type::Map(k, v), Type::Map(l, w)) => Type::Map(merge(k, l)?.into(), merge(v, w)?.into()),
         (Type::Record(names, types), Type::Record(more_names, more_types)) => {
@@ -91,7 +111,15 @@ fn merge(a: &Type, b: &Type) -> Option<Type> {
             }
             Type::record(fields)
         }
-        _ => a.join(b)?,
+        // Both are UINT64, and only one file has large ones.
+        (Type::Stored(Stored::Huge), Type::Stored(Stored::Whole { is_signed: false, .. }))
+        | (Type::Stored(Stored::Whole { is_signed: false, .. }), Type::Stored(Stored::Huge)) => {
+            Type::Stored(Stored::Huge)
+        }
+        _ => match a.join(b)? {
+            Type::Float if a.is_whole() || b.is_whole() => Type::Double,
+            both => both,
+        },
     })
 }
 
@@ -105,40 +133,4 @@ fn settled(ty: &Type) -> Type {
         Type::Record(names, types) => Type::Record(names.clone(), types.iter().map(settled).collect()),
         plain => plain.clone(),
     }
-}
-
-fn record_type(fields: &Fields) -> Result<Type, String> {
-    let fields = fields.iter().map(|field| Ok((field.name(), type_of(field)?.optional())));
-    Ok(Type::record(fields.collect::<Result<Vec<_>, String>>()?))
-}
-
-fn type_of(field: &Field) -> Result<Type, String> {
-    let inner =
-        |field: &Field| Ok::<_, String>(if field.is_nullable() { type_of(field)?.optional() } else { type_of(field)? });
-    Ok(match field.data_type() {
-        DataType::Boolean => Type::Bool,
-        ty if ty.is_integer() => Type::Int,
-        DataType::Decimal128(..=18, 0) => Type::Int,
-        // Whole numbers too long for an Int keep every digit as text.
-        DataType::Decimal128(_, 0) | DataType::Decimal256(..) => Type::Str,
-        DataType::Float16 | DataType::Float32 | DataType::Float64 | DataType::Decimal128(..) => Type::Double,
-        DataType::Date32 => Type::Date,
-        DataType::Timestamp(..) => Type::Timestamp,
-        DataType::Utf8
-        | DataType::Binary
-        | DataType::FixedSizeBinary(_)
-        | DataType::Time32(_)
-        | DataType::Time64(_) => Type::Str,
-        DataType::Null => Type::Nothing,
-        DataType::Interval(arrow_schema::IntervalUnit::DayTime) => Type::Str,
-        DataType::List(item) => inner(item)?.list(),
-        DataType::Struct(fields) => record_type(fields)?,
-        DataType::Map(entries, _) => match entries.data_type() {
-            DataType::Struct(pair) if pair.len() == 2 => Type::Map(type_of(&pair[0])?.into(), inner(&pair[1])?.into()),
-            _ => return Err(format!("the map `{}` has no values", field.name())),
-        },
-        other => {
-            return Err(format!("the column `{}` has the type {other}, which has no counterpart here", field.name()));
-        }
-    })
 }
