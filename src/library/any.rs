@@ -53,12 +53,12 @@ pub fn add(t: &mut Table) {
         .tags([Tag::Computes(Operation::Compare(Outcomes::AT_LEAST)), Tag::NeverFails]);
     t.add("Any.toString: String", plain(|a, call| Ok(text::to_string(&a[0], call.argument(0)).into())))
         .doc("As text, as Scala writes it.", r#"("a", List(1.5)).toString"#, r#""(a,List(1.5))""#)
-        .scala("Rddsh.show($0)")
+        .scala("Rddsh.show(@0)")
         .scala_if(|call| prints_as_in_scala(call.argument(0)), "$0.toString")
         .tag(Tag::ToText);
     t.add("K.hashCode: Int", plain(hash_code))
         .doc("The JVM's hash code, which decides a key's partition.", r#""hello".hashCode"#, "99162322")
-        .scala("Rddsh.hash($0).toLong");
+        .scala("Rddsh.hash(~0).toLong");
     t.add(
         "(A, B).swap: (B, A)",
         plain(|a, _| Ok(Value::pair(a[0].field(1), a[0].field(0))))
@@ -75,7 +75,7 @@ pub fn add(t: &mut Table) {
         .doc("Stops with an error unless the condition holds.", r#"assert(1 < 2, "order"); "went on""#, r#""went on""#)
         .scala("assert($0, $1)")
         .scala_if(|call| call.is_given(1, ""), "assert($0)")
-        .scala_if(|call| !prints_as_in_scala(call.argument(1)), "assert($0, Rddsh.show($1))");
+        .scala_if(|call| !prints_as_in_scala(call.argument(1)), "assert($0, Rddsh.show(@1))");
     t.add("R.compareTo|compare(other: R): Int", written("if (self < other) -1 else if (self > other) 1 else 0")).doc(
         "-1, 0 or 1, as it comes before, with or after `other`.",
         "2.compareTo(5)",
@@ -114,7 +114,7 @@ pub fn add(t: &mut Table) {
             Err(format!("no case fits the value {value}; add a last case for all others: case _ => …"))
         }),
     )
-    .scala("Rddsh.noMatch($0)");
+    .scala("Rddsh.noMatch(@0)");
 }
 
 fn order(a: &Value, b: &Value) -> Option<Ordering> {

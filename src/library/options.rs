@@ -103,6 +103,7 @@ pub fn add(t: &mut Table) {
     t.add("T?.getOrElse(default: => T): T", higher(get_or_else))
         .doc("The value, or `default` for None.", "List(1, None).last.getOrElse(0)", "0")
         .scala("$0.getOrElse($1)")
+        .scala_if(|call| call.result().is_optional(), "$0.orElse($1)")
         .tag(Tag::Sweep(Sweep::OrElse));
     t.add("T?.isDefined: Boolean", plain(|a, _| Ok((!a[0].is_none()).into())).with_kernel(presence))
         .doc("Whether it is not None.", "List(1, None).head.isDefined", "true")

@@ -29,12 +29,23 @@ pub fn add(t: &mut Table) {
             r#""%-3s%05.1f".format("a", 2.25)"#,
             r#""a  002.3""#,
         )
-        .scala("Rddsh.format($*)");
-    t.add(" String.format(format: String, values: Any*): String", plain(formatted)).scala("Rddsh.format($*)");
+        .scala("Rddsh.format(@*)")
+        .scala_if(may_show_bits, "Rddsh.format(~*)");
+    t.add(" String.format(format: String, values: Any*): String", plain(formatted))
+        .scala("Rddsh.format(@*)")
+        .scala_if(may_show_bits, "Rddsh.format(~*)");
     t.add("Any.formatted(format: String): String", written("format.format(self)"));
 
     t.section = INTERNAL;
-    t.add(r#"f""(format: String, values: Any*): String"#, plain(formatted)).scala("Rddsh.format($*)");
+    t.add(r#"f""(format: String, values: Any*): String"#, plain(formatted))
+        .scala("Rddsh.format(@*)")
+        .scala_if(may_show_bits, "Rddsh.format(~*)");
+}
+
+/// `%x` and `%o` show 32 bits of a negative Int, and 64 of a Long.
+fn may_show_bits(call: &dyn Call) -> bool {
+    let shows_bits = |rest: &str| rest.trim_start_matches(|c: char| !c.is_alphabetic()).starts_with(['x', 'X', 'o']);
+    call.constant(0).is_none_or(|format| format.str().split('%').skip(1).any(shows_bits))
 }
 
 fn formatted(args: &mut [Value], call: &dyn Call) -> Result<Value, String> {

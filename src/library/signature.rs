@@ -42,6 +42,8 @@ pub struct Signature {
 /// |---|---|
 /// | `$1`, `$*` | an argument, counted from 0, the receiver first; all of them |
 /// | `#1` | the same as a 32-bit Int. A partitioner stays one |
+/// | `@1`, `@*` | the same for a helper that shows it, with what its Scala type does not say |
+/// | `~1`, `~*` | the same for one that must also tell an Int from a Long |
 /// | `%T` | the type of a variable of the signature |
 /// | `$sc` | the SparkContext |
 /// | `{…}` | what is left out if its arguments were, or if Scala infers its types as they are |
@@ -95,7 +97,11 @@ pub enum Body {
 /// Whether Scala's `toString` writes a value of this type as rddsh does.
 pub fn prints_as_in_scala(ty: &Type) -> bool {
     let is_simple = matches!(ty.plain(), Type::Bool | Type::Date) || ty.time_kind().is_some();
-    !ty.is_optional() && !matches!(ty.plain(), Type::Decimal(_)) && (is_simple || ty.is_number() || ty.is_text())
+    match ty.plain() {
+        Type::Maybe(held) => prints_as_in_scala(held),
+        Type::Option(_) | Type::Decimal(_) => false,
+        _ => is_simple || ty.is_number() || ty.is_text(),
+    }
 }
 
 impl Signature {

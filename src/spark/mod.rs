@@ -2,6 +2,7 @@
 
 #[cfg(feature = "native")]
 mod cluster;
+mod columns;
 mod export;
 mod program;
 mod scala;

@@ -108,7 +108,7 @@ fn compare(master: &str, cores: &str, programs: &[(String, String)], set_up: imp
     for ((name, text), (local, spark)) in programs.iter().zip(local.iter().zip(&spark)) {
         let [local, spark] = [local, spark]
             .map(|objects| objects.iter().map(|object| essence(object, hashes.is_match(text))).collect::<Vec<_>>());
-        assert!(!local.is_empty() || text.contains(':'), "{name} shows nothing");
+        assert!(!local.is_empty() || local_only.is_match(text), "{name} shows nothing");
         for at in (0..local.len().max(spark.len())).filter(|at| local.get(*at) != spark.get(*at)) {
             differences.push(format!(
                 "{name}, output {at}:\n  local: {}\n  Spark: {}",
@@ -220,6 +220,19 @@ fn the_conformance_scala_agrees() {
     // That one prints how long it took.
     programs.retain(|(name, _)| !name.ends_with("timing-a-job.rddsh"));
     compare("local[4]", "4", &programs, |_| {});
+}
+
+/// Those that stop with an error would end the application, so the local engine picks the others.
+#[test]
+#[ignore = "needs Spark"]
+fn the_conformance_values_agree() {
+    let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
+    let link_data = |here: &Folder| std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap();
+    let (trial, kinds) = (Folder::new(), ["meanings", "kinds", "defaults"]);
+    link_data(&trial);
+    let mut programs = kinds.map(|kind| scripts(&format!("{}/reported/{kind}/*.rddsh", folder.display()))).concat();
+    programs.retain(|(_, text)| !text.contains("\n//?") || trial.run(&[], text).code == Some(0));
+    compare("local[4]", "4", &programs, link_data);
 }
 
 fn compare_recorded(kinds: &[&str]) {

@@ -155,13 +155,13 @@ pub fn add(t: &mut Table) {
     t.add(r#"List[T].mkString(sep: String = ""): String"#, plain(|a, call| join(&a[0], call, ["", a[1].str(), ""])))
         .doc("The items as one string.", r#"List(1, 2).mkString("-")"#, r#""1-2""#)
         .scala("$0.mkString($1)")
-        .scala_if(has_items_to_show, "$0.map(Rddsh.show).mkString($1)");
+        .scala_if(has_items_to_show, "Rddsh.showEach(@0).mkString($1)");
     t.add(
         "List[T].mkString(start: String, sep: String, end: String): String",
         plain(|a, call| join(&a[0], call, [a[1].str(), a[2].str(), a[3].str()])),
     )
     .scala("$0.mkString($1, $2, $3)")
-    .scala_if(has_items_to_show, "$0.map(Rddsh.show).mkString($1, $2, $3)");
+    .scala_if(has_items_to_show, "Rddsh.showEach(@0).mkString($1, $2, $3)");
     t.add("List[(K, V)].toMap: Map[K, V]", plain(|a, _| Ok(Value::map(a[0].items()))))
         .doc("A map of the pairs. The last pair for a key wins.", r#"List(("a", 1)).toMap"#, r#"Map("a" -> 1)"#)
         .scala("Rddsh.OrderedMap.from{[%K, %V]}($0)");

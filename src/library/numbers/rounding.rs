@@ -35,7 +35,7 @@ pub fn add(t: &mut Table) {
         "D.round(digits: Int): Decimal",
         lift!(|x: Decimal, digits: i64| decimals::rounded(x, digits.min(x.scale().into()), Rounding::HalfUp)),
     )
-    .scala(r#"$0.pipe(x => Rddsh.setScale(x, $1 min x.scale, "HALF_UP"))"#)
+    .scala("Rddsh.roundDecimal($0, $1)")
     .typed(decimals::with_fewer_places);
     t.add("Double.round(digits: Int): Double", lift!(|x: f64, digits: i64| round_to(x, digits)))
         .scala("Rddsh.roundTo($0, #1)");

@@ -37,7 +37,7 @@ pub fn add(t: &mut Table) {
     t.add("I.>>(bits: Int): I", lift!(|a: i64, bits: i64| a.wrapping_shr(bits as u32))).scala("$0.>>($1)");
     t.add("Long.>>>(bits: Int): Long", lift!(|a: i64, bits: i64| shifted_long(a, bits))).scala("$0.>>>($1)");
     t.add("Int.>>>(bits: Int): Int", lift!(|a: i64, bits: i64| shifted_int(a, bits)))
-        .scala("$0.pipe(n => if (n.isValidInt) (n.toInt >>> #1).toLong else n >>> $1)");
+        .scala("Rddsh.shiftInZeros($0, $1)");
 }
 
 fn shifted_long(n: i64, bits: i64) -> i64 {

@@ -17,7 +17,7 @@ pub fn add(t: &mut Table) {
             Ok(Value::list([(hash >> (u64::BITS - HASH_BITS)) as i64]))
         }),
     )
-    .scala("Rddsh.sketchOf($0)");
+    .scala("Rddsh.sketchOf(@0)");
     t.add("sketch union(first: List[Int], second: List[Int], deviation: Double): List[Int]", plain(|a, _| union(a)))
         .scala("Rddsh.sketchUnion($*)");
     t.add("sketch count(sketch: List[Int], deviation: Double): Long", plain(|a, _| count(a[0].items(), &a[1])))

@@ -152,8 +152,12 @@ object Shell {
     case text: String => "\"" + new String(JsonStringEncoder.getInstance.quoteAsString(text)) + "\""
     case _: Int | _: Long | _: Boolean => value.toString
     case x: Double => json(x.toString)
+    case x: Float => json(x.toDouble)
+    case number: BigDecimal => json(number.bigDecimal.toPlainString)
+    case () => "[]"
     case day: LocalDate => json(day.toEpochDay)
-    case time: Instant => json(time.getEpochSecond * 1000000 + time.getNano / 1000)
+    case time: Instant => json((time.getEpochSecond, time.getNano))
+    case Some(inner: Option[_]) => s"{\"some\":${json(inner)}}"
     case option: Option[_] => option.fold("null")(json)
     case items: Iterable[_] => items.iterator.map(json).mkString("[", ",", "]")
     case fields: Product => fields.productIterator.map(json).mkString("[", ",", "]")

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::data::{StorageLevel, Type, Value};
+use crate::data::{Decimal, NANO_SCALE, StorageLevel, Type, Value};
 
 /// Other lines of the JVM's output go to the log.
 pub const PREFIX: &str = "rddsh:";
@@ -104,16 +104,26 @@ pub struct Failure {
     pub site: Option<usize>,
 }
 
-/// Doubles come as text, which keeps every bit, and dates and times as rddsh holds them.
+/// A time comes as its seconds and their nanoseconds.
+fn nanos_since_1970(time: &Json) -> i128 {
+    let [seconds, nanos] = [0, 1].map(|at| i128::from(time[at].as_i64().unwrap_or(0)));
+    seconds * 1_000_000_000 + nanos
+}
+
+/// Fractions come as text, which keeps every digit. An Option is null or its value, unless that is an Option too.
 pub fn decode(json: &Json, ty: &Type) -> Value {
     let items = || json.as_array().into_iter().flatten();
     let text = json.as_str().unwrap_or("");
     match ty.required() {
-        Type::Unit if !ty.is_optional() => Value::Unit,
-        _ if json.is_null() => Value::None,
+        _ if ty.is_optional() && json.is_null() => Value::None,
+        _ if let Some(inner) = json.get("some") => decode(inner, ty.element()).into_some(),
+        Type::Unit | Type::Setup(_) | Type::Random => Value::Unit,
         Type::Broadcast(held) => decode(json, held),
         Type::Bool => (json == true).into(),
-        Type::Double => text.parse().unwrap_or(f64::NAN).into(),
+        Type::Float | Type::Double => text.parse().unwrap_or(f64::NAN).into(),
+        Type::Decimal(_) => Decimal::parse(text).unwrap_or_default().into(),
+        Type::Timestamp => (nanos_since_1970(json).div_euclid(1000) as i64).into(),
+        Type::NanoTimestamp => Decimal::new(nanos_since_1970(json), NANO_SCALE).unwrap_or_default().into(),
         Type::Str | Type::Char => text.into(),
         Type::StorageLevel => {
             StorageLevel::all().find(|level| level.to_string() == text).unwrap_or(StorageLevel::NONE).name().into()

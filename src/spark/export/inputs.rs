@@ -13,6 +13,7 @@ use crate::formats::{
     FolderColumns, InputFile, Listing, Pipes, columns_of, look_for_files, named_type, open_parquet, with_folder_columns,
 };
 use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
+use crate::spark::columns::{check_can_read, needs_schema};
 use crate::spark::program::{Folders, Reader, Reading};
 
 #[derive(Default)]
@@ -113,9 +114,25 @@ fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Resu
             let (shape, has_lines) = Json::new(files, &types, 1, skips_bad_rows(source, call)?)?.describe();
             (shape.ty(), Reader::Json { shape: Some(shape), has_lines })
         }
-        _ => (open_parquet(files, &types, folders.as_ref(), 1)?.0.row_type(), Reader::Parquet),
+        _ => (parquet_row(files, &types, folders.as_ref())?, Reader::Parquet),
     };
     Ok(Described::in_folders(own, folders.as_ref().map_or(&[], |folders| &folders.columns)))
+}
+
+fn parquet_row(files: Vec<InputFile>, types: &[(String, String)], folders: Option<&FolderColumns>) -> Result<Type> {
+    let row = open_parquet(files.clone(), types, folders, 1)?.0.row_type();
+    check_can_read(&row)?;
+    // Spark takes a schema on trust, and would read a time of one unit as one of another.
+    let has_other_types = |file: &InputFile| {
+        open_parquet(vec![file.clone()], &[], folders, 1).is_ok_and(|(own, _)| own.row_type() != row)
+    };
+    if needs_schema(&row) && files.iter().filter(|file| file.len > 0).any(has_other_types) {
+        let error = Diagnostic::error(
+            "Spark can read a UUID or a time of day only from files that are all read with their own types",
+        );
+        return Err(error.help("leave out `types`, and read files whose columns differ one by one"));
+    }
+    Ok(row)
 }
 
 fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {

@@ -4,6 +4,7 @@ use super::code::{Code, Tightness, escaped};
 use super::convert::converted;
 use super::files::{file_call, filter};
 use super::forms::{Filling, fill, tightness};
+use super::kinds::{Need, with_kind};
 use super::lookups::lookup;
 use super::marks::{announced, marked, marked_receiver};
 use super::shuffles::{shuffle, watched_for_nones};
@@ -12,7 +13,8 @@ use super::{Purpose, Writer};
 use crate::data::{Type, Value};
 use crate::eval::{Expr, Op};
 use crate::library::{
-    Action, Body, Fact, Narrow, Operator, Shape, Signature, Source, Tag, Variables, prints_as_in_scala,
+    Action, Aggregate, Body, Fact, Narrow, Operator, Shape, Signature, Source, Sweep, Tag, Variables,
+    prints_as_in_scala,
 };
 
 /// Whether its Scala is made here or in `files.rs`, and not from a form. `rdd(id)`, `sources` and recipes never get this far.
@@ -54,16 +56,19 @@ fn variables(signature: &Signature, call: &Expr) -> Variables {
     variables
 }
 
-/// The type of a result in Scala, where options nest.
-fn nested(shape: &Shape, ty: &Type, variables: &Variables) -> Type {
-    match (shape, ty) {
-        (Shape::Option(held), _) if matches!(**held, Shape::Row) => ty.clone(),
-        (Shape::Option(held), _) => Type::Option(variables.resolve(held, ty).into()),
-        (Shape::Rdd(row), Type::Rdd(rows)) => nested(row, rows, variables).rdd(),
-        (Shape::Tuple(shapes), Type::Tuple(types)) => {
-            Type::Tuple(shapes.iter().zip(types.iter()).map(|(shape, ty)| nested(shape, ty, variables)).collect())
-        }
-        _ => ty.clone(),
+/// A cell does not nest, so its `map` is a `flatMap` if the lambda may give None.
+fn form_for_a_cell(signature: &Signature, call: &Expr) -> Option<&'static str> {
+    let maps_a_cell = signature.sweep() == Some(Sweep::Map) && matches!(signature.result, Shape::Option(_));
+    (maps_a_cell && call.args[1].args[0].ty.is_optional()).then_some("$0.flatMap($1)")
+}
+
+/// The type that the form of a call gives. A sum of no Decimals has no scale yet.
+fn type_in_scala(signature: &Signature, call: &Expr) -> Type {
+    let is_a_sum =
+        signature.has(Tag::Aggregates(Aggregate::Sum)) || signature.operator() == Some(Operator::Action(Action::Sum));
+    match call.ty {
+        Type::Decimal(digits) if is_a_sum => Type::Decimal(digits.loose()),
+        _ => call.ty.clone(),
     }
 }
 
@@ -121,6 +126,7 @@ impl Writer<'_> {
             args.push(match parameter.name {
                 "types" | "nulls" => None,
                 _ if is_left_out => self.usual(signature, parameter.name).map(|code| (code, Type::Int)),
+                "self" => Some((self.fully_typed(arg), arg.ty.clone())),
                 _ => Some((self.expr(arg), arg.ty.clone())),
             });
         }
@@ -150,6 +156,7 @@ impl Writer<'_> {
     ) -> Code {
         let form = form
             .or(form_for_a_long_range(signature, call, &filling))
+            .or(form_for_a_cell(signature, call))
             .or(signature.scala_form(call))
             .expect("every signature has a form");
         let is_number =
@@ -187,7 +194,7 @@ impl Writer<'_> {
         if signature.operator() == Some(Operator::Action(Action::Stats)) {
             code = code.then(&format!(".pipe({}.tupled)", type_of(self, "Summary", &call.ty)));
         }
-        converted(self, code, &nested(&signature.result, &call.ty, &filling.variables), &call.ty)
+        converted(self, code, &type_in_scala(signature, call), &call.ty)
     }
 
     /// In a program that rddsh runs, tells Spark which operator is next, after all that come before it.
@@ -227,11 +234,12 @@ impl Writer<'_> {
 
     fn print(&mut self, function: &str, value: &Expr) -> Code {
         let code = self.expr(value);
+        let text = format!("Rddsh.show({})", with_kind(&code, &value.ty, Need::Text));
         Code::call(match self.purpose {
             Purpose::Run if value.ty == Type::Str => format!("shell.{function}({})", code.text),
-            Purpose::Run => format!("shell.{function}(Rddsh.show({}))", code.text),
+            Purpose::Run => format!("shell.{function}({text})"),
             _ if prints_as_in_scala(&value.ty) => format!("{function}({})", code.text),
-            Purpose::Review | Purpose::ReviewAlone => format!("{function}(Rddsh.show({}))", code.text),
+            Purpose::Review | Purpose::ReviewAlone => format!("{function}({text})"),
         })
     }
 }

@@ -1,23 +1,32 @@
-//! The conversions that rddsh makes silently and Scala does not: to Double, and to and from Option.
+//! The conversions that rddsh makes silently and Scala does not: to wider numbers, and to and from Option.
 
 use super::Writer;
 use super::code::{Code, Tightness, function_of};
-use super::types::{assembled, is_class, type_name};
-use crate::data::{Type, Value};
+use super::types::{assembled, erased, is_class, type_name};
+use crate::data::{Digits, Type};
 use crate::eval::{Expr, Op};
 use crate::library::Tag;
 
-/// Whether a value of type `from` is one of type `to` in Scala too.
-fn is_subtype(from: &Type, to: &Type) -> bool {
+/// Whether a value of type `from` is one of type `to` in Scala too, as it is.
+pub(super) fn is_subtype(from: &Type, to: &Type) -> bool {
+    let parts_are = || from.parts().iter().zip(to.parts()).all(|(a, b)| is_subtype(a, b));
     match (from, to) {
-        (Type::Nothing, _) | (Type::Str | Type::Char, Type::Str | Type::Char | Type::Regex) => true,
-        (Type::Set(a), Type::Set(b)) => is_subtype(a, b) && is_subtype(b, a),
-        (Type::Rdd(a), Type::Rdd(b)) => is_subtype(a, b) && is_subtype(b, a),
-        (Type::List(a), Type::List(b)) | (Type::Option(a), Type::Option(b)) => is_subtype(a, b),
-        (Type::Map(k, v), Type::Map(l, w)) => k == l && is_subtype(v, w),
-        (Type::Tuple(a), Type::Tuple(b)) if !is_class(from) => a.iter().zip(b.iter()).all(|(a, b)| is_subtype(a, b)),
-        _ => from == to,
+        (Type::Nothing, _) => true,
+        (Type::Rdd(a), Type::Rdd(b)) if keys_move(a, b) => false,
+        (Type::Option(_) | Type::Maybe(_), Type::Option(_) | Type::Maybe(_)) | (Type::List(_), Type::List(_)) => {
+            parts_are()
+        }
+        (Type::Map(k, _), Type::Map(l, _)) => erased(k) == erased(l) && parts_are(),
+        (Type::Tuple(_), Type::Tuple(_)) if !is_class(from) => parts_are(),
+        _ if erased(from) != erased(to) => false,
+        _ if from.parts().is_empty() => *to.plain() == Type::NanoTimestamp || !from.needs_conversion(to),
+        _ => parts_are(),
     }
+}
+
+/// Whether pairs may belong in other partitions once they are converted.
+fn keys_move(from: &Type, to: &Type) -> bool {
+    matches!((from.fields(), to.fields()), ([key, _], [wider, _]) if key.moves_as(wider))
 }
 
 /// A conversion of something that is written out, as conversions of its parts: `(1, 2)` to `(1.0, 2.0)`.
@@ -27,8 +36,8 @@ pub(super) fn of_parts(value: &Expr, to: &Type) -> Option<Expr> {
         Some(Expr::new(value.op.clone(), value.args.iter().enumerate().map(part).collect(), to.clone(), value.span))
     };
     match (&value.op, to) {
-        (Op::Const(_), Type::Double) if value.ty == Type::Int => {
-            Some(Expr::constant(Value::Double(value.as_constant()?.double()), Type::Double, value.span))
+        (Op::Const(_), Type::Float | Type::Double | Type::Decimal(_)) if !value.ty.is_optional() => {
+            Some(Expr::constant(value.as_constant()?.convert(to)?, to.clone(), value.span))
         }
         (Op::If, _) => with(&|at| (at > 0).then(|| to.clone())),
         (Op::Tuple, Type::Tuple(types) | Type::Record(_, types)) => with(&|at| Some(types[at].clone())),
@@ -42,18 +51,30 @@ pub(super) fn of_parts(value: &Expr, to: &Type) -> Option<Expr> {
     }
 }
 
-/// `from` may be an option of an option, which Scala has and rddsh does not.
+/// As `Value::convert`.
 pub(super) fn converted(writer: &mut Writer, code: Code, from: &Type, to: &Type) -> Code {
-    match (from, to) {
-        (Type::Nothing, _) if from != to => {
-            Code::call(format!("({}: {})", code.left_of(Tightness::Word), type_name(writer, to)))
-        }
+    match (from.plain(), to.plain()) {
+        (Type::Nothing, _) if from != to => ascribed(writer, &code, to),
         _ if is_subtype(from, to) => code,
-        (Type::Option(held), _) if held.is_optional() => converted(writer, code.then(".flatten"), held, to),
-        (Type::Option(a), Type::Option(b)) | (Type::List(a), Type::List(b)) => mapped(writer, &code, a, b),
-        (Type::Option(held), _) => converted(writer, code.then(".get"), held, to),
-        (_, Type::Option(held)) => Code::call(format!("Option({})", converted(writer, code, from, held).text)),
-        (Type::Int, Type::Double) => code.then(".toDouble"),
+        (Type::Maybe(held), Type::Option(_)) if held.is_optional() => {
+            converted(writer, code.then(".flatten"), held, to)
+        }
+        (Type::Option(a) | Type::Maybe(a), Type::Option(b) | Type::Maybe(b)) | (Type::List(a), Type::List(b)) => {
+            mapped(writer, &code, a, b)
+        }
+        (Type::Option(held) | Type::Maybe(held), _) => converted(writer, code.then(".get"), held, to),
+        (_, Type::Option(held) | Type::Maybe(held)) => {
+            Code::call(format!("Option({})", converted(writer, code, from, held).text))
+        }
+        (_, Type::Float) => code.then(".toFloat"),
+        (_, Type::Double) => code.then(".toDouble"),
+        (Type::Int | Type::Long, Type::Decimal(_)) => {
+            converted(writer, Code::call(format!("BigDecimal({})", code.text)), &Type::Decimal(Digits::OF_INTS), to)
+        }
+        (Type::Decimal(_), Type::Decimal(digits)) => {
+            Code::call(format!("Rddsh.atScale({}, {})", code.text, digits.scale))
+        }
+        (Type::NanoTimestamp, Type::Timestamp) => code.then(".truncatedTo(ChronoUnit.MICROS)"),
         (Type::Map(k, v), Type::Map(l, w)) => {
             let pairs = [(k, v), (l, w)].map(|(key, value)| Type::pair((**key).clone(), (**value).clone()));
             let entries = mapped(writer, &code.then(".toVector"), &pairs[0], &pairs[1]);
@@ -68,18 +89,26 @@ pub(super) fn converted(writer: &mut Writer, code: Code, from: &Type, to: &Type)
             let items = mapped(writer, &code.then(".toVector"), a, b);
             Code::call(format!("Rddsh.setOf[{}]({})", type_name(writer, b), items.text))
         }
-        (Type::Rdd(a), Type::Rdd(b)) if matches!(b.fields(), [_, _]) => {
+        (Type::Rdd(a), Type::Rdd(b)) if erased(a) == erased(b) && is_subtype(a, b) => {
+            code.then(".through(Rddsh.withoutPartitioner(_))")
+        }
+        (Type::Rdd(a), Type::Rdd(b)) if matches!(b.fields(), [_, _]) && !keys_move(a, b) => {
             let rows = mapped(writer, &Code::path("_"), a, b).text;
             code.then(&format!(".mapPartitions[{}]({rows}, preservesPartitioning = true)", type_name(writer, b)))
         }
         (Type::Rdd(a), Type::Rdd(b)) => {
             code.then(&format!(".map[{}]{}", type_name(writer, b), converter(writer, a, b).as_arguments()))
         }
+        _ if from.fields().is_empty() => code,
         _ => Code::new(
             format!("{} match {}", code.left_of(Tightness::Word), converter(writer, from, to).text),
             Tightness::Loose,
         ),
     }
+}
+
+pub(super) fn ascribed(writer: &mut Writer, code: &Code, ty: &Type) -> Code {
+    Code::call(format!("({}: {})", code.left_of(Tightness::Word), type_name(writer, ty)))
 }
 
 /// A list or option of `from`s, as one of `to`s.

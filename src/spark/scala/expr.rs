@@ -13,10 +13,12 @@ use crate::eval::{Expr, Op, Slot};
 /// A chain that the checker cut more often than this stays cut, as the Scala compiler recurses on it.
 const MAX_JOINED_LINKS: usize = 4;
 
-fn literal(value: &Value) -> Code {
+fn literal(value: &Value, ty: &Type) -> Code {
     let text = match value {
         Value::Int(n) => format!("{n}L"),
-        Value::Double(x) if x.is_infinite() => "Double.PositiveInfinity".into(),
+        Value::Double(x) if x.is_infinite() => format!("{}.PositiveInfinity", ty.required()),
+        Value::Double(x) if *ty.required() == Type::Float => format!("{:?}f", *x as f32),
+        Value::Decimal(number) => format!("BigDecimal(\"{number}\")"),
         Value::Double(x) => format!("{x:?}"),
         Value::Bool(flag) => flag.to_string(),
         Value::Str(text) => string(text),
@@ -33,7 +35,7 @@ fn reads(exprs: &[Expr], slot: Slot) -> bool {
 impl Writer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Code {
         match &expr.op {
-            Op::Const(constant) => literal(&constant.value),
+            Op::Const(constant) => literal(&constant.value, &expr.ty),
             Op::Variable(id) => self.variable(*id),
             Op::Local(slot, _) => self.statement.slots[slot].clone(),
             Op::Tuple => self.tuple(expr),
@@ -48,6 +50,13 @@ impl Writer<'_> {
             Op::Lambda(slots) => self.scoped(|writer| writer.lambda(slots, expr)),
             Op::Unknown => unreachable!("only a variable has an unknown value"),
         }
+    }
+
+    /// The same for a value whose members are used. Scala would take a `None` or a `Nil` to hold Nothing.
+    pub(super) fn fully_typed(&mut self, expr: &Expr) -> Code {
+        let (code, lacks_a_type) = (self.expr(expr), |ty: &Type| ty.contains(&|part| *part == Type::Nothing));
+        let is_bare = code.text == "None" || lacks_a_type(&expr.unconverted().ty) && !matches!(expr.ty, Type::Rdd(_));
+        if is_bare && !lacks_a_type(&expr.ty) { convert::ascribed(self, &code, &expr.ty) } else { code }
     }
 
     /// Runs `write`, and then frees the local names that it took.
@@ -139,7 +148,7 @@ impl Writer<'_> {
 
     /// The line, if one is needed, that gives `slot` the first of `rest` in a block of so many `steps`.
     fn binding(&mut self, slot: Slot, rest: &[Expr], steps: usize) -> Option<String> {
-        let value = self.expr(&rest[0]);
+        let value = self.fully_typed(&rest[0]);
         let can_stand_in = match self.statement.notes().slots.get(&slot) {
             Some(Origin::Link) => steps <= MAX_JOINED_LINKS,
             Some(_) => false,
@@ -162,8 +171,9 @@ impl Writer<'_> {
                     part.map_or("_".into(), |part| self.pattern(part, ty, otherwise))
                 };
                 let parts: Vec<String> = parts.iter().enumerate().map(part).collect();
-                let whole = assembled(self, ty.required(), &parts);
-                if ty.is_optional() { format!("Some({whole})") } else { whole }
+                let options =
+                    std::iter::successors(Some(ty), |ty| Some(ty.element())).take_while(|ty| ty.is_optional());
+                options.fold(assembled(self, ty.required(), &parts), |held, _| format!("Some({held})"))
             }
             // The names that stand for underscores start with a backtick.
             Some(Origin::Name(name)) if !name.starts_with('`') => self.names.local(name),

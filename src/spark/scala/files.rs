@@ -3,12 +3,14 @@
 use super::code::{Code, Tightness, escaped, indent, listed, string, strings};
 use super::forms::{Filling, narrowed};
 use super::saves::save;
+use super::schemas::struct_type;
 use super::types::{constructed, type_of};
 use super::{Purpose, Writer};
-use crate::data::Type;
+use crate::data::{Stored, Type};
 use crate::eval::{Expr, cheap_value, tests_of_fields_from};
 use crate::formats::{csv, json};
 use crate::library::{Action, Body, Operator, Signature, Source};
+use crate::spark::columns::needs_schema;
 use crate::spark::program::{Folders, Reader};
 
 /// The settings that are not the defaults of the helper `Csv`.
@@ -59,7 +61,17 @@ fn csv_settings(file: &csv::Description, is_one_split: bool) -> String {
 
 /// The method of the helper `Cell` that reads a value of this type.
 fn scalar(ty: &Type) -> String {
-    if *ty == Type::Int { "long".into() } else { ty.to_string().to_lowercase() }
+    match (ty, ty.plain()) {
+        (Type::Stored(Stored::Uuid), _) => "uuid".into(),
+        (Type::Stored(Stored::TimeOfDay { unit, .. }), _) => {
+            format!("timeOfDay(ChronoUnit.{})", format!("{unit:?}").to_uppercase())
+        }
+        (_, Type::Int) => "long".into(),
+        (_, Type::Decimal(digits)) if digits.is_fixed => format!("amount({}, {})", digits.precision, digits.scale),
+        (_, Type::Decimal(_)) => "bigDecimal".into(),
+        (_, Type::NanoTimestamp) => "nanoTimestamp".into(),
+        (_, plain) => plain.to_string().to_lowercase(),
+    }
 }
 
 pub(super) fn file_call(writer: &mut Writer, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
@@ -114,6 +126,13 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
                 vec![Code::call(has_lines.to_string()), partitions, cell_reader(writer, row, shape.as_ref(), folders)],
             )
         }
+        Reader::Parquet if needs_schema(row) => {
+            let schema = struct_type(row, folders.map_or(usize::MAX, |folders| folders.first_field));
+            (
+                "Rddsh.readParquet($sc, $0, Some($1))($2)",
+                vec![Code::call(schema), cell_reader(writer, row, None, folders)],
+            )
+        }
         Reader::Parquet => ("Rddsh.readParquet($sc, $0)($1)", vec![cell_reader(writer, row, None, folders)]),
     };
     let mut form = form.to_string();
@@ -149,12 +168,12 @@ fn csv_cell(at: usize, column: &csv::CsvColumn) -> String {
     match column.ty {
         Type::Str if column.origin == csv::Origin::Assumed => format!("cells.assumedText({at})"),
         Type::Str => format!("cells.text({at})"),
-        Type::Int | Type::Double => {
+        _ if column.ty.is_number() => {
             let point = if column.notation.point == b',' { ", point = ','" } else { "" };
             let sureness = if column.notation.is_sure { "" } else { ", isSure = false" };
             format!("cells.number({at}{point}{sureness}).map(_.{}{method})", if is_declared { "" } else { "uncoded." })
         }
-        Type::Timestamp if !is_declared => format!("cells({at}).map(_.plainTimestamp)"),
+        _ if column.ty.time_kind().is_some() && !is_declared => format!("cells({at}).map(_.onlyATime.{method})"),
         _ => format!("cells({at}).map(_.{method})"),
     }
 }
@@ -173,7 +192,7 @@ fn csv_row(writer: &mut Writer, file: &csv::Description, row: &Type, folders: Op
 /// A function from a `Cell` to a `ty`. With a JSON `shape`, it refuses fields that are new.
 fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, folders: Option<&Folders>) -> Code {
     let mut inner = |cell: &str, at: usize, ty: &Type| {
-        let reader = cell_reader(writer, ty.required(), shape.and_then(|shape| shape.part(at)), None).as_arguments();
+        let reader = cell_reader(writer, ty.present(), shape.and_then(|shape| shape.part(at)), None).as_arguments();
         format!("{cell}.map{reader}{}", if ty.is_optional() { "" } else { ".get" })
     };
     let text = match ty {
@@ -200,7 +219,9 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, fold
                 Tightness::Braced,
             );
         }
-        Type::Timestamp if matches!(shape, Some(json::Shape::Scalar(_))) => "_.plainTimestamp".into(),
+        _ if ty.time_kind().is_some() && matches!(shape, Some(json::Shape::Scalar(_))) => {
+            format!("_.onlyATime.{}", scalar(ty))
+        }
         Type::Str if matches!(shape, Some(json::Shape::Unseen)) => "_.assumedString".into(),
         _ => format!("_.{}", scalar(ty)),
     };

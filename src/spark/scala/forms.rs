@@ -2,6 +2,7 @@
 
 use super::Writer;
 use super::code::{Code, Tightness, listed};
+use super::kinds::{Need, with_kind};
 use super::types::{is_loose, type_name};
 use crate::data::Type;
 use crate::library::Variables;
@@ -35,7 +36,7 @@ pub(super) fn narrowed(code: &Code) -> String {
 pub(super) fn fill(writer: &mut Writer, form: &str, filling: &Filling) -> String {
     let (whole, form) = (tightness(form), without_groups(form, filling));
     let (mut out, mut rest) = (String::new(), form.as_str());
-    while let Some(at) = rest.find(['$', '#', '%']) {
+    while let Some(at) = rest.find(['$', '#', '%', '@', '~']) {
         out += &rest[..at];
         let (sign, key, after) = (rest.as_bytes()[at], char::from(rest.as_bytes()[at + 1]), &rest[at + 2..]);
         let before = &form[..form.len() - rest.len() + at];
@@ -47,6 +48,11 @@ pub(super) fn fill(writer: &mut Writer, form: &str, filling: &Filling) -> String
             (b'$', 's', _) => (out, rest) = (out + &filling.context, &after[1..]),
             (b'$', '*', _) => {
                 out += &listed(&filling.args.iter().flatten().map(|arg| arg.0.text.clone()).collect::<Vec<_>>())
+            }
+            (b'@' | b'~', ..) => {
+                let need = if sign == b'@' { Need::Text } else { Need::Bits };
+                let chosen = if key == '*' { filling.args.iter().flatten().collect() } else { Vec::from_iter(arg) };
+                out += &listed(&chosen.iter().map(|(code, ty)| with_kind(code, ty, need)).collect::<Vec<_>>());
             }
             (b'#', _, Some((code, Type::Int | Type::Long))) => out += &narrowed(code),
             (_, _, Some((code, _)))

@@ -8,9 +8,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const FILES: [&str; 10] = [
+const FILES: &[&str] = &[
     include_str!("helpers/library.scala"),
     include_str!("helpers/values.scala"),
+    include_str!("helpers/kinds.scala"),
+    include_str!("helpers/decimals.scala"),
     include_str!("helpers/text.scala"),
     include_str!("helpers/time.scala"),
     include_str!("helpers/rdds.scala"),

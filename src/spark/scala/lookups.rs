@@ -4,11 +4,20 @@
 
 use super::Writer;
 use super::code::Code;
-use super::convert::{converted, mapped};
+use super::convert::{converted, is_subtype, mapped};
 use super::marks::marked_receiver;
 use crate::data::Type;
 use crate::eval::{Expr, Op};
 use crate::library::{LookUp, Signature};
+
+/// Without the Options, and without what never changes a value. Between two that are the same so, a key can go either way.
+fn bare(ty: &Type) -> Type {
+    match ty.required() {
+        Type::Int => Type::Long,
+        Type::Char => Type::Str,
+        other => other.with_parts(other.parts().into_iter().map(bare).collect()),
+    }
+}
 
 pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) -> Option<Code> {
     let [Expr { op: Op::Convert { .. }, args: map, ty: Type::Map(wide_key, wide_value), .. }, key, ..] = &call.args[..]
@@ -16,12 +25,14 @@ pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) ->
         return None;
     };
     let Type::Map(own_key, own_value) = &map[0].ty else { return None };
-    let can_narrow = !own_key.widens_to(wide_key) && !own_key.contains(&|part| *part == Type::Nothing);
+    let can_narrow = bare(own_key) == bare(wide_key) && !is_subtype(&map[0].ty, &call.args[0].ty);
     let asked = signature.look_up().filter(|_| can_narrow)?;
     let (map, key) = (writer.expr(&map[0]), writer.expr(key));
     let found = match &**wide_key {
-        same if same == &**own_key => map.then(&format!(".get({})", key.text)),
-        Type::Option(held) if held == own_key => key.then(&format!(".flatMap({})", map.then(".get").text)),
+        same if is_subtype(same, own_key) => map.then(&format!(".get({})", key.text)),
+        Type::Option(held) | Type::Maybe(held) if is_subtype(held, own_key) => {
+            key.then(&format!(".flatMap({})", map.then(".get").text))
+        }
         _ => {
             let narrowed = writer.scoped(|writer| {
                 let name = writer.names.local("key");

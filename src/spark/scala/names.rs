@@ -8,7 +8,7 @@ const KEYWORDS: &str = "abstract case catch class def do else enum export extend
 
 /// What a program refers to without importing it.
 const IN_USE: &str = "sc shell math println assert locally identity main run valueOrdering scalaUtilChainingOps \
-    Any Array Boolean Double Int Iterator Long Map Math None Nothing Null Option Ordering Rddsh Seq Set Some String System Thread Through Unit Vector";
+    Any Array BigDecimal Boolean Double Float Int Iterator Long Map Math None Nothing Null Option Ordering Rddsh Seq Set Some String System Thread Through Unit Vector";
 
 /// What every case class has.
 const MEMBERS: &str = "asInstanceOf canEqual clone copy eq equals fieldNames finalize getClass hashCode isInstanceOf ne \

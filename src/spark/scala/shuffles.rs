@@ -1,10 +1,11 @@
 //! The wide operators, and the partitioners that put rows where rddsh does.
 //!
-//! The JVM hashes `Some(x)` and a case class differently from `x` and a tuple. Where a key holds
-//! either, the operator is given a partitioner that looks through them.
+//! A cell is an Option in Scala, a record a case class and an Int a Long, and the JVM hashes each of those
+//! in another way. For such keys the operator is given a partitioner that hashes as rddsh does.
 
 use super::code::{Code, Tightness, indent};
 use super::forms::{Filling, narrowed};
+use super::kinds::{Need, kind_argument};
 use super::types::{is_class, type_name};
 use super::{Purpose, Writer};
 use crate::data::Type;
@@ -21,25 +22,46 @@ pub(super) fn shuffle(
     if matches!(wide, Wide::ReduceByKey | Wide::CombineByKey) {
         ascribe_case_functions(writer, call, &mut filling);
     }
-    let is_by_value = filling.variables.get('K').contains(&|part| part.is_optional() || is_class(part));
+    let key = filling.variables.get('K');
+    if wide == Wide::SortInGroups {
+        let kind = kind_argument(&key.fields()[0], Need::Bits);
+        let form = format!("$0.through(Rddsh.sortInGroups(_, ascending = $1{kind}))");
+        return writer.filled(signature, call, Some(&form), filling);
+    }
+    let (is_by_value, kind) = (is_hashed_otherwise(&key), kind_argument(&key, Need::Bits));
     if wide == Wide::Distinct && is_by_value {
-        return writer.filled(signature, call, Some("$0.through(Rddsh.distinctByValue(_{, #1}))"), filling);
+        let form = format!("$0.through(Rddsh.distinctByValue(_{{, #1}}{kind}))");
+        return writer.filled(signature, call, Some(&form), filling);
     }
     let takes_partitioner = |shape: &Shape| matches!(shape, Shape::Split | Shape::Exact(Type::Partitioner));
     let Some(at) = signature.parameters.iter().position(|parameter| takes_partitioner(&parameter.shape)) else {
         return writer.filled(signature, call, None, filling);
     };
+    // A partitioner that was taken from another RDD may have been made for Ints.
+    let may_be_for_ints = *key.plain() == Type::Long && call.args[at].ty == Type::Partitioner;
     let partitioner = match &filling.args[at] {
-        Some((count, Type::Int)) if is_by_value => format!("new Rddsh.ValuePartitioner({})", narrowed(count)),
-        Some((count, Type::Int)) if matches!(wide, Wide::PartitionBy | Wide::RepartitionAndSort) => {
+        Some((count, Type::Int | Type::Long)) if is_by_value => {
+            format!("new Rddsh.ValuePartitioner({}{kind})", narrowed(count))
+        }
+        Some((count, Type::Int | Type::Long)) if matches!(wide, Wide::PartitionBy | Wide::RepartitionAndSort) => {
             format!("new HashPartitioner({})", narrowed(count))
         }
-        Some((given, _)) if is_by_value => format!("Rddsh.byValue({})", given.text),
+        Some((given, _)) if is_by_value || may_be_for_ints => format!("Rddsh.byValue({}{kind})", given.text),
         None if is_by_value => return with_default_partitioner(writer, wide, at, signature, call, filling),
         _ => return writer.filled(signature, call, None, filling),
     };
     filling.args[at] = Some((Code::call(partitioner), Type::Partitioner));
-    writer.filled(signature, call, None, filling)
+    writer.filled(signature, call, form_with_partitioner(wide, at), filling)
+}
+
+/// Whether the JVM's hash code of such a key, as Scala holds it, is not rddsh's.
+fn is_hashed_otherwise(key: &Type) -> bool {
+    *key.plain() == Type::Int || key.contains(&|part| matches!(part, Type::Option(_)) || is_class(part))
+}
+
+/// `reduceByKey` takes a count after its function, and a partitioner before it.
+fn form_with_partitioner(wide: Wide, at: usize) -> Option<&'static str> {
+    (wide == Wide::ReduceByKey && at == 2).then_some("$0.reduceByKey($2, $1)")
 }
 
 /// In a program that rddsh runs, a join whose keys may hold None warns if it pairs any.
@@ -87,17 +109,18 @@ fn with_default_partitioner(
         }
         sides.push(code.text.clone());
     }
+    let kind = kind_argument(&filling.variables.get('K'), Need::Bits);
     let partitioner = match (wide, &sides[..]) {
         (Wide::Subtract | Wide::SubtractByKey, [left, _]) => {
-            format!("Rddsh.byValue({left}.partitioner.getOrElse(new HashPartitioner({left}.getNumPartitions)))")
+            format!("Rddsh.byValue({left}.partitioner.getOrElse(new HashPartitioner({left}.getNumPartitions)){kind})")
         }
         (Wide::Intersection, [left, right]) => {
-            format!("new Rddsh.ValuePartitioner({left}.getNumPartitions max {right}.getNumPartitions)")
+            format!("new Rddsh.ValuePartitioner({left}.getNumPartitions max {right}.getNumPartitions{kind})")
         }
-        _ => format!("Rddsh.byValue(Partitioner.defaultPartitioner({}))", sides.join(", ")),
+        _ => format!("Rddsh.byValue(Partitioner.defaultPartitioner({}){kind})", sides.join(", ")),
     };
     filling.args[at] = Some((Code::call(partitioner), Type::Partitioner));
-    let body = writer.filled(signature, call, None, filling);
+    let body = writer.filled(signature, call, form_with_partitioner(wide, at), filling);
     named.iter().for_each(|(name, _)| writer.names.release(name));
     let Some(((name, first), others)) = named.split_first() else { return body };
     let lines: Vec<String> =

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::code::{Code, Tightness, braces};
 use super::comments::{commented, follows_blank_line};
 use super::functions::{Def, Place};
+use super::kinds::{Need, kind, with_kind};
 use super::marks::{announced, marked, shown};
 use super::types::{assembled, type_name};
 use super::{Purpose, Writer};
@@ -256,9 +257,10 @@ impl<'p> Writer<'p> {
         match ty {
             _ if self.purpose == Purpose::Run => format!("shell.show({}, {})", shown(self, ty), value.text),
             Type::List(item) if prints_as_in_scala(item) => value.then(".foreach(println)").text,
-            Type::List(_) => value.then(".map(Rddsh.show).foreach(println)").text,
+            Type::List(_) if kind(ty, Need::Text).is_none() => value.then(".map(Rddsh.show).foreach(println)").text,
+            Type::List(_) => format!("Rddsh.showEach({}).foreach(println)", with_kind(value, ty, Need::Text)),
             _ if prints_as_in_scala(ty) || matches!(ty, Type::Rdd(_)) => format!("println({})", value.text),
-            _ => format!("println(Rddsh.show({}))", value.text),
+            _ => format!("println(Rddsh.show({}))", with_kind(value, ty, Need::Text)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::code::{listed, strings};
 use super::{Writer, names};
-use crate::data::Type;
+use crate::data::{Digits, Type};
 use crate::diagnostic::Diagnostic;
 
 const MAX_TUPLE_FIELDS: usize = 22;
@@ -38,6 +38,18 @@ pub(super) fn is_class(ty: &Type) -> bool {
     matches!(ty, Type::Record(..)) || ty.fields().len() > MAX_TUPLE_FIELDS
 }
 
+/// One type for all those that Scala holds alike.
+pub(super) fn erased(ty: &Type) -> Type {
+    match ty.plain() {
+        Type::Int => Type::Long,
+        Type::Char | Type::Regex => Type::Str,
+        Type::Decimal(_) => Type::Decimal(Digits::UNKNOWN),
+        Type::NanoTimestamp => Type::Timestamp,
+        Type::Option(held) => erased(held).option(),
+        other => other.with_parts(other.parts().into_iter().map(erased).collect()),
+    }
+}
+
 pub(super) fn type_name(writer: &mut Writer, ty: &Type) -> String {
     match ty.plain() {
         _ if is_class(ty) => class(writer, ty).name,
@@ -71,11 +83,11 @@ pub(super) fn type_of(writer: &mut Writer, holder: &str, ty: &Type) -> String {
 }
 
 pub(super) fn class(writer: &mut Writer, ty: &Type) -> Class {
+    let ty = &erased(ty);
     if let Some(known) = writer.classes.iter().find(|class| class.ty == *ty) {
         return known.clone();
     }
-    let words =
-        ty.fields().iter().map(|field| 1 + usize::from(matches!(field.plain(), Type::Int | Type::Long | Type::Double)));
+    let words = ty.fields().iter().map(|field| 1 + usize::from(matches!(field, Type::Long | Type::Double)));
     if words.sum::<usize>() > MAX_CLASS_WORDS {
         let error =
             Diagnostic::error(format!("a record of {} fields is more than a JVM class can take", ty.fields().len()));
@@ -97,8 +109,6 @@ pub(super) fn class(writer: &mut Writer, ty: &Type) -> Class {
         }
         if let Some(class) = ty.class().filter(|class| *class != name) {
             members.push(format!("override def productPrefix: String = {}", super::code::string(class)));
-            // Scala's own hash code has the name that the class is declared with.
-            members.push("override def hashCode: Int = Rddsh.hash(this)".into());
         }
         if !members.is_empty() {
             declaration += &format!(" {}", super::code::braces(&members));

@@ -40,6 +40,7 @@ def foldersOf(names: Seq[String], values: Seq[Any]): String = {
     case option: Option[_] => option.fold("__HIVE_DEFAULT_PARTITION__")(text(name, _))
     case "" | "__HIVE_DEFAULT_PARTITION__" => sys.error(s"`$name` is the text \"$value\" in some rows, and its folder would read back as None")
     case time: Instant => time.toString.replace('T', ' ').stripSuffix("Z")
+    case number: BigDecimal => number.bigDecimal.toPlainString
     case other => other.toString
   }
   names.lazyZip(values).map((name, value) => s"${escaped(name)}=${escaped(text(name, value))}/").mkString

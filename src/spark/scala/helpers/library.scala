@@ -24,19 +24,24 @@ def format(template: String, values: Any*): String = {
   val unnumbered = Iterator.from(0)
   var position = -1
   """(?s)%(?:(\d+)\$)?([-#+ 0,(<]*\d*(?:\.\d+)?)(.?)""".r.replaceAllIn(template, found => {
-    def value = {
+    def argument = {
       if (!found.group(2).contains('<')) position = Option(found.group(1)).fold(unnumbered.next())(_.toInt - 1)
-      values(position) match {
-        case Some(held) => held
-        case other => other
-      }
+      values(position)
     }
-    val text = (found.group(3), s"%${found.group(2).replace("<", "")}${found.group(3)}") match {
+    def held(value: Any, isInt: Boolean): Any = value match {
+      case As(known, kind) => held(known, kind.name == "Int")
+      case Some(inner) => held(inner, isInt)
+      case n: Long if isInt && n.isValidInt => n.toInt
+      case other => other
+    }
+    val text = (found.group(3).toLowerCase, s"%${found.group(2).replace("<", "")}${found.group(3)}") match {
       case ("%", specifier) => specifier.format()
       case ("n", _) => "\n"
-      case (kind, specifier) => specifier.formatLocal(Locale.ROOT, (kind.toLowerCase, value) match {
-        case ("s", any) => show(any)
-        case ("f" | "e" | "g", n: Long) => n.toDouble
+      case ("s", specifier) => specifier.formatLocal(Locale.ROOT, show(argument))
+      case (conversion, specifier) => specifier.formatLocal(Locale.ROOT, (conversion, held(argument, isInt = false)) match {
+        case ("f", n: BigDecimal) => n.bigDecimal
+        case ("d", n: BigDecimal) if n.scale == 0 => n.bigDecimal.toBigInteger
+        case ("f" | "e" | "g", n: Number) => n.doubleValue
         case ("c", n: Long) => n.toInt
         case ("c", text: String) => text.codePointAt(0)
         case ("b", None) => false

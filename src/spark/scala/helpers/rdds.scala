@@ -3,22 +3,25 @@ implicit final class Through[T](rdd: RDD[T]) {
   def through[U](f: RDD[T] => U): U = f(rdd)
 }
 
-/** Places Some(x) where x goes, None in partition 0, and a record where a tuple of its fields goes. */
-final class ValuePartitioner(partitions: Int) extends HashPartitioner(partitions) {
-  override def getPartition(key: Any): Int = Math.floorMod(hash(key), numPartitions)
+/** Places a key by rddsh's hash code of it, where that is not the JVM's. */
+final class ValuePartitioner(partitions: Int, kind: Kind = Kind()) extends HashPartitioner(partitions) {
+  override def getPartition(key: Any): Int = Math.floorMod(hash(key, kind), numPartitions)
 }
 
-def byValue(partitioner: Partitioner): Partitioner = partitioner match {
-  case by: HashPartitioner => new ValuePartitioner(by.numPartitions)
-  case ranges => ranges
+def byValue(partitioner: Partitioner, kind: Kind = Kind()): Partitioner = partitioner match {
+  case by: HashPartitioner => new ValuePartitioner(by.numPartitions, kind)
+  case other => other
 }
 
-/** Spark's `distinct`, which takes no partitioner, for rows that hold options or records. */
-def distinctByValue[T: ClassTag](rdd: RDD[T], count: Int = 0): RDD[T] = {
+/** Spark's `distinct`, which takes no partitioner, for rows whose hash code is not the JVM's. */
+def distinctByValue[T: ClassTag](rdd: RDD[T], count: Int = 0, kind: Kind = Kind()): RDD[T] = {
   val partitions = if (count > 0) count else rdd.getNumPartitions
   if (rdd.partitioner.isDefined && partitions == rdd.getNumPartitions) rdd.distinct(partitions)
-  else rdd.map((_, null)).reduceByKey(new ValuePartitioner(partitions), (first, _) => first).keys
+  else rdd.map((_, null)).reduceByKey(new ValuePartitioner(partitions, kind), (first, _) => first).keys
 }
+
+/** For keys that are hashed in another way from here on, as an Int is that meets a Long. */
+def withoutPartitioner[T: ClassTag](rdd: RDD[T]): RDD[T] = if (rdd.partitioner.isEmpty) rdd else rdd.map(identity)
 
 /** Spark's groups are Seqs already, so this adds no step. */
 def groupsAsSeqs[K, V](rdd: RDD[(K, Iterable[V])]): RDD[(K, Seq[V])] = rdd.asInstanceOf[RDD[(K, Seq[V])]]

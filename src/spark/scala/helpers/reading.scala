@@ -1,4 +1,16 @@
-val jsonMapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+/** A JSON number with a fraction. It keeps all its digits, as it may be read as a Decimal. */
+final class Fraction(override val toString: String, val doubleValue: Double) extends Number {
+  def floatValue: Float = doubleValue.toFloat
+  def longValue: Long = doubleValue.toLong
+  def intValue: Int = doubleValue.toInt
+}
+
+val jsonNumbers = new SimpleModule().addDeserializer(classOf[Number], new JsonDeserializer[Number] {
+  def deserialize(parser: JsonParser, context: DeserializationContext): Number =
+    if (parser.isExpectedNumberIntToken) parser.getNumberValue else new Fraction(parser.getText, parser.getDoubleValue)
+})
+
+val jsonMapper = new ObjectMapper().registerModule(jsonNumbers).enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
   .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature)
 
 val jsonValues = jsonMapper.readerFor(classOf[Object]).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -43,6 +55,9 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
     case number: Number => number.doubleValue
     case _ => as("a Double") { expect(isText = false); require(!"dDfF".contains(text.last)); text.toDouble }
   }
+  def float: Float = as("a Float") { if (double.isFinite) text.toFloat else double.toFloat }
+  def bigDecimal: BigDecimal = as("a Decimal") { expect(isText = false); decimal(text) }
+  def amount(precision: Int, scale: Int): BigDecimal = as(s"a Decimal($precision, $scale)")(inColumn(bigDecimal, precision, scale).get)
   /** The same number as Java writes it. Unless it `isSure` of the decimal mark, it may have the other. */
   def number(point: Char, isSure: Boolean): Cell = {
     val other = if (point == '.') ',' else '.'
@@ -53,12 +68,18 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
   def isMissing: Boolean = value.isInstanceOf[String] && missingWords.matches(text)
   def boolean: Boolean = as("a Boolean") { expect(isText = false); text.toBoolean }
   def date: LocalDate = as("a Date")(LocalDate.parse(text))
-  def timestamp: Instant = value match {
+  def nanoTimestamp: Instant = value match {
+    case time: Instant => time
+    case time: LocalDateTime => time.toInstant(UTC)
     // Spark gives a Parquet time of nanoseconds as their count.
-    case nanos: Long if isParquet => Instant.EPOCH.plus(Math.floorDiv(nanos, 1000L), ChronoUnit.MICROS)
-    case _ => as("a Timestamp")(readTimestamp(text.replace(',', '.'), "").get)
+    case nanos: Long if isParquet => Instant.EPOCH.plusNanos(nanos)
+    case _ => as("a Timestamp")(readNanos(text.replace(',', '.'), "").get)
   }
-  def plainTimestamp: Instant = as("a Timestamp") { require(plainTime.matches(text)); timestamp }
+  def timestamp: Instant = nanoTimestamp.truncatedTo(ChronoUnit.MICROS)
+  def onlyATime: Cell = as("a Timestamp") { require(plainTime.matches(text)); this }
+  def timeOfDay(unit: ChronoUnit): String =
+    as("a time of day")(DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(long * unit.getDuration.toNanos)))
+  def uuid: String = ByteBuffer.wrap(value.asInstanceOf[Array[Byte]]).pipe(bytes => new UUID(bytes.getLong, bytes.getLong).toString)
   /** Text, where the start of the input had no value. */
   def assumedString: String = if (value.isInstanceOf[Number] || value.isInstanceOf[Boolean]) tooLate else string
   def tooLate: Nothing = sys.error(s"$file, column $column: $text comes too late to give the column its type; pass types")
@@ -295,7 +316,7 @@ final class Cells(isMarkedText: Int => Boolean, all: Seq[Option[Cell]]) {
   def text(column: Int): Option[String] = all(column).map(_.string)
   /** Text, where the start of the input had no value. */
   def assumedText(column: Int): Option[String] = all(column).map { cell =>
-    if (!isMarkedText(column) && (isNumber(cell.string.strip) || Try(cell.boolean).orElse(Try(cell.plainTimestamp)).isSuccess)) cell.tooLate
+    if (!isMarkedText(column) && (isNumber(cell.string.strip) || Try(cell.boolean).orElse(Try(cell.onlyATime.timestamp)).isSuccess)) cell.tooLate
     cell.string
   }
 }
@@ -321,7 +342,8 @@ def sqlSession(sc: SparkContext): SparkSession = SparkSession.builder().master(s
   .config("spark.sql.legacy.parquet.nanosAsLong", true)
   .getOrCreate()
 
-def readParquet[T: ClassTag](sc: SparkContext, path: String)(toRow: Cell => T): RDD[T] = {
+/** Spark finds no type for a UUID or a time of day, but with a `schema` it gives their bytes or their count. */
+def readParquet[T: ClassTag](sc: SparkContext, path: String, schema: Option[StructType] = None)(toRow: Cell => T): RDD[T] = {
   def plain(value: Any): Any = value match {
     case row: Row => row.schema.fieldNames.zip(row.toSeq.map(plain)).toMap.asJava
     case items: collection.Seq[_] => items.map(plain).asJava
@@ -329,5 +351,5 @@ def readParquet[T: ClassTag](sc: SparkContext, path: String)(toRow: Cell => T): 
     case other => other
   }
   val reader = sqlSession(sc).read.option("mergeSchema", true).option("parquet.page.verify-checksum.enabled", true)
-  reader.parquet(pathParts(path): _*).rdd.map(row => toRow(new Cell(plain(row), path, isParquet = true)))
+  schema.fold(reader)(reader.schema(_)).parquet(pathParts(path): _*).rdd.map(row => toRow(new Cell(plain(row), path, isParquet = true)))
 }

@@ -71,7 +71,8 @@ def saveLines(lines: RDD[(String, String)], to: Output, isOneFile: Boolean, suff
       .saveAsHadoopFile(folder, classOf[NullWritable], classOf[Text], classOf[TextOutputFormat[NullWritable, Text]], conf)
   }
 
-def saveAsTextFile[T](rdd: RDD[T], to: Output): Unit = saveLines(rdd.map(row => ("", show(row))), to, to.isOneFile("txt"), "")
+def saveAsTextFile[T](rdd: RDD[T], to: Output, kind: Kind = Kind()): Unit =
+  saveLines(rdd.map(row => ("", showAs(row, kind))), to, to.isOneFile("txt"), "")
 
 /** Gives a row's folders, and its other cells. */
 def takingFolders(columns: Seq[String], folders: Seq[String]): Any => (String, Seq[Any]) = {
@@ -97,33 +98,48 @@ def hasNoneAsKey(value: Any): Boolean = value match {
   case _ => false
 }
 
+/** A plain value as it is saved. An ordinary amount has no exponent, and a time that came with no zone gets none. */
+def cellText(value: Any, kind: Kind): String = value match {
+  case number: BigDecimal => number.bigDecimal.toPlainString
+  case number: Number if number.toString.contains('E') && number.doubleValue.abs >= 1e-6 && number.doubleValue.abs < 1e16 =>
+    val digits = new java.math.BigDecimal(number.toString).stripTrailingZeros
+    digits.setScale(digits.scale.max(1)).toPlainString
+  case time: Instant if kind.name == "LocalTime" => time.toString.stripSuffix("Z")
+  case other => other.toString
+}
+
 /** A Map is an object whose names are its keys as text, unless `mapsAsPairs`. */
-def toJson(value: Any, tuplesAsObjects: Boolean, mapsAsPairs: Boolean = false): String = {
+def toJson(value: Any, tuplesAsObjects: Boolean, kind: Kind = Kind(), mapsAsPairs: Boolean = false): String = {
   def quote(text: String) = "\"" + new String(JsonStringEncoder.getInstance.quoteAsString(text)) + "\""
-  def inner(part: Any) = toJson(part, tuplesAsObjects, mapsAsPairs)
-  def array(items: Iterator[Any]) = items.map(inner).mkString("[", ",", "]")
-  def entries(all: Iterator[(Any, Any)]) = all.map { case (key, v) => name(key) + ":" + inner(v) }.mkString("{", ",", "}")
-  def name(key: Any) = toJson(key, false) match {
+  def inner(part: Any, its: Kind) = toJson(part, tuplesAsObjects, its, mapsAsPairs)
+  def fields(row: Product) = row.productIterator.zipWithIndex.map { case (field, at) => inner(field, kind(at)) }
+  def array(items: Iterator[String]) = items.mkString("[", ",", "]")
+  def entries(names: Iterator[String], values: Iterator[String]) =
+    names.zip(values).map { case (name, json) => s"$name:$json" }.mkString("{", ",", "}")
+  def nameOf(key: Any) = toJson(key, false, kind(0)) match {
     case "null" => noneAsKey
     case json => if (json.startsWith("\"")) json else quote(json)
   }
   value match {
-    case option: Option[_] => option.fold("null")(inner)
+    case option: Option[_] => option.fold("null")(inner(_, kind))
     case () => "null"
-    case _: Long | _: Boolean => value.toString
-    case x: Double if x.isFinite => x.toString
-    case map: Map[_, _] if !mapsAsPairs => entries(map.iterator)
-    case items: Iterable[_] => array(items.iterator)
-    case row: Record => entries(row.fieldNames.iterator.zip(row.productIterator))
-    case tuple: Product if tuplesAsObjects => entries(tuple.productElementNames.zip(tuple.productIterator))
-    case tuple: Product => array(tuple.productIterator)
-    case other => quote(other.toString)
+    case flag: Boolean => flag.toString
+    case number: Number if number.doubleValue.isFinite => cellText(number, kind)
+    case map: Map[_, _] if mapsAsPairs => array(map.iterator.map(inner(_, kind)))
+    case map: Map[_, _] => entries(map.keysIterator.map(nameOf), map.valuesIterator.map(inner(_, kind(1))))
+    case items: Iterable[_] => array(items.iterator.map(inner(_, kind(0))))
+    case row: Record => entries(row.fieldNames.iterator.map(quote), fields(row))
+    case tuple: Product if tuplesAsObjects => entries(tuple.productElementNames.map(quote), fields(tuple))
+    case tuple: Product => array(fields(tuple))
+    case other => quote(cellText(other, kind))
   }
 }
 
-def saveAsJson[T](rdd: RDD[T], to: Output, columns: Seq[String]): Unit = {
-  val labels = columns.diff(to.folders).map(toJson(_, true) + ":")
-  val lines = rdd.map(takingFolders(columns, to.folders)).mapValues(labels.lazyZip(_).map(_ + toJson(_, true)).mkString("{", ",", "}"))
+def saveAsJson[T](rdd: RDD[T], to: Output, columns: Seq[String], kind: Kind = Kind()): Unit = {
+  val kept = columns.diff(to.folders).map(name => (toJson(name, true) + ":", kind(columns.indexOf(name))))
+  val lines = rdd.map(takingFolders(columns, to.folders)).mapValues { cells =>
+    kept.zip(cells).map { case ((label, its), cell) => label + toJson(cell, true, its) }.mkString("{", ",", "}")
+  }
   saveLines(lines, to, to.isOneFile("json", "jsonl", "ndjson"), ".json")
 }
 
@@ -138,10 +154,10 @@ def isFormula(text: String): Boolean = text.find(!" \t\n\f\r".contains(_)).exist
 
 val functionCall = """[\p{L}_][0-9.]*\(""".r
 
-def csvCell(value: Any, guardFormulas: Option[Boolean]): String = {
+def csvCell(value: Any, guardFormulas: Option[Boolean], kind: Kind): String = {
   def quote(text: String) = "\"" + text.replace("\"", "\"\"") + "\""
   value match {
-    case option: Option[_] => option.fold("")(csvCell(_, guardFormulas))
+    case option: Option[_] => option.fold("")(csvCell(_, guardFormulas, kind))
     case text: String if !guardFormulas.contains(false) && isFormula(text) =>
       if (guardFormulas.nonEmpty) quote("'" + text)
       else sys.error(s"a spreadsheet would run the cell ${toJson(text.take(60), false)} as a formula; " +
@@ -149,20 +165,22 @@ def csvCell(value: Any, guardFormulas: Option[Boolean]): String = {
     case text: String =>
       val isTime = text.indexOf('-') == 4 && plainTime.matches(text) && readTimestamp(text, "").isDefined
       if (isTime || isNumber(text) || needsQuotes.matches(text)) quote(text) else text
-    case _: Iterable[_] | _: Product => quote(toJson(value, false, mapsAsPairs = hasNoneAsKey(value)))
-    case other => other.toString
+    case _: Iterable[_] | _: Product => quote(toJson(value, false, kind, mapsAsPairs = hasNoneAsKey(value)))
+    case other => cellText(other, kind)
   }
 }
 
 /** A row of empty cells would be passed over, so one that is not among the `texts` is then written in quotes. */
-def saveAsCsv[T](rdd: RDD[T], to: Output, guardFormulas: Option[Boolean], columns: Seq[String], texts: Seq[String]): Unit = {
+def saveAsCsv[T](
+    rdd: RDD[T], to: Output, guardFormulas: Option[Boolean], columns: Seq[String], texts: Seq[String], kind: Kind = Kind()): Unit = {
   val (isOneFile, kept) = (to.isOneFile("csv", "tsv"), columns.diff(to.folders))
   val (separator, hasFolders) = (if (isOneFile && to.extension == "tsv") "\t" else ",", to.folders.nonEmpty)
-  val (header, markEmpty) = (kept.map(csvCell(_, guardFormulas)).mkString(separator), kept.indexWhere(!texts.contains(_)))
+  val (header, markEmpty) = (kept.map(csvCell(_, guardFormulas, Kind())).mkString(separator), kept.indexWhere(!texts.contains(_)))
+  val kinds = kept.map(name => kind(columns.indexOf(name)))
   val lines = rdd.map(takingFolders(columns, to.folders)).mapPartitionsWithIndex { (index, rows) =>
     val begun = collection.mutable.Set("")
     Iterator(("", header)).filter(_ => !hasFolders && (index == 0 || !isOneFile)) ++ rows.flatMap { case (folder, row) =>
-      val cells = row.map(csvCell(_, guardFormulas))
+      val cells = row.lazyZip(kinds).map(csvCell(_, guardFormulas, _))
       // The space tells it from the empty string.
       def marked = if (markEmpty < 0) cells.updated(0, "\"\" ") else cells.updated(markEmpty, "\"\"")
       (Option.when(begun.add(folder))(header).toList :+ (if (cells.forall(_.isEmpty)) marked else cells).mkString(separator)).map((folder, _))
@@ -173,18 +191,29 @@ def saveAsCsv[T](rdd: RDD[T], to: Output, guardFormulas: Option[Boolean], column
 
 /** Parquet files cannot be joined end to end, so one file is written by one task. */
 def saveAsParquet[T](rdd: RDD[T], to: Output, schema: StructType): Unit = {
-  def plain(value: Any): Any = value match {
-    case option: Option[_] => option.map(plain).orNull
-    case items: Seq[_] => items.map(plain)
-    case map: Map[_, _] => map.map { case (k, v) => (if (k == None) noneAsKey else plain(k), plain(v)) }
-    case fields: Product => Row.fromSeq(fields.productIterator.map(plain).toVector)
-    case other => other
+  def asRow(cells: Seq[Any], row: StructType): Row = Row.fromSeq(cells.lazyZip(row).map((cell, field) => plain(cell, field.dataType)))
+  def plain(value: Any, sqlType: DataType): Any = (value, sqlType) match {
+    case (option: Option[_], _) => option.map(plain(_, sqlType)).orNull
+    case ((), _) => null
+    case (map: Map[_, _], MapType(keys, values, _)) =>
+      map.map { case (k, v) => (Option(plain(k, keys)).getOrElse(noneAsKey), plain(v, values)) }
+    case (items: Iterable[_], ArrayType(item, _)) => items.toVector.map(plain(_, item))
+    case (fields: Product, row: StructType) => asRow(fields.productIterator.toVector, row)
+    case (n: Long, ByteType) => BigInt(n).bigInteger.byteValueExact
+    case (n: Long, ShortType) => BigInt(n).bigInteger.shortValueExact
+    case (n: Long, IntegerType) => Math.toIntExact(n)
+    // Spark would round it.
+    case (number: BigDecimal, column: DecimalType) => inColumn(number, column.precision, column.scale).map(_.bigDecimal).getOrElse(
+      sys.error(s"${number.bigDecimal.toPlainString} does not fit a ${column.sql}; use setScale or round first"))
+    case (time: Instant, TimestampNTZType) => LocalDateTime.ofInstant(time, UTC)
+    case (hex: String, BinaryType) => java.util.HexFormat.of.parseHex(hex)
+    case _ => value
   }
   require(!to.isStream, "Parquet is not text, and is compressed already; name a folder or a file that ends in .parquet")
   val isOneFile = to.isOneFile("parquet")
   // It refuses the text that Spark would save as None.
   val checkFolders = takingFolders(schema.fieldNames.toSeq, to.folders)
-  val rows = rdd.map(row => Row.fromSeq(cellsOf(row.tap(checkFolders), schema.size).map(plain)))
+  val rows = rdd.map(row => asRow(cellsOf(row.tap(checkFolders), schema.size), schema))
   val table = sqlSession(rdd.sparkContext).createDataFrame(rows, schema)
   val writer = (if (isOneFile) table.coalesce(1) else table).write.partitionBy(to.folders: _*)
   saveWhole(rdd.sparkContext, to.path, isOneFile, to.overwrite, "")(writer.parquet(_))

@@ -1,23 +1,27 @@
-def average(numbers: Seq[Double]): Option[Double] = Option.when(numbers.nonEmpty)(numbers.sum / numbers.size)
+/** Huge numbers may have a mean, though they have no sum. */
+def average(numbers: Seq[Double]): Option[Double] = Option.when(numbers.nonEmpty)(numbers.sum)
+  .map(sum => if (sum.isFinite) sum / numbers.size else numbers.map(_ / numbers.size).sum)
 
-def sampleStdev(numbers: Seq[Double]): Option[Double] = average(numbers).filter(_ => numbers.size > 1)
-  .map(middle => math.sqrt(numbers.map(x => (x - middle) * (x - middle)).sum / (numbers.size - 1)))
+def sampleStdev(numbers: Seq[Double]): Option[Double] = average(numbers).filter(_ => numbers.size > 1).map { middle =>
+  def inUnitsOf(unit: Double) = math.sqrt(numbers.map(_ / unit - middle / unit).map(x => x * x).sum / (numbers.size - 1)) * unit
+  Some(inUnitsOf(1)).filter(_.isFinite).getOrElse(inUnitsOf(1e160))
+}
 
 def quantile(numbers: Seq[Double], share: Double): Option[Double] = {
   require(share >= 0 && share <= 1, s"a quantile's share is from 0 to 1, not $share")
   val (sorted, place) = (numbers.toArray.tap(java.util.Arrays.sort), share * (numbers.size - 1))
   Option.when(numbers.nonEmpty) {
-    val (low, high) = (sorted(place.toInt), sorted(place.ceil.toInt))
-    if (low == high) low else low + (high - low) * (place - place.floor)
+    val (low, high, way) = (sorted(place.toInt), sorted(place.ceil.toInt), place - place.floor)
+    if (low == high) low else if ((high - low).isFinite) low + (high - low) * way else low * (1 - way) + high * way
   }
 }
 
 /** Rows go where the first field of their key sends them, and are sorted by the whole key. */
-def sortInGroups[K <: Product: ClassTag, V: ClassTag](rdd: RDD[(K, V)], ascending: Boolean): RDD[(K, V)] = {
+def sortInGroups[K <: Product: ClassTag, V: ClassTag](rdd: RDD[(K, V)], ascending: Boolean, kind: Kind = Kind()): RDD[(K, V)] = {
   val count = rdd.getNumPartitions
   val byGroup = new Partitioner {
     def numPartitions: Int = count
-    def getPartition(key: Any): Int = Math.floorMod(hash(key.asInstanceOf[Product].productElement(0)), count)
+    def getPartition(key: Any): Int = Math.floorMod(hash(key.asInstanceOf[Product].productElement(0), kind), count)
   }
   val order: Ordering[K] = (a, b) => if (ascending) compare(a, b) else compare(b, a)
   new OrderedRDDFunctions[K, V, (K, V)](rdd)(order, implicitly, implicitly, implicitly).repartitionAndSortWithinPartitions(byGroup)

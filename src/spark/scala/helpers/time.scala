@@ -40,16 +40,18 @@ val isoTime = new DateTimeFormatterBuilder().parseCaseInsensitive
   .toFormatter(Locale.US).withResolverStyle(ResolverStyle.STRICT)
 
 /** An empty format is ISO's. A time with no offset is in UTC, and must name no other zone. */
-def readTimestamp(text: String, format: String): Option[Instant] = {
+def readNanos(text: String, format: String): Option[Instant] = {
   val formatter = if (format.isEmpty) isoTime else timeFormat(format)
   Try {
     val found = formatter.parse(text)
     val time = Option(found.query(TemporalQueries.localTime)).getOrElse(LocalTime.MIDNIGHT)
     val offset = Option(found.query(TemporalQueries.offset))
     require(offset.nonEmpty || Option(found.query(TemporalQueries.zoneId)).forall(_.getId == "UTC"))
-    LocalDate.from(found).atTime(time).toInstant(offset.getOrElse(UTC)).truncatedTo(ChronoUnit.MICROS)
+    LocalDate.from(found).atTime(time).toInstant(offset.getOrElse(UTC))
   }.toOption
 }
+
+def readTimestamp(text: String, format: String): Option[Instant] = readNanos(text, format).map(_.truncatedTo(ChronoUnit.MICROS))
 
 def readDate(text: String, format: String): Option[LocalDate] =
   if (format.isEmpty) Try(LocalDate.parse(text)).toOption else readTimestamp(text, format).map(LocalDate.ofInstant(_, UTC))

@@ -6,43 +6,21 @@ trait Record extends Product {
 /** A case class of the script's, which prints and hashes as Scala's do. */
 trait CaseClass extends Record
 
-/** Inside a case class, an option shows its `Some`. */
-def showField(value: Any): String = value match {
-  case Some(held) => s"Some(${showField(held)})"
-  case items: Seq[_] => items.map(showField).mkString("List(", ", ", ")")
-  case row: CaseClass => row.productIterator.map(showField).mkString(row.productPrefix + "(", ",", ")")
-  case other => show(other)
-}
-
-/** A value as rddsh's `toString` writes it. */
-def show(value: Any): String = value match {
-  case option: Option[_] => option.fold("None")(show)
-  case items: Seq[_] => items.map(show).mkString("List(", ", ", ")")
-  case map: Map[_, _] => map.iterator.map { case (k, v) => s"${show(k)} -> ${show(v)}" }.mkString("Map(", ", ", ")")
-  case set: Set[_] => set.iterator.map(show).mkString("Set(", ", ", ")")
-  case row: CaseClass => showField(row)
-  case row: Record =>
-    val labels = row.fieldNames.map(name => if (name.matches("(?U)(?!\\d)\\w+")) name else s"`$name`")
-    labels.zip(row.productIterator).map { case (label, v) => s"$label = ${show(v)}" }.mkString("(", ", ", ")")
-  case tuple: Product => tuple.productIterator.map(show).mkString("(", ",", ")")
-  case by: HashPartitioner => s"HashPartitioner(${by.numPartitions})"
-  case by: Partitioner => s"RangePartitioner(${by.numPartitions})"
-  case other => other.toString
-}
-
-/** Element by element, with None first and strings by code point. */
+/** Element by element, with None first, strings by code point, and maps and sets as their sorted items. */
 def compare(left: Any, right: Any): Int = {
   def inTurn(a: Iterator[Any], b: Iterator[Any]): Int = {
     var order = 0
     while (order == 0 && a.hasNext && b.hasNext) order = compare(a.next(), b.next())
     if (order != 0) order else a.hasNext.compare(b.hasNext)
   }
+  def inOrder(items: Iterable[Any]) = items.toVector.sortWith(compare(_, _) < 0).iterator
   (left, right) match {
     case (a: String, b: String) =>
       var at = 0
       while (at < a.length && at < b.length && a.charAt(at) == b.charAt(at)) at += 1
       if (at < a.length && at < b.length) a.codePointAt(at) - b.codePointAt(at) else a.length - b.length
     case (a: Seq[_], b: Seq[_]) => inTurn(a.iterator, b.iterator)
+    case (a: Iterable[_], b: Iterable[_]) => inTurn(inOrder(a), inOrder(b))
     case (a: Product, b: Product) => inTurn(a.productIterator, b.productIterator)
     case (a: Comparable[Any @unchecked], b) => a.compareTo(b)
     case _ => 0
@@ -52,27 +30,17 @@ def compare(left: Any, right: Any): Int = {
 /** Scala has no ordering for records or lists, and sorts strings by UTF-16 unit. */
 implicit def valueOrdering[T]: Ordering[T] = (a, b) => compare(a, b)
 
-/** The hash code of a key, with Some(x) as x, None as null, and a record as a tuple. */
-def hash(key: Any): Int = {
-  def plain(part: Any): Any = part match {
-    case option: Option[_] => option.map(plain).orNull
-    case items: Seq[_] => items.map(plain)
-    case row: CaseClass =>
-      val seed = MurmurHash3.mix(MurmurHash3.productSeed, row.productPrefix.hashCode)
-      MurmurHash3.finalizeHash(row.productIterator.foldLeft(seed)((state, field) => MurmurHash3.mix(state, field.##)), row.productArity)
-    case row: Product =>
-      val seed = MurmurHash3.mix(MurmurHash3.productSeed, s"Tuple${row.productArity}".hashCode)
-      val mixed = row.productIterator.foldLeft(seed)((state, field) => MurmurHash3.mix(state, plain(field).##))
-      MurmurHash3.finalizeHash(mixed, row.productArity)
-    case other => other
-  }
-  java.util.Objects.hashCode(plain(key))
-}
-
 /** A count or an index. One that does not fit 32 bits is as good as the largest that does. */
 def int(n: Long): Int = n.max(Int.MinValue).min(Int.MaxValue).toInt
 
 def divideExact(a: Long, b: Long): Long = if (b == -1) Math.negateExact(a) else a / b
+
+/** An Int that fits 32 bits is shifted as those. */
+def shiftInZeros(n: Long, bits: Long): Long = if (n.isValidInt) n.toInt >>> bits.toInt else n >>> bits
+
+/** SQL's `||` if `decisive` is true, and else its `&&`: that value if either side has it, and else None if either is. */
+def unlessAny(decisive: Boolean, first: Option[Boolean], second: => Option[Boolean]): Option[Boolean] =
+  if (first.contains(decisive)) first else second.filter(_ == decisive || first.nonEmpty)
 
 def toLongExact(x: Double): Long =
   if (x >= Long.MinValue.toDouble && x < Long.MaxValue.toDouble) x.toLong
