@@ -37,19 +37,19 @@ pub fn add(t: &mut Table) {
     t.add("R.<(other: R): Boolean", comparison!(Some(Less)))
         .doc("Compares, element by element. Strings go by code point.", r#"(1, "b") < (2, "a")"#, "true")
         .scala("Rddsh.compare($0, $1) < 0")
-        .scala_if(|call| call.argument(0).is_number(), "$0 < $1")
+        .scala_if(compares_numbers, "$0 < $1")
         .tags([Tag::Computes(Operation::Compare(Outcomes::LESS)), Tag::NeverFails]);
     t.add("R.<=(other: R): Boolean", comparison!(Some(Less | Equal)))
         .scala("Rddsh.compare($0, $1) <= 0")
-        .scala_if(|call| call.argument(0).is_number(), "$0 <= $1")
+        .scala_if(compares_numbers, "$0 <= $1")
         .tags([Tag::Computes(Operation::Compare(Outcomes::AT_MOST)), Tag::NeverFails]);
     t.add("R.>(other: R): Boolean", comparison!(Some(Greater)))
         .scala("Rddsh.compare($0, $1) > 0")
-        .scala_if(|call| call.argument(0).is_number(), "$0 > $1")
+        .scala_if(compares_numbers, "$0 > $1")
         .tags([Tag::Computes(Operation::Compare(Outcomes::GREATER)), Tag::NeverFails]);
     t.add("R.>=(other: R): Boolean", comparison!(Some(Greater | Equal)))
         .scala("Rddsh.compare($0, $1) >= 0")
-        .scala_if(|call| call.argument(0).is_number(), "$0 >= $1")
+        .scala_if(compares_numbers, "$0 >= $1")
         .tags([Tag::Computes(Operation::Compare(Outcomes::AT_LEAST)), Tag::NeverFails]);
     t.add("Any.toString: String", plain(|a, call| Ok(text::to_string(&a[0], call.argument(0)).into())))
         .doc("As text, as Scala writes it.", r#"("a", List(1.5)).toString"#, r#""(a,List(1.5))""#)
@@ -115,6 +115,10 @@ pub fn add(t: &mut Table) {
         }),
     )
     .scala("Rddsh.noMatch(@0)");
+}
+
+fn compares_numbers(call: &dyn Call) -> bool {
+    call.argument(0).is_number() && !call.argument(0).is_optional()
 }
 
 fn order(a: &Value, b: &Value) -> Option<Ordering> {
