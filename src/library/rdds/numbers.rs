@@ -19,7 +19,7 @@ pub fn add(t: &mut Table) {
     t.add("RDD[Double].sum(): Double", action(Action::Sum)).scala("$0.sum()");
     t.add("RDD[Double].mean(): Double", action(Action::Mean))
         .doc("The average.", "parallelize(1 to 4).mean()", "2.5")
-        .scala("$0.stats().pipe(Rddsh.mean)");
+        .scala("$0.stats().pipe(Rddsh.meanOf)");
     t.add("RDD[Double].stdev(): Double", action(Action::Stdev))
         .doc("The population's standard deviation.", "parallelize(List(1, 5)).stdev()", "2.0")
         .scala("$0.stdev()");

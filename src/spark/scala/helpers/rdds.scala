@@ -93,7 +93,7 @@ def longAccumulator(sc: SparkContext, name: String): LongAccumulator = {
 }
 
 /** NaN for no rows, where Spark gives 0. */
-def mean(stats: StatCounter): Double = if (stats.count == 0) Double.NaN else stats.mean
+def meanOf(stats: StatCounter): Double = if (stats.count == 0) Double.NaN else stats.mean
 
 def figures(stats: StatCounter): (Long, Double, Double, Double, Double, Double, Double) =
-  (stats.count, mean(stats), stats.stdev, stats.max, stats.min, stats.sum, stats.variance)
+  (stats.count, meanOf(stats), stats.stdev, stats.max, stats.min, stats.sum, stats.variance)
