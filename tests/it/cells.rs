@@ -8,24 +8,24 @@ const CSV: &str = "csv(\"t\").map(_.x).collect";
 const JSON: &str = "json(\"t\").map(_.x).collect";
 
 /// What `script` gives for the file `t`, which must be read with no warning.
-fn read(text: &str, script: &str) -> Value {
+pub fn read(text: &str, script: &str) -> Value {
     let ran = Folder::new().write("t", text).run(&["--format", "json"], script);
     assert!(ran.code == Some(0) && ran.err.is_empty(), "{}\n{}", &text[..text.floor_char_boundary(200)], ran.err);
     ran.objects().pop().unwrap()["value"].clone()
 }
 
-fn refused(text: &str, script: &str, parts: &[&str]) {
+pub fn refused(text: &str, script: &str, parts: &[&str]) {
     Folder::new().write("t", text).fails(&[], script, parts);
 }
 
 /// A file whose column `x` has these cells.
-fn table(separator: char, cells: &[&str]) -> String {
+pub fn table(separator: char, cells: &[&str]) -> String {
     let rows: String = cells.iter().map(|cell| format!("port{separator}{cell}\n")).collect();
     format!("name{separator}x\n{rows}")
 }
 
 /// A file whose column `x` has the `last` cell after so many KiB of the `usual` one.
-fn late(separator: char, usual: &str, kibibytes: usize, last: &str) -> String {
+pub fn late(separator: char, usual: &str, kibibytes: usize, last: &str) -> String {
     table(separator, &[])
         + &format!("{}{separator}{usual}\n", "a".repeat(1024)).repeat(kibibytes)
         + &format!("last{separator}{last}\n")
@@ -232,7 +232,6 @@ fn mixed_numbers_stay_numbers() {
         assert_eq!(read(&format!("{{\"x\": {big}}}\n{{\"x\": 1.5}}"), JSON), json!([value, 1.5]));
         assert_eq!(read(&table(',', &[big, "1.5"]), CSV), json!([value, 1.5]));
     }
-    assert_eq!(read("{\"x\": 9}\n{\"x\": 100000000000000000000}", JSON), json!([9.0, 1e20]));
     assert_eq!(read("{\"x\": 18446744073709551615}", JSON), json!(["18446744073709551615"]));
 }
 

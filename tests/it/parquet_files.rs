@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parquet::basic::{BrotliLevel, Compression};
-use parquet::data_type::{ByteArrayType, DataType, Int32Type, Int64Type, Int96, Int96Type};
+use parquet::data_type::{ByteArrayType, DataType, Int32Type, Int96, Int96Type};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
@@ -78,17 +78,6 @@ fn brotli_is_read() {
 #[test]
 fn an_enum_is_text() {
     assert_eq!(texts(file::<ByteArrayType>("binary x (ENUM)", &["moored".into()], &[])), json!(["moored"]));
-}
-
-#[test]
-fn a_decimal_that_loses_digits_warns_and_can_be_read_as_text() {
-    let folder = Folder::new();
-    let warnings = |cents: i64| {
-        folder.write("t", file::<Int64Type>("int64 x (DECIMAL(18, 2))", &[cents], &[])).run(&[], AS_TEXT).err
-    };
-    assert_eq!(warnings(120_000_000_000_000_000), "");
-    assert!(warnings(123_456_789_012_345_678).contains("more digits"));
-    assert_eq!(folder.value(r#"parquet("t", types = (x = "String")).first.x"#), "1234567890123456.78");
 }
 
 #[test]

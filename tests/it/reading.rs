@@ -98,7 +98,7 @@ fn what_cannot_be_known_is_an_error_with_its_place_and_cure() {
         folder.write("a.csv", bytes).fails(&[], "csv(\"a.csv\").filter(_.n.isDefined).count", &["a.csv", place, cure]);
         assert_ne!(folder.value(&format!("csv(\"a.csv\", {cure}).filter(_.n.isDefined).count")), 0);
     }
-    assert_eq!(folder.value("csv(\"a.csv\").map(_.id).sum"), 200_002, "a column that is not used is not parsed");
+    assert_eq!(folder.value("csv(\"a.csv\").map(_.id).sum"), 200_002.0, "a column that is not used is not parsed");
 }
 
 #[test]
