@@ -93,6 +93,10 @@ impl Checker<'_> {
         if self.has_method(&name.text, &value.ty) || is_piped && is_function() {
             return self.call_with_links(name, Some(value), links);
         }
+        // A field that `dropNone` has shown to be there may still be asked for its value.
+        if name.text == "get" && value.ty.is_plain_cell() && take_call(&mut &**links).is_none() {
+            return Ok(value);
+        }
         let as_option = value.ty.present().clone().option();
         if value.ty.is_optional() && !value.ty.is_text() && self.has_method(&name.text, &as_option) {
             return self.call_with_links(name, Some(value.converted(&as_option)), links);

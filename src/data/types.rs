@@ -198,6 +198,12 @@ impl Type {
         matches!(self.required(), Type::Int | Type::Long)
     }
 
+    /// Whether one cell of a table can show it: a number, text, a truth value or a time.
+    pub fn is_plain_cell(&self) -> bool {
+        let ty = self.required();
+        ty.is_number() || ty.is_text() || ty.time_kind().is_some() || matches!(ty, Type::Bool | Type::Date)
+    }
+
     pub fn is_collection(&self) -> bool {
         matches!(self.required(), Type::List(_) | Type::Map(..) | Type::Set(_))
     }

@@ -62,6 +62,14 @@ fn types_may_name_any_number() {
 }
 
 #[test]
+fn a_cell_that_is_known_to_be_there_still_has_get() {
+    assert_eq!(
+        read(&table(',', &["NA", LONG]), "csv(\"t\").dropNone(_.x).map(_.x.get.toString).collect"),
+        json!([LONG])
+    );
+}
+
+#[test]
 fn long_whole_numbers_in_json_are_not_rounded() {
     let (huge, endless) = ("100000000000000000001".to_string(), "7".repeat(40));
     for long in [huge, endless] {

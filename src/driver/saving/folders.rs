@@ -36,8 +36,7 @@ impl Folders {
             if naming.contains(&at) {
                 return call.refuse("partitionBy", format!("`{name}` is named twice"));
             }
-            let ty = columns.fields()[at].required();
-            if !(ty.is_number() || ty.is_text() || ty.time_kind().is_some() || matches!(ty, Type::Bool | Type::Date)) {
+            if !columns.fields()[at].is_plain_cell() {
                 return call.refuse(
                     "partitionBy",
                     format!("`{name}` is {}, which cannot name a folder", columns.fields()[at]),
