@@ -51,6 +51,9 @@ impl Checker<'_> {
         let mut span =
             if left.span.source == link.source && !operator.groups_right() { left.span.to(link) } else { link };
         let mut operands = vec![left, self.expr(right)?];
+        if matches!(operator, Operator::Equal | Operator::NotEqual) {
+            operands = operands.into_iter().map(|side| self.comparable(side)).collect::<Result<_>>()?;
+        }
         if counts_chars(operator, &operands) {
             operands = operands.into_iter().map(|side| self.code_of_char(side)).collect::<Result<_>>()?;
         }

@@ -1,13 +1,14 @@
 //! Calls of the table's functions: which form fits, which argument is which, and what comes out.
 
 use super::arg::{Arg, Callee, Given};
+use super::scala::TypeArguments;
 use super::{Checker, hints};
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{self, OperatorCall, Pure, evaluate};
 use crate::eval::{Expr, Op};
 use crate::library::{self, Body, Narrow, Operator, Parameter, Shape, Signature, Source, Tag, Variables};
-use crate::syntax::ast::{Argument, Name};
+use crate::syntax::ast::{self, Argument, Name};
 
 /// How often a fold's zero may widen before its function's type must be stable.
 const MAX_WIDENINGS: usize = 8;
@@ -66,7 +67,7 @@ impl Checker<'_> {
         args: Vec<Expr>,
         span: Span,
     ) -> Result<Expr> {
-        self.call(forms, args.into_iter().map(Arg::checked).collect(), None, span).map(|(call, _)| call)
+        self.call(forms, &[], args.into_iter().map(Arg::checked).collect(), None, span).map(|(call, _)| call)
     }
 
     /// `args` start with the receiver. Also says whether the second list was taken.
@@ -82,7 +83,7 @@ impl Checker<'_> {
         if forms.is_empty() {
             forms = library::named(&name.text).filter(|signature| !signature.is_method).collect();
         }
-        self.call(forms, args, second, span)
+        self.call(forms, &self.type_arguments(name), args, second, span)
     }
 
     pub(super) fn call_function(
@@ -92,12 +93,14 @@ impl Checker<'_> {
         second: SecondList,
         span: Span,
     ) -> Result<(Expr, bool)> {
-        self.call(library::named(&name.text).filter(|signature| signature.is_function()).collect(), args, second, span)
+        let forms = library::named(&name.text).filter(|signature| signature.is_function()).collect();
+        self.call(forms, &self.type_arguments(name), args, second, span)
     }
 
     fn call(
         &mut self,
         forms: Vec<&'static Signature>,
+        types: &[ast::Type],
         mut args: Vec<Arg>,
         second: SecondList,
         mut span: Span,
@@ -108,12 +111,21 @@ impl Checker<'_> {
         if let Some((arguments, end)) = second {
             args.extend(self.arguments(arguments)?);
             span = span.to(end);
+        } else if let ([item], true) = (types, forms.iter().any(|form| form.has(Tag::FillsWithZeros))) {
+            args.push(Arg::checked(self.zero_of(item, span)?));
         }
+        let second_list = if second.is_some() { first_list } else { usize::MAX };
         let steps = self.adapt_arguments(&forms, &mut args)?;
         self.match_literals(&forms, &mut args)?;
         let mut best: Option<Mismatch> = None;
         for signature in forms {
-            match fit(signature, &args, if second.is_some() { first_list } else { usize::MAX }, span) {
+            match fit(signature, &args, second_list, span) {
+                Ok(found) if let Some(given) = TypeArguments::of(signature, types) => {
+                    let args = self.with_types(&given, args, &found.parameters)?;
+                    let found = fit(signature, &args, second_list, span).map_err(|mismatch| mismatch.1)?;
+                    let call = self.finish(found, args, span)?;
+                    return Ok((Expr::block(steps, self.ascribe(call, &given.result())?), second.is_some()));
+                }
                 Ok(found) => return Ok((Expr::block(steps, self.finish(found, args, span)?), second.is_some())),
                 Err(mismatch) if best.as_ref().is_none_or(|best| mismatch.0 > best.0) => best = Some(mismatch),
                 Err(_) => {}
@@ -281,6 +293,9 @@ impl Checker<'_> {
         shape: &Shape,
         variables: &Variables,
     ) -> Result<Expr> {
+        if value.ty.methods().is_some() && takes_partitioner(shape) {
+            return self.as_partitioner(value, Some(&variables.get('K')));
+        }
         let value = if matches!(shape, Shape::List(_)) { self.as_list(value)? } else { value };
         let ty = variables.resolve(shape, &value.ty);
         if let (Type::Rdd(have), Type::Rdd(want)) = (value.ty.required(), &ty) {
@@ -321,7 +336,7 @@ impl Checker<'_> {
             None if self.notes.is_some() && std::ptr::eq(arg, &args[0]) => {
                 Ok(eval::Argument::Value(crate::data::Value::Unit, Type::Unit, arg.span))
             }
-            None => Err(Diagnostic::warning(format!(
+            None => Err(Diagnostic::unchecked(format!(
                 "the type of this {} depends on a value that is not known yet",
                 signature.name
             ))
@@ -336,11 +351,16 @@ impl Checker<'_> {
     }
 }
 
+fn takes_partitioner(shape: &Shape) -> bool {
+    matches!(shape, Shape::Split | Shape::Exact(Type::Partitioner))
+}
+
 /// Where a list is wanted, a map or a set will do, except as the receiver.
 fn binds(variables: &mut Variables, shape: &Shape, ty: &Type, is_receiver: bool) -> bool {
     match ty.listed() {
         Some(list) if matches!(shape, Shape::List(_)) && !is_receiver => variables.bind(shape, &list),
         _ if is_receiver => variables.bind_receiver(shape, ty),
+        _ if ty.methods().is_some() && takes_partitioner(shape) => true,
         _ => variables.bind(shape, ty),
     }
 }

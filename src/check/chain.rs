@@ -3,7 +3,7 @@
 use super::arg::{Arg, Callee};
 use super::links::{Links, take_call, take_member};
 use super::names::{Meaning, Resolved};
-use super::{AtCursor, CURSOR, Checker, hints, within_limits};
+use super::{AtCursor, CURSOR, Checker, hints, scala, within_limits};
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Expr, Slot};
@@ -40,8 +40,11 @@ impl Checker<'_> {
                 steps.push((slot, std::mem::replace(&mut value, Expr::local(slot, ty, span))));
             }
             value = within_limits(match &link.kind {
-                LinkKind::Member(name) => self.member(value, name, false, &mut links)?,
-                LinkKind::Pipe(name) => self.member(value, name, true, &mut links)?,
+                LinkKind::Member(name) | LinkKind::Pipe(name) => {
+                    self.take_type_arguments(name, &mut links);
+                    self.member(value, name, matches!(link.kind, LinkKind::Pipe(_)), &mut links)?
+                }
+                LinkKind::Types(_) => value,
                 LinkKind::Call(arguments) => self.index(value, arguments, link.span)?,
                 LinkKind::Binary(operator, right) => self.binary(value, *operator, right, link.span, &mut links)?,
                 LinkKind::Ascribe(written) => self.ascribe(value, written)?,
@@ -53,6 +56,7 @@ impl Checker<'_> {
 
     fn name(&mut self, name: Name, links: &mut Links) -> Result<Expr> {
         let Resolved { name, meaning } = self.resolved(name, links);
+        self.take_type_arguments(&name, links);
         let is_called = matches!(links.first(), Some(Link { kind: LinkKind::Call(_), .. }));
         let is_function = library::named(&name.text).any(library::Signature::is_function);
         match meaning {
@@ -72,7 +76,7 @@ impl Checker<'_> {
             }
             Some(Meaning::Function(callee)) => return self.call_of_user(&callee, name.span, links),
             Some(Meaning::Unchecked) => {
-                return Err(Diagnostic::warning(format!("it uses `{}`", name.text)).at(name.span, "not checked"));
+                return Err(Diagnostic::unchecked(format!("it uses `{}`", name.text)).at(name.span, "not checked"));
             }
             None => {}
         }
@@ -174,6 +178,7 @@ impl Checker<'_> {
         let span = value.span;
         match value.ty.plain() {
             Type::Str | Type::Char => Ok(value.converted(&Type::Str)),
+            own if own.methods().is_some() => Ok(value.field(scala::TEXT_FIELD, span)),
             Type::Int | Type::Long => self.builtin("as text", vec![value], span),
             _ => self.builtin("toString", vec![value], span),
         }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::arg::{Arg, Callee, Given};
+use super::links::take_types;
 use super::names::{Meaning, Resolved};
-use super::scope::{Binding, Env, Local, Scope};
+use super::scope::{Binding, END_OF_MEMBERS, Env, Local, Scope};
 use super::{Checker, hints, tuple};
 use crate::data::Type;
 use crate::data::text::counted;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::eval::{Expr, Op};
+use crate::eval::{Expr, Op, Slot};
 use crate::library;
 use crate::syntax::ast::{self, ExprKind, LambdaForm, LinkKind, Name, Pattern, StatementKind};
 use crate::syntax::build;
@@ -29,6 +30,11 @@ impl Checker<'_> {
                 Local::Function(lambda, env) => {
                     Meaning::Function(Callee::Lambda(lambda.clone(), env.clone(), Some(name.clone())))
                 }
+                Local::Method(lambda) => Meaning::Function(Callee::Lambda(
+                    lambda.clone(),
+                    self.env.up_to(END_OF_MEMBERS),
+                    Some(name.clone()),
+                )),
                 Local::Compiled(function) => Meaning::Function(Callee::Compiled(function.clone())),
                 Local::Spliced(expr) => Meaning::Value(expr.clone()),
                 Local::Native(build) => Meaning::Function(Callee::Native(build.clone())),
@@ -67,6 +73,7 @@ impl Checker<'_> {
     fn named_callee(&self, whole: &ast::Expr, head: &ast::Expr, mut links: &[ast::Link]) -> Option<Callee> {
         let ExprKind::Name(text) = &head.kind else { return None };
         let Resolved { name, meaning } = self.resolved(Name { text: text.clone(), span: head.span }, &mut links);
+        take_types(&mut links);
         let takes_arguments = |form: &library::Signature| {
             // A bare `Random` or `doubleAccumulator` is a call, where `println` stands for the function.
             let is_needed = |first: &library::Parameter| first.default.is_none() || form.has(library::Tag::Prints);
@@ -156,6 +163,9 @@ impl Checker<'_> {
                     }
                     let args = checker.with_defaults(lambda, args)?;
                     match name {
+                        _ if matches!(lambda.form, LambdaForm::Partitioner { .. }) => {
+                            checker.instantiate(lambda, args, span)
+                        }
                         Some(name)
                             if checker.notes.is_some()
                                 && env.is_top_level()
@@ -209,7 +219,23 @@ impl Checker<'_> {
         Ok(Expr::block(steps, self.expand(lambda, parameters, span)?))
     }
 
-    fn expand(&mut self, lambda: &ast::Lambda, mut args: Vec<Arg>, span: Span) -> Result<Expr> {
+    fn expand(&mut self, lambda: &ast::Lambda, args: Vec<Arg>, span: Span) -> Result<Expr> {
+        let steps = self.bind_parameters(lambda, args, span)?;
+        let result = match &lambda.written.result {
+            Some(ty) if ty.is("Unit") => self.expr(&build::discarded(lambda.body.clone()))?,
+            Some(ty) => self.expr(&lambda.body).and_then(|result| self.ascribe(result, ty))?,
+            None => self.expr(&lambda.body)?,
+        };
+        Ok(Expr::block(steps, result))
+    }
+
+    /// Brings the parameters into scope, and gives the steps that set them.
+    pub(super) fn bind_parameters(
+        &mut self,
+        lambda: &ast::Lambda,
+        mut args: Vec<Arg>,
+        span: Span,
+    ) -> Result<Vec<(Slot, Expr)>> {
         let mut patterns = lambda.parameters();
         if lambda.form == LambdaForm::Cases && args.len() > 1 {
             args = vec![Arg::checked(tuple(args.into_iter().map(Arg::into_value).collect::<Result<_>>()?, span))];
@@ -263,7 +289,7 @@ impl Checker<'_> {
         }
         hints::check_repeated_names(&lambda.pattern)?;
         self.convert_parameters(&lambda.written.types, &mut steps)?;
-        Ok(Expr::block(steps, self.expr(&lambda.body)?))
+        Ok(steps)
     }
 
     /// An argument that is evaluated only when it is needed, as a lambda of no parameters.

@@ -44,11 +44,6 @@ const MAX_TYPE_DEPTH: usize = 100;
 /// Knows the row types that depend on a value: a file's path, or an RDD's id.
 pub trait Catalog {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type>;
-
-    /// The default number of partitions, unless that is left to Spark.
-    fn cores(&self) -> Option<usize> {
-        None
-    }
 }
 
 /// A name that stands for the cursor in half-typed text. Checking stops there.
@@ -60,8 +55,6 @@ pub enum AtCursor {
 }
 
 /// Checks the expressions of one statement.
-///
-/// An error whose severity is only a warning means that the statement cannot be checked yet.
 pub struct Checker<'a> {
     globals: &'a Scope,
     catalog: Option<&'a mut dyn Catalog>,
@@ -86,6 +79,7 @@ pub struct Checker<'a> {
     /// A test is being checked. It is rewritten whole afterwards, so it has no calls of `def`s for an export.
     is_in_test: bool,
     verbs: verbs::Verbs,
+    written: scala::WrittenTypes,
 }
 
 impl<'a> Checker<'a> {
@@ -107,6 +101,7 @@ impl<'a> Checker<'a> {
             lifts_none: false,
             is_in_test: false,
             verbs: verbs::Verbs::default(),
+            written: scala::WrittenTypes::default(),
         }
     }
 
@@ -235,7 +230,10 @@ impl<'a> Checker<'a> {
         let Some(ty) = then.ty.join(&otherwise.ty) else {
             return Err(Diagnostic::error("the two sides of this if have different types")
                 .at(otherwise.span, format!("this is {}", otherwise.ty))
-                .at(then.span, format!("this is {}", then.ty)));
+                .at(then.span, format!("this is {}", then.ty))
+                .maybe_help(then.ty.methods().or(otherwise.ty.methods()).map(|_| {
+                    "each class of partitioner is a type of its own, so write if (…) rdd.partitionBy(a) else rdd.partitionBy(b)"
+                })));
         };
         Ok(self.lifted(Expr::new(Op::If, vec![condition, then.converted(&ty), otherwise.converted(&ty)], ty, span)))
     }
@@ -251,6 +249,9 @@ impl<'a> Checker<'a> {
             let is_last = at + 1 == statements.len();
             match &statement.kind {
                 StatementKind::Expr(result) if is_last => return Ok(Expr::block(steps, self.expr(result)?)),
+                StatementKind::Expr(effect @ ast::Expr { kind: ExprKind::If(..), .. }) => {
+                    steps.push((self.new_slot(), self.expr(&build::discarded(effect.clone()))?));
+                }
                 StatementKind::Expr(effect) => steps.push((self.new_slot(), self.expr(effect)?)),
                 StatementKind::For(pattern, items, body) => {
                     let loop_as_call = self.foreach(pattern, items, body, statement.span)?;

@@ -8,7 +8,7 @@ use crate::library;
 use crate::syntax::ast::{Link, LinkKind, Name};
 
 /// Words that Spark and Scala programs put before a name, and that mean nothing here.
-const PACKAGES: [&str; 21] = [
+const PACKAGES: [&str; 20] = [
     "org",
     "scala",
     "java",
@@ -29,7 +29,6 @@ const PACKAGES: [&str; 21] = [
     "log4j",
     "logging",
     "out",
-    "err",
 ];
 
 /// So many of those can come first.

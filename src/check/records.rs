@@ -107,7 +107,7 @@ impl Checker<'_> {
         self.known_value(argument).unwrap_or_else(|| {
             let message = format!("{what} must be known before anything runs, as the result's type depends on it");
             let is_only_unchecked = argument.any(&|part| matches!(part.op, Op::Unknown)) && self.notes.is_none();
-            let error = if is_only_unchecked { Diagnostic::warning(message) } else { Diagnostic::error(message) };
+            let error = if is_only_unchecked { Diagnostic::unchecked(message) } else { Diagnostic::error(message) };
             Err(error.at(argument.span, "write it out here"))
         })
     }

@@ -36,11 +36,15 @@ impl Binding {
 pub(super) enum Local {
     Value(Slot, Type),
     Function(Arc<Lambda>, Env),
+    /// A `def` of a class. It sees all the members, which end at [`END_OF_MEMBERS`].
+    Method(Arc<Lambda>),
     Compiled(Arc<Function>),
     /// In a recipe: code that has been checked, and stands where the name does.
     Spliced(Expr),
     Native(Native),
 }
+
+pub(super) const END_OF_MEMBERS: &str = "`members";
 
 /// The names in scope inside an expression. Cheap to copy, so that a local function can keep its own.
 #[derive(Clone, Default)]
@@ -70,6 +74,12 @@ impl Env {
             innermost: Some(Rc::new(Link { name: name.into(), local, outer: self.innermost.clone() })),
             frozen: self.frozen.clone(),
         }
+    }
+
+    /// Without the names that were bound after `name`.
+    pub fn up_to(&self, name: &str) -> Env {
+        let mut links = std::iter::successors(self.innermost.clone(), |link| link.outer.clone());
+        Env { innermost: links.find(|link| link.name == name), frozen: self.frozen.clone() }
     }
 
     pub fn locals(&self) -> impl Iterator<Item = (&str, &Local)> {

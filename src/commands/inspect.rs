@@ -9,7 +9,7 @@ use crate::diagnostic::{Result, Sources};
 use crate::driver::Driver;
 use crate::executor::{Holding, HoldingKind};
 use crate::interpreter::{Arguments, Context};
-use crate::lineage::{Dependency, RddId};
+use crate::lineage::{Dependency, Partitioner, RddId};
 use crate::output::{CellFormat, Col, Report};
 
 pub fn lineage(context: &mut Context, arguments: &Arguments) -> Result<Report> {
@@ -56,7 +56,14 @@ fn rdd_row(driver: &Driver, id: RddId, sources: &Sources) -> Json {
         mark.storage.map(|_| format!("{}/{}", driver.state.store.cached_partitions(id), rdd.partitions))
     };
     let placed = rdd.partitioner.as_ref().map_or(String::new(), |by| {
-        format!("\u{a0}by\u{a0}{}", by.to_string().split("Partitioner").next().unwrap_or("").to_lowercase())
+        format!(
+            "\u{a0}by\u{a0}{}",
+            if let Partitioner::Own(own) = &**by {
+                own.class.clone()
+            } else {
+                by.class().trim_end_matches("Partitioner").to_lowercase()
+            }
+        )
     });
     json!({
         "id": id, "name": mark.variable, "operator": format!("{}:{}", rdd.site.operator, sources.line(rdd.site.span)),

@@ -9,6 +9,7 @@ use crate::data::text::{self, counted, to_source};
 use crate::data::{Column, Value, compare};
 use crate::diagnostic::Result;
 use crate::driver::{DriverHost, Job, Survey, Tally, run_job, survey};
+use crate::eval::Pure;
 use crate::formats::columns_of;
 use crate::interpreter::{Arguments, Context};
 use crate::lineage::{RddId, Site};
@@ -55,8 +56,7 @@ pub fn partitions(context: &mut Context, arguments: &Arguments) -> Result<Report
     let total: usize = sizes.iter().sum();
     let key_type = rdd.part(0);
     let heaviest = keys.commonest(5);
-    let home =
-        |key: &Value| rdd.partitioner.as_ref().map(|by| by.place(&Column::from_values(&key_type, [key]), &key_type)[0]);
+    let home = |key: &Value| rdd.partitioner.as_ref().and_then(|by| by.place_one(key, &key_type, &Pure(None)).ok());
     let json = json!({
         "rdd": rdd.id,
         "sizes": sizes,

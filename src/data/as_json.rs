@@ -26,6 +26,7 @@ impl Serialize for Json<'_> {
             (Value::Decimal(number), Type::Decimal(_)) => {
                 RawValue::from_string(number.to_string()).map_err(Error::custom)?.serialize(out)
             }
+            (_, whole) if whole.hides_fields() => out.serialize_str(&to_string(value, whole)),
             (Value::Tuple(fields), Type::Record(names, types)) => {
                 out.collect_map(names.iter().zip(fields.iter().zip(types.iter()).map(|(field, ty)| Json(field, ty))))
             }

@@ -29,6 +29,11 @@ pub fn check_strings(count: usize) -> Result<(), String> {
     check_bytes(count.saturating_mul(STRING_OVERHEAD))
 }
 
+/// Whether a function's error is that a value would pass the limit on its bytes or its items.
+pub fn is_passed(message: &str) -> bool {
+    message.contains("a list holds at most") || message.contains("or map holds at most")
+}
+
 #[cold]
 fn too_large() -> String {
     format!("a string, list or map holds at most {}; keep this much in an RDD", byte_size(MAX_VALUE_BYTES))

@@ -45,5 +45,5 @@ pub use row_set::{Positions, RowId, RowSet};
 pub use storage_level::StorageLevel;
 pub use stored::{Stored, TimeUnit};
 pub use strings::{Strings, View};
-pub use types::{Type, quoted_field};
+pub use types::{Methods, Type, quoted_field};
 pub use value::{MAX_LIST_ITEMS, Map, Range, Value};

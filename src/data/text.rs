@@ -124,6 +124,12 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
             let [mean, stdev, max, min] = [1, 2, 3, 4].map(|at| six_places(figures[at].double()));
             let _ = write!(out, "(count: {}, mean: {mean}, stdev: {stdev}, max: {max}, min: {min})", figures[0].int());
         }
+        (Value::Tuple(fields), _) if let Some(held) = ty.success() => match &fields[0] {
+            Value::None => each("Failure(", "", 1, &|_, out| out.push_str(fields[1].str())),
+            some => each("Success(", "", 1, &|_, out| write(&some.clone().into_held(), held, style, limit, out)),
+        },
+        (Value::Tuple(fields), _) if ty.is_exception() => out.push_str(fields[0].str()),
+        (Value::Tuple(fields), _) if ty.methods().is_some() => out.push_str(fields[1].str()),
         (_, Type::Setup(_) | Type::Random) => out.push_str(&ty.to_string()),
         (Value::Str(name), Type::StorageLevel) if style != Style::Source => {
             out.push_str(&StorageLevel::named(name).to_string());

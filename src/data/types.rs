@@ -61,11 +61,28 @@ pub enum Type {
 
 pub(super) const STATS: &str = "StatCounter";
 
+const TRY: &str = "scala.util.Try";
+const EXCEPTION: &str = "java.lang.Exception";
+
+/// The definition of a class that has methods, which only the checker can read.
+#[derive(Clone, Debug)]
+pub struct Methods(pub Arc<dyn std::any::Any + Send + Sync>);
+
+impl PartialEq for Methods {
+    fn eq(&self, other: &Methods) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Methods {}
+
 /// The names of a record's fields, and of its case class if it has one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labels {
     names: Arc<[String]>,
     pub class: Option<Arc<str>>,
+    /// Those of a user's partitioner. Its second field is its text.
+    pub methods: Option<Methods>,
 }
 
 impl std::ops::Deref for Labels {
@@ -83,7 +100,7 @@ impl Type {
 
     pub fn record<N: Into<String>>(fields: impl IntoIterator<Item = (N, Type)>) -> Type {
         let (names, types): (Vec<String>, Vec<Type>) = fields.into_iter().map(|(name, ty)| (name.into(), ty)).unzip();
-        Type::Record(Labels { names: names.into(), class: None }, types.into())
+        Type::Record(Labels { names: names.into(), class: None, methods: None }, types.into())
     }
 
     /// A record type as that of a case class.
@@ -96,6 +113,34 @@ impl Type {
 
     pub fn class(&self) -> Option<&str> {
         if let Type::Record(labels, _) = self { labels.class.as_deref() } else { None }
+    }
+
+    pub fn methods(&self) -> Option<&Methods> {
+        if let Type::Record(labels, _) = self { labels.methods.as_ref() } else { None }
+    }
+
+    /// `Try[T]`: the value, or None and the text of an exception.
+    pub fn tried(self) -> Type {
+        Type::record([("toOption", self.option()), ("exception text", Type::Str)]).of_class(TRY)
+    }
+
+    /// The `T` of a `Try[T]`.
+    pub fn success(&self) -> Option<&Type> {
+        (self.class() == Some(TRY)).then(|| self.fields()[0].element())
+    }
+
+    /// What a failed `Try` holds, as Java's `toString` writes it.
+    pub fn exception() -> Type {
+        Type::record([("exception text", Type::Str)]).of_class(EXCEPTION)
+    }
+
+    pub fn is_exception(&self) -> bool {
+        self.class() == Some(EXCEPTION)
+    }
+
+    /// Whether it is a record only in how it is held, so that its fields are never shown.
+    pub fn hides_fields(&self) -> bool {
+        self.success().is_some() || self.is_exception() || self.methods().is_some()
     }
 
     pub fn set(self) -> Type {
@@ -307,6 +352,8 @@ impl fmt::Display for Type {
             Type::Tuple(types) => {
                 write!(f, "({})", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
             }
+            _ if let Some(held) = self.success() => write!(f, "Try[{held}]"),
+            _ if self.is_exception() => f.write_str("Exception"),
             Type::Record(Labels { class: Some(class), .. }, _) => f.write_str(class),
             Type::Setup(class) => f.write_str(class),
             Type::Set(inner) => write!(f, "Set[{inner}]"),

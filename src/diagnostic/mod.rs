@@ -12,6 +12,8 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 pub enum Severity {
     Error,
     Warning,
+    /// A statement whose types depend on one that has not run. It stops only a statement that must run now.
+    Unchecked,
     Advice,
     /// The lines that a trace ends in.
     Input,
@@ -35,6 +37,8 @@ pub struct Details {
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub help: Option<String>,
+    /// The fault is not the program's, as when memory or disk runs out, so `Try` lets it through.
+    pub is_fatal: bool,
 }
 
 impl Deref for Diagnostic {
@@ -53,6 +57,7 @@ impl Diagnostic {
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,
+            is_fatal: false,
         }))
     }
 
@@ -64,13 +69,23 @@ impl Diagnostic {
         Diagnostic::new(Severity::Warning, message)
     }
 
+    pub fn fatal(message: impl Into<String>) -> Diagnostic {
+        let mut error = Diagnostic::error(message);
+        error.0.is_fatal = true;
+        error
+    }
+
+    pub fn unchecked(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Unchecked, message)
+    }
+
     pub fn interrupted() -> Diagnostic {
         Diagnostic::new(Severity::Interrupted, "interrupted")
     }
 
-    /// A warning that has stopped a statement, as the error that it then is.
+    /// What could not be checked is an error in a statement that must run.
     pub fn into_error(mut self) -> Diagnostic {
-        if self.severity == Severity::Warning {
+        if self.severity == Severity::Unchecked {
             self.0.severity = Severity::Error;
         }
         self

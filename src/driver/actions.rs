@@ -221,8 +221,8 @@ fn lookup(host: &mut DriverHost, call: &OperatorCall) -> Result<Vec<Value>> {
     let (rdd, site, key) = (call.rdd("self"), call.site(), call.value("key"));
     let key_type = host.driver.lineage[rdd].part(0);
     let partitioner = host.driver.lineage[rdd].partitioner.clone().filter(|by| by.partitions() > 0);
-    let partitions =
-        partitioner.map(|by| vec![by.place(&Column::from_values(&key_type, [key]), &key_type)[0] as usize]);
+    let home = partitioner.map(|by| by.place_one(key, &key_type, host)).transpose()?;
+    let partitions = home.map(|partition| vec![partition as usize]);
     let names = Scope::from([("key".into(), Binding::of(key.clone(), key_type))]);
     let has_key: Arc<Function> =
         Function::written("p => p._1 == key", &[host.driver.lineage[rdd].row.clone()], None, &names, site.span)?;

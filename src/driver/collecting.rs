@@ -41,7 +41,7 @@ impl Intake {
         } else {
             return Ok(batch);
         };
-        Err(Diagnostic::error(format!("{} would bring more than {limit} to the driver", self.site.operator))
+        Err(Diagnostic::fatal(format!("{} would bring more than {limit} to the driver", self.site.operator))
             .at(self.site.span, "too much to hold")
             .help("use take(n), top(n) or count(); save it with saveAsTextFile; or see it with :submit"))
     }

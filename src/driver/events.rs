@@ -1,7 +1,7 @@
 //! The scheduler's events as the history's, with the reasons that only the lineage knows.
 
 use crate::history::{self, JobInfo, Kept, RddInfo, ShuffleInfo, StageInfo, Status, TaskInfo};
-use crate::lineage::{Compute, Lineage, RddId, ShuffleId, Why};
+use crate::lineage::{Compute, Lineage, Partitioner, RddId, ShuffleId, Why};
 use crate::scheduler::{Event, Failure, MapOutputs, Stage, StageKind, Task};
 use crate::system::now;
 
@@ -118,6 +118,11 @@ pub fn why_shuffled(lineage: &Lineage, shuffle: ShuffleId) -> String {
     let parent = lineage.mention(shuffle.parent);
     match &shuffle.why {
         Why::NoPartitioner => format!("{parent} has no partitioner"),
+        Why::OtherPartitioner(other)
+            if matches!(**other, Partitioner::Own(_)) && other.to_string() == shuffle.partitioner.to_string() =>
+        {
+            format!("{parent} has another instance of {other}, and no `equals` makes the two equal")
+        }
         Why::OtherPartitioner(other) if other.to_string() == shuffle.partitioner.to_string() => {
             format!("{parent} has a {other} with other bounds")
         }

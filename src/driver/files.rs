@@ -37,20 +37,17 @@ pub struct Types<'a> {
 }
 
 impl Catalog for Types<'_> {
-    fn cores(&self) -> Option<usize> {
-        Some(self.driver.config.cores)
-    }
-
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
-        let Driver { files, lineage, config, .. } = self.driver;
+        let cores = self.driver.default_parallelism();
+        let Driver { files, lineage, .. } = self.driver;
         let found = match source {
             Source::ById => row_by_id(lineage, call),
-            _ => files.open(source, call, config.cores).map(|input| input.row_type()),
+            _ => files.open(source, call, cores).map(|input| input.row_type()),
         };
         let may_come_later = self.is_lenient || source == Source::ById && lineage.len() == 0;
         match found {
             Err(error) if may_come_later => {
-                Err(Diagnostic::warning(error.message.clone()).at(call.span, "its type is not known yet"))
+                Err(Diagnostic::unchecked(error.message.clone()).at(call.span, "its type is not known yet"))
             }
             found => found,
         }
@@ -184,8 +181,8 @@ pub fn read_files(host: &mut DriverHost, source: Source, call: &OperatorCall) ->
         return read_stdin(host.driver, call);
     }
     let (path, span) = (call.value("path").str(), call.span_of("path"));
-    let Driver { files, config, .. } = host.driver;
-    let input = files.open(source, call, config.cores).map_err(|error| error.or_at(span, "while reading this"))?;
+    let (cores, files) = (host.driver.default_parallelism(), &mut host.driver.files);
+    let input = files.open(source, call, cores).map_err(|error| error.or_at(span, "while reading this"))?;
     files.pipes.forget_named();
     for doubt in input.doubts() {
         host.warn(doubt.clone().at(span, "in this file"))?;
@@ -217,6 +214,6 @@ fn read_stdin(driver: &mut Driver, call: &OperatorCall) -> Result<RddId> {
         return Err(Diagnostic::error("no data is piped to standard input").help(system::HELP_FOR_NO_PIPE));
     }
     let file = driver.files.pipes.stdin().map_err(|error| format!("cannot read standard input: {error}"))?;
-    let lines = Lines::new(vec![file], driver.config.cores.min(2));
+    let lines = Lines::new(vec![file], driver.default_parallelism().min(2));
     driver.lineage.files(call.site(), Class::Hadoop, "stdin", Arc::new(lines))
 }

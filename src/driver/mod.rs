@@ -15,11 +15,13 @@ mod jobs;
 mod numeric;
 mod observer;
 mod operators;
+mod own_partitioners;
 mod planning;
 mod running;
 mod sampling;
 #[cfg(feature = "native")]
 mod saving;
+mod settings;
 mod sorting;
 mod storage;
 mod survey;
@@ -36,6 +38,7 @@ pub use host::DriverHost;
 pub use jobs::{Job, preview, run_job};
 pub use observer::{Executors, Notice, Observer};
 pub use planning::plan_for;
+pub use settings::{Contexts, Settings};
 pub use survey::{Survey, Tally, survey};
 pub use tracing::{Backwards, Forwards, Origin, Relation, Step, Tracer, relation, trace};
 
@@ -51,6 +54,8 @@ use crate::scheduler::{Input, JobId, Scheduler};
 pub struct Config {
     /// Worker threads, executors, and the default number of partitions.
     pub cores: usize,
+    /// The user asked for so many, so a program's own settings change nothing.
+    pub are_cores_given: bool,
     pub memory: usize,
     /// Set by Ctrl-C.
     pub interrupted: Arc<AtomicBool>,
@@ -71,6 +76,8 @@ pub struct Driver {
     pub optimizes: bool,
     /// It is never taken back, as `rdd(id)` still reaches the RDDs of a statement that failed.
     accumulator_count: usize,
+    contexts: Contexts,
+    instances: Vec<own_partitioners::Instance>,
     random: Random,
     generators: Generators,
     /// How many jobs had run when the driver last drew from a `Random` that tasks can copy.
@@ -122,6 +129,8 @@ impl Driver {
             opened: None,
             optimizes: true,
             accumulator_count: 0,
+            contexts: Contexts::default(),
+            instances: Vec::new(),
             random: Random::new(0, u64::MAX),
             generators: Generators::new(0, true),
             jobs_at_last_draw: 0,
@@ -136,9 +145,16 @@ impl Driver {
         self.calls = Calls::default();
         self.state = JobState::default();
         self.opened = None;
+        self.contexts = Contexts::default();
+        self.instances.clear();
         self.jobs_at_last_draw = 0;
         self.set_seed(0);
         self.resets += 1;
+    }
+
+    /// The default number of partitions.
+    pub fn default_parallelism(&self) -> usize {
+        self.contexts.current.default_parallelism().unwrap_or(self.config.cores)
     }
 
     /// The jobs that commands show.

@@ -9,6 +9,8 @@ use crate::scheduler::{Edge, Event, Graph, Input, Scheduler};
 pub enum Notice<'a> {
     /// From `print` and `println`, with any line ends.
     Printed(String),
+    /// The same from `System.err` and loggers.
+    Logged(String),
     /// Lines of a save to standard output.
     Saved(String),
     Warning(Diagnostic),

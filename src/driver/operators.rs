@@ -7,6 +7,7 @@ use super::call::rdd_id;
 use super::files::{read_files, read_rejects};
 use super::host::DriverHost;
 use super::observer::Notice;
+use super::own_partitioners::own_partitioner;
 use super::sampling::{random_split, sample, sample_by_key};
 use super::sorting::{partition_starts, range_partitioner, sort_by_key};
 use super::storage::{debug_string, storage};
@@ -34,6 +35,7 @@ impl Host for DriverHost<'_> {
             Effect::Sleep(time) => sleep(time, self)?,
             Effect::AddFraction(id, x) => self.driver.state.accumulators.add_double(id, x),
             Effect::Print(line) => self.observer.notify(Notice::Printed(line))?,
+            Effect::Log(text) => self.observer.notify(Notice::Logged(text))?,
             Effect::Add(id, n) => self.driver.state.accumulators.add_long(id, n)?,
         }
         Ok(Value::Unit)
@@ -65,7 +67,7 @@ impl Host for DriverHost<'_> {
 
 fn source(host: &mut DriverHost, source: Source, call: &OperatorCall) -> Result<RddId> {
     let site = call.site();
-    let slices = || call.count("numSlices").map(|count| count.unwrap_or(host.driver.config.cores));
+    let slices = || call.count("numSlices").map(|count| count.unwrap_or(host.driver.default_parallelism()));
     Ok(match source {
         Source::Parallelize => match call.value("items") {
             Value::Range(range) => host.driver.lineage.range(site, **range, call.result.element().clone(), slices()?),
@@ -224,7 +226,18 @@ fn fact(host: &mut DriverHost, fact: Fact, call: &OperatorCall) -> Result<Value>
             crate::lineage::description(&host.driver.lineage, rdd().id, host.observer.sources()).into()
         }
         Fact::DebugString => debug_string(host, rdd().id).into(),
-        Fact::DefaultParallelism => host.driver.config.cores.into(),
+        Fact::DefaultParallelism => host.driver.default_parallelism().into(),
+        Fact::Master => {
+            let master = host.driver.contexts.current.master.clone();
+            master.unwrap_or(format!("local[{}]", host.driver.config.cores)).into()
+        }
+        Fact::Setup(_) if host.driver.config.are_cores_given => Value::Unit,
+        Fact::Setup(step) => {
+            host.driver.contexts.take(step, if call.takes("value") { call.value("value").str() } else { "" })?;
+            host.driver.lineage.parallelism = host.driver.contexts.current.parallelism;
+            Value::Unit
+        }
+        Fact::OwnPartitioner => own_partitioner(host, call)?.to_value(),
         Fact::HashPartitioner => Arc::new(Partitioner::Hash(call.count("partitions")?.unwrap_or(1))).to_value(),
         Fact::RangePartitioner => {
             let count = call.count("partitions")?.unwrap_or(1);

@@ -206,7 +206,10 @@ impl RunningJob<'_, '_, '_> {
     fn carry_out_effects(&mut self, report: &TaskReport) -> Result<()> {
         if matches!(report.outcome, Outcome::Succeeded | Outcome::Fatal) {
             for lines in report.printed.clone().batches() {
-                lines?.values().try_for_each(|line| self.observer.notify(Notice::Printed(line.str().into())))?;
+                for line in lines?.values() {
+                    let (text, is_log) = (line.field(0).str().into(), line.field(1).is_true());
+                    self.observer.notify(if is_log { Notice::Logged(text) } else { Notice::Printed(text) })?;
+                }
             }
         }
         if report.outcome != Outcome::Succeeded {

@@ -10,10 +10,13 @@ use super::lookups::table_of;
 use super::tree::{ConstantTable, Expr, Op, Slot};
 use super::{Function, Host, Pure, Rows, need};
 use crate::data::{BATCH_ROWS, Column, MAX_BATCH_BYTES, NO_KEY, Need, Type, Value, all_present, lay_out, positions};
-use crate::library::{LookUp, MAX_BATCH_ITEMS, Signature, Sweep};
+use crate::library::{LookUp, MAX_BATCH_ITEMS, Signature, Sweep, Tag};
 
 /// Values this small count only by their number: they take far less once they are in a column.
 const SMALL_VALUE_BYTES: usize = 64;
+
+/// When a `Try` fails for some row, the rows are tried again in groups of this size.
+const RETRIED_ROWS: usize = 64;
 
 pub struct Evaluated {
     pub results: Column,
@@ -70,6 +73,7 @@ impl Frame<'_> {
             }
             Op::Convert { .. } if expr.ty != Type::Regex => self.eval(&args[0])?.convert(&expr.ty),
             Op::Call(_) if expr.is_an_addition() => self.add_to_accumulator(&args[0], &args[1]),
+            Op::Call(signature) if signature.has(Tag::Catches) => self.catch_errors(signature, expr),
             Op::Call(signature) => match table_of(signature, expr) {
                 Some(table) => self.look_up(signature, expr, table),
                 None => self.call(signature, expr),
@@ -108,6 +112,27 @@ impl Frame<'_> {
         let then = self.narrowed(then, &yes).eval(then)?;
         let otherwise = self.narrowed(otherwise, &no).eval(otherwise)?;
         interleave([(then, yes), (otherwise, no)])
+    }
+
+    /// Only a group of rows that holds a failure leaves the columns, and only for this call.
+    fn catch_errors(&mut self, signature: &Signature, call: &Expr) -> Option<Column> {
+        let lambda = &call.args[0];
+        if let Some(values) = self.eval(&lambda.args[0]) {
+            let no_errors = Column::from_values(&Type::Str, [&Value::from("")]).repeat(0, self.len);
+            return Some(Column::pair(Column::all_some(values), no_errors));
+        }
+        if self.len <= RETRIED_ROWS {
+            return self.call_by_rows(signature, call, vec![None]);
+        }
+        let (rows, mut outcomes) = (Vec::from_iter(0..self.len as u32), Column::new(&call.ty));
+        for group in rows.chunks(RETRIED_ROWS) {
+            let part = self.narrowed(lambda, group).catch_errors(signature, call)?;
+            if outcomes.is_too_wide() || outcomes.bytes() > MAX_BATCH_BYTES {
+                return None;
+            }
+            outcomes.append(&part);
+        }
+        Some(outcomes)
     }
 
     fn add_to_accumulator(&mut self, accumulator: &Expr, amounts: &Expr) -> Option<Column> {

@@ -170,7 +170,8 @@ fn owned_field<'v>(root: &'v mut Value, place: &Expr) -> Option<&'v mut Value> {
 
 /// A function's message may carry its way out after a semicolon.
 fn failure(message: String, at: &Expr) -> Diagnostic {
-    let split = message.rsplit_once("; ").filter(|(_, help)| help.matches('"').count() % 2 == 0);
+    let has_help = |(_, help): &(&str, &str)| !at.calls(Tag::QuotesUser) && help.matches('"').count() % 2 == 0;
+    let split = message.rsplit_once("; ").filter(has_help);
     let (message, help) = split.map_or((&*message, None), |(message, help)| (message, Some(help)));
     Diagnostic::error(message).at(at.span, "this failed").maybe_help(help)
 }

@@ -151,7 +151,7 @@ impl Chunk {
         match self {
             Chunk::Memory { rows, .. } => Ok(rows.unpack()),
             Chunk::Disk(spilled) => Column::read(&mut &spilled.read()?[..])
-                .ok_or_else(|| Diagnostic::error("temporary data on disk is damaged")),
+                .ok_or_else(|| Diagnostic::fatal("temporary data on disk is damaged")),
         }
     }
 }

@@ -104,7 +104,7 @@ impl Disk {
             None => self.append(bytes),
         };
         let (file, offset, room) = written.map_err(|error| {
-            Diagnostic::error(format!("cannot write temporary data in {}: {error}", self.folder.display()))
+            Diagnostic::fatal(format!("cannot write temporary data in {}: {error}", self.folder.display()))
                 .help("free some space, point TMPDIR at a larger disk, or raise --memory")
         })?;
         Ok(Spilled { file, offset, len: bytes.len(), room, vacancies: self.vacancies.clone() })
@@ -135,7 +135,7 @@ impl Spilled {
     pub(super) fn read(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.len];
         system::read_exact_at(&self.file, &mut bytes, self.offset)
-            .map_err(|error| format!("cannot read temporary data back: {error}"))?;
+            .map_err(|error| Diagnostic::fatal(format!("cannot read temporary data back: {error}")))?;
         Ok(bytes)
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::buffer::CHUNK_BYTES;
 use super::key_filter::KeyFilter;
 use super::memory::Reservation;
-use super::operators::{self, by_bucket};
+use super::operators::{self, TaskHost, by_bucket};
 use super::store::{Bucket, MapOutput};
 use super::{Buffer, Counts, Place, Stored, Stream, TaskContext};
 use crate::data::{Column, Need, Rows};
@@ -65,6 +65,7 @@ pub fn records_of<'t>(
 struct MapSide<'t> {
     shuffle: &'t Shuffle,
     context: &'t TaskContext<'t>,
+    host: TaskHost<'t>,
     buckets: HashMap<u32, Buffer<'t>>,
     /// With too many buckets to keep a chunk open in each: the rows that wait, and the bucket of each.
     waiting: Option<Column>,
@@ -81,6 +82,7 @@ impl<'t> MapSide<'t> {
         MapSide {
             shuffle,
             context,
+            host: TaskHost::new(context, shuffle.parent, context.partition),
             buckets: HashMap::default(),
             waiting: None,
             places: Vec::new(),
@@ -93,7 +95,7 @@ impl<'t> MapSide<'t> {
 
     fn push(&mut self, pairs: Column) -> Result<()> {
         self.context.check_stopped()?;
-        let (stored, places) = self.place(pairs);
+        let (stored, places) = self.place(pairs)?;
         let (partitioner, space) = (&self.shuffle.partitioner, self.context.space);
         let granted = MAX_OPEN_BYTES.min(space.usual_row() / 4);
         if partitioner.partitions() <= granted / CHUNK_BYTES {
@@ -112,12 +114,13 @@ impl<'t> MapSide<'t> {
     }
 
     /// The rows that are worth storing, as they are stored, and the bucket of each.
-    fn place(&mut self, pairs: Column) -> (Column, Vec<u32>) {
+    fn place(&mut self, pairs: Column) -> Result<(Column, Vec<u32>)> {
         let (partitioner, key_type) = (&self.shuffle.partitioner, &self.shuffle.row.fields()[0]);
         let (keys, stored) = (pairs.field(0), self.shuffle.without_keys(pairs));
-        let Some(filter) = self.filter else { return (stored, partitioner.place(&keys, key_type)) };
+        let place = || partitioner.place(&keys, key_type, &self.host);
+        let Some(filter) = self.filter else { return Ok((stored, place()?)) };
         let hashes = hash_codes(&keys, key_type);
-        let places = partitioner.place_hashes(&hashes).unwrap_or_else(|| partitioner.place(&keys, key_type));
+        let places = partitioner.place_hashes(&hashes).map_or_else(place, Ok)?;
         let kept = filter.candidates(&hashes);
         let kept_places = Rows::Picked(&kept).gather(&places);
         let count = partitioner.partitions();
@@ -128,7 +131,7 @@ impl<'t> MapSide<'t> {
         if was_on_trial && self.tried >= TRIAL_ROWS && self.dropped.values().sum::<usize>() < self.tried / 8 {
             self.filter = None;
         }
-        (stored.take(&kept), kept_places)
+        Ok((stored.take(&kept), kept_places))
     }
 
     fn deal_waiting(&mut self) -> Result<()> {

@@ -196,7 +196,7 @@ impl Work<'_> {
 
 pub fn describe_panic(panic: &(dyn std::any::Any + Send)) -> Diagnostic {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    Diagnostic::error(format!("internal error: {}", message.unwrap_or("a panic")))
+    Diagnostic::fatal(format!("internal error: {}", message.unwrap_or("a panic")))
         .help("this is a bug in rddsh; please report it with the script")
 }
 

@@ -54,7 +54,7 @@ impl<'a> Pieces<'a> {
                     self.file.place(self.offset),
                     byte_size(largest)
                 );
-                return Err(Diagnostic::error(message)
+                return Err(Diagnostic::fatal(message)
                     .help("raise --memory; or, in a CSV file, look for a quote that is never closed"));
             }
         }

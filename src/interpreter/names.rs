@@ -7,7 +7,8 @@ use crate::check::{Binding, Scope};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lineage::RddId;
-use crate::syntax::ast::{Name, unqualified};
+use crate::syntax::ast::{Lambda, Name, unqualified};
+use crate::syntax::names::{Role, with_role};
 
 /// A statement that fails gives all of this back.
 #[derive(Clone)]
@@ -137,11 +138,13 @@ pub fn rebound_type(name: &Name, old: &Type, new: &Type) -> Result<Type> {
     })
 }
 
-/// The names that a lambda's text mentions, as they are now.
-pub fn mentioned(scope: &Scope, lambda: &str) -> Scope {
+/// The names that a lambda may use, as they are now. A member of an object may be reached by its last word.
+pub fn mentioned(scope: &Scope, lambda: &Lambda) -> Scope {
+    let names = [Role::Read, Role::Member, Role::Bound].map(|role| with_role(lambda, role));
+    let words: HashSet<&str> = names.iter().flatten().map(|name| unqualified(name)).collect();
     scope
         .iter()
-        .filter(|(name, _)| lambda.contains(unqualified(name.trim_start_matches('`'))))
+        .filter(|(name, _)| words.contains(unqualified(name)) || words.contains(name.trim_start_matches('`')))
         .map(|(name, binding)| (name.clone(), binding.clone()))
         .collect()
 }

@@ -82,7 +82,7 @@ pub fn run(context: &mut Context, statement: &Statement) -> Result<Flow> {
         context.free_unreachable();
     }
     match (ran, &mut context.interpreter.checking) {
-        (Err(reason), Some(checking)) if reason.severity == Severity::Warning => {
+        (Err(reason), Some(checking)) if reason.severity == Severity::Unchecked => {
             checking.unchecked.push(reason);
             if let StatementKind::Bind(pattern, ..) = &statement.kind {
                 pattern.names().into_iter().for_each(|name| define(context.interpreter, name, Binding::Unchecked));
@@ -101,8 +101,8 @@ fn run_kind(context: &mut Context, statement: &Statement) -> Result<Flow> {
             show_value(context, result, expr.span)?;
         }
         StatementKind::Def(name, lambda) => define(context.interpreter, name, Binding::Function(lambda.clone(), None)),
-        StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), span }, _) => {
-            let seen = mentioned(&context.interpreter.names.scope, context.screen.sources.text(*span));
+        StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), .. }, _) => {
+            let seen = mentioned(&context.interpreter.names.scope, lambda);
             define(context.interpreter, name, Binding::Function(lambda.clone(), Some(Arc::new(seen))));
         }
         StatementKind::Bind(pattern, expr, keyword) => run_binding(context, pattern, expr, *keyword)?,

@@ -1,6 +1,7 @@
 //! Java's rules: hash codes, regexes, formats, date patterns and random numbers.
 
 pub mod date_patterns;
+pub mod exceptions;
 mod format;
 mod generator;
 pub mod hash;

@@ -71,11 +71,15 @@ pub fn add(t: &mut Table) {
         .doc("The value itself.", "List(2, 1).sortBy(identity)", "List(1, 2)")
         .scala("$0")
         .tag(Tag::Identity);
-    t.add(r#"assert(condition: Boolean, message: Any = ""): Unit"#, plain(assert))
-        .doc("Stops with an error unless the condition holds.", r#"assert(1 < 2, "order"); "went on""#, r#""went on""#)
-        .scala("assert($0, $1)")
-        .scala_if(|call| call.is_given(1, ""), "assert($0)")
-        .scala_if(|call| !prints_as_in_scala(call.argument(1)), "assert($0, Rddsh.show(@1))");
+    t.add(
+        r#"assert(condition: Boolean, message: Any = ""): Unit"#,
+        plain(|a, call| insist("assertion failed", a, call)),
+    )
+    .doc("Stops with an error unless the condition holds.", r#"assert(1 < 2, "order"); "went on""#, r#""went on""#)
+    .scala("assert($0, $1)")
+    .scala_if(|call| call.is_given(1, ""), "assert($0)")
+    .scala_if(|call| !prints_as_in_scala(call.argument(1)), "assert($0, Rddsh.show(@1))")
+    .tag(Tag::QuotesUser);
     t.add("R.compareTo|compare(other: R): Int", written("if (self < other) -1 else if (self > other) 1 else 0")).doc(
         "-1, 0 or 1, as it comes before, with or after `other`.",
         "2.compareTo(5)",
@@ -91,14 +95,21 @@ pub fn add(t: &mut Table) {
         "Tuple2(1, 2)",
         "(1, 2)",
     );
-    t.add(" sys.error(message: String): Nothing", plain(|a, _| Err(a[0].str().replace("; ", ";\u{a0}"))))
+    t.add(" sys.error(message: String): Nothing", plain(|a, _| Err(a[0].str().into())))
         .doc(
             "Stops with an error. So do `throw new …(message)`, and `require` unless its condition holds.",
             r#"if (true) 1 else sys.error("never")"#,
             "1",
         )
-        .scala("sys.error($0)");
-    t.add(r#"require(condition: Boolean, message: Any = ""): Unit"#, written("assert(condition, message)"));
+        .scala("sys.error($0)")
+        .tag(Tag::QuotesUser);
+    t.add(
+        r#"require(condition: Boolean, message: Any = ""): Unit"#,
+        plain(|a, call| insist("requirement failed", a, call)),
+    )
+    .scala("require($0, Rddsh.show(@1))")
+    .scala_if(|call| call.is_given(1, ""), "require($0)")
+    .tag(Tag::QuotesUser);
     t.add(" System.exit|sys.exit(code: Int = 0): Nothing", written(r#"sys.error(s"the program called exit($code)")"#))
         .doc(
             "Stops with an error. `:quit` stops without one.",
@@ -110,7 +121,7 @@ pub fn add(t: &mut Table) {
     t.add(
         "no match(value: Any): Nothing",
         plain(|a, call| {
-            let value = crate::data::text::to_source(&a[0], call.argument(0), 200).replace("; ", ";\u{a0}");
+            let value = crate::data::text::to_source(&a[0], call.argument(0), 200);
             Err(format!("no case fits the value {value}; add a last case for all others: case _ => …"))
         }),
     )
@@ -160,10 +171,10 @@ fn hash_code(args: &mut [Value], call: &dyn Call) -> Result<Value, String> {
     Ok(i64::from(hash::hash_codes(&Column::from_values(ty, &*args), ty)[0]).into())
 }
 
-fn assert(args: &mut [Value], call: &dyn Call) -> Result<Value, String> {
+fn insist(failure: &str, args: &mut [Value], call: &dyn Call) -> Result<Value, String> {
     match text::to_string(&args[1], call.argument(1)) {
         _ if args[0].is_true() => Ok(Value::Unit),
-        message if message.is_empty() => Err("assertion failed".into()),
-        message => Err(format!("assertion failed: {}", message.replace("; ", ";\u{a0}"))),
+        message if message.is_empty() => Err(failure.into()),
+        message => Err(format!("{failure}: {message}")),
     }
 }

@@ -9,6 +9,8 @@ use crate::jvm::Draw;
 pub enum Effect {
     /// With its line end, if it has one.
     Print(String),
+    /// The same on standard error.
+    Log(String),
     /// Adds to the accumulator with this id.
     Add(usize, i64),
     AddFraction(usize, f64),

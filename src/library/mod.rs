@@ -21,19 +21,22 @@ mod random_and_clocks;
 mod rdds;
 mod records;
 mod sets;
+mod setup;
 mod shape;
 mod shared_variables;
 mod signature;
 mod strings;
 mod table;
 mod tags;
+mod tries;
 mod verbs;
 
 use std::sync::LazyLock;
 
 pub use effect::Effect;
 pub use numbers::{TOO_MANY_DIGITS, java_max, java_min, single};
-pub use operator::{Action, Fact, FileFormat, Join, Narrow, Operator, Source, Storage, Wide};
+pub use operator::{Action, Fact, FileFormat, Join, Narrow, Operator, Setup, Source, Storage, Wide};
+pub use rdds::Placer;
 pub use shape::{Parameter, Shape, Variables};
 pub use signature::{Apply, Body, Call, Signature, prints_as_in_scala};
 pub use tags::{Aggregate, LookUp, Neighbourhood, Operation, Outcomes, Recipe, Sweep, Tag};
@@ -54,9 +57,11 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     // Forms are tried in this order: an option's own before those of what it holds, and a Char's before a String's.
     let parts = [
         rdds::add,
+        setup::add,
         verbs::add,
         records::add,
         options::add,
+        tries::add,
         numbers::add,
         booleans::add,
         chars::add,

@@ -146,7 +146,21 @@ pub enum Fact {
     DefaultParallelism,
     HashPartitioner,
     RangePartitioner,
+    OwnPartitioner,
+    Master,
+    Setup(Setup),
     NewAccumulator,
     AccumulatorValue,
     ResetAccumulator,
+}
+
+/// What a program does to make its SparkContext.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setup {
+    NewConf,
+    SetMaster,
+    SetParallelism,
+    NewContext,
+    GetOrCreate,
+    Stop,
 }

@@ -22,6 +22,17 @@ pub fn add(t: &mut Table) {
         )
         .tags([Tag::Prints, Tag::TuplesArguments]);
     t.add("printf(format: String, values: Any*): Unit", recipe(Recipe::Printf));
+    t.add(r#" System.err.println|err.println(value: Any = ""): Unit"#, written(r#"`write to log`(s"$value\n")"#))
+        .doc(
+            "The same on standard error. So are `System.err.print` and `printf`, and those of `Console.err`.",
+            r#"System.err.println("late"); 1"#,
+            "1",
+        )
+        .tags([Tag::Prints, Tag::TuplesArguments]);
+    t.add(" System.err.print|err.print(value: Any): Unit", written(r#"`write to log`(s"$value")"#))
+        .tags([Tag::Prints, Tag::TuplesArguments]);
+    t.add(" System.err.printf|err.printf(format: String, values: Any*): Unit", recipe(Recipe::Printf))
+        .tag(Tag::ToStandardError);
     t.add("String.format(values: Any*): String", plain(formatted))
         .doc(
             "Fills in `%s %d %f %e %g %x %o %b %c %n %%`, with flags, widths and decimals, as Java does. So does \
@@ -37,6 +48,8 @@ pub fn add(t: &mut Table) {
     t.add("Any.formatted(format: String): String", written("format.format(self)"));
 
     t.section = INTERNAL;
+    t.add("write to log(text: String): Unit", effect(|a, _| Effect::Log(a[0].str().into())))
+        .tags([Tag::Prints, Tag::ToStandardError]);
     t.add(r#"f""(format: String, values: Any*): String"#, plain(formatted))
         .scala("Rddsh.format(@*)")
         .scala_if(may_show_bits, "Rddsh.format(~*)");

@@ -22,6 +22,7 @@ pub enum Shape {
     Decimal,
     Rdd(Box<Shape>),
     Broadcast(Box<Shape>),
+    Try(Box<Shape>),
     /// What `flatMap` takes: a list, or an option or map, which the checker turns into one.
     Many(Box<Shape>),
     /// With no parameters, an argument that is evaluated only if and when it is needed.
@@ -70,6 +71,7 @@ impl Variables {
     pub fn bind_receiver(&mut self, shape: &Shape, ty: &Type) -> bool {
         match shape {
             Shape::Exact(only @ (Type::Long | Type::NanoTimestamp)) => ty.required() == only,
+            Shape::Exact(only) if only.is_exception() => ty.required() == only,
             Shape::Option(_) => matches!(ty, Type::Option(_) | Type::Nothing) && self.bind(shape, ty),
             _ => self.bind(shape, ty),
         }
@@ -100,6 +102,7 @@ impl Variables {
             (Shape::Option(inner), _) if ty.is_optional() => self.bind(inner, ty.present()),
             (Shape::Maybe(inner), _) if let Type::Maybe(held) = ty => self.bind(inner, held),
             (Shape::Maybe(_), _) => *ty == Type::Nothing,
+            (Shape::Try(inner), held) => held.success().is_some_and(|value| self.bind(inner, value)),
             (Shape::Row, Type::Record(..)) => true,
             (Shape::Group(inner), Type::Group(_, rows)) | (Shape::Window(inner), Type::Window(_, rows)) => {
                 self.bind(inner, rows)
@@ -154,6 +157,7 @@ impl Variables {
             Shape::Set(inner) => resolve(inner).set(),
             Shape::Rdd(inner) => resolve(inner).rdd(),
             Shape::Broadcast(inner) => Type::Broadcast(Arc::new(resolve(inner))),
+            Shape::Try(inner) => resolve(inner).tried(),
             Shape::Split => given.required().clone(),
             Shape::Any | Shape::Row | Shape::Group(_) | Shape::Window(_) | Shape::Function(..) => given.clone(),
         }
@@ -175,6 +179,7 @@ impl Variables {
             Shape::Decimal => "Decimal".into(),
             Shape::Rdd(inner) => format!("RDD[{}]", self.describe(inner)),
             Shape::Broadcast(inner) => format!("Broadcast[{}]", self.describe(inner)),
+            Shape::Try(inner) => format!("Try[{}]", self.describe(inner)),
             Shape::Many(_) => "a list or an option".into(),
             Shape::Function(..) => "a function".into(),
             Shape::Split => "a partition count or a partitioner".into(),
@@ -289,6 +294,8 @@ impl Cursor {
             "Set" => Shape::Set(Box::new(next())),
             "RDD" => Shape::Rdd(Box::new(next())),
             "Broadcast" => Shape::Broadcast(Box::new(next())),
+            "Try" => Shape::Try(Box::new(next())),
+            "Exception" => Shape::Exact(Type::exception()),
             "Many" => Shape::Many(Box::new(next())),
             "Option" => Shape::Maybe(Box::new(next())),
             "Decimal" => Shape::Decimal,

@@ -18,6 +18,8 @@ pub enum Tag {
     /// Spark has it as a method of a SparkContext, or it reads files as those do.
     OnContext,
     IsInfix,
+    /// Without its second list, it takes the zero of its type argument.
+    FillsWithZeros,
 
     // For the evaluators and the planner.
     Computes(Operation),
@@ -31,6 +33,10 @@ pub enum Tag {
     /// Some of those items also are, or are in, its result.
     HandsOnItems,
     ReadsClock,
+    /// Its one argument is evaluated on demand, and an error in that is a result.
+    Catches,
+    /// Its error holds the user's own words, and no help.
+    QuotesUser,
 
     // Functions that some layer knows one by one.
     Identity,
@@ -47,6 +53,7 @@ pub enum Tag {
     ToText,
     Interpolates,
     Prints,
+    ToStandardError,
     DrawsAFraction,
     ParsesJson,
 }

@@ -4,6 +4,7 @@
 mod debug_string;
 mod marks;
 mod narrow;
+mod own_partitioner;
 mod partitioner;
 mod rdd;
 mod wide;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use debug_string::{debug_string, description};
 pub use marks::{Mark, Marks, Persisted};
+pub use own_partitioner::OwnPartitioner;
 pub use partitioner::Partitioner;
 pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, Why, Window};
 pub use wide::Side;
@@ -36,6 +38,8 @@ pub struct Lineage {
     pub marks: Marks,
     /// Decides what `random()` draws in each RDD's partitions.
     pub seed: u64,
+    /// `spark.default.parallelism`, if it is set.
+    pub parallelism: Option<usize>,
 }
 
 struct Definition {
@@ -69,7 +73,7 @@ pub fn partition_count(count: i64) -> Result<usize> {
 /// A count that follows from the inputs. It is 0 if they are all empty files.
 fn within_partition_limit(count: usize) -> Result<usize> {
     if count > MAX_PARTITIONS {
-        return Err(Diagnostic::error(format!(
+        return Err(Diagnostic::fatal(format!(
             "this needs {count} partitions, and an RDD has at most {MAX_PARTITIONS}"
         ))
         .help("ask for fewer, or coalesce the inputs first; a few for each core is plenty"));

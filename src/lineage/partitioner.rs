@@ -3,8 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::OwnPartitioner;
 use crate::data::{Column, Type, Value, compare, sort_prefixes};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Host, Pure};
 use crate::jvm::hash;
+use crate::library::Placer;
 
 #[derive(PartialEq)]
 pub enum Partitioner {
@@ -17,6 +21,7 @@ pub enum Partitioner {
     },
     /// For `subtract` and `window`, whose keys are tuples: places each by its first field.
     ByKeyOf(Arc<Partitioner>),
+    Own(OwnPartitioner),
 }
 
 impl Partitioner {
@@ -25,6 +30,7 @@ impl Partitioner {
             Partitioner::Hash(partitions) => *partitions,
             Partitioner::Range { bounds, .. } => bounds.len() + 1,
             Partitioner::ByKeyOf(inner) => inner.partitions(),
+            Partitioner::Own(own) => own.partitions,
         }
     }
 
@@ -50,16 +56,26 @@ impl Partitioner {
             Partitioner::Range { key, .. } => {
                 key.join(keys).is_some_and(|both| !key.widens_to(&both) && !keys.widens_to(&both))
             }
+            Partitioner::Own(own) => own.can_place(keys),
             _ => true,
         }
     }
 
-    /// The partition of each key.
-    pub fn place(&self, keys: &Column, ty: &Type) -> Vec<u32> {
-        match self {
+    /// The partition of one key.
+    pub fn place_one(&self, key: &Value, ty: &Type, host: &dyn Host) -> Result<u32> {
+        if self.partitions() == 0 || !self.can_place(ty) {
+            return Err(Diagnostic::error(format!("this {self} has no partition for a key of type {ty}")));
+        }
+        Ok(self.place(&Column::from_values(ty, [key]), ty, host)?[0])
+    }
+
+    /// The partition of each key. Only a user's function can fail, or needs `host` to hear Ctrl-C.
+    pub fn place(&self, keys: &Column, ty: &Type, host: &dyn Host) -> Result<Vec<u32>> {
+        Ok(match self {
+            Partitioner::Own(own) => own.place(keys, ty, host)?,
             Partitioner::Hash(1) => vec![0; keys.len()],
             Partitioner::Hash(partitions) => remainders(&hash::hash_codes(keys, ty), *partitions),
-            Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0]),
+            Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0], host)?,
             Partitioner::Range { bounds, key, ascending } => {
                 let both = key.join(ty).expect("`can_place` was checked");
                 let keys = keys.convert(&both).expect("a joined type is no narrower");
@@ -76,7 +92,7 @@ impl Partitioner {
                 };
                 sort_prefixes(&keys).into_iter().enumerate().map(place).collect()
             }
-        }
+        })
     }
 
     /// The same from the keys' hash codes, if those decide it.
@@ -84,13 +100,27 @@ impl Partitioner {
         if let Partitioner::Hash(partitions) = self { Some(remainders(hashes, *partitions)) } else { None }
     }
 
-    /// As the language holds it. Two such values are equal when the partitioners are.
+    pub fn class(&self) -> &str {
+        match self {
+            Partitioner::Hash(_) => "HashPartitioner",
+            Partitioner::Range { .. } => "RangePartitioner",
+            Partitioner::ByKeyOf(inner) => inner.class(),
+            Partitioner::Own(own) => &own.class,
+        }
+    }
+
+    /// As the language holds it: itself, its text, its size, what tells it from others, its placer and its class.
+    /// Two such values are equal when the partitioners are.
     pub fn to_value(self: &Arc<Self>) -> Value {
         let identity = match &**self {
             Partitioner::Range { bounds, ascending, .. } => Value::pair(Value::list(bounds), *ascending),
+            Partitioner::Own(own) => own.number.into(),
             _ => Value::Unit,
         };
-        Value::tuple([Value::Opaque(self.clone()), self.to_string().into(), self.partitions().into(), identity])
+        let held = self.clone();
+        let placer = Placer(Box::new(move |key, ty| held.place_one(key, ty, &Pure(None))));
+        let (itself, placer) = (Value::Opaque(self.clone()), Value::Opaque(Arc::new(placer)));
+        Value::tuple([itself, self.to_string().into(), self.partitions().into(), identity, placer, self.class().into()])
     }
 
     pub fn from_value(value: &Value) -> Option<Arc<Partitioner>> {
@@ -111,6 +141,7 @@ impl fmt::Display for Partitioner {
             Partitioner::Hash(partitions) => write!(f, "HashPartitioner({partitions})"),
             Partitioner::Range { .. } => write!(f, "RangePartitioner({})", self.partitions()),
             Partitioner::ByKeyOf(inner) => inner.fmt(f),
+            Partitioner::Own(own) => f.write_str(&own.text),
         }
     }
 }

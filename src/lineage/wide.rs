@@ -14,7 +14,7 @@ pub type Side = (RddId, Type);
 
 impl Lineage {
     /// Spark's choice when none is given: a parent's partitioner, unless that would narrow the job
-    /// tenfold; else a hash into as many partitions as the widest parent has.
+    /// tenfold; else a hash into `spark.default.parallelism` partitions, or as many as the widest parent has.
     pub fn default_partitioner(&self, parents: &[RddId]) -> Arc<Partitioner> {
         let widest = parents.iter().map(|parent| self[*parent].partitions).max().unwrap_or(1);
         let existing = parents
@@ -22,7 +22,11 @@ impl Lineage {
             .rev()
             .filter_map(|parent| self[*parent].partitioner.clone())
             .max_by_key(|found| found.partitions());
-        existing.filter(|found| widest < 10 * found.partitions()).unwrap_or_else(|| Arc::new(Partitioner::Hash(widest)))
+        let usual = self.parallelism.unwrap_or(widest);
+        let is_wide_enough = |count: usize| widest < 10 * count || usual <= count;
+        existing
+            .filter(|found| is_wide_enough(found.partitions()))
+            .unwrap_or_else(|| Arc::new(Partitioner::Hash(usual)))
     }
 
     /// The default of `subtract` and `subtractByKey`, which look at the left side only.
@@ -59,7 +63,7 @@ impl Lineage {
                 "this {partitioner} was made for keys of another type than {}",
                 row.fields()[0]
             ));
-            return Err(error.help("give a partition count, or make a RangePartitioner from this RDD"));
+            return Err(error.help("give a partition count, or a partitioner for the keys of this RDD"));
         }
         if partitioner.partitions() == 0 && self[parent].partitions > 0 {
             return Err(Diagnostic::error(format!("{partitioner} has no partition for these rows")));
@@ -275,7 +279,8 @@ impl Lineage {
     ) -> Result<RddId> {
         // Spark keeps partitioned pairs where they are, though it still shuffles them.
         let stays = self.is_placed_by(left, &partitioner) && row.fields().len() == 2;
-        let partitioner = if stays { Arc::new(Partitioner::ByKeyOf(partitioner)) } else { partitioner };
+        let by_keys = self[left].partitioner.clone().filter(|_| stays);
+        let partitioner = by_keys.map_or(partitioner, |own| Arc::new(Partitioner::ByKeyOf(own)));
         let sides = vec![self.as_keys(site, left, row)?, self.as_keys(site, right, row)?];
         let rest = self.subtract_by_key(site, sides, partitioner)?;
         self.keys(site, rest)

@@ -10,6 +10,9 @@ pub trait Front {
 
     fn diagnose(&mut self, diagnostic: &Diagnostic, sources: &Sources);
 
+    /// What the program writes to standard error, with any line ends.
+    fn log(&mut self, text: &str);
+
     /// One quiet line that is no result.
     fn remark(&mut self, text: &str);
 

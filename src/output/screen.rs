@@ -45,6 +45,12 @@ impl Screen {
         self.show(Output::Line(line))
     }
 
+    pub fn log(&mut self, text: &str) {
+        if !self.is_muted {
+            self.front.log(text);
+        }
+    }
+
     /// Shows what `print` has left.
     pub fn end_line(&mut self) -> Result<()> {
         if self.open_line.is_empty() { Ok(()) } else { self.print("\n".into()) }
@@ -81,6 +87,7 @@ impl Observer for Screen {
     fn notify(&mut self, notice: Notice) -> Result<()> {
         match notice {
             Notice::Printed(text) => self.print(text)?,
+            Notice::Logged(text) => self.log(&text),
             Notice::Saved(lines) => self.show(Output::Saved(lines))?,
             Notice::Warning(warning) => self.warn_once(&warning),
             Notice::Remark(text) => self.remark(|| text),

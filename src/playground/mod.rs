@@ -69,7 +69,13 @@ pub struct Playground {
 impl Playground {
     pub fn new(host: Host) -> Playground {
         system::set_host(host);
-        let config = Config { cores: CORES, memory: MEMORY, interrupted: Default::default(), stdin_is_taken: true };
+        let config = Config {
+            cores: CORES,
+            are_cores_given: false,
+            memory: MEMORY,
+            interrupted: Default::default(),
+            stdin_is_taken: true,
+        };
         let turn = Rc::new(RefCell::new(Turn::default()));
         let session = Session::new(config, Vec::new(), Box::new(Page::new(turn.clone())));
         Playground { session, turn, statements: Vec::new(), next_line: 1 }

@@ -106,6 +106,10 @@ impl Front for Page {
         }
     }
 
+    fn log(&mut self, text: &str) {
+        text.lines().for_each(|line| self.remark(line));
+    }
+
     fn remark(&mut self, text: &str) {
         self.add(json!({"kind": "remark", "text": typeset::fit(&typeset::visible(text), WIDTH)}));
     }

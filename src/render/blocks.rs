@@ -85,7 +85,7 @@ fn of_grid(grid: Grid, caption: String) -> Json {
 
 pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Json {
     let severity = match diagnostic.severity {
-        Severity::Warning => "warning",
+        Severity::Warning | Severity::Unchecked => "warning",
         Severity::Advice => "advice",
         Severity::Input => "input",
         Severity::Dropped => "dropped",

@@ -18,7 +18,7 @@ const END_OF_PLACE: char = '\0';
 /// `terminal` is the width of the one that will show it.
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, terminal: Option<usize>) -> String {
     let (title, color, rendition) = match diagnostic.severity {
-        Severity::Warning => ("Warning:", Color::Yellow, "33"),
+        Severity::Warning | Severity::Unchecked => ("Warning:", Color::Yellow, "33"),
         Severity::Advice => ("Advice:", Color::Cyan, "36"),
         Severity::Input => ("Input:", Color::Green, "32"),
         Severity::Dropped => ("Dropped:", Color::Yellow, "33"),

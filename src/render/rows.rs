@@ -16,6 +16,7 @@ const ROWS_IN_A_BOX: usize = 10_000;
 pub fn of_value(value: &Value, ty: &Type, style: Style) -> Option<ResultRows> {
     let (items, ty) = match (value, ty.required()) {
         _ if matches!(ty, Type::Maybe(_)) && style.format == Format::Table => return None,
+        (_, whole) if whole.hides_fields() && style.format != Format::Csv => return None,
         (Value::List(_), Type::List(item)) => (value.clone(), (**item).clone()),
         (Value::Map(set), Type::Set(item)) => (Value::list(set.keys()), (**item).clone()),
         (Value::Map(map), Type::Map(key, item)) => (
@@ -46,11 +47,12 @@ pub fn leaves(row: &Type) -> Vec<Leaf> {
     let (mut found, mut stack) = (Vec::new(), vec![Leaf { title: String::new(), path: Vec::new(), ty: row.clone() }]);
     while let Some(leaf) = stack.pop() {
         let ty = leaf.ty.required();
-        for (at, (name, field)) in ty.field_names().into_iter().zip(ty.fields()).enumerate().rev() {
+        let fields = if ty.hides_fields() { &[] } else { ty.fields() };
+        for (at, (name, field)) in ty.field_names().into_iter().zip(fields).enumerate().rev() {
             let title = if leaf.path.is_empty() { name } else { format!("{}.{name}", leaf.title) };
             stack.push(Leaf { title, path: [&leaf.path[..], &[at]].concat(), ty: field.clone() });
         }
-        if ty.fields().is_empty() {
+        if fields.is_empty() {
             found.push(if leaf.path.is_empty() { Leaf { title: "value".into(), ..leaf } } else { leaf });
         }
     }

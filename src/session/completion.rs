@@ -87,7 +87,8 @@ impl Session {
     fn words_after(&mut self, text: &str) -> BTreeSet<String> {
         let names = || {
             let bound = self.interpreter.names.scope.keys().map(|name| name.trim_start_matches('`').to_string());
-            let keywords = ["match", "yield", "case", "class", "object", "Ordering"].map(String::from);
+            let keywords =
+                ["match", "yield", "case", "class", "object", "extends", "Partitioner", "Ordering"].map(String::from);
             bound.chain(words(Signature::is_function)).chain(keywords).collect::<BTreeSet<_>>()
         };
         let names = names();
@@ -99,8 +100,12 @@ impl Session {
             }
             Some(AtCursor::Member { of, is_piped }) => {
                 let items = of.required().listed();
-                let fields = of.required().field_names().into_iter().map(|name| quoted_field(&name));
-                let copy = matches!(of.required(), Type::Record(..)).then(|| "copy".to_string());
+                // The fields that rddsh adds to such a record have spaces in their names.
+                let is_shown = |name: &String| !of.hides_fields() || !name.contains(' ');
+                let fields = of.required().field_names().into_iter().filter(is_shown).map(|name| quoted_field(&name));
+                let fields = fields.chain(of.methods().map(|_| "getPartition".into()));
+                let copy =
+                    (matches!(of.required(), Type::Record(..)) && !of.hides_fields()).then(|| "copy".to_string());
                 let defs = self
                     .interpreter
                     .names

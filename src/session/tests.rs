@@ -39,6 +39,7 @@ impl Front for Recorder {
             assert!(!crate::render::diagnostic(diagnostic, sources, false, terminal).contains('\x1b'));
         }
     }
+    fn log(&mut self, _: &str) {}
     fn remark(&mut self, _: &str) {}
     fn row_limit(&self) -> Option<usize> {
         None
@@ -72,7 +73,13 @@ pub struct Harness(Session, Rc<RefCell<Seen>>);
 impl Harness {
     pub fn new(cores: usize) -> Harness {
         let seen = Rc::default();
-        let config = Config { cores, memory: 1 << 28, interrupted: Default::default(), stdin_is_taken: true };
+        let config = Config {
+            cores,
+            are_cores_given: false,
+            memory: 1 << 28,
+            interrupted: Default::default(),
+            stdin_is_taken: true,
+        };
         Harness(Session::new(config, Vec::new(), Box::new(Recorder(Rc::clone(&seen)))), seen)
     }
 

@@ -127,6 +127,10 @@ impl Front for Console {
         }
     }
 
+    fn log(&mut self, text: &str) {
+        self.tell(&if std::io::stderr().is_terminal() { typeset::visible_lines(text) } else { text.into() });
+    }
+
     fn remark(&mut self, remark: &str) {
         let width = terminal::width(std::io::stderr()).unwrap_or(240);
         let remark = typeset::wrap(&typeset::fit(&typeset::visible(remark), 4 * width), width);

@@ -87,8 +87,13 @@ fn run(flags: &Flags) -> ExitCode {
     let has_prompt = flags.stays || flags.demo || !has_script && !is_piped;
     let interrupted =
         watch_for_ctrl_c((!has_prompt).then_some(if flags.spark.is_some() { SPARK_GRACE } else { GRACE }));
-    let config =
-        Config { cores: flags.cores(), memory: flags.memory(), interrupted, stdin_is_taken: is_piped || has_prompt };
+    let config = Config {
+        cores: flags.cores(),
+        are_cores_given: flags.cores.is_some(),
+        memory: flags.memory(),
+        interrupted,
+        stdin_is_taken: is_piped || has_prompt,
+    };
     // A script must not wait for a reader, nor a talk for a key that the speaker does not expect.
     let pager = pager::Pager::of_the_user().filter(|_| has_prompt && !flags.demo);
     let script = script(flags, is_piped);

@@ -13,6 +13,8 @@ pub struct Program {
     /// The script's file.
     pub name: String,
     pub variables: Vec<Variable>,
+    /// `spark.default.parallelism`, if the script sets it.
+    pub parallelism: Option<usize>,
     /// What lies between `:reset`s: the variable for `args`, and the steps.
     pub parts: Vec<(VariableId, Vec<Step>)>,
 }

@@ -51,15 +51,9 @@ impl Type {
         Type::Named(name.into(), arguments.into())
     }
 
-    pub fn mentions_double(&self) -> bool {
-        match self {
-            Type::Named(name, parts) => {
-                ["Double", "Float", "Long", "BigDecimal"].contains(&name.as_str())
-                    || parts.iter().any(Type::mentions_double)
-            }
-            Type::Tuple(parts) => parts.iter().any(Type::mentions_double),
-            Type::Function(..) => false,
-        }
+    /// Whether it is this name, with no arguments.
+    pub fn is(&self, name: &str) -> bool {
+        matches!(self, Type::Named(own, parts) if own == name && parts.is_empty())
     }
 }
 
@@ -133,6 +127,8 @@ pub enum LinkKind {
     Binary(Operator, Expr),
     /// `: Type`
     Ascribe(Type),
+    /// `[A, B]`
+    Types(Vec<Type>),
     /// `match { … }`
     Match(Vec<Case>),
 }
@@ -197,13 +193,14 @@ pub struct Lambda {
     pub written: Written,
 }
 
-/// What a function says of its parameters besides their names.
+/// What a function says besides its parameters' names and its body.
 #[derive(Clone, Debug, Default)]
 pub struct Written {
     pub types: Vec<(Name, Type)>,
     pub defaults: Vec<(Name, Expr)>,
     /// How many parameters each list after the first has.
     pub later_lists: Vec<usize>,
+    pub result: Option<Type>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -214,6 +211,11 @@ pub enum LambdaForm {
     Cases,
     /// That of the case class with this name. Its parameters are the fields.
     Constructor(String),
+    /// That of a class which extends Partitioner. Its body is a block of the members.
+    Partitioner {
+        name: String,
+        is_case_class: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -329,6 +331,11 @@ impl Lambda {
     pub fn cases(&self) -> Option<&[Case]> {
         let (LambdaForm::Cases, ExprKind::Chain(_, links)) = (&self.form, &self.body.kind) else { return None };
         if let [Link { kind: LinkKind::Match(cases), .. }] = &links[..] { Some(cases) } else { None }
+    }
+
+    /// The statements of its body, if that is a block.
+    pub fn members(&self) -> &[Statement] {
+        if let ExprKind::Block(statements) = &self.body.kind { statements } else { &[] }
     }
 
     pub fn parameters(&self) -> &[Pattern] {

@@ -66,6 +66,35 @@ pub fn ascribed(value: Expr, ty: Type) -> Expr {
     chain(value, vec![Link { kind: LinkKind::Ascribe(ty), span }], span)
 }
 
+/// `expr` with `change` made to each expression that may give its value: both sides of an `if`, and the end of a block.
+pub fn with_each_result(expr: Expr, change: &impl Fn(Expr) -> Expr) -> Expr {
+    let span = expr.span;
+    match expr.kind {
+        ExprKind::If(test, then, otherwise) => {
+            let otherwise = otherwise.map(|side| with_each_result(*side, change));
+            conditional(*test, with_each_result(*then, change), otherwise, span)
+        }
+        ExprKind::Block(mut statements) => {
+            if let Some(Statement { kind: StatementKind::Expr(last), .. }) = statements.last_mut() {
+                *last = with_each_result(std::mem::replace(last, unit(span)), change);
+            }
+            block(statements, span)
+        }
+        kind => change(Expr { kind, span }),
+    }
+}
+
+/// `expr`, run only for its effects.
+pub fn discarded(expr: Expr) -> Expr {
+    with_each_result(expr, &|result| {
+        followed_by(result.clone(), [Link { kind: LinkKind::Ascribe(Type::of("Unit", [])), span: result.span }])
+    })
+}
+
+pub fn unit(span: Span) -> Expr {
+    Expr { kind: ExprKind::Tuple(Vec::new()), span }
+}
+
 pub fn lambda(pattern: Pattern, body: Expr, span: Span) -> Expr {
     function(Lambda { pattern, body, form: LambdaForm::Arrow, written: Written::default() }, span)
 }

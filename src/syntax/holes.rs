@@ -54,7 +54,11 @@ fn fill(expr: &mut Expr, parameters: &mut Vec<Pattern>) {
                     LinkKind::Call(arguments) => {
                         arguments.iter_mut().for_each(|argument| fill(&mut argument.value, parameters))
                     }
-                    LinkKind::Member(_) | LinkKind::Pipe(_) | LinkKind::Ascribe(_) | LinkKind::Match(_) => {}
+                    LinkKind::Member(_)
+                    | LinkKind::Pipe(_)
+                    | LinkKind::Ascribe(_)
+                    | LinkKind::Types(_)
+                    | LinkKind::Match(_) => {}
                 }
             }
         }

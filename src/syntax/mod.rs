@@ -2,7 +2,7 @@
 
 pub mod ast;
 pub mod build;
-mod habits;
+mod foreign_tokens;
 mod holes;
 pub mod lexer;
 pub mod names;
@@ -11,11 +11,11 @@ mod python;
 mod script;
 mod tokens;
 mod transcript;
-mod ways_out;
+mod unsupported;
 
+pub use foreign_tokens::{NO_MUTABLE_COLLECTIONS, NO_MUTATION};
 pub use script::{is_unfinished, main_of, parse, parse_continuation, parse_each, parse_script, without_output};
 pub use tokens::{KEYWORDS, SOFT_KEYWORDS};
-pub use ways_out::{NO_MUTABLE_COLLECTIONS, NO_MUTATION};
 
 /// How deep brackets, lambdas and blocks may nest. A chain of calls or operators is not nesting.
 pub const MAX_NESTING: usize = 100;

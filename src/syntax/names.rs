@@ -1,5 +1,6 @@
 //! Which names a tree mentions and which it changes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::ast::{
@@ -12,9 +13,18 @@ type Visit<'v> = &'v mut dyn FnMut(&mut String, Role);
 pub enum Role {
     Bound,
     Read,
+    /// After a dot or `|>`, where it may be a method or a `def`.
+    Member,
 }
 
-/// Shows `visit` every name that is read or bound. Those of members, fields and arguments are not names.
+/// The names that have this role somewhere in `lambda`.
+pub fn with_role(lambda: &Lambda, wanted: Role) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    in_lambda(&mut lambda.clone(), &mut |name, role| names.extend((role == wanted).then(|| name.clone())));
+    names
+}
+
+/// Shows `visit` every name. The labels of fields and arguments are not names.
 pub fn each_name(statements: &mut [Statement], visit: Visit) {
     for statement in statements {
         match &mut statement.kind {
@@ -72,7 +82,8 @@ fn in_expr(expr: &mut Expr, visit: Visit) {
 
 fn in_link(link: &mut LinkKind, visit: Visit) {
     match link {
-        LinkKind::Member(_) | LinkKind::Pipe(_) => {}
+        LinkKind::Member(name) | LinkKind::Pipe(name) => visit(&mut name.text, Role::Member),
+        LinkKind::Types(types) => types.iter_mut().for_each(|ty| in_type(ty, visit)),
         LinkKind::Call(arguments) => arguments.iter_mut().for_each(|argument| in_expr(&mut argument.value, visit)),
         LinkKind::Binary(_, right) => in_expr(right, visit),
         LinkKind::Ascribe(ty) => in_type(ty, visit),
@@ -92,6 +103,7 @@ fn in_lambda(lambda: &mut Lambda, visit: Visit) {
         visit(&mut name.text, Role::Bound);
         in_type(ty, visit);
     }
+    lambda.written.result.iter_mut().for_each(|ty| in_type(ty, visit));
     for (name, value) in &mut lambda.written.defaults {
         visit(&mut name.text, Role::Bound);
         in_expr(value, visit);
@@ -117,7 +129,11 @@ fn in_case(pattern: &mut CasePattern, visit: Visit) {
         CaseKind::Tuple(parts) | CaseKind::Extract(_, parts) | CaseKind::Either(parts) => {
             parts.iter_mut().for_each(|part| in_case(part, visit));
         }
-        CaseKind::Named(_, inner) | CaseKind::Typed(inner, _) => in_case(inner, visit),
+        CaseKind::Named(_, inner) => in_case(inner, visit),
+        CaseKind::Typed(inner, ty) => {
+            in_case(inner, visit);
+            in_type(ty, visit);
+        }
         CaseKind::Ignore | CaseKind::Bind(_) | CaseKind::Known(_) | CaseKind::Rest => {}
     }
 }

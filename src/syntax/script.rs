@@ -122,7 +122,7 @@ fn script(input: Tokens) -> Parsed<Vec<Statement>> {
 fn continuation<'a>(subject: &str, start: Tokens<'a>) -> Parsed<'a, Vec<Statement>> {
     let head = Expr { kind: ExprKind::Name(subject.into()), span: start.peek().span };
     let mut members = Vec::new();
-    let (rest, ()) = postfix(start, "", &mut members)?;
+    let (rest, ()) = postfix(start, &mut members)?;
     let (rest, expr) = links(start, rest, build::chain(head, members, rest.since(start)), 0)?;
     let (rest, mut statements) = script(end_of_statement(rest)?.0)?;
     statements.insert(0, Statement { span: expr.span, kind: StatementKind::Expr(expr) });

@@ -6,14 +6,14 @@ use nom::{Err, IResult, Parser};
 
 use super::ast::Name;
 use super::lexer::{Token, TokenKind, too_deep};
-use super::{MAX_NESTING, ways_out};
+use super::{MAX_NESTING, foreign_tokens};
 use crate::diagnostic::{Diagnostic, Span};
 
 pub const KEYWORDS: [&str; 13] =
     ["if", "else", "for", "while", "def", "val", "var", "import", "new", "case", "true", "false", "None"];
 
 /// These are names, except where Scala has them as keywords.
-pub const SOFT_KEYWORDS: [&str; 5] = ["match", "yield", "class", "object", "extends"];
+pub const SOFT_KEYWORDS: [&str; 6] = ["match", "yield", "class", "object", "extends", "do"];
 
 /// What white space means where the parser stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +111,7 @@ impl Failure<'_> {
                 .at(input.previous, "it ends after this"),
             _ => Diagnostic::error(format!("expected {what}, found `{}`", crate::data::text::shorten(token.text, 30)))
                 .at(token.span, "unexpected")
-                .maybe_help(ways_out::way_out(token)),
+                .maybe_help(foreign_tokens::help_for(token)),
         };
         match opened.filter(|opened| *opened != input.previous || !input.at_end()) {
             Some(opened) => error.at(opened, "this is still open"),

@@ -74,24 +74,135 @@ fn characters_still_serve_as_text() {
     );
 }
 
+/// The text is what Spark's shell printed for the same file.
 #[test]
-fn what_scala_means_otherwise_is_warned_of() {
+fn partitioners_tries_and_written_types_do_what_sparks_shell_does() {
+    let ran = Folder::new().run(&["tests/spark/classes.rddsh"], "");
+    assert_eq!(ran.out, std::fs::read_to_string("tests/spark/classes.txt").unwrap(), "{}", ran.err);
+    assert_eq!(ran.err, "task 6\ndone\n");
+}
+
+fn assert_fails(script: &str, words: &str) {
+    let ran = Folder::new().run(&[], script);
+    let said = ran.err.split(['│', '\n']).map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
+    assert!(ran.code == Some(1) && said.contains(words), "{script}\n{}", ran.err);
+}
+
+fn partitioned_by(get_partition: &str) -> String {
+    format!(
+        "class Own(n: Int) extends Partitioner {{
+           def numPartitions = n
+           def getPartition(key: Any): Int = {get_partition}
+         }}
+         placed = parallelize(-2 to 2).map((_, 1)).partitionBy(new Own(2))\n"
+    )
+}
+
+#[test]
+fn a_partitioner_that_goes_wrong_says_where() {
     let cases = [
-        ("total = parallelize(1 to 4).sum; total / 4", "drops its fraction"),
-        ("def mean(r) = { s = r.sum; s / r.count }; mean(parallelize(1 to 4))", "drops its fraction"),
-        ("Map(1 -> \"\").get(1).nonEmpty", "inside this option"),
-        ("'a' + 'b'", "joins these Chars"),
-        ("\"12\".toList.map(_.toInt)", "asDigit"),
-        ("1 / 3.toFloat", "a Float is a Double"),
-        ("val r: RDD[Double] = parallelize(1 to 2)", "does not convert"),
-        ("new SparkConf().setMaster(\"local[7]\")", "--cores 7"),
+        ("key.asInstanceOf[Int] % n", "gave -1 for the key -1, and the partitions are 0 to 1"),
+        ("n", "gave 2 for the key -2"),
+        ("1 / key.asInstanceOf[Int] * 0", "the row is 0"),
+        ("key.asInstanceOf[String].length", "Int cannot be cast to String"),
+        ("{ println(key); 0 }", "a partitioner cannot print"),
+        ("Random.nextInt(n)", "a partitioner cannot print"),
     ];
-    for (script, warning) in cases {
-        let ran = Folder::new().run(&[], script);
-        assert!(ran.code == Some(0) && ran.err.contains(warning), "{script}\n{}", ran.err);
+    for (get_partition, words) in cases {
+        let script = partitioned_by(get_partition) + "placed.count";
+        assert_fails(&script, words);
+        assert_fails(&script, "def getPartition(key: Any)");
     }
-    let plain = "t = parallelize(1 to 4).sum; t = 8; (t / 4, parallelize(1 to 4).sum / 4.0, csv(\"examples/data/orders.csv\").first.boat.isEmpty)";
-    assert_eq!(Folder::new().run(&[], plain).err, "");
+    assert_fails("class Own extends Partitioner { def numPartitions = 2 }", "needs def getPartition");
+    assert_fails("class Own extends Partitioner { var next = 0 }", "a partitioner never changes");
+}
+
+#[test]
+fn commands_know_a_partitioner_of_ones_own() {
+    let script = partitioned_by("key.hashCode.abs % n")
+        + "sums = placed.reduceByKey(new Own(2), _ + _)\n:stages sums\nsums.filter(_._1 == -1).sources.collect";
+    let shown = Folder::new().values(&[], &script);
+    assert!(shown[0].to_string().contains("another instance of Own(2)"), "{}", shown[0]);
+    assert!(shown[1].to_string().contains("-1"), "{}", shown[1]);
+}
+
+#[test]
+fn a_try_catches_each_rows_error_and_no_limit() {
+    for every in [1, 7, 1000, 9999] {
+        let script = format!("range(1, 5000).flatMap(n => Try(n / (n % {every})).toOption).reduce(_ + _)");
+        let sum: i64 = (1..5000i64).filter_map(|n| n.checked_div(n % every)).sum();
+        assert_eq!(Folder::new().value(&format!("Try({script}).getOrElse(0)")), sum);
+    }
+    assert_fails("Try(List.fill(100000000)(1)).isFailure", "a list holds at most");
+    assert_fails("Try((1 to 100000000).toList).isFailure", "a list holds at most");
+    assert_fails("Try(\"ab\" * 1000000000).isFailure", "holds at most 1.0 GiB");
+    assert_fails("Try(parallelize(1 to 2, 90000).cartesian(parallelize(1 to 2))).isFailure", "at most 100000");
+}
+
+#[test]
+fn ctrl_c_is_not_caught() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    shell.press("Try { println(6 * 7); Thread.sleep(60000) }.isFailure\r").expect("42");
+    shell.press("\x03").expect("Interrupted");
+}
+
+#[test]
+fn only_println_reaches_standard_output() {
+    let program = r#"object Tide {
+        val log = Logger.getLogger(getClass.getName)
+        var calls = 0
+        def next() = { calls += 1; 7; calls }
+        def main(args: Array[String]) {
+          parallelize(1 to 3).count()
+          for (n <- 1 to 2) { n; next() }
+          log.info("{} calls", calls)
+          log.debug("unseen")
+          parallelize(1 to 2).foreach(n => System.err.printf("row %d%n", n))
+          println("done")
+          next()
+        }
+      }"#;
+    let ran = Folder::new().run(&["--format", "json"], program);
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("{\"println\":\"done\"}\n", "INFO 2 calls\nrow 1\nrow 2\n"));
+    assert_eq!(Folder::new().values(&[], "n = 0; def next() = { n += 1; 7; n }; next()"), [json!(1)]);
+}
+
+/// The counts are those of Spark's `defaultParallelism` and `Partitioner.defaultPartitioner`.
+#[test]
+fn a_programs_settings_decide_its_partitions_unless_cores_are_given() {
+    let counts = "print(parallelize(1 to 9).getNumPartitions, parallelize(1 to 9, 4).groupBy(_ % 2).getNumPartitions)";
+    let cases = [
+        (r#"new SparkContext("local", "tide")"#, "(1,4)"),
+        (r#"val conf = new SparkConf(); conf.setMaster("local[3]"); new SparkContext(conf)"#, "(3,4)"),
+        (r#"new SparkContext(new SparkConf().setMaster("local[3]").set("spark.default.parallelism", "5"))"#, "(5,5)"),
+        (
+            r#"SparkSession.builder.master("local[7]").getOrCreate(); SparkSession.builder.master("local").getOrCreate()"#,
+            "(7,4)",
+        ),
+    ];
+    for (setup, printed) in cases {
+        let script = format!("def start(): Unit = {{ {setup} }}; start(); {counts}");
+        let free = std::process::Command::new(env!("CARGO_BIN_EXE_rddsh")).args(["-e", &script]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&free.stdout).trim(), printed, "{setup}");
+        assert_eq!(Folder::new().run(&[], &script).out.trim(), "(2,4)", "{setup}");
+    }
+}
+
+#[test]
+fn a_written_type_is_checked_wherever_it_stands() {
+    let scripts = [
+        "def name(n: Int): String = n; name(1)",
+        "val name: Int => String = n => n; name(1)",
+        "List[String](1)",
+        "Map[Int, String](1 -> 1)",
+        "parallelize(1 to 2).map[String](_ + 1)",
+        "List(1).map { case (n: Int) => (n: String) }",
+    ];
+    scripts.iter().for_each(|script| assert_fails(script, "the written type is"));
+    let ran = Folder::new().run(&[], ":type (Option.empty[Int], List.empty[Long], Map[String, Int]())");
+    assert_eq!(ran.out, "(Option[Int], List[Long], Map[String, Int])\n");
+    assert_fails("sys.error(\"ebb; flow\")", "Error: ebb; flow");
 }
 
 #[test]
@@ -111,6 +222,7 @@ fn what_is_left_out_says_what_to_write() {
         ("xs = Array(1); xs(0) = 2", "updated"),
         ("parallelize(1 to 2).mapPartitions(rows => List(rows.next))", "an iterator is a list"),
         ("class Boat(name: String)", "case class"),
+        ("try { 1 } catch { case _ => 0 }", "write Try(…)"),
         ("parallelize(1 to 3).map { case 1 => 0 }.count", "no case fits the value 2"),
         ("case class Boat(tons: Int); Boat(\"9\")", "the `tons` of a Boat must be Int"),
         ("\"%d\".format(1.5)", "%.2f for a Double"),
@@ -118,10 +230,7 @@ fn what_is_left_out_says_what_to_write() {
         ("parallelize(List((1, 2))).sampleByKey(false, Map(2 -> 0.5)).count", "no fraction for the key 1"),
     ];
     for (script, help) in cases {
-        let ran = Folder::new().run(&[], script);
-        let said =
-            ran.err.split(['│', '\n']).map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-        assert!(ran.code == Some(1) && said.contains(help), "{script}\n{}", ran.err);
+        assert_fails(script, help);
     }
 }
 

@@ -45,11 +45,6 @@ const NAMES: &[Absent] = &[
     Absent("StringBuilder StringBuffer", MUTABLE, "write mkString, or keep a String in a var and use +="),
     Absent("mutable", "holds mutable collections, and there are none", NO_MUTABLE_COLLECTIONS),
     Absent(
-        "Try Success Failure",
-        LEFT_OUT,
-        "use what gives None in place of an error: toIntOption, toDoubleOption, lift and get",
-    ),
-    Absent(
         "Ordering",
         "is not a value",
         "pass it to top, takeOrdered, max, min or sorted, as in top(3)(Ordering.by(_._2))",

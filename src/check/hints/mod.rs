@@ -86,13 +86,14 @@ pub fn unknown_member(name: &Name, value: &Expr, globals: &Scope) -> Diagnostic 
     let help = help.or_else(|| match ty.required() {
         Type::Rdd(_) if has(Type::Int.list()) => Some("that works on a list; collect() or take(n) gives one".into()),
         Type::Rdd(rows) if has((**rows).clone()) => Some(format!("to apply it to each row, write map(_.{text})")),
+        whole if whole.hides_fields() => None,
         _ if !fields.is_empty() => Some(format!(
             "its fields are {}",
             fields.iter().map(|field| quoted_field(field)).collect::<Vec<_>>().join(", ")
         )),
         _ => None,
     });
-    let kind = if fields.is_empty() { "method" } else { "field" };
+    let kind = if fields.is_empty() || ty.required().hides_fields() { "method" } else { "field" };
     let whole = if matches!(ty.required(), Type::Record(..)) && ty.required().class().is_none() {
         "this record".into()
     } else {

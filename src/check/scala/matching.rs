@@ -1,5 +1,6 @@
 //! `match`, as a chain of `if`s whose tests and names read parts of the value.
 
+use super::casts::Fits;
 use crate::check::arg::Callee;
 use crate::check::names::Meaning;
 use crate::check::scope::Local;
@@ -18,6 +19,21 @@ const SEQUENCES: [&str; 4] = ["List", "Seq", "Array", "Vector"];
 struct Fit {
     tests: Vec<Expr>,
     names: Vec<(Name, Expr)>,
+    /// The value is written as `Any`, so a pattern for another type is no mistake.
+    is_any: bool,
+    /// No value of its type fits.
+    is_impossible: bool,
+}
+
+impl Fit {
+    fn misfit(&mut self, pattern: &CasePattern, value: &Expr, wanted: &str) -> Result<()> {
+        self.is_impossible = true;
+        if self.is_any {
+            return Ok(());
+        }
+        Err(Diagnostic::error(format!("this pattern is for {wanted}, but the value is {}", value.ty))
+            .at(pattern.span, "it can never fit"))
+    }
 }
 
 struct Arm {
@@ -26,16 +42,18 @@ struct Arm {
     body: Expr,
 }
 
-fn misfit(pattern: &CasePattern, value: &Expr, wanted: &str) -> Diagnostic {
-    Diagnostic::error(format!("this pattern is for {wanted}, but the value is {}", value.ty))
-        .at(pattern.span, "it can never fit")
-}
-
 impl Checker<'_> {
     pub(in crate::check) fn matched(&mut self, value: Expr, cases: &[Case], span: Span) -> Result<Expr> {
         let mut steps = Vec::new();
         let value = Expr { span, ..self.named(value, &mut steps) };
-        let mut arms: Vec<Arm> = cases.iter().map(|case| self.arm(&value, case)).collect::<Result<_>>()?;
+        let mut arms = Vec::new();
+        for case in cases {
+            // The cases for the other types that an `Any` may have need not make sense for this one.
+            if self.is_any(&value) && arms.last().is_some_and(|arm: &Arm| arm.test.is_none()) {
+                break;
+            }
+            arms.extend(self.arm(&value, case)?);
+        }
         if let Some(exact) =
             arms.iter().map(|arm| arm.body.ty.clone()).find(|ty| matches!(ty.required(), Type::Decimal(_)))
         {
@@ -57,13 +75,17 @@ impl Checker<'_> {
         Ok(Expr::block(steps, result))
     }
 
-    fn arm(&mut self, value: &Expr, case: &Case) -> Result<Arm> {
-        let mut fit = Fit::default();
+    /// Nothing if no value of this type fits the case.
+    fn arm(&mut self, value: &Expr, case: &Case) -> Result<Option<Arm>> {
+        let mut fit = Fit { is_any: self.is_any(value), ..Fit::default() };
         // A pattern tests for None itself.
         let lifts_none = std::mem::replace(&mut self.lifts_none, false);
         let fitted = self.fit(&case.pattern, value.clone(), &mut fit);
         self.lifts_none = lifts_none;
         fitted?;
+        if fit.is_impossible {
+            return Ok(None);
+        }
         let all = fit.names.iter().map(|(name, _)| Pattern::Name(name.clone())).collect();
         crate::check::hints::check_repeated_names(&Pattern::Tuple(all, case.pattern.span))?;
         if let Some(guard) = &case.guard {
@@ -73,7 +95,7 @@ impl Checker<'_> {
             let test = crate::check::expect(test?, &Type::Bool, "a guard")?;
             fit.tests.push(self.known_to_be(test, true)?);
         }
-        Ok(Arm { body: self.with_names(&fit.names, &case.body)?, test: all_of(fit.tests) })
+        Ok(Some(Arm { body: self.with_names(&fit.names, &case.body)?, test: all_of(fit.tests) }))
     }
 
     fn with_names(&mut self, names: &[(Name, Expr)], expr: &ast::Expr) -> Result<Expr> {
@@ -129,17 +151,18 @@ impl Checker<'_> {
             CaseKind::Typed(inner, written) => {
                 let is_option = matches!(written, ast::Type::Named(name, _) if name == "Option" || name == "?");
                 let value = if is_option { value } else { self.present(value, fit)? };
-                let ty = self.meaning_for(&value.ty, written);
-                if !value.ty.fits(&ty) || value.ty.widens_to(&ty) {
-                    fit.tests.push(Expr::constant(false.into(), Type::Bool, pattern.span));
+                match self.fits_type(&value, written, fit.is_any)? {
+                    Fits::Always => {}
+                    Fits::Never => fit.is_impossible = true,
+                    Fits::If(test) => fit.tests.push(test),
                 }
                 self.fit(inner, value, fit)?;
             }
-            CaseKind::Either(ways) => fit.tests.extend(self.any_of(ways, &value)?),
+            CaseKind::Either(ways) => fit.tests.extend(self.any_of(ways, &value, fit.is_any)?),
             CaseKind::Tuple(parts) => {
                 let value = self.present(value, fit)?;
                 if value.ty != Type::Nothing && value.ty.fields().len() != parts.len() {
-                    return Err(misfit(pattern, &value, &format!("a tuple of {}", counted(parts.len(), "part"))));
+                    return fit.misfit(pattern, &value, &format!("a tuple of {}", counted(parts.len(), "part")));
                 }
                 self.fit_fields(parts, &value, fit)?;
             }
@@ -155,25 +178,30 @@ impl Checker<'_> {
     }
 
     fn fit_equal(&mut self, pattern: &CasePattern, value: Expr, known: Expr, fit: &mut Fit) -> Result<()> {
+        let (value, known) = (self.comparable(value)?, self.comparable(known)?);
         if value.ty.join(&known.ty).is_none() {
-            return Err(misfit(pattern, &value, &known.ty.to_string()));
+            return fit.misfit(pattern, &value, &known.ty.to_string());
         }
         fit.tests.push(self.builtin("==", vec![value, known], pattern.span)?);
         Ok(())
     }
 
     /// Nothing if one of them takes every value. Halves, so that many make no deep tree.
-    fn any_of(&mut self, ways: &[CasePattern], value: &Expr) -> Result<Option<Expr>> {
+    fn any_of(&mut self, ways: &[CasePattern], value: &Expr, is_any: bool) -> Result<Option<Expr>> {
         if let [only] = ways {
-            let mut fit = Fit::default();
+            let mut fit = Fit { is_any, ..Fit::default() };
             self.fit(only, value.clone(), &mut fit)?;
+            if fit.is_impossible {
+                return Ok(Some(Expr::constant(false.into(), Type::Bool, only.span)));
+            }
             if let Some((name, _)) = fit.names.first() {
                 return Err(Diagnostic::error(format!("unknown name `{}`", name.text)).at(name.span, "not defined"));
             }
             return Ok(all_of(fit.tests));
         }
         let (first, second) = ways.split_at(ways.len() / 2);
-        let (first, second, span) = (self.any_of(first, value)?, self.any_of(second, value)?, value.span);
+        let (first, second, span) =
+            (self.any_of(first, value, is_any)?, self.any_of(second, value, is_any)?, value.span);
         let yes = Expr::constant(Value::Bool(true), Type::Bool, span);
         Ok(first.zip(second).map(|(first, second)| Expr::new(Op::If, vec![first, yes, second], Type::Bool, span)))
     }
@@ -197,7 +225,7 @@ impl Checker<'_> {
                 if let LambdaForm::Constructor(class) = &lambda.form =>
             {
                 if value.ty != Type::Nothing && value.ty.class() != Some(class) {
-                    return Err(misfit(pattern, &value, &format!("a {class}")));
+                    return fit.misfit(pattern, &value, &format!("a {class}"));
                 }
                 if parts.len() != lambda.parameters().len()
                     || value.ty != Type::Nothing && value.ty.fields().len() != parts.len()
@@ -217,8 +245,20 @@ impl Checker<'_> {
                 self.fit_items(parts, &groups, span, fit)
             }
             (Some(Meaning::Unchecked), ..) => {
-                Err(Diagnostic::warning(format!("it uses `{}`", name.text)).at(name.span, "not checked"))
+                Err(Diagnostic::unchecked(format!("it uses `{}`", name.text)).at(name.span, "not checked"))
             }
+            (_, kind @ ("Success" | "Failure"), [_, ..]) => {
+                if value.ty.success().is_none() {
+                    return fit.misfit(pattern, &value, "a Try");
+                }
+                fit.tests.push(self.part(&format!("x.is{kind}"), &value, span)?);
+                let held = self.part(if kind == "Success" { "x.toOption.get" } else { "x.exception" }, &value, span)?;
+                match parts {
+                    [only] => self.fit(only, held, fit),
+                    _ => self.fit(&CasePattern { kind: CaseKind::Tuple(parts.to_vec()), span }, held, fit),
+                }
+            }
+            (_, "NonFatal", [only]) if value.ty.is_exception() => self.fit(only, value, fit),
             (_, "Some", [held]) => self.fit(held, value, fit),
             (_, "Some", _) => self.fit(&CasePattern { kind: CaseKind::Tuple(parts.to_vec()), span }, value, fit),
             (_, symbol @ ("::" | "+:" | ":+"), [left, right]) if is_list => {
@@ -230,13 +270,11 @@ impl Checker<'_> {
                 })
             }
             (_, sequence, _) if SEQUENCES.contains(&sequence) && is_list => self.fit_items(parts, &value, span, fit),
-            (_, other, _) if SEQUENCES.contains(&other) || other.contains(':') => {
-                Err(misfit(pattern, &value, "a list"))
-            }
+            (_, other, _) if SEQUENCES.contains(&other) || other.contains(':') => fit.misfit(pattern, &value, "a list"),
             (_, other, _) => {
                 let error = Diagnostic::error(format!("`{other}` is not a pattern")).at(name.span, "not a case class");
                 Err(error
-                    .note("patterns are literals, tuples, Some, None, Nil, ::, List, Array, case classes and regexes"))
+                    .note("patterns are literals, tuples, Some, None, Success, Failure, Nil, ::, List, Array, case classes and regexes"))
             }
         }
     }

@@ -1,25 +1,31 @@
 //! Scala's forms, as those that the language already has.
 
+mod casts;
 mod classes;
 mod matching;
 mod ordering;
+mod partitioners;
 mod setup;
+mod type_arguments;
 mod variables;
 mod written_types;
 
 use std::rc::Rc;
 
+pub(super) use partitioners::TEXT_FIELD;
+pub(super) use type_arguments::TypeArguments;
 pub(super) use variables::assignment;
+pub(super) use written_types::WrittenTypes;
 
 use super::arg::{Arg, Callee, Given};
 use super::links::{Links, take_call};
 use super::names::Meaning;
 use super::{Checker, tuple};
 use crate::data::{Type, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Span};
 use crate::eval::{Expr, Slot};
 use crate::library::{Operator, Shape, Signature, Source, Tag};
-use crate::syntax::ast::{self, Case, ExprKind, Literal, Name};
+use crate::syntax::ast::{self, Case, CaseKind, CasePattern, ExprKind, Literal, Name};
 use crate::syntax::build;
 
 /// The methods that take `{ case … }` as a test and a function in one.
@@ -37,7 +43,7 @@ impl Checker<'_> {
         if name.text == "null" {
             return Ok(Some(Expr::constant(Value::None, Type::Nothing.optional(), name.span)));
         }
-        Ok(self.setup_name(name, links))
+        self.setup_name(name, links)
     }
 
     pub(super) fn scala_member(&mut self, value: Expr, name: &Name, links: &mut Links) -> Result<Member> {
@@ -45,8 +51,23 @@ impl Checker<'_> {
         if is_context {
             return Ok(Member::Done(setup::context(name.span)));
         }
+        if let Some(result) = self.ask_of_type(&value, name, links)? {
+            return Ok(Member::Done(result));
+        }
         if let Type::Setup(class) = value.ty {
-            return self.setup_member(class, name, links).map(Member::Done);
+            let result = self.setup_member(class, name, links)?;
+            return Ok(Member::Done(self.after(vec![value], result)));
+        }
+        if let Some(result) = self.member_of_instance(&value, name, links)? {
+            return Ok(Member::Done(result));
+        }
+        if value.ty.success().is_some()
+            && name.text == "recover"
+            && let Some(([only], end)) = take_call(&mut &**links)
+            && let Some(function) = self.partial_function(&only.value)
+        {
+            take_call(links);
+            return self.recovered(value, function, name.span.to(end)).map(Member::Done);
         }
         let has_items =
             matches!(value.ty.required(), Type::Rdd(_) | Type::List(_)) || matches!(value.ty, Type::Maybe(_));
@@ -73,6 +94,23 @@ impl Checker<'_> {
             _ => self.callee(expr)?,
         };
         matches!(callee, Callee::Lambda(..)).then_some(callee)
+    }
+
+    /// `recover { case … }`, which leaves a failure that fits no case as it is.
+    fn recovered(&mut self, tried: Expr, function: Callee, span: Span) -> Result<Expr> {
+        let Callee::Lambda(lambda, env, _) = &function else { unreachable!("it is a lambda") };
+        let (exception, at) = (build::hidden("exception", span), lambda.body.span);
+        let fails_again = Case {
+            pattern: CasePattern { kind: CaseKind::Bind(exception.clone()), span },
+            guard: None,
+            body: build::call("throw again", [build::read(&exception)], span),
+        };
+        let total = match lambda.cases().map(|cases| build::by_cases([cases, &[fails_again]].concat(), at).kind) {
+            Some(ExprKind::Lambda(total)) => Callee::Lambda(total, env.clone(), None),
+            _ => function,
+        };
+        let args = vec![Arg::checked(tried), Arg { name: None, given: Given::Function(total, span) }];
+        self.call_method(&Name { text: "recover".into(), span }, args, None, span).map(|(call, _)| call)
     }
 
     /// `collect { case … }`, as in Spark: a filter by the cases, and then a map.
@@ -105,6 +143,10 @@ impl Checker<'_> {
             let span = args[0].span();
             *args = vec![Arg::checked(tuple(args.drain(..).map(Arg::into_value).collect::<Result<_>>()?, span))];
         }
+        let holds_partitioners =
+            |arg: &Arg| matches!(&arg.given, Given::Value(value) if value.ty.contains(&|ty| *ty == Type::Partitioner));
+        let searches_partitioners = args.first().is_some_and(holds_partitioners)
+            && forms.iter().all(|form| matches!(form.result, Shape::Exact(Type::Bool)));
         for (at, arg) in args.iter_mut().enumerate() {
             let Given::Value(value) = &arg.given else { continue };
             let shapes = || forms.iter().map(|form| form.parameters.get(at).map(|parameter| &parameter.shape));
@@ -113,7 +155,9 @@ impl Checker<'_> {
             let span = value.span;
             if value.ty == Type::Str && at == 0 && is_parallelize {
                 arg.given = Given::Value(self.builtin("toList", vec![value.clone()], span)?);
-            } else if matches!(value.ty, Type::Rdd(_)) && has(Tag::Prints) {
+            } else if at > 0 && searches_partitioners {
+                arg.given = Given::Value(self.comparable(value.clone())?);
+            } else if (matches!(value.ty, Type::Rdd(_)) || value.ty.methods().is_some()) && has(Tag::Prints) {
                 arg.given = Given::Value(self.as_text(value.clone())?);
             } else if value.ty.listed().is_some() && arg.name.is_none() && shapes().all(wants_function) {
                 let table = self.named(value.clone(), &mut steps);

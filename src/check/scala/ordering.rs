@@ -2,7 +2,7 @@
 
 use crate::check::Checker;
 use crate::check::arg::Callee;
-use crate::check::links::{Links, take_call, take_member};
+use crate::check::links::{Links, take_call, take_member, take_types};
 use crate::check::names::Meaning;
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -86,8 +86,10 @@ impl Checker<'_> {
             _ => None,
         };
         let Some(mut ordering) = found else { return Ok(None) };
+        take_types(&mut links);
         while !links.is_empty() {
             let member = take_member(&mut links).ok_or_else(|| unsupported(expr.span))?;
+            take_types(&mut links);
             match (member.text.as_str(), take_call(&mut links)) {
                 ("reverse", _) => ordering.is_reversed = !ordering.is_reversed,
                 ("by" | "on", Some(([key], _))) => ordering.keys.insert(0, key.value.clone()),

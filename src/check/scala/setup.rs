@@ -1,4 +1,4 @@
-//! Contexts, sessions, settings and loggers. Programs make them, and nothing here depends on them.
+//! Contexts, sessions, settings and loggers. They hold nothing: a call tells the driver what it needs to know.
 
 use crate::check::links::{Links, take_call, take_member};
 use crate::check::{Checker, hints, tuple};
@@ -6,7 +6,8 @@ use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Expr;
 use crate::library;
-use crate::syntax::ast::{Argument, ExprKind, Literal, Name};
+use crate::syntax::ast::{self, Argument, ExprKind, Literal, Name};
+use crate::syntax::build;
 
 const CONTEXT: &str = "SparkContext";
 const CONF: &str = "SparkConf";
@@ -15,12 +16,8 @@ const BUILDER: &str = "SparkSession.Builder";
 const LOGGER: &str = "Logger";
 
 /// What a context says of itself, in the language.
-const FACTS: [(&str, &str); 4] = [
-    ("isLocal", "true"),
-    ("master", "s\"local[$defaultParallelism]\""),
-    ("appName", "\"rddsh\""),
-    ("version", "\"4.3.0\""),
-];
+const FACTS: [(&str, &str); 4] =
+    [("isLocal", "true"), ("master", "`master of context`()"), ("appName", "\"rddsh\""), ("version", "\"4.3.0\"")];
 
 /// What follows `.textFile(path).rdd`, if the links start so.
 fn past_lines_as_rdd<'l>(links: &Links<'l>) -> Option<Links<'l>> {
@@ -37,42 +34,61 @@ pub fn context(span: Span) -> Expr {
     setup(CONTEXT, span)
 }
 
-fn first_text(arguments: &[Argument]) -> Option<&str> {
-    if let ExprKind::Literal(Literal::Str(text)) = &arguments.first()?.value.kind { Some(text) } else { None }
+fn is_text(argument: &Argument, wanted: &str) -> bool {
+    matches!(&argument.value.kind, ExprKind::Literal(Literal::Str(text)) if text == wanted)
+}
+
+/// A logger's line. Each `{}` in a message that is written out takes the next argument, and the rest follow it.
+fn log_line(level: &str, arguments: &[Argument], span: Span) -> ast::Expr {
+    let text = |text: &str| build::literal(Literal::Str(text.into()), span);
+    let mut values = arguments.iter().map(|argument| argument.value.clone()).peekable();
+    let mut parts = vec![text(&level.to_uppercase())];
+    let is_written_out = |value: &ast::Expr| matches!(value.kind, ExprKind::Literal(Literal::Str(_)));
+    if let Some(ast::Expr { kind: ExprKind::Literal(Literal::Str(message)), .. }) = values.next_if(is_written_out) {
+        for (at, piece) in message.splitn(arguments.len(), "{}").enumerate() {
+            parts.extend(if at == 0 { Some(text(" ")) } else { values.next() });
+            parts.push(text(piece));
+        }
+    }
+    parts.extend(values.flat_map(|value| [text(" "), value]));
+    parts.push(text("\n"));
+    ast::Expr { kind: ExprKind::Interpolation(parts), span }
 }
 
 impl Checker<'_> {
-    /// Their arguments are not looked at.
-    pub(super) fn setup_name(&mut self, name: &Name, links: &mut Links) -> Option<Expr> {
+    pub(super) fn setup_name(&mut self, name: &Name, links: &mut Links) -> Result<Option<Expr>> {
+        let span = name.span;
         let class = match name.text.as_str() {
-            "sc" | "sparkContext" => return Some(context(name.span)),
-            "spark" => return Some(setup(SESSION, name.span)),
+            "sc" | "sparkContext" => return Ok(Some(context(span))),
+            "spark" => return Ok(Some(setup(SESSION, span))),
             "System" if take_member(&mut &**links).is_some_and(|member| member.text == "setProperty") => {
                 take_member(links);
                 take_call(links);
-                return Some(tuple(Vec::new(), name.span));
+                return Ok(Some(tuple(Vec::new(), span)));
             }
             CONTEXT => CONTEXT,
             CONF => CONF,
             SESSION => SESSION,
             LOGGER | "LogManager" | "LoggerFactory" | "Configurator" => LOGGER,
-            _ => return None,
+            _ => return Ok(None),
         };
-        if let Some((arguments, span)) = take_call(links) {
-            self.check_master(arguments, span);
-        }
-        Some(setup(class, name.span))
+        let steps = match (class, take_call(links)) {
+            (CONF, Some(_)) => vec![self.builtin("new conf", Vec::new(), span)?],
+            (CONTEXT, Some((arguments, _))) => self.start_context("new context", arguments, span)?,
+            _ => Vec::new(),
+        };
+        Ok(Some(self.after(steps, setup(class, span))))
     }
 
     pub(super) fn setup_member(&mut self, class: &'static str, name: &Name, links: &mut Links) -> Result<Expr> {
-        let member = name.text.as_str();
+        let (member, span) = (name.text.as_str(), name.span);
         if class == CONTEXT && library::named(member).any(library::Signature::is_function) {
             return self.call_with_links(name, None, links);
         }
         if class == CONTEXT
             && let Some((_, text)) = FACTS.iter().find(|fact| fact.0 == member)
         {
-            return self.template(text, Vec::new(), name.span);
+            return self.template(text, Vec::new(), span);
         }
         if class == SESSION
             && member == "read"
@@ -80,18 +96,11 @@ impl Checker<'_> {
         {
             let warning =
                 Diagnostic::warning("this is read as sc.textFile is, so its partitions may differ from a Dataset's");
-            self.warn(warning.at(name.span, "there are only RDDs here"));
+            self.warn(warning.at(span, "there are only RDDs here"));
             let reader = take_member(links).expect("it is textFile");
             let lines = self.call_with_links(reader, None, links);
             *links = rest;
             return lines;
-        }
-        if class == LOGGER && ["info", "warn", "error", "debug", "trace"].contains(&member) {
-            self.warn(
-                Diagnostic::warning("a logger writes nothing here")
-                    .at(name.span, "this is passed over")
-                    .help("write println(…)"),
-            );
         }
         let result = match (class, member) {
             (CONTEXT | SESSION, "stop" | "close") | (CONTEXT, "setLogLevel" | "setJobDescription" | "setJobGroup") => {
@@ -109,30 +118,52 @@ impl Checker<'_> {
             (SESSION, _) => return Err(hints::dataframe(name, links)),
             _ => return Err(hints::absent_setup(class, name)),
         };
-        if let Some((arguments, span)) = take_call(links)
-            && ["master", "setMaster"].contains(&member)
-        {
-            self.check_master(arguments, span);
-        }
-        Ok(result.map_or(tuple(Vec::new(), name.span), |class| setup(class, name.span)))
+        let arguments = take_call(links).map_or(&[][..], |(arguments, _)| arguments);
+        let steps = self.steps_of(class, member, arguments, span)?;
+        Ok(self.after(steps, result.map_or(tuple(Vec::new(), span), |class| setup(class, span))))
     }
 
-    /// On Spark, the master would decide how many partitions an RDD has by default.
-    fn check_master(&mut self, arguments: &[Argument], span: Span) {
-        let asked = match first_text(arguments) {
-            Some("local") => Some(1),
-            master => master.and_then(|text| text.strip_prefix("local[")?.strip_suffix(']')?.parse().ok()),
+    /// What a call does. The arguments of other settings, and of `getLogger`, are not even checked.
+    fn steps_of(&mut self, class: &str, member: &str, arguments: &[Argument], span: Span) -> Result<Vec<Expr>> {
+        let step = match (class, member, arguments) {
+            (_, "master" | "setMaster", [master]) => self.setting("set master", master)?,
+            (_, "set" | "config", [key, master]) if is_text(key, "spark.master") => {
+                self.setting("set master", master)?
+            }
+            (_, "set" | "config", [key, count]) if is_text(key, "spark.default.parallelism") => {
+                self.setting("set parallelism", count)?
+            }
+            (BUILDER, "config", [conf]) => self.expr(&conf.value)?,
+            (_, "getOrCreate", _) => return self.start_context("get or create context", arguments, span),
+            (CONTEXT | SESSION, "stop" | "close", _) => self.builtin("stop context", Vec::new(), span)?,
+            (LOGGER, "info" | "warn" | "warning" | "error" | "fatal" | "severe", _) => {
+                let line = self.expr(&log_line(member, arguments, span))?;
+                self.builtin("write to log", vec![line], span)?
+            }
+            _ => return Ok(Vec::new()),
         };
-        let cores = self.catalog.as_ref().and_then(|catalog| catalog.cores());
-        if let Some((asked, cores)) = asked.zip(cores).filter(|(asked, cores)| asked != cores) {
-            let warning = Diagnostic::warning(format!(
-                "a master changes nothing, so the default number of partitions stays {cores}"
-            ));
-            self.warn(
-                warning
-                    .at(span, format!("on Spark it would be {asked}"))
-                    .help(format!("start rddsh with --cores {asked}")),
-            );
+        Ok(vec![step])
+    }
+
+    fn setting(&mut self, step: &str, argument: &Argument) -> Result<Expr> {
+        let value = self.expr(&argument.value)?;
+        let text = self.as_text(value)?;
+        self.builtin(step, vec![text], argument.value.span)
+    }
+
+    /// The first argument is a master or a SparkConf.
+    fn start_context(&mut self, step: &str, arguments: &[Argument], span: Span) -> Result<Vec<Expr>> {
+        let mut steps = Vec::new();
+        if let Some(first) = arguments.first() {
+            let value = self.expr(&first.value)?;
+            steps.push(if value.ty.is_text() { self.builtin("set master", vec![value], span)? } else { value });
         }
+        steps.push(self.builtin(step, Vec::new(), span)?);
+        Ok(steps)
+    }
+
+    /// `result`, after those of `steps` that do anything.
+    pub(super) fn after(&mut self, steps: Vec<Expr>, result: Expr) -> Expr {
+        Expr::block(steps.into_iter().filter(Expr::has_effects).map(|step| (self.new_slot(), step)).collect(), result)
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! A name that means nothing here, such as a type parameter or `Any`, stands for whatever is in its place.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::check::arg::Callee;
 use crate::check::names::Meaning;
 use crate::check::{Checker, hints, tuple};
@@ -36,6 +38,15 @@ fn scalar(name: &str) -> Option<Type> {
     })
 }
 
+/// What written types have said so far, beyond the types of values.
+#[derive(Default)]
+pub(in crate::check) struct WrittenTypes {
+    /// The `[A, B]` after each name, by where the name stands.
+    pub(super) arguments: HashMap<Span, Vec<ast::Type>>,
+    /// The parameters that are written as `Any`, so that a pattern may be for values of another type.
+    pub(super) anys: HashSet<Slot>,
+}
+
 /// How much more of a written type may be looked at.
 struct Room {
     parts: usize,
@@ -44,12 +55,11 @@ struct Room {
 
 impl Checker<'_> {
     pub(in crate::check) fn ascribe(&mut self, value: Expr, written: &ast::Type) -> Result<Expr> {
-        let (wanted, span) = (self.meaning_for(&value.ty, written), value.span);
+        let wanted = if written.is("Unit") { Type::Unit } else { self.meaning_for(&value.ty, written) };
+        let span = value.span;
         match (&value.ty, &wanted) {
             _ if value.ty == wanted => Ok(value),
-            _ if matches!(written, ast::Type::Named(name, _) if name == "Unit") => {
-                Ok(Expr::block(vec![(self.new_slot(), value)], tuple(Vec::new(), span)))
-            }
+            _ if written.is("Unit") => Ok(Expr::block(vec![(self.new_slot(), value)], tuple(Vec::new(), span))),
             (Type::Char, number) if number.is_number() => {
                 Ok(self.builtin("toInt", vec![value], span)?.converted(number))
             }
@@ -73,6 +83,9 @@ impl Checker<'_> {
     ) -> Result<()> {
         for (name, written) in types {
             if let Some(Meaning::Value(value)) = self.look_up(name) {
+                if written.is("Any") || written.is("AnyRef") || written.is("Object") {
+                    self.written.anys.extend(value.place().map(|(slot, _)| slot));
+                }
                 let converted = self.ascribe(value.clone(), written)?;
                 if converted.ty != value.ty {
                     self.bind(&Pattern::Name(name.clone()), converted, steps)?;
@@ -104,6 +117,9 @@ impl Checker<'_> {
             _ if have.is_optional() => return have.with_parts(vec![inside(have.element(), written)]),
             _ => {}
         }
+        if let ("Try" | "Success", [inner]) = (name, parts) {
+            return inside(have.success().unwrap_or(&Type::Nothing), inner).tried();
+        }
         let own = have.parts();
         let mut part =
             |at: usize| inside(own.get(at).filter(|_| own.len() == parts.len()).unwrap_or(&&Type::Nothing), &parts[at]);
@@ -112,6 +128,7 @@ impl Checker<'_> {
             ("", count) if have.fields().len() == count => have.with_parts((0..count).map(part).collect()),
             ("", count) => Type::Tuple((0..count).map(part).collect()),
             ("Set", 1) => part(0).set(),
+            ("Broadcast", 1) => Type::Broadcast(part(0).into()),
             ("RDD", 1) => part(0).rdd(),
             ("Map", 2) => Type::Map(part(0).into(), part(1).into()),
             (_, 1) if COLLECTIONS.contains(&name) && have.listed().is_some() => have.clone(),
@@ -155,6 +172,9 @@ fn with_rows(mut rdd: Expr, rows: &Type) -> Result<Expr> {
     if matches!(rdd.op, Op::Call(function) if function.operator() == Some(Operator::Source(Source::Parallelize))) {
         let items = rdd.args.remove(0).converted(&rows.clone().list());
         rdd.args.insert(0, items);
+        return Ok(Expr { ty: rows.clone().rdd(), ..rdd });
+    }
+    if matches!(rdd.op, Op::Call(function) if function.operator() == Some(Operator::Source(Source::Empty))) {
         return Ok(Expr { ty: rows.clone().rdd(), ..rdd });
     }
     if rdd.ty.element().widens_to(rows) {

@@ -138,7 +138,8 @@ impl Checker<'_> {
         let call = Call { signature, args, span };
         if recipe == Recipe::Printf {
             let text = self.builtin("f\"\"", [call.values("format"), call.values("values")].concat(), span)?;
-            return self.builtin("print", vec![text], span);
+            let print = if signature.has(crate::library::Tag::ToStandardError) { "write to log" } else { "print" };
+            return self.builtin(print, vec![text], span);
         }
         let receiver = call.value("self");
         if let (Type::Rdd(_), Some(task)) = (receiver.ty.required(), self.task) {

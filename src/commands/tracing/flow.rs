@@ -8,6 +8,7 @@ use crate::data::text::{counted, to_source};
 use crate::data::{Column, KeyTable, NO_KEY, RowId, RowSet, Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Tracer, carries_on, trace};
+use crate::eval::Pure;
 use crate::interpreter::Context;
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
 use crate::pictures::{Crossing, Flow, FlowLayer, Inflow, Links, Read};
@@ -131,7 +132,7 @@ impl Builder {
         let mut crossings = Vec::new();
         for (from, records) in records.iter().enumerate() {
             let (keys, rows) = (keys_of(records), &self.drawn[&parent].partitions[from]);
-            for (from_row, to) in partitioner.place(&keys, &key).into_iter().enumerate() {
+            for (from_row, to) in partitioner.place(&keys, &key, &Pure(None))?.into_iter().enumerate() {
                 // A combined record goes where the first row of its key does.
                 let position = match combined {
                     Some(_) => first_equal(&keys_of(rows), &keys, from_row),

@@ -120,8 +120,8 @@ impl Tracer<'_, '_> {
     }
 
     /// Where the shuffle of `side` sends each of `keys`, if it has one.
-    fn destinations(&self, side: &Keyed, keys: &Column) -> Option<Vec<u32>> {
-        Some(self.lineage().shuffle(side.shuffle?).partitioner.place(keys, &side.key))
+    fn destinations(&self, side: &Keyed, keys: &Column) -> Result<Option<Vec<u32>>> {
+        side.shuffle.map(|id| self.lineage().shuffle(id).partitioner.place(keys, &side.key, &*self.host)).transpose()
     }
 
     pub(super) fn add_groups(&mut self, groups: &mut Groups, side: &Keyed, rows: &RowSet) -> Result<()> {
@@ -130,7 +130,7 @@ impl Tracer<'_, '_> {
         for (own, batches) in rows.partitions().into_iter().zip(partitions) {
             for keys in batches {
                 self.host.driver.check_interrupted()?;
-                let (before, destinations) = (groups.len(), self.destinations(side, &keys));
+                let (before, destinations) = (groups.len(), self.destinations(side, &keys)?);
                 for (row, key) in groups.keys.insert(&keys).0.into_iter().enumerate() {
                     let partition = destinations.as_ref().map_or(own, |destinations| destinations[row] as usize);
                     let next = groups.len() as u32;
@@ -144,7 +144,7 @@ impl Tracer<'_, '_> {
 
     pub(super) fn members(&mut self, side: &Keyed, groups: &Groups, search: Search) -> Result<Members> {
         let Some(keys) = groups.keys.keys() else { return Ok(Members::default()) };
-        let (lookup, destinations, allowance) = (Lookup::new(keys), self.destinations(side, keys), self.allowance());
+        let (lookup, destinations, allowance) = (Lookup::new(keys), self.destinations(side, keys)?, self.allowance());
         let partitions = if side.shuffle.is_some() {
             (0..self.lineage()[side.rdd].partitions).collect()
         } else {

@@ -94,7 +94,7 @@ impl Tracer<'_, '_> {
 }
 
 fn too_many_rows(site: Site) -> Diagnostic {
-    Diagnostic::error("these rows are too many to trace in the memory that there is")
+    Diagnostic::fatal("these rows are too many to trace in the memory that there is")
         .at(site.span, "here")
         .help("pick fewer with a filter, or raise --memory")
 }

@@ -24,6 +24,12 @@ impl<'t> TaskHost<'t> {
         let random = Random::new(context.lineage.seed ^ rdd as u64, partition as u64);
         TaskHost { context, generators: Generators::new(random.clone().next(), false), random }
     }
+
+    /// Keeps printed text for the driver, with whether it is for standard error.
+    fn keep(&self, text: String, is_log: bool) -> Result<()> {
+        let text = Column::Str([text].into_iter().collect());
+        self.context.printed.borrow_mut().push(Column::pair(text, Column::bools([is_log])))
+    }
 }
 
 impl Host for TaskHost<'_> {
@@ -36,7 +42,8 @@ impl Host for TaskHost<'_> {
             Effect::Reading(value) => return Ok(value),
             Effect::Sleep(time) => sleep(time, self)?,
             Effect::AddFraction(id, x) => self.context.added.borrow_mut().add_double(id, x),
-            Effect::Print(line) => self.context.printed.borrow_mut().push(Column::Str([line].into_iter().collect()))?,
+            Effect::Print(text) => self.keep(text, false)?,
+            Effect::Log(text) => self.keep(text, true)?,
             Effect::Add(id, n) => self.context.added.borrow_mut().add_long(id, n)?,
         }
         Ok(Value::Unit)

@@ -120,7 +120,7 @@ pub(super) fn source<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContex
 /// The error for something that must be in memory whole, and is too large for that.
 fn too_large(what: &str, help: &str, span: crate::diagnostic::Span, context: &TaskContext) -> Diagnostic {
     let limit = crate::data::text::byte_size(context.space.largest_row());
-    Diagnostic::error(format!("{what} is larger than the {limit} that a task may hold"))
+    Diagnostic::fatal(format!("{what} is larger than the {limit} that a task may hold"))
         .at(span, "this needs it in memory")
         .help(format!("{help}, or raise --memory"))
 }

@@ -34,7 +34,8 @@ pub fn add(t: &mut Table) {
         higher(fill),
     )
     .doc("A list of `n` items.", "List.fill(2)(0)", "List(0, 0)")
-    .scala("Vector.fill(#0)($1)");
+    .scala("Vector.fill(#0)($1)")
+    .tag(Tag::FillsWithZeros);
     t.add(
         " Range|List.range|Seq.range|Array.range(start: Int, end: Int, step: Int = 1): List[Int]",
         written("start until end by step"),

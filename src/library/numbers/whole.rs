@@ -4,7 +4,7 @@ use crate::data::lay_out;
 use crate::data::{Column, Range, Value};
 use crate::library::MAX_BATCH_ITEMS;
 use crate::library::lift::lift;
-use crate::library::table::plain;
+use crate::library::table::{plain, written};
 use crate::library::{Table, Tag};
 
 pub fn add(t: &mut Table) {
@@ -24,6 +24,11 @@ pub fn add(t: &mut Table) {
     .scala("$0 until $1 by $2")
     .scala_if(|call| call.is_given(2, 1i64), "$0 until $1")
     .tag(Tag::MakesRange);
+    t.add(
+        "I.floorMod(divisor: I): I",
+        written("{ rest = self % divisor; if (rest != 0 && (rest < 0) != (divisor < 0)) rest + divisor else rest }"),
+    )
+    .doc("The remainder, with the sign of `divisor`.", "Math.floorMod(-1, 3)", "2");
     t.add("I.&(other: I): I", lift!(|a: i64, b: i64| a & b))
         .doc(
             "Operations on its 64 bits. `>>>` fills with zeros, from bit 32 for an Int that fits 32 bits.",

@@ -4,11 +4,14 @@ mod actions;
 mod facts;
 mod narrow;
 mod numbers;
+mod partitioners;
 mod saves;
 mod sketch;
 mod sources;
 mod storage;
 mod wide;
+
+pub use partitioners::Placer;
 
 use super::Table;
 
@@ -22,4 +25,5 @@ pub fn add(t: &mut Table) {
     saves::add(t);
     facts::add(t);
     sketch::add(t);
+    partitioners::add(t);
 }

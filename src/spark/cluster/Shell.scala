@@ -20,6 +20,7 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
   import Shell._
 
   private val printed = sc.collectionAccumulator[(Int, Int, String)]
+  private val logged = sc.collectionAccumulator[(Int, Int, String)]
   private val skipped = sc.collectionAccumulator[(Long, String, Long, String)]
   private val pairedNones = sc.collectionAccumulator[String]
 
@@ -35,6 +36,11 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
   def print(line: String): Unit = TaskContext.get() match {
     case null => tell("Line", "text" -> line)
     case task => printed.add((task.stageId(), task.partitionId(), line))
+  }
+
+  def log(text: String): Unit = TaskContext.get() match {
+    case null => tell("Log", "text" -> text)
+    case task => logged.add((task.stageId(), task.partitionId(), text))
   }
 
   /** A line of a save to standard output. */
@@ -72,12 +78,13 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
   private def catchUp(): Unit = {
     if (!sc.isStopped) sc.listenerBus.waitUntilEmpty(Int.MaxValue)
     printed.value.asScala.sortBy(line => (line._1, line._2)).foreach(line => send("Line", "text" -> line._3))
+    logged.value.asScala.sortBy(line => (line._1, line._2)).foreach(line => send("Log", "text" -> line._3))
     // A file that was read twice counts once.
     val files = skipped.value.asScala.groupBy(_._2).values.map(_.maxBy(_._1)).toVector.sortBy(_._2)
     for ((_, file, line, reason) <- files.headOption)
       send("Skipped", "rows" -> files.map(_._1).sum, "file" -> file, "line" -> line, "reason" -> reason)
     pairedNones.value.asScala.distinct.foreach(operator => send("PairedNones", "operator" -> operator))
-    Seq(printed, skipped, pairedNones).foreach(_.reset())
+    Seq(printed, logged, skipped, pairedNones).foreach(_.reset())
   }
 
   private def tell(kind: String, fields: (String, Any)*): Unit = {
@@ -164,7 +171,8 @@ object Shell {
     case rdd: RDD[_] => json(rdd.id)
     case shared: Broadcast[_] => json(shared.value)
     case by: HashPartitioner => json(s"HashPartitioner(${by.numPartitions})")
-    case by: Partitioner => json(s"RangePartitioner(${by.numPartitions})")
+    case by: RangePartitioner[_, _] => json(s"RangePartitioner(${by.numPartitions})")
+    case by: Partitioner => json(by.toString)
     case counter: LongAccumulator => json(s"LongAccumulator(${counter.name.mkString})")
     case counter: DoubleAccumulator => json(s"DoubleAccumulator(${counter.name.mkString})")
     case level: StorageLevel => json(level.toString)

@@ -15,6 +15,9 @@ pub enum Message {
     Line {
         text: String,
     },
+    Log {
+        text: String,
+    },
     Saved {
         text: String,
     },

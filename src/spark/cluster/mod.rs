@@ -136,6 +136,10 @@ fn act_on(context: &mut Context, message: Message, export: &Export, history: &mu
     let types = &export.scala.shown;
     let output = match message {
         Message::Line { text } => return context.screen.print(text),
+        Message::Log { text } => {
+            context.screen.log(&text);
+            return Ok(());
+        }
         Message::Saved { text } => Output::Saved(text),
         Message::Skipped { rows, file, line, reason } => {
             context.screen.warn_once(&crate::formats::skipped_rows(rows, &format!("{file}, line {line}"), &reason));

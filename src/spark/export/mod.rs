@@ -1,6 +1,7 @@
 //! Checking a whole script into a [`Program`](super::program::Program), and writing that as Scala.
 
 mod inputs;
+mod settings;
 mod variables;
 mod walk;
 
@@ -34,7 +35,9 @@ pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Resul
     let statements = syntax::parse_script(script.name, script.text, sources)?;
     let mut walked = walk::check(&statements, sources, &context.interpreter.args, script.commands)?;
     walked.program.name = script.name.into();
-    let scala = translate(&walked.program, sources, purpose, script.cores)?;
+    let own = if script.cores.is_none() { settings::settings_of(&walked.program)? } else { Default::default() };
+    walked.program.parallelism = own.parallelism;
+    let scala = translate(&walked.program, sources, purpose, script.cores.or(own.default_parallelism()))?;
     walked.warnings.iter().for_each(|warning| context.screen.warn_once(warning));
     Ok(Export { scala, asides: walked.asides, skipped: walked.skipped })
 }

@@ -154,8 +154,8 @@ impl Walk<'_> {
             StatementKind::Expr(expr) if is_branching(expr) => self.branch(expr)?,
             StatementKind::Expr(expr) => self.show(expr)?,
             StatementKind::Def(name, lambda) => self.define(name, lambda, None)?,
-            StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), span: text }, _) => {
-                let mut seen = mentioned(&self.variables.scope, self.sources.text(*text));
+            StatementKind::Bind(Pattern::Name(name), ast::Expr { kind: ExprKind::Lambda(lambda), .. }, _) => {
+                let mut seen = mentioned(&self.variables.scope, lambda);
                 for (name, binding) in &mut seen {
                     if let Binding::Variable(id, ty, _) = binding {
                         self.variables.all[*id].is_read = true;

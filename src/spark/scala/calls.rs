@@ -90,6 +90,9 @@ impl Writer<'_> {
         if signature.has(Tag::DrawsAFraction) {
             return self.dice().then(".roll()");
         }
+        if signature.has(Tag::ToStandardError) {
+            return self.print(if self.purpose == Purpose::Run { "log" } else { "System.err.print" }, &call.args[0]);
+        }
         if signature.has(Tag::Prints) {
             return self.print(signature.name, &call.args[0]);
         }

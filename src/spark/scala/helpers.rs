@@ -21,6 +21,7 @@ const FILES: &[&str] = &[
     include_str!("helpers/folders.scala"),
     include_str!("helpers/saving.scala"),
     include_str!("helpers/tables.scala"),
+    include_str!("helpers/classes.scala"),
 ];
 
 /// Each helper's name and text.

@@ -174,7 +174,9 @@ impl<'p> Writer<'p> {
     /// The expression for the application's settings.
     fn conf(&self, title: &str) -> String {
         let mut conf = format!("new SparkConf().setAppName({title})");
-        if self.cores.is_some() {
+        if let Some(count) = self.program.parallelism {
+            conf += &format!("\n  .set(\"spark.default.parallelism\", \"{count}\")");
+        } else if self.cores.is_some() {
             // It would override the number of partitions after each shuffle.
             conf += "\n  .remove(\"spark.default.parallelism\")";
         }

@@ -9,7 +9,7 @@ use nom::sequence::preceded;
 
 use super::expressions::{block, expression};
 use super::patterns::{self, Parameters};
-use super::{branch, types};
+use super::{branch, past_modifiers, types};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{
     Case, CasePattern, Expr, ExprKind, Keyword, Lambda, LambdaForm, Link, LinkKind, Name, Pattern, Statement,
@@ -45,7 +45,7 @@ fn is_ordering(value: &Expr) -> bool {
 
 /// A binding. A pattern that may not fit becomes a match that gives its names.
 pub fn unpacking(pattern: CasePattern, value: Expr, keyword: Keyword) -> StatementKind {
-    if let Some(plain) = patterns::plain(&pattern) {
+    if let Some(plain) = patterns::plain(&pattern).filter(|plain| plain.types.is_empty()) {
         return StatementKind::Bind(plain.pattern, value, keyword);
     }
     let (span, names) = (pattern.span, build::bundle(&pattern.names(), pattern.span));
@@ -66,7 +66,7 @@ pub fn with_type(mut value: Expr, ty: Option<Type>) -> Expr {
                 let types: Vec<_> = lambda.parameters().iter().zip(parameters).filter_map(typed).collect();
                 lambda.written.types.extend(types);
             }
-            lambda.body = with_result(lambda.body.clone(), Some(*result));
+            lambda.body = with_result(lambda.body.clone(), Some(*result), &mut lambda.written);
             value
         }
         (ExprKind::Lambda(_), _) | (_, None) => value,
@@ -74,13 +74,18 @@ pub fn with_type(mut value: Expr, ty: Option<Type>) -> Expr {
     }
 }
 
-fn with_result(body: Expr, ty: Option<Type>) -> Expr {
-    with_type(body, ty.filter(|ty| ty.mentions_double() || matches!(ty, Type::Function(..))))
+/// Notes the type of a function's result. If that is a function too, its body takes the type.
+fn with_result(body: Expr, ty: Option<Type>, written: &mut Written) -> Expr {
+    if matches!(body.kind, ExprKind::Lambda(_)) {
+        return with_type(body, ty);
+    }
+    written.result = ty;
+    body
 }
 
 /// All the parameter lists of a `def` or a class, as one.
 #[derive(Default)]
-struct Head {
+pub struct Head {
     patterns: Vec<Pattern>,
     written: Written,
     lists: usize,
@@ -92,7 +97,7 @@ impl Head {
         self.lists += 1;
     }
 
-    fn lambda(mut self, body: Expr, form: LambdaForm, span: Span) -> Arc<Lambda> {
+    pub fn lambda(mut self, body: Expr, form: LambdaForm, span: Span) -> Arc<Lambda> {
         let pattern =
             if self.patterns.len() == 1 { self.patterns.remove(0) } else { Pattern::Tuple(self.patterns, span) };
         Arc::new(Lambda { pattern, body, form, written: self.written })
@@ -104,6 +109,7 @@ fn parameter(mut input: Tokens) -> Parsed<(Parameters, Option<Expr>)> {
         let error = Diagnostic::error("there are no implicits").at(input.peek().span, "not in this language");
         return refuse(error.help("leave this list out, or pass its values as plain arguments"));
     }
+    input = past_modifiers(input);
     if input.is("val") || input.is("var") {
         input = input.advance();
     }
@@ -115,7 +121,7 @@ fn parameter(mut input: Tokens) -> Parsed<(Parameters, Option<Expr>)> {
     opt(preceded(token("`=`"), expression)).parse(input).map(|(rest, default)| (rest, (parameter, default)))
 }
 
-fn head(input: Tokens) -> Parsed<Head> {
+pub fn head(input: Tokens) -> Parsed<Head> {
     let (mut input, mut head) = (types::parameters(input)?.0, Head::default());
     while input.is("(") && (head.lists == 0 || !input.at_line_end()) {
         let (rest, list) = in_parentheses(parameter)(input)?;
@@ -145,9 +151,10 @@ pub fn function(input: Tokens) -> Parsed<StatementKind> {
     let (input, mut head) = head(start)?;
     let span = if head.lists == 0 { name.span } else { input.since(start) };
     let (input, result) = types::annotation(input, true)?;
+    let result = result.or(input.is("{").then(|| Type::of("Unit", [])));
     let input = if input.is("{") { input } else { token("`=`")(input)?.0 };
     let (rest, body) = nested(input, input.spacing, branch)?;
-    let body = with_result(without_returns(body), result);
+    let body = with_result(without_returns(body), result, &mut head.written);
     let kind = match body.kind {
         ExprKind::Lambda(lambda) if head.lists == 0 => StatementKind::Def(name, lambda),
         // A function that gives a function has one more list of parameters.
@@ -155,6 +162,7 @@ pub fn function(input: Tokens) -> Parsed<StatementKind> {
             head.start_list(inner.parameters().len());
             head.patterns.extend(inner.parameters().iter().cloned());
             head.written.types.extend(inner.written.types.iter().cloned());
+            head.written.result = inner.written.result.clone();
             StatementKind::Def(name, head.lambda(inner.body.clone(), LambdaForm::Arrow, span))
         }
         _ => StatementKind::Def(name, head.lambda(body, LambdaForm::Arrow, span)),
@@ -249,8 +257,8 @@ pub fn object(start: Tokens) -> Parsed<StatementKind> {
     let mut members = if is_app { vec![main_of(body, name.span)] } else { build::statements_of(body) };
     let own: HashSet<String> = members.iter().flat_map(defined).map(|name| name.text.clone()).collect();
     // Whatever hides a member is renamed with it, so each name still means what it did.
-    names::each_name(&mut members, &mut |text, _| {
-        if own.contains(text.split('.').next().unwrap_or("")) {
+    names::each_name(&mut members, &mut |text, role| {
+        if role != names::Role::Member && own.contains(text.split('.').next().unwrap_or("")) {
             *text = format!("{}.{text}", name.text);
         }
     });
@@ -259,12 +267,12 @@ pub fn object(start: Tokens) -> Parsed<StatementKind> {
 
 fn main_of(body: Expr, at: Span) -> Statement {
     let (span, named) = (body.span, |text: &str| Name { text: text.into(), span: at });
-    let main =
-        Lambda { pattern: Pattern::Name(named("args")), body, form: LambdaForm::Arrow, written: Written::default() };
+    let written = Written { result: Some(Type::of("Unit", [])), ..Written::default() };
+    let main = Lambda { pattern: Pattern::Name(named("args")), body, form: LambdaForm::Arrow, written };
     Statement { kind: StatementKind::Def(named("main"), Arc::new(main)), span }
 }
 
-fn defined(statement: &Statement) -> Vec<&Name> {
+pub fn defined(statement: &Statement) -> Vec<&Name> {
     match &statement.kind {
         StatementKind::Bind(pattern, _, Keyword::Val | Keyword::Var) => pattern.names(),
         StatementKind::Def(name, _) | StatementKind::Object(name, _) => vec![name],

@@ -5,17 +5,17 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{Err, Parser};
 
 use super::patterns::{self, Parameters};
-use super::{branch, literals, loops, starts_case, statements, type_arguments, types};
+use super::{branch, literals, loops, partitioners, starts_case, statements, types};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{
-    Argument, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Literal, Operator, Type, Written,
+    Argument, CaseKind, Expr, ExprKind, Lambda, LambdaForm, Link, LinkKind, Literal, Operator, Type, Written,
 };
 use crate::syntax::build::{self, chain};
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tokens::{
     Failure, KEYWORDS, Parsed, Spacing, Tokens, expected, in_parentheses, member_name, name, nested, refuse, token,
 };
-use crate::syntax::{habits, holes};
+use crate::syntax::{holes, unsupported};
 
 /// That of a method which stands between its receiver and its argument, as in `a union b`.
 const WORD_PRECEDENCE: u8 = 1;
@@ -50,7 +50,7 @@ pub fn links<'a>(start: Tokens<'a>, mut input: Tokens<'a>, mut head: Expr, weake
         } else if input.is("|>") && weakest == 0 {
             let (rest, name) = cut(member_name).parse(input.advance())?;
             links.push(Link { kind: LinkKind::Pipe(name), span: rest.since(from) });
-            input = postfix(rest, "", &mut links)?.0;
+            input = postfix(rest, &mut links)?.0;
         } else if takes_words && input.is("match") {
             let (rest, cases) = cut(patterns::cases_in_braces).parse(input.advance())?;
             links.push(Link { kind: LinkKind::Match(cases), span: from.peek().span });
@@ -116,9 +116,8 @@ fn infix_call<'a>(start: Tokens<'a>, links: &mut Vec<Link>) -> Parsed<'a, ()> {
     Ok((rest, ()))
 }
 
-/// The members and calls that follow a value. `head` is its name, if it is one.
-pub fn postfix<'a>(mut input: Tokens<'a>, head: &str, links: &mut Vec<Link>) -> Parsed<'a, ()> {
-    let mut typed = Vec::new();
+/// The members and calls that follow a value.
+pub fn postfix<'a>(mut input: Tokens<'a>, links: &mut Vec<Link>) -> Parsed<'a, ()> {
     loop {
         let next = input.peek();
         let starts_anew =
@@ -135,12 +134,7 @@ pub fn postfix<'a>(mut input: Tokens<'a>, head: &str, links: &mut Vec<Link>) -> 
             "{" => block
                 .map(|value| LinkKind::Call(vec![Argument { name: None, value: holes::close(value) }]))
                 .parse(input)?,
-            "[" if starts_type(input.advance()) => {
-                let (rest, types) = cut(types::arguments).parse(input)?;
-                typed.push((links.len(), types, rest.since(input)));
-                input = rest;
-                continue;
-            }
+            "[" if starts_type(input.advance()) => cut(types::arguments).map(LinkKind::Types).parse(input)?,
             "[" => {
                 let error = Diagnostic::error("square brackets do not index").at(next.span, "this is Python's way");
                 return refuse(error.help("write list(0) for a list, pair._1 for a tuple and row.name for a record"));
@@ -149,19 +143,6 @@ pub fn postfix<'a>(mut input: Tokens<'a>, head: &str, links: &mut Vec<Link>) -> 
         };
         links.push(Link { kind, span: rest.since(input) });
         input = rest;
-    }
-    for (at, types, span) in typed.into_iter().rev() {
-        let mut after = links.split_off(at);
-        let owner = match links.last().map(|link| &link.kind) {
-            Some(LinkKind::Member(name) | LinkKind::Pipe(name)) => name.text.clone(),
-            Some(_) => String::new(),
-            None => head.into(),
-        };
-        if owner == "asInstanceOf" {
-            links.pop();
-        }
-        type_arguments::apply(&owner, types, span, &mut after);
-        links.extend(after);
     }
     Ok((input, ()))
 }
@@ -200,6 +181,10 @@ fn operand(start: Tokens) -> Parsed<Expr> {
         "if" => return nested(start, start.spacing, conditional),
         "for" => return nested(start, start.spacing, |input| cut(loops::for_loop).parse(input)),
         "throw" if next.is("new") => return nested(start, start.spacing, thrown),
+        "throw" if next.is_word_on_line() && Operator::spelt(next.peek().text).is_none() => {
+            let (rest, exception) = nested(next, start.spacing, expression)?;
+            return Ok((rest, build::call("throw again", [exception], rest.since(start))));
+        }
         "return" if starts_operand(next) && Operator::spelt(next.peek().text).is_none() => {
             let (rest, value) = nested(next, start.spacing, expression)?;
             return Ok((rest, build::call("return", [value], rest.since(start))));
@@ -225,13 +210,16 @@ fn operand(start: Tokens) -> Parsed<Expr> {
 fn with_suffixes(start: Tokens, first: Option<Link>) -> Parsed<Expr> {
     let (input, head) = primary(start)?;
     let mut links = Vec::from_iter(first);
-    let (rest, ()) = postfix(input, start.peek().text, &mut links)?;
+    let (rest, ()) = postfix(input, &mut links)?;
     Ok((rest, chain(head, links, rest.since(start))))
 }
 
 /// What follows `new`. It is a call, whether or not that is written.
 fn made(start: Tokens) -> Parsed<Expr> {
     let span = start.peek().span;
+    if let Some(members) = partitioners::past_parent(start).filter(|rest| rest.is("{")) {
+        return partitioners::anonymous(members, "Partitioner", span);
+    }
     if start.is("Array") && start.advance().is("[") {
         return with_suffixes(start, Some(build::member("ofDim", span)));
     }
@@ -242,12 +230,13 @@ fn made(start: Tokens) -> Parsed<Expr> {
 
 /// `throw new SomeException(message)`
 fn thrown(start: Tokens) -> Parsed<Expr> {
-    let (input, _) = cut(types::simple_type).parse(start.advance().advance())?;
+    let (input, class) = cut(types::simple_type).parse(start.advance().advance())?;
     let (rest, values) = opt(in_parentheses(expression)).parse(input)?;
     let span = rest.since(start);
-    let message = values.into_iter().flatten().next();
-    let message = message.unwrap_or(build::literal(Literal::Str("an exception was thrown".into()), span));
-    Ok((rest, build::call("sys.error", [message], span)))
+    let text = |text: &str| build::literal(Literal::Str(text.into()), span);
+    let mut parts = vec![text(if let Type::Named(name, _) = &class { name } else { "Exception" })];
+    parts.extend(values.into_iter().flatten().take(1).flat_map(|message| [text(": "), message]));
+    Ok((rest, build::call("sys.error", [Expr { kind: ExprKind::Interpolation(parts), span }], span)))
 }
 
 fn as_function(function: Expr, span: Span) -> Expr {
@@ -286,7 +275,8 @@ pub fn block(start: Tokens) -> Parsed<Expr> {
     let (input, opened) = token("`{`")(start)?;
     if starts_case(input) {
         let (rest, mut cases) = patterns::cases_in_braces(start)?;
-        let takes_all = cases.len() == 1 && cases[0].guard.is_none();
+        let tests_type = matches!(cases[0].pattern.kind, CaseKind::Typed(..));
+        let takes_all = cases.len() == 1 && cases[0].guard.is_none() && !tests_type;
         return Ok(match patterns::plain(&cases[0].pattern).filter(|_| takes_all) {
             Some(parameters) => (rest, lambda(parameters, cases.remove(0).body, rest.since(start))),
             None => (rest, build::by_cases(cases, rest.since(start))),
@@ -308,7 +298,7 @@ pub fn block(start: Tokens) -> Parsed<Expr> {
 }
 
 fn primary(start: Tokens) -> Parsed<Expr> {
-    if let Some(error) = habits::absent_expression(start) {
+    if let Some(error) = unsupported::absent_expression(start) {
         return refuse(error);
     }
     let (rest, kind) = match start.peek().text {

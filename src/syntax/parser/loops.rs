@@ -1,4 +1,4 @@
-//! `while` and `for`. Guards, definitions and `yield` become plain loops and calls of list functions.
+//! `while`, `do` and `for`. Guards, definitions and `yield` become plain loops and calls of list functions.
 
 use nom::combinator::{cut, opt};
 use nom::sequence::preceded;
@@ -30,6 +30,22 @@ struct Generator {
 
 pub fn while_loop(input: Tokens) -> Parsed<StatementKind> {
     (condition, body).map(|(condition, body)| StatementKind::While(condition, body)).parse(input)
+}
+
+/// `do body while (test)`, as a `while` loop whose first round needs no test.
+pub fn do_loop(start: Tokens) -> Parsed<StatementKind> {
+    let (input, mut statements) = body(start.advance())?;
+    let input = opt(token("`;`")).parse(input)?.0;
+    let (rest, test) = preceded(token("`while`"), condition).parse(input)?;
+    let span = rest.since(start);
+    let (again, yes) = (build::hidden("again", span), || build::literal(Literal::Bool(true), span));
+    // A branch is a scope that may change outer variables.
+    let scope = |statements| build::conditional(yes(), build::block(statements, span), None, span);
+    statements.push(build::statement(build::unit(span)));
+    let retest = Statement { span: test.span, kind: StatementKind::Update(again.clone(), test) };
+    let rounds = StatementKind::While(build::read(&again), vec![build::statement(scope(statements)), retest]);
+    let first = build::binding(Pattern::Name(again), yes(), Keyword::Var);
+    Ok((rest, StatementKind::Expr(scope(vec![first, Statement { kind: rounds, span }]))))
 }
 
 fn body(input: Tokens) -> Parsed<Vec<Statement>> {

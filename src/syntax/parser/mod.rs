@@ -6,8 +6,8 @@ mod definitions;
 mod expressions;
 mod literals;
 mod loops;
+mod partitioners;
 mod patterns;
-mod type_arguments;
 mod types;
 
 use nom::Parser;
@@ -19,8 +19,8 @@ pub use expressions::{links, postfix};
 
 use super::ast::{Command, Expr, ExprKind, Keyword, Link, LinkKind, Name, Operator, Statement, StatementKind};
 use super::lexer::TokenKind;
-use super::tokens::{Parsed, Spacing, Tokens, expected, member_name, name, nested, refuse, token};
-use super::{build, habits, holes};
+use super::tokens::{Parsed, Spacing, Tokens, expected, in_parentheses, member_name, name, nested, refuse, token};
+use super::{build, holes, unsupported};
 use crate::diagnostic::{Diagnostic, Span};
 use expressions::expression;
 
@@ -88,6 +88,11 @@ fn past_modifiers(mut input: Tokens) -> Tokens {
         let next = input.advance();
         if input.is("@") && next.is_word_on_line() {
             input = next.advance();
+            if input.is("(") && !input.peek().follows_space {
+                input = in_parentheses(expression)(input).map_or(input, |(rest, _)| rest);
+            }
+        } else if input.is("private") && next.is("[") && next.advance().advance().is("]") {
+            input = next.advance().advance().advance();
         } else if MODIFIERS.contains(&input.peek().text)
             && DEFINERS.iter().chain(&MODIFIERS).any(|word| next.is(word))
             && !next.peek().starts_line
@@ -101,7 +106,11 @@ fn past_modifiers(mut input: Tokens) -> Tokens {
 
 fn statement(start: Tokens) -> Parsed<Statement> {
     let input = past_modifiers(start);
-    if let Some(error) = habits::absent_statement(input) {
+    if partitioners::starts_here(input) {
+        let (rest, kind) = cut(partitioners::definition).parse(input)?;
+        return Ok((rest, Statement { kind, span: rest.since(start) }));
+    }
+    if let Some(error) = unsupported::absent_statement(input) {
         return refuse(error);
     }
     let next = input.advance();
@@ -112,6 +121,9 @@ fn statement(start: Tokens) -> Parsed<Statement> {
             cut(definitions::object).parse(next)?
         }
         "while" => cut(loops::while_loop).parse(next)?,
+        "do" if next.is("{") || next.is_word_on_line() && Operator::spelt(next.peek().text).is_none() => {
+            cut(loops::do_loop).parse(input)?
+        }
         "val" => cut(|input| definitions::value(input, Keyword::Val)).parse(next)?,
         "var" => cut(|input| definitions::value(input, Keyword::Var)).parse(next)?,
         ":" => cut(command).parse(next)?,

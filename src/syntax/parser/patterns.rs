@@ -58,7 +58,13 @@ pub fn plain(pattern: &CasePattern) -> Option<Parameters> {
     Some(match &pattern.kind {
         CaseKind::Ignore => Parameters { pattern: Pattern::Ignore(pattern.span), types: Vec::new() },
         CaseKind::Bind(name) => Parameters { pattern: Pattern::Name(name.clone()), types: Vec::new() },
-        CaseKind::Typed(inner, _) => plain(inner)?,
+        CaseKind::Typed(inner, ty) => {
+            let mut parsed = plain(inner)?;
+            if let Pattern::Name(name) = &parsed.pattern {
+                parsed.types.push((name.clone(), ty.clone()));
+            }
+            parsed
+        }
         CaseKind::Tuple(parts) => together(parts.iter().map(plain).collect::<Option<_>>()?, pattern.span),
         _ => return None,
     })
@@ -179,6 +185,11 @@ fn named(start: Tokens) -> Parsed<CaseKind> {
     }
     if input.is("(") && !input.at_line_end() {
         let text = std::iter::once(&first).chain(&path).map(|part| part.text.as_str()).collect::<Vec<_>>().join(".");
+        let text = ["scala.util.control.", "scala.util."]
+            .iter()
+            .find_map(|package| text.strip_prefix(package))
+            .unwrap_or(&text)
+            .into();
         let whole = Name { text, span: input.since(start) };
         return in_parentheses(alternatives)(input).map(|(rest, parts)| (rest, CaseKind::Extract(whole, parts)));
     }

@@ -32,13 +32,16 @@ def showAs(value: Any, kind: Kind): String = {
     case set: Set[_] => set.iterator.map(showAs(_, kind(0))).mkString("Set(", ", ", ")")
     case row: CaseClass if kind.name == "StatCounter" =>
       "(count: %d, mean: %f, stdev: %f, max: %f, min: %f)".formatLocal(Locale.ROOT, row.productIterator.toSeq: _*)
+    case row: CaseClass if row.productPrefix == "java.lang.Exception" => fields(row).next()
+    case row: CaseClass if row.productPrefix == "scala.util.Try" =>
+      if (row.productElement(0) == None) s"Failure(${row.productElement(1)})" else "Success" + fields(row).next().stripPrefix("Some")
     case row: CaseClass => fields(row).mkString(row.productPrefix + "(", ",", ")")
     case row: Record =>
       val labels = row.fieldNames.map(name => if (name.matches("(?U)(?!\\d)\\w+")) name else s"`$name`")
       labels.zip(fields(row)).map { case (label, field) => s"$label = $field" }.mkString("(", ", ", ")")
     case tuple: Product => fields(tuple).mkString("(", ",", ")")
     case by: HashPartitioner => s"HashPartitioner(${by.numPartitions})"
-    case by: Partitioner => s"RangePartitioner(${by.numPartitions})"
+    case by: RangePartitioner[_, _] => s"RangePartitioner(${by.numPartitions})"
     case other => other.toString
   }
 }

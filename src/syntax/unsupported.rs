@@ -10,13 +10,12 @@ pub fn absent_statement(input: Tokens) -> Option<Diagnostic> {
         "case" if next.is("object") => ("there are no case objects", "use a String for each, and match on those"),
         "class" | "trait" | "abstract" | "enum" if next.is_word_on_line() => (
             "there are no classes with methods",
-            "hold data in a case class, and write functions with def; in place of a Partitioner, key the rows and use HashPartitioner",
+            "hold data in a case class, and write functions with def; only a class that extends Partitioner has methods",
         ),
         "implicit" if next.is_word_on_line() => (
             "there are no implicits",
             "name it with a plain val and pass it, as in top(3)(byAge); for sortByKey, write sortBy(…)",
         ),
-        "do" if next.is("{") => ("there is no do … while", "write while (condition) { … }"),
         _ => return None,
     };
     Some(Diagnostic::error(message).at(input.peek().span, "not in this language").help(help))
@@ -31,7 +30,7 @@ pub fn absent_expression(input: Tokens) -> Option<Diagnostic> {
         "not" if is_operand => ("`not` is Python", "write !condition"),
         "try" if next.is("{") => (
             "there is no try … catch",
-            "test first, or use what gives None in place of an error: toIntOption, toDoubleOption, lift and get",
+            "write Try(…).getOrElse(…), or Try(…) match { case Success(x) => …; case Failure(e) => … }",
         ),
         _ => return None,
     };

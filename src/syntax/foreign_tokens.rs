@@ -7,8 +7,8 @@ pub const NO_MUTATION: &str =
 
 pub const NO_MUTABLE_COLLECTIONS: &str = "collections never change here: keep a List, Set or Map in a var, and write xs :+= x, xs += x or xs = xs.updated(i, x)";
 
-/// The way out, if the unexpected token is sure to come from another language.
-pub fn way_out(token: &Token) -> Option<&'static str> {
+/// What to write, if the unexpected token is sure to come from another language.
+pub fn help_for(token: &Token) -> Option<&'static str> {
     Some(match token.text {
         "and" => "write && for \"and\"",
         "or" => "write || for \"or\"",
