@@ -67,6 +67,10 @@ fn what_cannot_be_exported_says_why() {
         ("parallelize(1 to 3).count()\n:submit", ["must be told which RDD", ":submit [X]"]),
         ("def f(x) = 1\nif (true) { def f(x) = 2; println(1) }", ["cannot change what the function", "new name"]),
         ("n = 1\nfor (i <- 1 to 2) { n = \"a\" }", ["must stay so", "String"]),
+        (
+            "csv(\"s3a://tides/a.csv\", types = (at = \"Timestamp(9)\")).saveAsParquet(\"out\")",
+            ["cannot save `at` as Parquet", "toTimestamp cuts it"],
+        ),
         ("xs = List()\nfor (i <- 1 to 2) { xs = List(xs) }", ["deeper type", "append"]),
     ] {
         folder.fails(&["--export"], script, &parts);

@@ -178,13 +178,25 @@ fn other_peoples_files_agree() {
         csv("from-r.csv").collect
         json("mixed.json").collect
         textFile("lines.zst").collect
-        parquet("nanos.parquet").collect
+        parquet("nanos.parquet").map(_.toString).collect
+        parquet("clock.parquet").collect
+        parquet("unsigned.parquet").map(_.toString).collect
+        csv("exact.csv").map(_.toString).collect
+        json("exact.json").map(_.toString).collect
+        csv("exact.csv").saveAsCsv("again.csv")
+        textFile("again.csv").collect
         textFile("empty.txt").getNumPartitions
         parallelize(List(Some("a"), None, Some(""))).saveAsCsv("one.csv")
         csv("one.csv").collect"#;
     compare("local[2]", "2", &[("files".into(), script.into())], |folder| {
         let nanos = parquet_files::file::<Int64Type>("int64 x (TIMESTAMP(NANOS, true))", &[1_500, -1_500], &[]);
+        let clock = parquet_files::file::<Int64Type>("int64 x (TIME(MICROS, false))", &[250_000, 86_400_000_000], &[]);
+        let unsigned = parquet_files::file::<Int64Type>("int64 x (INTEGER(64, false))", &[-1, 1], &[]);
         folder
+            .write("clock.parquet", clock)
+            .write("unsigned.parquet", unsigned)
+            .write("exact.csv", "x,at\n1234567890123456789.10,2026-03-04 10:30:00.000000001\n0.50,2026-03-04 10:30\n")
+            .write("exact.json", r#"{"x": 1234567890123456789.10, "at": "2026-03-04T10:30:00.000000001Z", "y": 0.50}"#)
             .write("spark.csv", "n, note\n1, \"say \\\"hi\\\",\ntwice\" \n2, plain\n")
             .write("songs.tsv", "n\ttitle\n1\t\"Fog\" at dawn\n2\t\"Ebb\"\n")
             .write("from-r.csv", "\"beam\",\"crew\"\n\"Tern\",3.5,1\n\"Skua\",3,2\n")

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::check::Catalog;
-use crate::data::Type;
+use crate::data::{Digits, TimeUnit, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{csv_options, declared_types, skips_bad_rows};
 use crate::eval::{Expr, Op, OperatorCall, cheap_value};
@@ -25,7 +25,7 @@ pub struct Inputs {
 }
 
 struct Saved {
-    /// As the files hold them.
+    /// The fields that are in the files, as the script had them.
     row: Type,
     folders: Vec<(String, Type)>,
 }
@@ -50,18 +50,43 @@ impl Described {
     }
 }
 
-/// Saved rows as a reader gives them: records whose fields may be None.
-fn as_read(ty: &Type) -> Type {
+/// Saved rows as a reader gives them: records whose fields may be None. `plain` does that for a plain value.
+fn as_read(ty: &Type, plain: fn(&Type) -> Type) -> Type {
     match ty {
         Type::Tuple(_) | Type::Record(..) => {
-            Type::record(ty.field_names().into_iter().zip(ty.fields().iter().map(|field| as_read(field).optional())))
+            let fields = ty.fields().iter().map(|field| as_read(field, plain).optional());
+            Type::record(ty.field_names().into_iter().zip(fields))
         }
-        Type::List(item) => as_read(item).list(),
-        Type::Option(held) | Type::Maybe(held) => as_read(held).optional(),
-        Type::Map(key, value) => Type::Map(as_read(key.required()).into(), as_read(value).into()),
-        Type::Set(item) => as_read(item).list(),
+        Type::List(item) | Type::Set(item) => as_read(item, plain).list(),
+        Type::Option(held) | Type::Maybe(held) => as_read(held, plain).optional(),
+        Type::Map(key, value) => Type::Map(as_read(key.present(), plain).into(), as_read(value, plain).into()),
         Type::Nothing | Type::Unit | Type::Char => Type::Str,
+        other => plain(other),
+    }
+}
+
+fn from_parquet(saved: &Type) -> Type {
+    match saved {
+        Type::Int => Type::Long,
+        Type::Decimal(digits) => Type::Decimal(Digits::fixed(digits.precision, digits.scale)),
         other => other.clone(),
+    }
+}
+
+/// What a sample would show, as far as the type tells. A Decimal that may be long stays one.
+fn from_text(saved: &Type) -> Type {
+    match saved.plain() {
+        _ if let Some((unit, has_zone)) = saved.time_kind() => Type::timestamp(unit.max(TimeUnit::Micros), has_zone),
+        Type::Long => Type::Int,
+        Type::Float => Type::Double,
+        Type::Decimal(digits) if u32::from(digits.precision) <= f64::DIGITS => {
+            if digits.scale == 0 {
+                Type::Int
+            } else {
+                Type::Double
+            }
+        }
+        plain => plain.clone(),
     }
 }
 
@@ -72,12 +97,13 @@ impl Inputs {
             && !expr.args[1].any(&|part| matches!(part.op, Op::Local(..)))
             && let Some(path) = cheap_value(&expr.args[1])
         {
-            let row = as_read(&columns_of(expr.args[0].ty.element()));
+            let row = columns_of(expr.args[0].ty.element());
             let naming = expr.args.last().filter(|last| matches!(last.ty, Type::List(_))).and_then(cheap_value);
             let mut own: Vec<_> = row.field_names().into_iter().zip(row.fields().iter().cloned()).collect();
             let mut folders = Vec::new();
             for name in naming.iter().flat_map(|names| names.items()) {
-                folders.extend(own.extract_if(.., |field| field.0 == name.str()));
+                let naming = own.extract_if(.., |field| field.0 == name.str());
+                folders.extend(naming.map(|(name, ty)| (name, as_read(&ty, from_text).optional())));
             }
             self.saved.insert(path.str().into(), Saved { row: Type::record(own), folders });
         }
@@ -135,13 +161,17 @@ fn parquet_row(files: Vec<InputFile>, types: &[(String, String)], folders: Optio
     Ok(row)
 }
 
-fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
-    let column = |(name, ty): (String, String)| {
+/// The fields that `types` names.
+fn declared_fields(source: Source, call: &OperatorCall) -> Result<Vec<(String, Type)>> {
+    let field = |(name, ty): (String, String)| {
         Ok((name, if source == Source::Json { field_type(&ty)? } else { named_type(&ty)? }.optional()))
     };
-    let row = Type::record(declared_types(call)?.into_iter().map(column).collect::<Result<Vec<_>>>()?);
+    declared_types(call)?.into_iter().map(field).collect()
+}
+
+fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
     Ok((
-        row,
+        Type::record(declared_fields(source, call)?),
         match source {
             Source::Csv => Reader::Csv(Description::declared(csv_options(call)?)?),
             Source::Json => Reader::Json { shape: None, has_lines: true },
@@ -150,25 +180,35 @@ fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
     ))
 }
 
-fn of_saved(source: Source, call: &OperatorCall, row: &Type) -> Result<(Type, Reader)> {
+fn of_saved(source: Source, call: &OperatorCall, saved: &Type) -> Result<(Type, Reader)> {
+    let read = as_read(saved, if source == Source::Parquet { from_parquet } else { from_text });
+    let declared = declared_fields(source, call)?;
+    let field = |(name, own): (String, &Type)| {
+        let ty = match declared.iter().find(|field| field.0 == name) {
+            // A time keeps its nanoseconds, and its lack of a zone.
+            Some((_, ty)) if *ty.present() == Type::Timestamp && own.present().time_kind().is_some() => own.clone(),
+            Some((_, ty)) => ty.clone(),
+            None if source == Source::Csv && !own.present().parts().is_empty() => Type::Str.optional(),
+            None => own.clone(),
+        };
+        (name, ty)
+    };
+    let row = Type::record(read.field_names().into_iter().zip(read.fields()).map(field));
     match source {
         Source::Csv => {
             let mut options = csv_options(call)?;
-            let column = |(name, ty): (String, &Type)| {
-                let declared =
-                    options.types.iter().find(|declared| declared.0 == name).map(|declared| declared.1.clone());
-                let saved = if ty.required().parts().is_empty() { ty.required() } else { &Type::Str };
-                (name, declared.unwrap_or(saved.to_string()))
-            };
-            options.types = row.field_names().into_iter().zip(row.fields()).map(column).collect();
+            options.types = row.field_names().into_iter().map(|name| (name, Type::Str.to_string())).collect();
             options.separator = options.separator.or(call.value("path").str().ends_with(".tsv").then(|| "\t".into()));
             let mut file = Description::declared(options)?;
+            for (column, ty) in file.dialect.columns.iter_mut().zip(row.fields()) {
+                column.ty = ty.present().clone();
+            }
             // Cells may hold line ends.
             (file.dialect.quotes_mark_text, file.least_split) = (true, u64::MAX);
-            Ok((file.row_type(), Reader::Csv(file)))
+            Ok((row, Reader::Csv(file)))
         }
-        Source::Json => Ok((row.clone(), Reader::Json { shape: None, has_lines: true })),
-        _ => Ok((row.clone(), Reader::Parquet)),
+        Source::Json => Ok((row, Reader::Json { shape: None, has_lines: true })),
+        _ => Ok((row, Reader::Parquet)),
     }
 }
 

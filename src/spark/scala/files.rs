@@ -74,6 +74,11 @@ fn scalar(ty: &Type) -> String {
     }
 }
 
+/// The method for Doubles whose sample would have been one of these Decimals, had it held a long one.
+fn unrounded(decimals: &Type) -> String {
+    format!("unrounded({})", decimals.digits().map_or(0, |digits| digits.scale))
+}
+
 pub(super) fn file_call(writer: &mut Writer, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
     let (form, more) = match signature.body {
         Body::Operator(Operator::Action(Action::Save(format))) => save(writer, format, call, &mut filling),
@@ -164,7 +169,11 @@ fn with_folder_fields(mut fields: Vec<String>, row: &Type, folders: Option<&Fold
 }
 
 fn csv_cell(at: usize, column: &csv::CsvColumn) -> String {
-    let (method, is_declared) = (scalar(&column.ty), column.origin == csv::Origin::Declared);
+    let method = match column.places {
+        Some(places) if column.ty == Type::Double => unrounded(&places.decimal()),
+        _ => scalar(&column.ty),
+    };
+    let is_declared = column.origin == csv::Origin::Declared;
     match column.ty {
         Type::Str if column.origin == csv::Origin::Assumed => format!("cells.assumedText({at})"),
         Type::Str => format!("cells.text({at})"),
@@ -222,6 +231,7 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, fold
         _ if ty.time_kind().is_some() && matches!(shape, Some(json::Shape::Scalar(_))) => {
             format!("_.onlyATime.{}", scalar(ty))
         }
+        _ if let Some(json::Shape::Fixed(places)) = shape => format!("_.{}", unrounded(&places.decimal())),
         Type::Str if matches!(shape, Some(json::Shape::Unseen)) => "_.assumedString".into(),
         _ => format!("_.{}", scalar(ty)),
     };

@@ -55,7 +55,12 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
     case number: Number => number.doubleValue
     case _ => as("a Double") { expect(isText = false); require(!"dDfF".contains(text.last)); text.toDouble }
   }
-  def float: Float = as("a Float") { if (double.isFinite) text.toFloat else double.toFloat }
+  /** In a column whose sample had so many `places` throughout, a longer number is an amount that must not be rounded. */
+  def unrounded(places: Int): Double = double.tap { near =>
+    val isAmount = text.length > 15 && text.matches(s"-?\\d*\\.\\d{$places}")
+    if (isAmount && BigDecimal(text) != BigDecimal(near.toString)) tooLong("a Double", s"Decimal(38, $places)")
+  }
+  def float: Float = as("a Float")(double.toFloat.tap(near => require(near.isFinite || !double.isFinite)))
   def bigDecimal: BigDecimal = as("a Decimal") { expect(isText = false); decimal(text) }
   def amount(precision: Int, scale: Int): BigDecimal = as(s"a Decimal($precision, $scale)")(inColumn(bigDecimal, precision, scale).get)
   /** The same number as Java writes it. Unless it `isSure` of the decimal mark, it may have the other. */
@@ -68,17 +73,25 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
   def isMissing: Boolean = value.isInstanceOf[String] && missingWords.matches(text)
   def boolean: Boolean = as("a Boolean") { expect(isText = false); text.toBoolean }
   def date: LocalDate = as("a Date")(LocalDate.parse(text))
-  def nanoTimestamp: Instant = value match {
-    case time: Instant => time
-    case time: LocalDateTime => time.toInstant(UTC)
+  private def time: Instant = value match {
+    case moment: Instant => moment
+    case clock: LocalDateTime => clock.toInstant(UTC)
     // Spark gives a Parquet time of nanoseconds as their count.
     case nanos: Long if isParquet => Instant.EPOCH.plusNanos(nanos)
     case _ => as("a Timestamp")(readNanos(text.replace(',', '.'), "").get)
   }
-  def timestamp: Instant = nanoTimestamp.truncatedTo(ChronoUnit.MICROS)
+  def nanoTimestamp: Instant =
+    if (value.isInstanceOf[Instant]) sys.error(s"$file, column $column: Spark would cut off the nanoseconds of these INT96 times") else time
+  def timestamp: Instant = time.pipe { all =>
+    if (isStrict || all.getNano % 1000 == 0) all.truncatedTo(ChronoUnit.MICROS) else tooLong("a Timestamp", "Timestamp(9)")
+  }
+  private def tooLong(kind: String, wider: String): Nothing =
+    sys.error(s"$file, column $column: $text has more digits than $kind holds; name it in types as \"$wider\"")
   def onlyATime: Cell = as("a Timestamp") { require(plainTime.matches(text)); this }
-  def timeOfDay(unit: ChronoUnit): String =
-    as("a time of day")(DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(long * unit.getDuration.toNanos)))
+  def timeOfDay(unit: ChronoUnit): String = long * unit.getDuration.toNanos match {
+    case 86400000000000L => "24:00:00"
+    case nanos => as("a time of day")(DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(nanos)))
+  }
   def uuid: String = ByteBuffer.wrap(value.asInstanceOf[Array[Byte]]).pipe(bytes => new UUID(bytes.getLong, bytes.getLong).toString)
   /** Text, where the start of the input had no value. */
   def assumedString: String = if (value.isInstanceOf[Number] || value.isInstanceOf[Boolean]) tooLate else string
@@ -316,7 +329,7 @@ final class Cells(isMarkedText: Int => Boolean, all: Seq[Option[Cell]]) {
   def text(column: Int): Option[String] = all(column).map(_.string)
   /** Text, where the start of the input had no value. */
   def assumedText(column: Int): Option[String] = all(column).map { cell =>
-    if (!isMarkedText(column) && (isNumber(cell.string.strip) || Try(cell.boolean).orElse(Try(cell.onlyATime.timestamp)).isSuccess)) cell.tooLate
+    if (!isMarkedText(column) && (isNumber(cell.string.strip) || Try(cell.boolean).orElse(Try(cell.onlyATime.nanoTimestamp)).isSuccess)) cell.tooLate
     cell.string
   }
 }
