@@ -24,7 +24,7 @@ pub fn check_can_save(columns: &Type) -> Result<()> {
         Type::Stored(Stored::Uuid) => Some(("a UUID", "toString saves it as text")),
         Type::Stored(Stored::TimeOfDay { .. }) => Some(("a time of day", "toString saves it as text")),
         _ if *ty.plain() == Type::NanoTimestamp => {
-            Some(("nanoseconds", "toTimestamp cuts it to microseconds, and toString saves it as text"))
+            Some(("nanoseconds", "epochMillis.toTimestamp(\"ms\") cuts it to milliseconds, and toString saves it as text"))
         }
         _ => None,
     };

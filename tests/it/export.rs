@@ -69,7 +69,7 @@ fn what_cannot_be_exported_says_why() {
         ("n = 1\nfor (i <- 1 to 2) { n = \"a\" }", ["must stay so", "String"]),
         (
             "csv(\"s3a://tides/a.csv\", types = (at = \"Timestamp(9)\")).saveAsParquet(\"out\")",
-            ["cannot save `at` as Parquet", "toTimestamp cuts it"],
+            ["cannot save `at` as Parquet", "cuts it to milliseconds"],
         ),
         ("xs = List()\nfor (i <- 1 to 2) { xs = List(xs) }", ["deeper type", "append"]),
     ] {

@@ -189,31 +189,33 @@ def saveAsCsv[T](
   saveLines(lines, to, isOneFile, ".csv")
 }
 
+def sqlRow(cells: Seq[Any], row: StructType): Row = Row.fromSeq(cells.lazyZip(row).map((cell, field) => sqlValue(cell, field.dataType)))
+
+def sqlValue(value: Any, sqlType: DataType): Any = (value, sqlType) match {
+  case (option: Option[_], _) => option.map(sqlValue(_, sqlType)).orNull
+  case ((), _) => null
+  case (map: Map[_, _], MapType(keys, values, _)) =>
+    map.map { case (k, v) => (Option(sqlValue(k, keys)).getOrElse(noneAsKey), sqlValue(v, values)) }
+  case (items: Iterable[_], ArrayType(item, _)) => items.toVector.map(sqlValue(_, item))
+  case (fields: Product, row: StructType) => sqlRow(fields.productIterator.toVector, row)
+  case (n: Long, ByteType) => BigInt(n).bigInteger.byteValueExact
+  case (n: Long, ShortType) => BigInt(n).bigInteger.shortValueExact
+  case (n: Long, IntegerType) => Math.toIntExact(n)
+  // Spark would round it.
+  case (number: BigDecimal, column: DecimalType) => inColumn(number, column.precision, column.scale).map(_.bigDecimal).getOrElse(
+    sys.error(s"${number.bigDecimal.toPlainString} does not fit a ${column.sql}; use setScale or round first"))
+  case (time: Instant, TimestampNTZType) => LocalDateTime.ofInstant(time, UTC)
+  case (hex: String, BinaryType) => java.util.HexFormat.of.parseHex(hex)
+  case _ => value
+}
+
 /** Parquet files cannot be joined end to end, so one file is written by one task. */
 def saveAsParquet[T](rdd: RDD[T], to: Output, schema: StructType): Unit = {
-  def asRow(cells: Seq[Any], row: StructType): Row = Row.fromSeq(cells.lazyZip(row).map((cell, field) => plain(cell, field.dataType)))
-  def plain(value: Any, sqlType: DataType): Any = (value, sqlType) match {
-    case (option: Option[_], _) => option.map(plain(_, sqlType)).orNull
-    case ((), _) => null
-    case (map: Map[_, _], MapType(keys, values, _)) =>
-      map.map { case (k, v) => (Option(plain(k, keys)).getOrElse(noneAsKey), plain(v, values)) }
-    case (items: Iterable[_], ArrayType(item, _)) => items.toVector.map(plain(_, item))
-    case (fields: Product, row: StructType) => asRow(fields.productIterator.toVector, row)
-    case (n: Long, ByteType) => BigInt(n).bigInteger.byteValueExact
-    case (n: Long, ShortType) => BigInt(n).bigInteger.shortValueExact
-    case (n: Long, IntegerType) => Math.toIntExact(n)
-    // Spark would round it.
-    case (number: BigDecimal, column: DecimalType) => inColumn(number, column.precision, column.scale).map(_.bigDecimal).getOrElse(
-      sys.error(s"${number.bigDecimal.toPlainString} does not fit a ${column.sql}; use setScale or round first"))
-    case (time: Instant, TimestampNTZType) => LocalDateTime.ofInstant(time, UTC)
-    case (hex: String, BinaryType) => java.util.HexFormat.of.parseHex(hex)
-    case _ => value
-  }
   require(!to.isStream, "Parquet is not text, and is compressed already; name a folder or a file that ends in .parquet")
   val isOneFile = to.isOneFile("parquet")
   // It refuses the text that Spark would save as None.
   val checkFolders = takingFolders(schema.fieldNames.toSeq, to.folders)
-  val rows = rdd.map(row => asRow(cellsOf(row.tap(checkFolders), schema.size), schema))
+  val rows = rdd.map(row => sqlRow(cellsOf(row.tap(checkFolders), schema.size), schema))
   val table = sqlSession(rdd.sparkContext).createDataFrame(rows, schema)
   val writer = (if (isOneFile) table.coalesce(1) else table).write.partitionBy(to.folders: _*)
   saveWhole(rdd.sparkContext, to.path, isOneFile, to.overwrite, "")(writer.parquet(_))
