@@ -53,6 +53,11 @@ impl Checker<'_> {
         let mut operands = vec![left, self.expr(right)?];
         if matches!(operator, Operator::Equal | Operator::NotEqual) {
             operands = operands.into_iter().map(|side| self.comparable(side)).collect::<Result<_>>()?;
+            if operands.iter().any(|side| self.is_any(side)) && operands[0].ty.join(&operands[1].ty).is_none() {
+                return Ok(
+                    self.after(operands, Expr::constant((operator == Operator::NotEqual).into(), Type::Bool, span))
+                );
+            }
         }
         if counts_chars(operator, &operands) {
             operands = operands.into_iter().map(|side| self.code_of_char(side)).collect::<Result<_>>()?;

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexSet};
 
 /// The start of an error's message, and the exception's `toString`. The first that fits is used.
-const EXCEPTIONS: [(&str, &str); 14] = [
+const EXCEPTIONS: [(&str, &str); 17] = [
+    (r#""" is not a (?:Double|Float)$"#, "java.lang.NumberFormatException: empty String"),
+    (r#"".*" is not a number of at most .*"#, "java.lang.NumberFormatException: $0"),
+    (r#""?(.*?)"? is not a Boolean$"#, r#"java.lang.IllegalArgumentException: For input string: "$1""#),
     (r#"(".*") is not an? (?:Int|Long|Double|Float)$"#, "java.lang.NumberFormatException: For input string: $1"),
     ("division of an Int by zero", "java.lang.ArithmeticException: / by zero"),
     ("get of None", "java.util.NoSuchElementException: None.get"),

@@ -55,6 +55,11 @@ pub fn add(t: &mut Table) {
     t.add(
         "Try[T].fold(ifFailure: Exception => Any, f: T => Any): Any",
         written("if (self.isSuccess) f(self.get) else ifFailure(self.exception)"),
+    )
+    .doc(
+        "`ifFailure` of its exception, or `f` of its value. `foreach` runs `f` only for a Success.",
+        "Try(1).fold(_ => 0, _ + 1)",
+        "2",
     );
     t.add("Try[T].foreach(f: T => Any): Unit", written("self.toOption.foreach(f)"));
     t.add("Try[T].recover(f: Exception => T): Try[T]", written("if (self.isSuccess) self else Try(f(self.exception))"))

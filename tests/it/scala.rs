@@ -66,7 +66,7 @@ fn new_words_are_still_names_and_fields() {
 #[test]
 fn characters_still_serve_as_text() {
     let script = r#"firsts = parallelize(List("ab", "cd")).map(w => (w.head, w.last))
-        (firsts.lookup("a"), firsts.keys.fold("")(_ + _), firsts.keys.union(parallelize(List("xy"))).collect)
+        (firsts.lookup("a"), firsts.keys.aggregate("")(_ + _, _ + _), firsts.keys.union(parallelize(List("xy"))).collect)
         firsts.saveAsParquet("chars"); parquet("chars").first"#;
     assert_eq!(
         Folder::new().values(&[], script),
@@ -120,10 +120,10 @@ fn a_partitioner_that_goes_wrong_says_where() {
 #[test]
 fn commands_know_a_partitioner_of_ones_own() {
     let script = partitioned_by("key.hashCode.abs % n")
-        + "sums = placed.reduceByKey(new Own(2), _ + _)\n:stages sums\nsums.filter(_._1 == -1).sources.collect";
-    let shown = Folder::new().values(&[], &script);
-    assert!(shown[0].to_string().contains("another instance of Own(2)"), "{}", shown[0]);
-    assert!(shown[1].to_string().contains("-1"), "{}", shown[1]);
+        + "sums = placed.reduceByKey(new Own(2), _ + _)\n:stages sums\nplaced.sources(sums.filter(_._1 == -1)).collect";
+    let ran = Folder::new().run(&["--format", "json"], &script);
+    assert!(ran.out.contains("another instance of Own(2)"), "{}", ran.out);
+    assert_eq!(Folder::new().value(&script), json!([[-1, 1]]));
 }
 
 #[test]
@@ -202,6 +202,10 @@ fn a_written_type_is_checked_wherever_it_stands() {
     scripts.iter().for_each(|script| assert_fails(script, "the written type is"));
     let ran = Folder::new().run(&[], ":type (Option.empty[Int], List.empty[Long], Map[String, Int]())");
     assert_eq!(ran.out, "(Option[Int], List[Long], Map[String, Int])\n");
+    let lenient = "case class K(n: Int); def same[K](k: K): K = k; def one(n: Int): Iterable[Int] = Some(n)
+        def isTide(key: Any) = key == \"tide\" || key.equals(\"ebb\")
+        (same(1), one(2), isTide(3), isTide(\"ebb\"))";
+    assert_eq!(Folder::new().value(lenient), json!([1, [2], false, true]));
     assert_fails("sys.error(\"ebb; flow\")", "Error: ebb; flow");
 }
 

@@ -38,13 +38,20 @@ impl Checker<'_> {
         match (name.text.as_str(), &self.type_arguments(name)[..]) {
             ("asInstanceOf", [written]) => self.cast(value.clone(), written, span).map(Some),
             ("isInstanceOf", [written]) => self.is_instance(value.clone(), written, span).map(Some),
+            ("equals", _)
+                if self.is_any(value)
+                    && let Some(([other], end)) = take_call(&mut &**links) =>
+            {
+                take_call(links);
+                self.binary(value.clone(), ast::Operator::Equal, &other.value, span.to(end), &mut &[][..]).map(Some)
+            }
             ("getClass", _) => self.class_name(value, links, span),
             _ => Ok(None),
         }
     }
 
     /// Whether it is, or is a part of, a parameter that is written as `Any`.
-    pub(super) fn is_any(&self, value: &Expr) -> bool {
+    pub(in crate::check) fn is_any(&self, value: &Expr) -> bool {
         value.place().is_some_and(|(slot, _)| self.written.anys.contains(&slot))
     }
 

@@ -163,7 +163,7 @@ impl Checker<'_> {
     }
 
     /// `result`, after those of `steps` that do anything.
-    pub(super) fn after(&mut self, steps: Vec<Expr>, result: Expr) -> Expr {
+    pub(in crate::check) fn after(&mut self, steps: Vec<Expr>, result: Expr) -> Expr {
         Expr::block(steps.into_iter().filter(Expr::has_effects).map(|step| (self.new_slot(), step)).collect(), result)
     }
 }

@@ -55,6 +55,7 @@ struct Room {
 
 impl Checker<'_> {
     pub(in crate::check) fn ascribe(&mut self, value: Expr, written: &ast::Type) -> Result<Expr> {
+        let value = if stands_for_its_items(&value.ty, written) { self.items(value)? } else { value };
         let wanted = if written.is("Unit") { Type::Unit } else { self.meaning_for(&value.ty, written) };
         let span = value.span;
         match (&value.ty, &wanted) {
@@ -160,6 +161,13 @@ impl Checker<'_> {
         room.depth += 1;
         Some(ty)
     }
+}
+
+/// As in Scala, an Option or a String may stand where a sequence is written.
+fn stands_for_its_items(have: &Type, written: &ast::Type) -> bool {
+    let ast::Type::Named(name, parts) = written else { return false };
+    let is_sequence = parts.len() == 1 && SEQUENCES.iter().chain(&COLLECTIONS).any(|known| known == name);
+    is_sequence && (*have == Type::Str || matches!(have, Type::Maybe(_)) && !have.is_collection())
 }
 
 fn misfit(value: &Expr, wanted: &Type) -> Diagnostic {

@@ -122,7 +122,7 @@ fn parameter(mut input: Tokens) -> Parsed<(Parameters, Option<Expr>)> {
 }
 
 pub fn head(input: Tokens) -> Parsed<Head> {
-    let (mut input, mut head) = (types::parameters(input)?.0, Head::default());
+    let ((mut input, type_parameters), mut head) = (types::parameters(input)?, Head::default());
     while input.is("(") && (head.lists == 0 || !input.at_line_end()) {
         let (rest, list) = in_parentheses(parameter)(input)?;
         if head.patterns.len() + list.len() > MAX_PARAMETERS {
@@ -142,6 +142,7 @@ pub fn head(input: Tokens) -> Parsed<Head> {
         }
         input = rest;
     }
+    head.written.types.iter_mut().for_each(|(_, ty)| types::erase(ty, &type_parameters));
     Ok((input, head))
 }
 
@@ -150,7 +151,10 @@ pub fn function(input: Tokens) -> Parsed<StatementKind> {
     let (start, name) = name(input)?;
     let (input, mut head) = head(start)?;
     let span = if head.lists == 0 { name.span } else { input.since(start) };
-    let (input, result) = types::annotation(input, true)?;
+    let (input, mut result) = types::annotation(input, true)?;
+    if let Some(ty) = &mut result {
+        types::erase(ty, &types::parameters(start)?.1);
+    }
     let result = result.or(input.is("{").then(|| Type::of("Unit", [])));
     let input = if input.is("{") { input } else { token("`=`")(input)?.0 };
     let (rest, body) = nested(input, input.spacing, branch)?;

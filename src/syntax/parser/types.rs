@@ -1,4 +1,4 @@
-//! Written types, and the type parameters that are passed over.
+//! Written types, and type parameters.
 
 use nom::Parser;
 use nom::combinator::{cut, opt};
@@ -60,15 +60,28 @@ pub fn arguments(input: Tokens) -> Parsed<Vec<Type>> {
     })
 }
 
-/// Passes over `[T: ClassTag, U <: T]`, if it is there. A function is typed at each use.
-pub fn parameters(mut input: Tokens) -> Parsed<()> {
-    let mut open = 0;
+/// The names that `[T: ClassTag, U <: T]` declares, if it is there. Their bounds are passed over.
+pub fn parameters<'a>(mut input: Tokens<'a>) -> Parsed<'a, Vec<&'a str>> {
+    let (mut open, mut names) = (0, Vec::new());
     while input.is("[") || open > 0 {
         if input.at_end() {
             return expected("`]`", input);
         }
         open += i32::from(input.is("[")) - i32::from(input.is("]"));
+        if open == 1 && (input.is("[") || input.is(",")) {
+            names.push(input.advance().peek().text);
+        }
         input = input.advance();
     }
-    Ok((input, ()))
+    Ok((input, names))
+}
+
+/// Writes `_` for each type parameter. A function is typed at each use, and a class may have the same name.
+pub fn erase(ty: &mut Type, parameters: &[&str]) {
+    match ty {
+        Type::Named(name, _) if parameters.contains(&name.as_str()) => *ty = Type::of("_", []),
+        Type::Named(_, parts) | Type::Tuple(parts) | Type::Function(parts, _) => {
+            parts.iter_mut().for_each(|part| erase(part, parameters));
+        }
+    }
 }

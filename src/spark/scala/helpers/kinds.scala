@@ -32,6 +32,7 @@ def showAs(value: Any, kind: Kind): String = {
     case set: Set[_] => set.iterator.map(showAs(_, kind(0))).mkString("Set(", ", ", ")")
     case row: CaseClass if kind.name == "StatCounter" =>
       "(count: %d, mean: %f, stdev: %f, max: %f, min: %f)".formatLocal(Locale.ROOT, row.productIterator.toSeq: _*)
+    case row: CaseClass if row.fieldNames.contains("instance number") => row.productElement(1).toString
     case row: CaseClass if row.productPrefix == "java.lang.Exception" => fields(row).next()
     case row: CaseClass if row.productPrefix == "scala.util.Try" =>
       if (row.productElement(0) == None) s"Failure(${row.productElement(1)})" else "Success" + fields(row).next().stripPrefix("Some")
