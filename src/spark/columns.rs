@@ -23,9 +23,10 @@ pub fn check_can_save(columns: &Type) -> Result<()> {
     let unsavable = |ty: &Type| match ty {
         Type::Stored(Stored::Uuid) => Some(("a UUID", "toString saves it as text")),
         Type::Stored(Stored::TimeOfDay { .. }) => Some(("a time of day", "toString saves it as text")),
-        _ if *ty.plain() == Type::NanoTimestamp => {
-            Some(("nanoseconds", "epochMillis.toTimestamp(\"ms\") cuts it to milliseconds, and toString saves it as text"))
-        }
+        _ if *ty.plain() == Type::NanoTimestamp => Some((
+            "nanoseconds",
+            "epochMillis.toTimestamp(\"ms\") cuts it to milliseconds, and toString saves it as text",
+        )),
         _ => None,
     };
     let Some((column, (kind, cure))) = first_column(columns, &unsavable) else { return Ok(()) };

@@ -154,8 +154,9 @@ fn the_references_examples_agree() {
     let programs: Vec<_> =
         portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();
     // Those that need no fresh application share one.
-    let (alone, shared): (Vec<_>, Vec<_>) =
-        programs.into_iter().partition(|(text, _)| text.contains(".id") || text.contains("toDebugString"));
+    let (alone, shared): (Vec<_>, Vec<_>) = programs
+        .into_iter()
+        .partition(|(text, _)| [".id", "toDebugString", ".toString.take"].iter().any(|part| text.contains(part)));
     let (with_rdds, plain): (Vec<_>, Vec<_>) =
         shared.into_iter().map(|(_, text)| text).partition(|text| text.contains("parallelize"));
     let together = [("functions".to_string(), plain.join("\n")), ("operators".to_string(), with_rdds.join("\n"))];

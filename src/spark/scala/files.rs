@@ -7,7 +7,7 @@ use super::schemas::struct_type;
 use super::types::{constructed, type_of};
 use super::{Purpose, Writer};
 use crate::data::{Stored, Type};
-use crate::eval::{Expr, cheap_value, tests_of_fields_from};
+use crate::eval::{Expr, Op, cheap_value, tests_of_fields_from};
 use crate::formats::{csv, json};
 use crate::library::{Action, Body, Operator, Signature, Source};
 use crate::spark::columns::needs_schema;
@@ -242,9 +242,15 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, fold
 pub(super) fn filter(writer: &mut Writer, signature: &'static Signature, call: &Expr, mut filling: Filling) -> Code {
     let row = call.ty.element();
     let first = writer.foldered.iter().filter(|(ty, _)| ty == row).map(|(_, first)| *first).max();
-    let Some(test) = first.and_then(|first| tests_of_fields_from(&call.args[1], first)) else {
+    let Some(mut test) = first.and_then(|first| tests_of_fields_from(&call.args[1], first)) else {
         return writer.filled(signature, call, None, filling);
     };
+    // The test is written for a second time, so it must bind its names again.
+    test.rewrite(&mut |part| {
+        if let Op::Block(slots) = &part.op {
+            writer.statement.slots.retain(|slot, _| !slots.contains(slot));
+        }
+    });
     filling.args.push(Some((writer.expr(&test), Type::Unit)));
     writer.filled(signature, call, Some("$0.through(Rddsh.skipFolders(_)($2)).filter($1)"), filling)
 }
