@@ -217,13 +217,7 @@ fn the_conformance_graphs_agree() {
 #[test]
 #[ignore = "needs Spark"]
 fn the_conformance_table_tasks_agree() {
-    let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
-    let mut programs = scripts(&format!("{}/reported/tables/*.rddsh", folder.display()));
-    // That one must fail, which would end the application.
-    programs.retain(|(name, _)| !name.ends_with("none-in-plain-map.rddsh"));
-    compare("local[2]", "2", &programs, |here| {
-        std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap()
-    });
+    compare_reported(&["tables"], "2");
 }
 
 #[test]
@@ -235,17 +229,22 @@ fn the_conformance_scala_agrees() {
     compare("local[4]", "4", &programs, |_| {});
 }
 
-/// Those that stop with an error would end the application, so the local engine picks the others.
 #[test]
 #[ignore = "needs Spark"]
 fn the_conformance_values_agree() {
+    compare_reported(&["meanings", "kinds", "defaults"], "4");
+}
+
+/// A case that is meant to stop with an error would end the application, so it is left out.
+fn compare_reported(kinds: &[&str], cores: &str) {
     let folder = Path::new("../shared/conformance").canonicalize().expect("the recorded cases lie beside the checkout");
     let link_data = |here: &Folder| std::os::unix::fs::symlink(folder.join("data"), here.path("data")).unwrap();
-    let (trial, kinds) = (Folder::new(), ["meanings", "kinds", "defaults"]);
+    let trial = Folder::new();
     link_data(&trial);
-    let mut programs = kinds.map(|kind| scripts(&format!("{}/reported/{kind}/*.rddsh", folder.display()))).concat();
+    let mut programs: Vec<_> =
+        kinds.iter().flat_map(|kind| scripts(&format!("{}/reported/{kind}/*.rddsh", folder.display()))).collect();
     programs.retain(|(_, text)| !text.contains("\n//?") || trial.run(&[], text).code == Some(0));
-    compare("local[4]", "4", &programs, link_data);
+    compare(&format!("local[{cores}]"), cores, &programs, link_data);
 }
 
 fn compare_recorded(kinds: &[&str]) {
