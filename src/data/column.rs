@@ -18,6 +18,9 @@ pub fn rows_per_batch(rows: usize, bytes: usize) -> usize {
     (BATCH_BYTES as u64 * rows as u64 / bytes.max(1) as u64).clamp(1, BATCH_ROWS as u64) as usize
 }
 
+/// A list with so many items is quicker to copy by itself than among the items of others.
+const LONG_LIST: u32 = 64;
+
 /// Where one list lies in its column of items: `[start, end)`.
 pub type Extent = [u32; 2];
 
@@ -285,6 +288,35 @@ impl Column {
         self.select(&Rows::Picked(rows))
     }
 
+    /// All the rows, in another `order`. Its fields go one at a time, so that each stays in the cache
+    /// while it is read, and the next can have its room.
+    pub fn into_order(self, order: &[u32]) -> Column {
+        match self {
+            Column::Struct(len, fields) => {
+                Column::Struct(len, fields.into_iter().map(|field| field.into_order(order)).collect())
+            }
+            Column::Option(present, inner) => {
+                let present = if all_present(&present) { present } else { Rows::Picked(order).gather(&present).into() };
+                Column::Option(present, Box::new(inner.into_order(order)))
+            }
+            other => other.take(order),
+        }
+    }
+
+    /// Makes room for so many more rows, apart from their text and items.
+    pub fn reserve(&mut self, rows: usize) {
+        match self {
+            Column::Int(values) | Column::Decimal(Decimals::Narrow { unscaled: values, .. }) => {
+                Arc::make_mut(values).reserve_exact(rows);
+            }
+            Column::Double(values) => Arc::make_mut(values).reserve_exact(rows),
+            Column::Str(strings) => strings.reserve(rows),
+            Column::Struct(_, fields) => fields.iter_mut().for_each(|field| field.reserve(rows)),
+            Column::Option(_, inner) => inner.reserve(rows),
+            _ => {}
+        }
+    }
+
     pub fn slice(&self, range: Range<usize>) -> Column {
         if range.len() == self.len() { self.clone() } else { self.select(&Rows::Range(range)) }
     }
@@ -364,6 +396,11 @@ impl Column {
                 lay_out(Arc::make_mut(extents), to.len(), sources.iter().map(|[start, end]| (end - start) as usize));
                 match contiguous(&sources) {
                     Some(range) => to.append_rows(from, &Rows::Range(range)),
+                    None if sources.iter().take(8).all(|[start, end]| end - start >= LONG_LIST) => {
+                        for [start, end] in sources {
+                            to.append_rows(from, &Rows::Range(start as usize..end as usize));
+                        }
+                    }
                     None => to.append_rows(from, &Rows::Picked(&item_rows(&sources))),
                 }
             }

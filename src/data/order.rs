@@ -1,12 +1,9 @@
-//! Comparing and sorting the rows of columns, in the same order as their values.
+//! Comparing the rows of columns, in the same order as their values.
 
 use std::cmp::Ordering;
 
 use super::value::double_rank;
-use super::{Column, Decimals, Rows, Strings, all_present};
-
-/// So many rows for each prefix are too many to sort by comparing.
-const MANY_TIES: usize = 16;
+use super::{Column, Decimals, Strings};
 
 /// Row `i` of `a` against row `j` of `b`, which has the same type.
 pub fn compare(a: &Column, i: usize, b: &Column, j: usize) -> Ordering {
@@ -53,7 +50,7 @@ pub fn sort_prefixes(keys: &Column) -> Vec<u64> {
     }
 }
 
-fn string_prefixes(strings: &Strings, skip: usize) -> Vec<u64> {
+pub(super) fn string_prefixes(strings: &Strings, skip: usize) -> Vec<u64> {
     let prefix = |bytes: &[u8]| match bytes.first_chunk::<8>() {
         Some(head) => u64::from_be_bytes(*head),
         None => bytes.iter().enumerate().fold(0, |prefix, (at, byte)| prefix | u64::from(*byte) << (56 - 8 * at)),
@@ -61,63 +58,28 @@ fn string_prefixes(strings: &Strings, skip: usize) -> Vec<u64> {
     (0..strings.len()).map(|row| prefix(&strings.bytes_at(row)[skip..])).collect()
 }
 
-/// How many bytes all the strings start with alike, as URLs and timestamps do.
-fn common_start(strings: &Strings) -> usize {
-    let mut common = strings.bytes_at(0);
-    for row in 1..strings.len() {
-        common = &common[..common.iter().zip(strings.bytes_at(row)).take_while(|(a, b)| a == b).count()];
-        if common.is_empty() {
-            break;
-        }
+/// For each row, whether it differs from the one before. The first does.
+pub fn changes(column: &Column) -> Vec<bool> {
+    let mut changed = vec![false; column.len()];
+    if let Some((first, rest)) = changed.split_first_mut() {
+        *first = true;
+        mark_changes(column, rest);
     }
-    common.len()
+    changed
 }
 
-/// The rows in order of `keys`. Equal keys keep their order, also when descending.
-pub fn sort_order(keys: &Column, ascending: bool) -> Vec<u32> {
-    let mut prefixes = match keys {
-        Column::Option(present, values) if all_present(present) => return sort_order(values, ascending),
-        Column::Decimal(Decimals::Narrow { unscaled, .. }) => {
-            return sort_order(&Column::Int(unscaled.clone()), ascending);
+/// `changed` has a flag for each row but the first.
+fn mark_changes(column: &Column, changed: &mut [bool]) {
+    fn mark(changed: &mut [bool], differs: impl Fn(usize) -> bool) {
+        changed.iter_mut().enumerate().for_each(|(row, flag)| *flag |= differs(row));
+    }
+    match column.split_presence() {
+        (None, Column::Int(values) | Column::Decimal(Decimals::Narrow { unscaled: values, .. })) => {
+            mark(changed, |row| values[row] != values[row + 1]);
         }
-        _ if keys.is_empty() => return Vec::new(),
-        Column::Str(strings) => string_prefixes(strings, common_start(strings)),
-        other => sort_prefixes(other),
-    };
-    if !ascending {
-        prefixes.iter_mut().for_each(|prefix| *prefix = !*prefix);
+        (None, Column::Double(values)) => mark(changed, |row| double_rank(values[row]) != double_rank(values[row + 1])),
+        (None, Column::Str(strings)) => mark(changed, |row| strings.bytes_at(row) != strings.bytes_at(row + 1)),
+        (None, Column::Struct(_, fields)) => fields.iter().for_each(|field| mark_changes(field, changed)),
+        _ => mark(changed, |row| compare(column, row, column, row + 1).is_ne()),
     }
-    // Plain 64-bit numbers sort fastest, so each row's number shares one with what fits of its prefix.
-    let (least, most) = prefixes.iter().fold((u64::MAX, 0), |(least, most), p| (least.min(*p), most.max(*p)));
-    let row_bits = usize::BITS - keys.len().leading_zeros();
-    let dropped = row_bits.saturating_sub((most - least).leading_zeros());
-    let mut packed = prefixes;
-    for (row, prefix) in packed.iter_mut().enumerate() {
-        *prefix = (*prefix - least) >> dropped << row_bits | row as u64;
-    }
-    packed.sort_unstable();
-    if let Column::Struct(len, fields) = keys
-        && let [first, rest @ ..] = &fields[..]
-        && !rest.is_empty()
-        && packed.chunk_by(|a, b| a >> row_bits == b >> row_bits).count() * MANY_TIES < *len
-    {
-        // Sorting by the other fields and then stably by the first compares no whole rows.
-        let rest = if let [only] = rest { only.clone() } else { Column::Struct(*len, rest.to_vec()) };
-        let by_rest = sort_order(&rest, ascending);
-        return Rows::Picked(&sort_order(&first.take(&by_rest), ascending)).gather(&by_rest);
-    }
-    let mut order: Vec<u32> = packed.iter().map(|entry| (entry & ((1 << row_bits) - 1)) as u32).collect();
-    if dropped > 0 || !matches!(keys, Column::Int(_) | Column::Double(_)) {
-        let mut start = 0;
-        for ties in packed.chunk_by(|a, b| a >> row_bits == b >> row_bits) {
-            if ties.len() > 1 {
-                order[start..start + ties.len()].sort_by(|i, j| {
-                    let ordering = compare(keys, *i as usize, keys, *j as usize);
-                    if ascending { ordering } else { ordering.reverse() }
-                });
-            }
-            start += ties.len();
-        }
-    }
-    order
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::offsets::Offsets;
 use super::strings::Narrowed;
-use super::{Column, Decimals, Strings, View, all_present, lay_out};
+use super::{Column, Decimals, Need, Strings, View, all_present, lay_out};
 
 pub enum Packed {
     Ints(Offsets),
@@ -74,6 +74,15 @@ impl Packed {
             }
             Packed::Plain(column) => column.clone(),
         }
+    }
+
+    /// With Units for the fields of a record that are not needed.
+    pub fn unpack_only(&self, need: &Need) -> Column {
+        let Packed::Struct(len, fields) = self else { return self.unpack() };
+        let field = |(at, field): (usize, &Packed)| {
+            if need.reads(at) { field.unpack_only(need.of_field(at)) } else { Column::units(*len) }
+        };
+        Column::Struct(*len, fields.iter().enumerate().map(field).collect())
     }
 
     pub fn bytes(&self) -> usize {

@@ -260,6 +260,10 @@ impl Strings {
         Some(Narrowed { len: self.len(), width: 1 + longest, bytes })
     }
 
+    pub(super) fn reserve(&mut self, rows: usize) {
+        Arc::make_mut(&mut self.views).reserve_exact(rows);
+    }
+
     /// Drops the rows, and keeps their room.
     pub(super) fn clear(&mut self) {
         Arc::make_mut(&mut self.views).clear();

@@ -141,6 +141,15 @@ impl Value {
         }
     }
 
+    /// Whether both are one list or map in memory.
+    pub fn shares_items_with(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b),
+            (Value::Map(a), Value::Map(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
     /// A range as a list, and any other value as it is.
     pub fn written_out(self) -> Result<Value, String> {
         match self {

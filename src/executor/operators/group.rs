@@ -3,9 +3,9 @@
 //! Keys come out in the order in which they first came in.
 
 use super::gauge::{Gauge, Keeps, Verdict};
-use super::scatter::{Scatter, counting_sort, pruned, without_order};
+use super::scatter::{Scatter, pruned, without_order};
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
-use crate::data::{BATCH_ROWS, Column, KeyTable, lay_out};
+use crate::data::{BATCH_ROWS, Column, KeyTable, counting_sort, lay_out};
 use crate::diagnostic::Result;
 use crate::eval::{Fold, States};
 use crate::executor::TaskContext;

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::gauge::{Gauge, Keeps, Verdict};
-use super::scatter::{Scatter, counting_sort, pruned, without_order};
+use super::scatter::{Scatter, pruned, without_order};
 use super::{Boxed, Operator, just, nothing, too_large};
-use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Rows, Value, positions};
+use crate::data::{BATCH_ROWS, Column, KeyTable, NO_KEY, Rows, Value, counting_sort, positions};
 use crate::diagnostic::Result;
 use crate::executor::TaskContext;
 use crate::formats::Batches;

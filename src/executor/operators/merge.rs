@@ -85,17 +85,11 @@ pub fn merge<'t>(
         runs.retain(|run| run.next < run.rows.len());
         let Some(rows) = take_settled(&mut runs, ascending) else { return Ok(None) };
         // So few rows are close together already, and their text need not be copied.
-        ready = in_order(key_of(&rows), rows, ascending, Column::take);
+        let (order, step) = (sort_order(&key_of(&rows), ascending), rows.batch_rows());
+        let starts = (0..order.len()).step_by(step);
+        ready = Box::new(starts.map(move |start| Ok(rows.take(&order[start..order.len().min(start + step)]))));
         ready.next().transpose()
     }))
-}
-
-/// `rows` sorted by `keys`, in batches that `pick` makes.
-pub fn in_order<'t>(keys: Column, rows: Column, ascending: bool, pick: fn(&Column, &[u32]) -> Column) -> Batches<'t> {
-    let (order, step) = (sort_order(&keys, ascending), rows.batch_rows());
-    Box::new(
-        (0..order.len()).step_by(step).map(move |start| Ok(pick(&rows, &order[start..order.len().min(start + step)]))),
-    )
 }
 
 /// Takes the rows that nothing unread can come before: up to the end of the batch that ends first.

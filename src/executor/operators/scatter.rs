@@ -5,25 +5,10 @@
 //! have given in memory.
 
 use super::merge::{RUN_CHUNK_BYTES, RunWriter, merge};
-use crate::data::{Column, Need, Rows, key_hashes};
+use crate::data::{Column, Need, Rows, counting_sort, key_hashes};
 use crate::diagnostic::Result;
 use crate::executor::{Buffer, Place, Stored, TaskContext};
 use crate::formats::Batches;
-
-/// Where each bucket's rows start, and the rows in order of bucket. A bucket's rows keep their order.
-pub fn counting_sort(buckets: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
-    let mut starts = vec![0u32; count + 2];
-    buckets.iter().for_each(|bucket| starts[*bucket as usize + 2] += 1);
-    (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-    let mut rows = vec![0; buckets.len()];
-    for (row, bucket) in buckets.iter().enumerate() {
-        let next = &mut starts[*bucket as usize + 1];
-        rows[*next as usize] = row as u32;
-        *next += 1;
-    }
-    starts.pop();
-    (starts, rows)
-}
 
 /// Shows `visit` the rows of each bucket that has any.
 pub fn by_bucket(buckets: &[u32], count: usize, mut visit: impl FnMut(u32, &[u32]) -> Result<()>) -> Result<()> {
