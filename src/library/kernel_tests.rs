@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::{Body, Shape, Signature, Variables, all};
+use super::{Body, Merge, Shape, Signature, Variables, all};
 use crate::data::{Column, Decimal, Digits, NANO_SCALE, Type, Value};
 use crate::diagnostic::Span;
 use crate::eval::{Expr, Op};
@@ -74,7 +74,7 @@ fn any_value(ty: &Type, tame: bool, random: &mut Rng) -> Value {
         Type::Bool => Value::Bool(random.bool()),
         Type::Char => pick(&["a", "7", "É", " "], random).into(),
         Type::Str if tame => {
-            pick(&["12", "7", "2026-03-04", "abc", "yyyy", "", "ms", "week", "Europe/Paris"], random).into()
+            pick(&["12", "7", "2026-03-04", "abc", "yyyy", "", "ms", "week", "Europe/Paris", "HALF_UP"], random).into()
         }
         Type::Str => (0..random.usize(..5)).map(|_| pick(&PIECES, random)).collect::<String>().into(),
         Type::Date => Value::Int(random.i64(-700_000..2_900_000)),
@@ -112,6 +112,7 @@ fn any_call(signature: &'static Signature, random: &mut Rng) -> Expr {
     let mut variables = Variables::default();
     for variable in 'A'..='Z' {
         let ty = if variable == 'D' { any_decimal_type(random) } else { any_type(random) };
+        let ty = if let Some(Merge::Best(_)) = signature.merge() { Type::pair(ty, Type::Int).optional() } else { ty };
         // A cell holds no Option.
         let of_cell = signature.parameters.iter().any(|parameter| matches!(parameter.shape, Shape::Option(_)));
         variables.bind(&Shape::Variable(variable), if of_cell { ty.present() } else { &ty });

@@ -13,6 +13,7 @@ mod kernel_tests;
 mod lift;
 mod lists;
 mod maps;
+mod merges;
 mod numbers;
 mod operator;
 mod options;
@@ -34,12 +35,14 @@ mod verbs;
 use std::sync::LazyLock;
 
 pub use effect::Effect;
+pub use lists::quantiles;
+pub use merges::{merged_moments, replaces};
 pub use numbers::{TOO_MANY_DIGITS, java_max, java_min, single};
 pub use operator::{Action, Fact, FileFormat, Join, Narrow, Operator, Setup, Source, Storage, Wide};
 pub use rdds::Placer;
 pub use shape::{Parameter, Shape, Variables};
 pub use signature::{Apply, Body, Call, Signature, prints_as_in_scala};
-pub use tags::{Aggregate, LookUp, Neighbourhood, Operation, Outcomes, Recipe, Sweep, Tag};
+pub use tags::{Aggregate, LookUp, Merge, Neighbourhood, Operation, Outcomes, Recipe, Sweep, Tag};
 
 use table::Table;
 
@@ -59,6 +62,7 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
         rdds::add,
         setup::add,
         verbs::add,
+        merges::add,
         records::add,
         options::add,
         tries::add,

@@ -121,6 +121,10 @@ impl Signature {
         self.tags.iter().find_map(|tag| if let Tag::Computes(operation) = tag { Some(*operation) } else { None })
     }
 
+    pub fn merge(&self) -> Option<super::Merge> {
+        self.tags.iter().find_map(|tag| if let Tag::Merges(merge) = tag { Some(*merge) } else { None })
+    }
+
     pub fn sweep(&self) -> Option<Sweep> {
         self.tags.iter().find_map(|tag| if let Tag::Sweep(sweep) = tag { Some(*sweep) } else { None })
     }

@@ -25,6 +25,7 @@ pub enum Tag {
     Computes(Operation),
     Sweep(Sweep),
     LooksUp(LookUp),
+    Merges(Merge),
     NeverFails,
     /// Its first argument may be a range that is not written out.
     TakesRange,
@@ -72,6 +73,18 @@ pub enum Operation {
     ToDouble,
     Not,
     Compare(Outcomes),
+}
+
+/// A merge of two states that a fold can do for many rows at once.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Merge {
+    Lists,
+    /// Each state is a list in which repeats mean nothing, and a count.
+    DistinctItems,
+    /// Each state is a pair or None. The second wins if its first field compares so with the other's.
+    Best(Ordering),
+    /// Each state is a count, a mean and squared distances from it.
+    Moments,
 }
 
 /// Whether a comparison holds when its left side is less, equal, greater, or NaN is involved.

@@ -147,10 +147,11 @@ pub fn add(t: &mut Table) {
         .known_as("repartitionAndSortWithinPartitions");
     // See `executor/operators/window.rs`.
     t.add(
-        "RDD[((G, O, Long), (T, X, S, A))].slide window(before: Int, after: Int, soFar: (S, S) => S, all: \
-         (A, A) => A, answers: A => Z, usesAll: Boolean): RDD[(T, (Int, Int, Int), List[X], List[X], S, Z)]",
+        "RDD[((G, O, Long), (T, X, S, A))].slide window(before: Int, after: Int, frames: List[(String, Long, \
+         Double)], merge: (S, S) => S, all: (A, A) => A, answers: A => Z, usesAll: Boolean): RDD[(T, (Int, Int, \
+         Int), List[X], List[X], S, Z)]",
         narrow(Narrow::SlideWindow),
     )
-    .scala("$0.through(Rddsh.slideWindow(_, before = #1, after = #2, usesAll = $6)($3, $4, $5))")
+    .scala("$0.through(Rddsh.slideWindow(_, before = #1, after = #2, frames = $3, usesAll = $7)($4, $5, $6))")
     .known_as("mapPartitions");
 }

@@ -86,6 +86,12 @@ pub fn from_words(low: u64, high: u64) -> i128 {
     i128::from(high as i64) << 64 | i128::from(low)
 }
 
+/// The high word of a Decimal that fits the low one.
+#[inline(always)]
+pub fn sign_of(low: u64) -> u64 {
+    (low as i64 >> 63) as u64
+}
+
 #[inline(always)]
 pub fn to_words(unscaled: i128) -> [u64; 2] {
     [unscaled as u64, (unscaled >> 64) as u64]

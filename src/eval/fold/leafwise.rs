@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::arithmetic::{Arithmetic, from_words, on_decimals, to_words};
+use super::arithmetic::{Arithmetic, from_words, on_decimals, sign_of, to_words};
 use crate::data::simd::prefetch;
 use crate::library::Operation;
 
@@ -15,7 +15,7 @@ pub struct Leaf<'a> {
     pub at: usize,
     pub step: Step,
     pub operands: Cow<'a, [u64]>,
-    /// The second word of each, if they are Decimals.
+    /// The second word of each, if they are Decimals. It is empty if all so far have fitted one word.
     pub high_words: Cow<'a, [u64]>,
 }
 
@@ -35,24 +35,21 @@ impl Step {
 pub fn run(words: &mut [u64], width: usize, ids: &[u32], leaves: &[Leaf]) -> Result<(), usize> {
     let (sums, others): (Vec<&Leaf>, Vec<&Leaf>) =
         leaves.iter().partition(|leaf| matches!(leaf.step, Step::Word(Arithmetic::AddDoubles)));
-    for some in sums.chunks(5) {
-        match *some {
-            [a, b, c, d, e] => add_doubles(words, width, ids, [a, b, c, d, e]),
-            [a, b, c, d] => add_doubles(words, width, ids, [a, b, c, d]),
-            [a, b, c] => add_doubles(words, width, ids, [a, b, c]),
-            [a, b] => add_doubles(words, width, ids, [a, b]),
-            _ => add_doubles(words, width, ids, [some[0]]),
-        }
-    }
+    add_all(words, width, ids, &sums, |state, at, x| {
+        state[at] = (f64::from_bits(state[at]) + f64::from_bits(x)).to_bits();
+    });
+    let is_narrow_sum =
+        |leaf: &&Leaf| matches!(leaf.step, Step::Decimals(Operation::Add)) && leaf.high_words.is_empty();
+    let (sums, others): (Vec<&Leaf>, Vec<&Leaf>) = others.into_iter().partition(is_narrow_sum);
+    add_all(words, width, ids, &sums, |state, at, n| {
+        let held = &mut state[at..at + 2];
+        held.copy_from_slice(&to_words(from_words(held[0], held[1]).wrapping_add((n as i64).into())));
+    });
     let mut counts = None;
     for leaf @ Leaf { at, step, operands, .. } in others {
         let is_few = words.len() / width * 4 <= ids.len();
         let op = match step {
             Step::Word(op) => op,
-            Step::Decimals(Operation::Add) => {
-                combine_decimals(words, width, ids, leaf, Operation::Add)?;
-                continue;
-            }
             Step::Decimals(other) => {
                 combine_decimals(words, width, ids, leaf, *other)?;
                 continue;
@@ -113,15 +110,33 @@ fn add_counts(words: &mut [u64], width: usize, counts: &[u32]) -> bool {
     true
 }
 
-/// With few keys each sum waits for the one before it, so several wait together.
-fn add_doubles<const N: usize>(words: &mut [u64], width: usize, ids: &[u32], leaves: [&Leaf; N]) {
+/// With few keys each sum waits for the one before it, so several wait together. `add` cannot fail.
+fn add_all(words: &mut [u64], width: usize, ids: &[u32], sums: &[&Leaf], add: impl Fn(&mut [u64], usize, u64)) {
+    for some in sums.chunks(5) {
+        match *some {
+            [a, b, c, d, e] => add_together(words, width, ids, [a, b, c, d, e], &add),
+            [a, b, c, d] => add_together(words, width, ids, [a, b, c, d], &add),
+            [a, b, c] => add_together(words, width, ids, [a, b, c], &add),
+            [a, b] => add_together(words, width, ids, [a, b], &add),
+            _ => add_together(words, width, ids, [some[0]], &add),
+        }
+    }
+}
+
+fn add_together<const N: usize>(
+    words: &mut [u64],
+    width: usize,
+    ids: &[u32],
+    leaves: [&Leaf; N],
+    add: impl Fn(&mut [u64], usize, u64),
+) {
     let leaves = leaves.map(|leaf| (leaf.at, &leaf.operands[..ids.len()]));
     for (row, id) in ids.iter().enumerate() {
         look_ahead(words, width, ids, row);
         let start = start_of(*id, width);
         let Some(state) = words.get_mut(start..start + width) else { continue };
         for (at, operands) in leaves {
-            state[at] = (f64::from_bits(state[at]) + f64::from_bits(operands[row])).to_bits();
+            add(state, at, operands[row]);
         }
     }
 }
@@ -139,11 +154,12 @@ fn combine(words: &mut [u64], width: usize, ids: &[u32], operands: &[u64], op: A
 
 #[inline(always)]
 fn combine_decimals(words: &mut [u64], width: usize, ids: &[u32], leaf: &Leaf, op: Operation) -> Result<(), usize> {
-    for (row, (id, (low, high))) in ids.iter().zip(leaf.operands.iter().zip(leaf.high_words.iter())).enumerate() {
+    for (row, (id, low)) in ids.iter().zip(leaf.operands.iter()).enumerate() {
+        let high = leaf.high_words.get(row).copied().unwrap_or(sign_of(*low));
         look_ahead(words, width, ids, row);
         let start = start_of(*id, width) + leaf.at;
         if let Some(held) = words.get_mut(start..start + 2) {
-            let result = on_decimals(op, from_words(held[0], held[1]), from_words(*low, *high)).ok_or(row)?;
+            let result = on_decimals(op, from_words(held[0], held[1]), from_words(*low, high)).ok_or(row)?;
             held.copy_from_slice(&to_words(result));
         }
     }

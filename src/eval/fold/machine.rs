@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::arithmetic::{Arithmetic, from_words, on_decimals, to_words};
+use super::arithmetic::{Arithmetic, from_words, on_decimals, sign_of, to_words};
 use super::leafwise::{self, Leaf, Step};
 use super::program::{Instruction, Program, Register, fixed_scale, leaf_kinds};
+use super::running::Link;
 use crate::data::simd::prefetch;
 use crate::data::{Column, Decimal, Decimals, NO_KEY, Type, all_present};
 use crate::eval::Function;
-use crate::library::Operation;
+use crate::library::{Operation, merged_moments};
 
 pub struct Machine {
     program: Program,
@@ -22,6 +23,8 @@ pub struct Machine {
     width: usize,
     /// While no None has come, flags are all true and need no look.
     has_none: bool,
+    /// While every Decimal has fitted one word, no sum of them can outgrow two.
+    has_wide: bool,
 }
 
 /// The two commonest steps get loops of their own, in place of the instruction loop.
@@ -33,31 +36,48 @@ enum Shortcut {
 }
 
 /// A column's leaves. One that is no number or is never read is empty, and so is a flag that is true throughout.
-fn leaves<'c>(column: &'c Column, ty: &Type, out: &mut Vec<Cow<'c, [u64]>>, has_none: &mut bool) {
-    let flags = |flags: &[bool]| Cow::Owned(flags.iter().map(|flag| u64::from(*flag)).collect());
-    match column {
-        Column::Int(values) => out.push(bytemuck::cast_slice(values).into()),
-        Column::Double(values) => out.push(bytemuck::cast_slice(values).into()),
-        Column::Decimal(Decimals::Narrow { unscaled, scale }) if fixed_scale(ty) == Some(*scale) => {
-            out.push(bytemuck::cast_slice(unscaled).into());
-            out.push(unscaled.iter().map(|n| (n >> 63) as u64).collect());
+#[derive(Default)]
+struct Leaves<'c> {
+    words: Vec<Cow<'c, [u64]>>,
+    /// Which are the second words of Decimals that fit one. They are empty until they are filled in.
+    signs: Vec<usize>,
+    has_none: bool,
+    has_wide: bool,
+}
+
+impl<'c> Leaves<'c> {
+    fn add(&mut self, column: &'c Column, ty: &Type) {
+        let flags = |flags: &[bool]| Cow::Owned(flags.iter().map(|flag| u64::from(*flag)).collect());
+        let out = &mut self.words;
+        match column {
+            Column::Int(values) => out.push(bytemuck::cast_slice(values).into()),
+            Column::Double(values) => out.push(bytemuck::cast_slice(values).into()),
+            Column::Decimal(Decimals::Narrow { unscaled, scale }) if fixed_scale(ty) == Some(*scale) => {
+                out.extend([bytemuck::cast_slice(unscaled).into(), Cow::default()]);
+                self.signs.push(out.len() - 1);
+            }
+            Column::Decimal(numbers) if let Some(scale) = fixed_scale(ty) => {
+                let words = |at: usize| numbers.iter().map(|n| to_words(n.at_scale(scale).unscaled())[at]).collect();
+                out.extend([words(0), words(1)]);
+                self.has_wide = true;
+            }
+            Column::Bool(values) => out.push(flags(values)),
+            Column::Struct(_, fields) if fields.is_empty() => out.extend(leaf_kinds(ty).iter().map(|_| Cow::default())),
+            Column::Struct(_, fields) => fields.iter().zip(ty.fields()).for_each(|(field, ty)| self.add(field, ty)),
+            Column::Option(present, inner) => {
+                let full = all_present(present);
+                self.has_none |= !full;
+                out.push(if full { Cow::default() } else { flags(present) });
+                self.add(inner, ty.element());
+            }
+            _ => out.push(Cow::default()),
         }
-        Column::Decimal(numbers) if let Some(scale) = fixed_scale(ty) => {
-            let words = |at: usize| numbers.iter().map(|n| to_words(n.at_scale(scale).unscaled())[at]).collect();
-            out.extend([words(0), words(1)]);
+    }
+
+    fn fill_in_signs(&mut self) {
+        for at in self.signs.drain(..) {
+            self.words[at] = self.words[at - 1].iter().map(|low| sign_of(*low)).collect();
         }
-        Column::Bool(values) => out.push(flags(values)),
-        Column::Struct(_, fields) if fields.is_empty() => out.extend(leaf_kinds(ty).iter().map(|_| Cow::default())),
-        Column::Struct(_, fields) => {
-            fields.iter().zip(ty.fields()).for_each(|(field, ty)| leaves(field, ty, out, has_none));
-        }
-        Column::Option(present, inner) => {
-            let full = all_present(present);
-            *has_none |= !full;
-            out.push(if full { Cow::default() } else { flags(present) });
-            leaves(inner, ty.element(), out, has_none);
-        }
-        _ => out.push(Cow::default()),
     }
 }
 
@@ -71,19 +91,28 @@ impl Machine {
         let program = Program::compile(step)?;
         let shortcut = leafwise(&program).or_else(|| choice(&program));
         let (types, width) = (step.parameters.clone(), program.outputs.len());
-        Some(Machine { types, width, program, shortcut, words: Vec::new(), has_none: false })
+        Some(Machine { types, width, program, shortcut, words: Vec::new(), has_none: false, has_wide: false })
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(&self.words[..])
     }
 
+    /// Of the states (0) or of the values (1).
+    fn leaves<'c>(&mut self, column: &'c Column, parameter: usize) -> Leaves<'c> {
+        let mut leaves = Leaves::default();
+        leaves.add(column, &self.types[parameter]);
+        self.has_none |= leaves.has_none;
+        self.has_wide |= leaves.has_wide;
+        leaves
+    }
+
     pub fn adopt(&mut self, states: &Column) {
-        let mut columns = Vec::new();
-        leaves(states, &self.types[0], &mut columns, &mut self.has_none);
+        let mut leaves = self.leaves(states, 0);
+        leaves.fill_in_signs();
         let start = self.words.len();
         self.words.resize(start + states.len() * self.width, 1);
-        for (at, leaf) in columns.iter().enumerate() {
+        for (at, leaf) in leaves.words.iter().enumerate() {
             self.words[start..]
                 .iter_mut()
                 .skip(at)
@@ -109,7 +138,11 @@ impl Machine {
         let words = ids.clone().map(|id| self.words[id * self.width + leaf]);
         if let Some(scale) = fixed_scale(ty) {
             *next_leaf += 1;
-            let unscaled = words.zip(ids).map(|(low, id)| from_words(low, self.words[id * self.width + leaf + 1]));
+            let both = words.clone().zip(ids).map(|(low, id)| (low, self.words[id * self.width + leaf + 1]));
+            if both.clone().all(|(low, high)| high == sign_of(low)) {
+                return Column::Decimal(Decimals::narrow(words.map(|low| low as i64).collect(), scale));
+            }
+            let unscaled = both.map(|(low, high)| from_words(low, high));
             return Column::Decimal(unscaled.map(|n| Decimal::new(n, scale).unwrap_or_default()).collect());
         }
         match ty.plain() {
@@ -123,34 +156,44 @@ impl Machine {
         }
     }
 
-    /// Makes each state after the first the merge of the one before it and itself, unless it `starts` anew.
-    /// Says whether every step succeeded.
-    pub fn accumulate(&mut self, starts: &[bool]) -> bool {
-        let (mut registers, width) = ([0; 256], self.width);
-        self.program.constants.iter().for_each(|(register, bits)| registers[*register as usize] = *bits);
-        for (row, _) in starts.iter().enumerate().skip(1).filter(|(_, starts)| !**starts) {
-            let both = &mut self.words[(row - 1) * width..(row + 1) * width];
-            registers[..2 * width].copy_from_slice(both);
-            if execute(&self.program.instructions, &mut registers).is_none() {
-                return false;
+    /// Whether it has a loop of its own.
+    pub fn has_shortcut(&self) -> bool {
+        self.shortcut.is_some()
+    }
+
+    /// For a step that merges states: does that for each link in turn. Nothing if a step fails.
+    pub fn follow(&mut self, links: impl Iterator<Item = Link>) -> Option<()> {
+        let (mut registers, width, words) = ([0; 256], self.width, &mut self.words[..]);
+        if let Some(Shortcut::Leafwise(steps)) = &self.shortcut
+            && let ([(0, Step::Word(op), 1)], 1) = (&steps[..], width)
+        {
+            for Link { first, into } in links {
+                words[into] = op.apply(words[first], words[first + 1])?;
             }
-            both[width..]
-                .iter_mut()
-                .zip(&self.program.outputs)
-                .for_each(|(held, from)| *held = registers[*from as usize]);
+            return Some(());
         }
-        true
+        self.program.constants.iter().for_each(|(register, bits)| registers[*register as usize] = *bits);
+        for Link { first, into } in links {
+            registers[..2 * width].copy_from_slice(&words[first * width..(first + 2) * width]);
+            execute(&self.program.instructions, &mut registers)?;
+            for (held, from) in words[into * width..].iter_mut().zip(&self.program.outputs) {
+                *held = registers[*from as usize];
+            }
+        }
+        Some(())
     }
 
     /// Folds each value into the state with its id, or gives the row at which a step failed.
     pub fn run(&mut self, ids: &[u32], values: &Column) -> Result<(), usize> {
-        let mut columns = Vec::new();
-        leaves(values, &self.types[1], &mut columns, &mut self.has_none);
+        let mut leaves = self.leaves(values, 1);
+        if self.has_none || self.has_wide || !matches!(self.shortcut, Some(Shortcut::Leafwise(_))) {
+            leaves.fill_in_signs();
+        }
         let inputs: Vec<(Register, &[u64])> = self
             .program
             .inputs
             .iter()
-            .zip(&columns)
+            .zip(&leaves.words)
             .filter_map(|(register, leaf)| Some(((*register)?, &leaf[..])))
             .collect();
         let mut registers = [0; 256];
@@ -224,6 +267,10 @@ fn execute(instructions: &[Instruction], registers: &mut [u64; 256]) -> Option<(
             Instruction::ComputeDecimals { op, to, a, b } => {
                 let [a, b] = [a, b].map(|low| from_words(registers[low as usize], registers[low as usize + 1]));
                 registers[to as usize..][..2].copy_from_slice(&to_words(on_decimals(op, a, b)?));
+            }
+            Instruction::MergeMoments { to, a, b } => {
+                let [a, b] = [a, b].map(|side| side.map(|register| f64::from_bits(registers[register as usize])));
+                to.into_iter().zip(merged_moments(a, b)).for_each(|(to, x)| registers[to as usize] = x.to_bits());
             }
             Instruction::Select { when, to, a, b } => {
                 registers[to as usize] = registers[if registers[when as usize] != 0 { a } else { b } as usize];

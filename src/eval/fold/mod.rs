@@ -1,10 +1,14 @@
 //! Folds: one state for each key, stepped through that key's values in order.
 
 mod arithmetic;
+mod best;
+mod gathered;
 mod leafwise;
 mod machine;
+mod parts;
 mod program;
 mod rounds;
+pub(super) mod running;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +17,12 @@ use super::function::{Function, with_row};
 use super::{Host, Rows};
 use crate::data::{BATCH_ROWS, Column, NO_KEY, Need, Type, Value, rows_per_batch};
 use crate::diagnostic::Result;
+use crate::library::Merge;
+use best::Best;
+use gathered::Gathered;
 use machine::Machine;
+use parts::merge_of;
+pub(super) use parts::parts_of;
 use rounds::Rounds;
 
 const MAX_COPIED_ZERO_BYTES: usize = 1024;
@@ -51,24 +60,6 @@ impl Fold {
         }
     }
 
-    /// For a fold that merges states: each of `states` merged into all those since the last that `starts`.
-    pub fn running(&self, states: &Column, starts: &[bool], host: &mut dyn Host) -> Result<Column> {
-        if let Some(mut machine) = Machine::compile(&self.step) {
-            machine.adopt(states);
-            if machine.accumulate(starts) {
-                return Ok(machine.states(0..states.len(), self.state_type()));
-            }
-        }
-        let mut merged: Vec<Value> = Vec::with_capacity(states.len());
-        for (state, starts) in states.values().zip(starts) {
-            merged.push(match merged.last() {
-                Some(before) if !starts => self.step.call(&mut [before.clone(), state], host)?,
-                _ => state,
-            });
-        }
-        Ok(Column::from_values(self.state_type(), &merged))
-    }
-
     pub fn state_type(&self) -> &Type {
         &self.step.parameters[0]
     }
@@ -86,11 +77,31 @@ enum Held {
     /// Small states, as long as the step can run on columns.
     Columns(Rounds),
     Boxed(Vec<Value>),
+    Lists(Gathered),
+    Best(Best),
+    /// Tuples whose fields are merged each by itself, in the way that suits it. With the number of keys.
+    Parts(Vec<States>, usize),
+}
+
+impl Held {
+    /// For a fold that only merges states, if that allows a quicker way.
+    fn of_merge(step: &Function) -> Option<Held> {
+        let state = &step.parameters[0];
+        Some(match merge_of(step) {
+            Some(Merge::Lists) => Held::Lists(Gathered::new(&Column::new(state), false)),
+            Some(Merge::DistinctItems) => Held::Lists(Gathered::new(&Column::new(state).field(0), true)),
+            Some(Merge::Best(better)) => Held::Best(Best::new(state, better)),
+            Some(Merge::Moments) => return None,
+            None => Held::Parts(parts_of(step)?.into_iter().map(|part| States::new(&Fold::reduce(part))).collect(), 0),
+        })
+    }
 }
 
 impl States {
     pub fn new(fold: &Fold) -> States {
         let held = match Machine::compile(&fold.step) {
+            Some(machine) if machine.has_shortcut() => Held::Unboxed(machine),
+            _ if let (Start::First, Some(held)) = (&fold.start, Held::of_merge(&fold.step)) => held,
             Some(machine) => Held::Unboxed(machine),
             None => Rounds::new(&fold.step).map_or(Held::Boxed(Vec::new()), Held::Columns),
         };
@@ -102,6 +113,9 @@ impl States {
             Held::Unboxed(machine) => machine.bytes(),
             Held::Columns(rounds) => rounds.bytes(),
             Held::Boxed(states) => Value::bytes_of(states),
+            Held::Lists(lists) => lists.bytes(),
+            Held::Best(best) => best.bytes(),
+            Held::Parts(parts, _) => parts.iter().map(States::bytes).sum(),
         }
     }
 
@@ -111,20 +125,45 @@ impl States {
             Held::Unboxed(_) => BATCH_ROWS,
             Held::Columns(rounds) => rows_per_batch(rounds.len(), self.bytes()),
             Held::Boxed(states) => rows_per_batch(states.len(), self.bytes()),
+            Held::Lists(lists) => rows_per_batch(lists.len(), self.bytes()),
+            Held::Best(best) => rows_per_batch(best.len(), self.bytes()),
+            Held::Parts(_, keys) => rows_per_batch(*keys, self.bytes()),
         }
     }
 
     /// Adds new keys whose states are already made.
     pub fn adopt(&mut self, states: &Column) {
+        let ids_after = |keys: usize| Vec::from_iter(keys as u32..(keys + states.len()) as u32);
         match &mut self.held {
             Held::Unboxed(machine) => machine.adopt(states),
             Held::Columns(rounds) => rounds.adopt(states),
             Held::Boxed(held) => held.extend(states.values()),
+            Held::Lists(lists) => lists.add(&ids_after(lists.len()), states.len(), states),
+            Held::Best(best) => best.add(&ids_after(best.len()), states.len(), states),
+            Held::Parts(parts, keys) => {
+                *keys += states.len();
+                parts.iter_mut().enumerate().for_each(|(at, part)| part.adopt(&states.field(at)));
+            }
         }
     }
 
     /// Folds each value into the state with its id. `firsts` are the rows that bring new ids.
-    pub fn add(&mut self, mut ids: Vec<u32>, firsts: &[u32], values: &Column, host: &mut dyn Host) -> Result<()> {
+    pub fn add(&mut self, ids: Vec<u32>, firsts: &[u32], values: &Column, host: &mut dyn Host) -> Result<()> {
+        match &mut self.held {
+            Held::Lists(lists) => lists.add(&ids, firsts.len(), values),
+            Held::Best(best) => best.add(&ids, firsts.len(), values),
+            Held::Parts(parts, keys) => {
+                *keys += firsts.len();
+                for (at, part) in parts.iter_mut().enumerate() {
+                    part.add(ids.clone(), firsts, &values.field(at), host)?;
+                }
+            }
+            Held::Unboxed(_) | Held::Columns(_) | Held::Boxed(_) => self.step_through(ids, firsts, values, host)?,
+        }
+        Ok(())
+    }
+
+    fn step_through(&mut self, mut ids: Vec<u32>, firsts: &[u32], values: &Column, host: &mut dyn Host) -> Result<()> {
         // Boxed states share their zero, where a column would hold a copy for each key.
         if matches!(&self.fold.start, Start::Zero(zero) if zero.bytes() > MAX_COPIED_ZERO_BYTES) {
             self.box_states();
@@ -162,12 +201,12 @@ impl States {
                     unreachable!("the machine fails only where the evaluator does");
                 }
             }
-            Held::Columns(_) => {}
             Held::Boxed(held) => {
                 for (row, id) in ids.into_iter().enumerate().filter(|(_, id)| *id != NO_KEY) {
                     held[id as usize] = apply(std::mem::take(&mut held[id as usize]), row)?;
                 }
             }
+            _ => {}
         }
         Ok(())
     }
@@ -183,6 +222,11 @@ impl States {
         match &mut self.held {
             Held::Unboxed(machine) => machine.states(ids, self.fold.state_type()),
             Held::Columns(rounds) => rounds.states(ids),
+            Held::Lists(lists) => lists.states(ids),
+            Held::Best(best) => best.states(ids),
+            Held::Parts(parts, _) => {
+                Column::Struct(ids.len(), parts.iter_mut().map(|part| part.take(ids.clone())).collect())
+            }
             Held::Boxed(held) => {
                 let states: Vec<Value> = held[ids].iter_mut().map(std::mem::take).collect();
                 Column::from_values(self.fold.state_type(), &states)

@@ -7,7 +7,7 @@ use super::arithmetic::{Arithmetic, to_words};
 use crate::data::{NANO_SCALE, Type, Value};
 use crate::eval::Function;
 use crate::eval::{Expr, Op};
-use crate::library::{Operation, Signature, Tag};
+use crate::library::{Merge, Operation, Signature, Tag};
 
 pub type Register = u8;
 
@@ -17,6 +17,8 @@ pub enum Instruction {
     Compute { op: Arithmetic, to: Register, a: Register, b: Register },
     /// The same for Decimals, each of which is in its register and the next.
     ComputeDecimals { op: Operation, to: Register, a: Register, b: Register },
+    /// Each is a count, a mean and squared distances from it.
+    MergeMoments { to: [Register; 3], a: [Register; 3], b: [Register; 3] },
     /// `to = if when { a } else { b }`
     Select { when: Register, to: Register, a: Register, b: Register },
     /// Fails if the flag says None.
@@ -122,6 +124,13 @@ impl Program {
                 let leaves = self.expr(&args[0], slots)?;
                 self.instructions.push(Instruction::Require(leaves[0]?));
                 leaves[1..].to_vec()
+            }
+            Op::Call(signature) if signature.merge() == Some(Merge::Moments) => {
+                let mut side =
+                    |at: usize| Vec::try_into(self.expr(&args[at], slots)?.into_iter().collect::<Option<_>>()?).ok();
+                let (a, b, to) = (side(0)?, side(1)?, [self.register()?, self.register()?, self.register()?]);
+                self.instructions.push(Instruction::MergeMoments { to, a, b });
+                to.map(Some).into()
             }
             Op::Call(signature) => self.call(signature, expr, slots)?,
             _ => return None,

@@ -8,7 +8,7 @@ use super::{Outcome, columns, flatten, item, slice, sorted, within_limit};
 use crate::data::Value;
 use crate::data::limits::saturated;
 use crate::library::table::{plain, written};
-use crate::library::{Call, Table, Tag};
+use crate::library::{Call, Merge, Table, Tag};
 
 pub fn add(t: &mut Table) {
     t.add(
@@ -17,7 +17,8 @@ pub fn add(t: &mut Table) {
             .with_kernel(columns::concatenate),
     )
     .doc("One list after the other.", "List(1) ++ List(2, 3)", "List(1, 2, 3)")
-    .scala("$0 ++ $1");
+    .scala("$0 ++ $1")
+    .tag(Tag::Merges(Merge::Lists));
     t.add("List[T].:+(item: T): List[T]", plain(append).with_kernel(columns::append))
         .doc("With one more item at the end.", "List(1) :+ 2", "List(1, 2)")
         .scala("$0.appended($1)");
@@ -33,7 +34,8 @@ pub fn add(t: &mut Table) {
     .tag(Tag::HandsOnItems);
     t.add(
         "List[K].distinct: List[K]",
-        plain(|a, _| Ok(Value::list(a[0].items().iter().collect::<IndexSet<_, foldhash::fast::RandomState>>()))),
+        plain(|a, _| Ok(Value::list(a[0].items().iter().collect::<IndexSet<_, foldhash::fast::RandomState>>())))
+            .with_kernel(columns::distinct),
     )
     .doc("Each item once, where it first came.", "List(3, 1, 3).distinct", "List(3, 1)")
     .scala("$0.distinct")

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::data::{Column, Decimal, Extent, compare, equal_rows, lay_out, sort_prefixes};
+use crate::data::{Column, Decimal, Extent, compare, distinct_items, equal_rows, lay_out, sort_prefixes};
 use crate::library::MAX_BATCH_ITEMS;
 use crate::library::lift::Returned;
 
@@ -23,6 +23,9 @@ fn end_to_end(lengths: impl Iterator<Item = usize>, items: Column) -> Column {
 }
 
 pub fn of_items(args: &[Column], len: usize) -> Option<Column> {
+    if let [only] = args {
+        return Some(Column::lists((0..len as u32).map(|row| [row, row + 1]).collect(), only.clone()));
+    }
     let mut all = args.first()?.emptied();
     for arg in args {
         all.append((!arg.is_too_wide()).then_some(arg)?);
@@ -110,6 +113,12 @@ pub fn sorted(args: &[Column], len: usize) -> Option<Column> {
     }
     let order: Vec<u32> = order.into_iter().map(|(_, item)| item).collect();
     Some(end_to_end(ranges(extents).map(|range| range.len()), items.take(&order)))
+}
+
+pub fn distinct(args: &[Column], len: usize) -> Option<Column> {
+    // Lists that share their items would each get a copy.
+    let (_, items) = parts(&args[0])?;
+    (len == 1 || args[0].item_count() <= items.len().max(MAX_BATCH_ITEMS)).then(|| distinct_items(&args[0]))
 }
 
 /// For each list and count, the index that many items before the list's end.

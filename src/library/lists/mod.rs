@@ -3,6 +3,7 @@
 mod arranging;
 mod columns;
 mod numbers;
+pub mod quantiles;
 mod reading;
 mod with_lambdas;
 

@@ -1,5 +1,6 @@
 //! A list's sum, mean, spread and quantiles. The last three pass over Nones, and give None for too few numbers.
 
+use super::quantiles::{median, quantile};
 use super::{Outcome, columns};
 use crate::data::{Decimal, Value};
 use crate::library::numbers::{OVERFLOW, TOO_MANY_DIGITS, total_of_items};
@@ -42,15 +43,14 @@ pub fn add(t: &mut Table) {
         .scala("Rddsh.sampleStdev($0.flatten)");
     t.add("List[Double].stdev: Double?", plain(|a, _| Ok(stdev(&numbers(&a[0])).into())))
         .scala("Rddsh.sampleStdev($0)");
-    t.add("List[Double?].median: Double?", plain(|a, _| quantile(&a[0], 0.5)))
+    t.add("List[Double?].median: Double?", median())
         .doc("The middle item, or the mean of the two in the middle.", "List(1, 9, 2, 3).median", "2.5")
         .scala("Rddsh.quantile($0.flatten, 0.5)");
-    t.add("List[Double].median: Double?", plain(|a, _| quantile(&a[0], 0.5))).scala("Rddsh.quantile($0, 0.5)");
-    t.add("List[Double?].quantile(share: Double): Double?", plain(|a, _| quantile(&a[0], a[1].double())))
+    t.add("List[Double].median: Double?", median()).scala("Rddsh.quantile($0, 0.5)");
+    t.add("List[Double?].quantile(share: Double): Double?", quantile())
         .doc("The value below which this share of the items lies, interpolated.", "List(0, 10).quantile(0.9)", "9.0")
         .scala("Rddsh.quantile($0.flatten, $1)");
-    t.add("List[Double].quantile(share: Double): Double?", plain(|a, _| quantile(&a[0], a[1].double())))
-        .scala("Rddsh.quantile($0, $1)");
+    t.add("List[Double].quantile(share: Double): Double?", quantile()).scala("Rddsh.quantile($0, $1)");
 }
 
 fn sum_ints(args: &mut [Value], _: &dyn Call) -> Outcome {
@@ -63,7 +63,7 @@ fn sum_decimals(args: &mut [Value], call: &dyn Call) -> Outcome {
     Ok(sum.ok_or(TOO_MANY_DIGITS)?.into())
 }
 
-fn numbers(list: &Value) -> Vec<f64> {
+pub(super) fn numbers(list: &Value) -> Vec<f64> {
     list.items().iter().filter(|item| !item.is_none()).map(Value::double).collect()
 }
 
@@ -81,29 +81,4 @@ fn stdev(numbers: &[f64]) -> Option<f64> {
     };
     let usual = in_units_of(1.0);
     Some(if usual.is_finite() { usual } else { in_units_of(1e160) })
-}
-
-/// The number that lies `share` of the way from `low` to `high`.
-fn between(low: f64, high: f64, share: f64) -> f64 {
-    let distance = high - low;
-    if distance.is_finite() { low + distance * share } else { low * (1.0 - share) + high * share }
-}
-
-fn quantile(list: &Value, share: f64) -> Result<Value, String> {
-    if !(0.0..=1.0).contains(&share) {
-        return Err(format!("a quantile's share is from 0 to 1, not {share}; write 0.9 for the 90th percentile"));
-    }
-    let mut numbers = numbers(list);
-    if numbers.is_empty() {
-        return Ok(Value::None);
-    }
-    // NaN is the greatest, whatever its sign.
-    let order = |a: &f64, b: &f64| a.partial_cmp(b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()));
-    let place = share * (numbers.len() - 1) as f64;
-    let (_, low, above) = numbers.select_nth_unstable_by(place as usize, order);
-    Ok(match above.iter().copied().min_by(order) {
-        Some(high) if place.fract() > 0.0 && high != *low => between(*low, high, place.fract()),
-        _ => *low,
-    }
-    .into())
 }
