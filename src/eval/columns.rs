@@ -50,6 +50,7 @@ impl Frame<'_> {
             }
             Op::Local(slot, _) => self.slots[*slot].clone(),
             Op::Tuple => Some(Column::Struct(self.len, args.iter().map(|arg| self.eval(arg)).collect::<Option<_>>()?)),
+            Op::Field(index) if let Some(whole) = self.held(&args[0]) => Some(whole.field(*index)),
             Op::Field(index) => Some(self.eval(&args[0])?.field(*index)),
             Op::If => self.choose(&args[0], &args[1], &args[2]),
             Op::Block(slots) => {
@@ -78,6 +79,15 @@ impl Frame<'_> {
                 Some(table) => self.look_up(signature, expr, table),
                 None => self.call(signature, expr),
             },
+            _ => None,
+        }
+    }
+
+    /// A variable or a part of one. Evaluating it would copy a wide record for each field that is read.
+    fn held(&self, place: &Expr) -> Option<&Column> {
+        match place.op {
+            Op::Local(slot, _) => self.slots[slot].as_ref(),
+            Op::Field(index) if let Column::Struct(_, fields) = self.held(&place.args[0])? => fields.get(index),
             _ => None,
         }
     }

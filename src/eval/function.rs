@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::tree::{Expr, Op, Slot, Use};
+use super::last_uses::mark_last_uses;
+use super::tree::{Expr, Op, Slot};
 use super::{Effect, Host, Pure, need};
 use crate::data::{Column, Need, Type, Value, text};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -45,11 +46,13 @@ impl Function {
             }
             fold_constant(expr);
         });
-        let mut body = lambda.args.remove(0);
-        mark_last_uses(&mut body, &mut HashMap::new(), &|_| true);
-        let has_effects = body.has_effects();
-        let parameters = lambda.ty.fields().to_vec();
-        Arc::new(Function { parameters, body, span: lambda.span, slots: own.len(), has_effects })
+        Arc::new(Function::of(lambda.ty.fields().to_vec(), lambda.args.remove(0), own.len(), lambda.span))
+    }
+
+    /// `body` uses so many `slots`, and none that it does not set but the parameters.
+    pub(super) fn of(parameters: Vec<Type>, mut body: Expr, slots: usize, span: Span) -> Function {
+        mark_last_uses(&mut body);
+        Function { parameters, has_effects: body.has_effects(), body, span, slots }
     }
 
     pub fn result(&self) -> &Type {
@@ -119,46 +122,5 @@ fn fold_constant(expr: &mut Expr) {
         && let Ok(value) = eval::Rows::new(0, &mut Pure(None)).eval(expr)
     {
         *expr = Expr::constant(value, expr.ty.clone(), expr.span);
-    }
-}
-
-/// For each slot, the paths into it that are read later.
-type Live = HashMap<Slot, Vec<Vec<usize>>>;
-
-/// Walks against the order of evaluation. A fold that appends to its state is linear only because
-/// the last read of that state moves it instead of sharing it.
-fn mark_last_uses(expr: &mut Expr, live: &mut Live, movable: &dyn Fn(Slot) -> bool) {
-    if let Some((slot, path)) = expr.place() {
-        let later = live.entry(slot).or_default();
-        let overlaps = later.iter().any(|other| other.iter().zip(&path).all(|(a, b)| a == b));
-        let how = if overlaps || !movable(slot) { Use::Copy } else { Use::Last };
-        if !later.contains(&path) {
-            later.push(path);
-        }
-        return expr.rewrite(&mut |part| {
-            if let Op::Local(_, used) = &mut part.op {
-                *used = how;
-            }
-        });
-    }
-    match (&expr.op, &mut expr.args[..]) {
-        (Op::If, [condition, then, otherwise]) => {
-            let mut other = live.clone();
-            mark_last_uses(then, live, movable);
-            mark_last_uses(otherwise, &mut other, movable);
-            for (slot, paths) in other {
-                let later = live.entry(slot).or_default();
-                later.extend(paths);
-                later.sort();
-                later.dedup();
-            }
-            mark_last_uses(condition, live, movable);
-        }
-        // A lambda may run many times, so only what it binds itself can be moved.
-        (Op::Lambda(parameters), [body]) => {
-            let outer = need::of_slots(body, &Need::All);
-            mark_last_uses(body, live, &|slot| parameters.contains(&slot) || !outer.contains_key(&slot));
-        }
-        (_, args) => args.iter_mut().rev().for_each(|arg| mark_last_uses(arg, live, movable)),
     }
 }

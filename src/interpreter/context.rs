@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::names::{Blocks, Names};
+use super::names::{Blocks, Names, holds_rdds};
+use crate::check::Binding;
 use crate::check::{AtCursor, Checker};
 use crate::data::Value;
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
@@ -115,8 +116,29 @@ impl Context<'_> {
                 expr.any(&|part| matches!(&part.op, Op::Call(function) if matches!(function.operator(), Some(Operator::Action(Action::Save(_))))));
             return Ok(eval::cheap_value(expr));
         }
+        self.run(|host| eval::evaluate(expr, host))
+    }
+
+    /// For `name = expr` in a loop: the name gives up its list or map, so that `xs = xs :+ x` copies nothing.
+    /// If that fails, the session gives the name back its value from before the loop.
+    pub fn evaluate_for(&mut self, name: &str, expr: Expr) -> Result<Option<Value>> {
+        let Interpreter { names, blocks, checking: None, .. } = &mut *self.interpreter else {
+            return self.evaluate(&expr);
+        };
+        match names.scope.get_mut(name) {
+            Some(Binding::Value(ty, Some(old @ (Value::List(_) | Value::Map(_)))))
+                if blocks.depth() > 0 && !holds_rdds(ty) =>
+            {
+                let old = std::mem::take(old);
+                self.run(|host| eval::evaluate_using_up(expr, old, host))
+            }
+            _ => self.evaluate(&expr),
+        }
+    }
+
+    fn run(&mut self, evaluate: impl FnOnce(&mut DriverHost) -> Result<Value>) -> Result<Option<Value>> {
         let mut host = self.host();
-        let value = eval::evaluate(expr, &mut host);
+        let value = evaluate(&mut host);
         if let Some(latest) = host.latest {
             self.interpreter.names.latest = Some(latest);
         }

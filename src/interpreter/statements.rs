@@ -183,7 +183,12 @@ fn run_binding(context: &mut Context, pattern: &Pattern, expr: &ast::Expr, keywo
     let checked = context.check(|checker| checker.expr(expr))?;
     Checker::check_pattern(pattern, &checked.ty)?;
     let first_new = context.driver.lineage.len();
-    let whole = Typed { value: context.evaluate(&checked)?, ty: checked.ty };
+    let ty = checked.ty.clone();
+    let value = match (pattern, keyword) {
+        (Pattern::Name(name), Keyword::Absent) => context.evaluate_for(&name.text, checked)?,
+        _ => context.evaluate(&checked)?,
+    };
+    let whole = Typed { value, ty };
     for (name, part) in unpack(pattern, whole)? {
         let Interpreter { names, blocks, .. } = &mut *context.interpreter;
         if blocks.is_outer(&name.text) && names.scope.contains_key(&name.text) && keyword != Keyword::Absent {

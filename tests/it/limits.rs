@@ -78,3 +78,12 @@ fn rows_given_to_parallelize_come_back_from_disk() {
         [json!([[10000, "row 10000"], [20000, "row 20000"]])]
     );
 }
+
+#[test]
+fn lists_and_maps_grow_in_place_and_leave_their_copies_alone() {
+    let script = "xs = List(0); kept = xs; m = Map(0 -> 0)
+      for (i <- 1 to 3) { before = xs; xs = xs :+ xs.size + before.size; m = m + (i -> m.size) }
+      counts = (1 to 100000).foldLeft(Map(0 -> 0))((m, i) => m + (i -> m.size))
+      (xs, kept, m.values, counts(100000))";
+    assert_eq!(Folder::new().value(script), serde_json::json!([[0, 2, 4, 6], [0], [0, 1, 2, 3], 100_000]));
+}
