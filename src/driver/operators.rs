@@ -14,8 +14,9 @@ use super::storage::{debug_string, storage};
 use super::tracing::sources;
 use crate::data::{Range, StorageLevel, Type, Value};
 use crate::diagnostic::Result;
-use crate::eval::{Effect, Fold, Host, OperatorCall, Start, sleep};
+use crate::eval::{Effect, Fold, Frame, Host, OperatorCall, Slide, Start, sleep};
 use crate::executor::Collection;
+use crate::library::quantiles::check_share;
 use crate::library::{Fact, Narrow, Operator, Source, Wide};
 use crate::lineage::{MAX_PARTITIONS, Partitioner, RddId, Window, partition_count};
 
@@ -144,7 +145,8 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
             let window = Window {
                 before,
                 after,
-                so_far: Fold::reduce(call.function("soFar")),
+                frames: call.value("frames").items().iter().map(frame).collect::<Result<_>>()?,
+                merge: call.function("merge"),
                 all,
                 answers: call.function("answers"),
             };
@@ -152,6 +154,17 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
         }
         Narrow::Union | Narrow::RandomSplit => unreachable!("these were handled above"),
     })
+}
+
+/// From the kind, the reach and the share that `check/verbs/window.rs` writes.
+fn frame(written: &Value) -> Result<Frame> {
+    let slide = match written.field(0).str() {
+        "lists" => Slide::Lists,
+        "quantile" => Slide::Quantile(check_share(written.field(2).double())?),
+        "distinct" => Slide::Distinct,
+        _ => Slide::Merge,
+    };
+    Ok(Frame { slide, reach: written.field(1).int() as u64 })
 }
 
 fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Lineage, Partitioner, RddId, ShuffleId};
 use crate::data::{Column, Map, Range, RowSet, Type};
 use crate::diagnostic::Span;
-use crate::eval::{Fold, Function, Start};
+use crate::eval::{Fold, Frame, Function, Start};
 use crate::formats::InputFormat;
 use crate::library::Join;
 
@@ -194,7 +194,9 @@ pub struct Window {
     /// How many rows on each side a row is shown.
     pub before: usize,
     pub after: usize,
-    pub so_far: Fold,
+    pub frames: Vec<Frame>,
+    /// Of the frames' states.
+    pub merge: Arc<Function>,
     /// Nothing if no result needs all the rows of its key.
     pub all: Option<Fold>,
     /// What the rows of a key are told of its merged state.
@@ -222,7 +224,7 @@ impl Compute {
             | Compute::WholePartition(f) => vec![f],
             Compute::Combine(fold) | Compute::Distinct(fold) | Compute::FoldPartition(fold) => functions_of(fold),
             Compute::Window(window) => {
-                window.all.iter().chain([&window.so_far]).flat_map(functions_of).chain([&window.answers]).collect()
+                window.all.iter().flat_map(functions_of).chain([&window.merge, &window.answers]).collect()
             }
             _ => Vec::new(),
         }

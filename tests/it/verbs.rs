@@ -199,6 +199,78 @@ fn windows_see_the_rows_of_their_key_in_order() {
 }
 
 #[test]
+fn every_function_of_a_group_slides() {
+    // Long keys cross batches and the chunks of a quantile, and short ones start anew inside a batch.
+    for (size, keys, frame, reach) in [
+        (150, 9, "last(1)", 1),
+        (9000, 3, "last(7)", 7),
+        (9000, 900, "last(4)", 4),
+        (900, 1, "last(400)", 400),
+        (700, 1, "soFar", 700),
+    ] {
+        let (folder, rows) = (Folder::new(), random_rows(&mut Rng::with_seed(reach as u64), size, keys));
+        let script = table(&folder, "t", &rows)
+            + &format!("def all = {SUMMARY}\n").replace("def all = g =>", "def all(g) =")
+            + &format!("t.window(_.k, _.id, (r, w) => (id = r.id) ++ all(w.{frame})).collect");
+        let mut expected = Vec::new();
+        for group in by_key(&rows).into_values() {
+            for (at, row) in group.iter().enumerate() {
+                expected
+                    .push(json!([vec![json!(row.id)], summary(&group[(at + 1).saturating_sub(reach)..=at])].concat()));
+            }
+        }
+        check(&folder, &script, &[expected]);
+    }
+}
+
+#[test]
+fn long_frames_slide_past_many_values() {
+    // Added up again for each row, these would take hours. Row n has the numbers n - 29999 to n.
+    let script = "range(0, 90000).window(_ => 0, n => n, (n, w) => {
+        last = w.last(30000)
+        (n, last.sum(n => n), last.median(n => -n), last.countDistinct(_ / 2), w.last(3).countDistinct(n => n),
+          w.soFar.quantile(n => n, 0.25), w.soFar.countDistinct(_ % 777), last.min(n => (n, n)))
+      }).max";
+    let sum: i64 = (60_000..90_000).sum();
+    let expected = json!([89_999, sum, -74_999.5, 15_000, 3, 22_499.75, 777, [60_000, 60_000]]);
+    assert_eq!(Folder::new().value(script), expected);
+}
+
+#[test]
+fn a_huge_number_that_has_left_a_frame_leaves_no_trace() {
+    let script =
+        "parallelize(List(1e20, 1.0, 2.0, 3.0, 4.0)).window(_ => 0, _ => 0, (_, w) => w.last(2).sum(x => x)).collect";
+    assert_eq!(Folder::new().value(script), json!([1e20, 1e20, 3.0, 5.0, 7.0]));
+}
+
+#[test]
+fn distinct_values_are_counted_once_however_often_they_come() {
+    let script = "range(0, 600000, 1, 2).summarize(_ % 2, g => (few = g.countDistinct(_ % 1000),
+      far = g.countDistinct(_ % 6 * 1000000007), zeros = g.countDistinct(n => (n % 4 - 2) * 0.0))).collect";
+    let counts = |key: i64| json!({"key": key, "few": 500, "far": 3, "zeros": 1});
+    assert_eq!(Folder::new().value(script), json!([counts(0), counts(1)]));
+}
+
+#[test]
+fn the_first_ranks_are_those_of_a_whole_sort() {
+    let (folder, rows) = (Folder::new(), random_rows(&mut Rng::with_seed(1), 9000, 300));
+    let (mut script, mut expected) = (table(&folder, "t", &rows), Vec::new());
+    for ascending in [true, false] {
+        let ranked = windows(&rows, ascending, false);
+        for (at, rank) in ["rowNumber", "rank", "denseRank"].into_iter().enumerate() {
+            script += &format!(
+                "first = t.window(_.k, _.o, (r, w) => (id = r.id, n = w.{rank}), ascending = {ascending}).filter(_.n <= 3)
+                 first.collect\n"
+            );
+            let first = ranked.iter().filter(|row| row[1 + at].as_i64() <= Some(3));
+            expected.push(first.map(|row| json!([row[0], row[1 + at]])).collect());
+        }
+    }
+    check(&folder, &script, &expected);
+    assert!(folder.run(&["-e", &(script + ":stages first")], "").out.contains("keeps no rank above 3"));
+}
+
+#[test]
 fn rows_with_none_are_dropped() {
     let (folder, rows) = (Folder::new(), random_rows(&mut Rng::with_seed(1), 150, 5));
     let kept = |test: fn(&Row) -> bool| rows.iter().filter(|r| test(r)).map(|r| json!([r.id, r.k, r.o, r.v])).collect();

@@ -3,6 +3,7 @@
 //! Each answer comes from a few *leaves*: values that every row starts, and that merge two at a time.
 //! The function reads a leaf as a variable, which the recipe sets once it has merged them.
 
+use super::ways::{ADD, EXACT, JOIN, way_to};
 use super::{Binding, Call, Function, Steps, native, slot_of, spliced};
 use crate::check::{Checker, tuple};
 use crate::data::{Type, Value};
@@ -10,26 +11,6 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::need;
 use crate::eval::{Expr, Op, Slot};
 use crate::library::Aggregate;
-
-const ADD: &str = "a + b";
-const JOIN: &str = "a ++ b";
-
-/// A Decimal or its zero, with room for a total.
-const EXACT: &str = "value.getOrElse(0).`as total`";
-
-/// Count, mean and squared distances from it, merged so that a large mean costs no precision.
-const MERGE_MOMENTS: &str = "if (b._1 == 0.0) a else if (a._1 == 0.0) b else {
-  n = a._1 + b._1
-  step = b._2 - a._2
-  (n, a._2 + step * b._1 / n, a._3 + b._3 + step * step * a._1 * b._1 / n)
-}";
-
-/// Values, and how many there were when repeats were last dropped. That is done each time they double.
-const MERGE_DISTINCT: &str = "{
-  known = a._2 + b._2
-  values = a._1 ++ b._1
-  if (values.size <= 2 * known + 64) (values, known) else { once = values.distinct; (once, once.size) }
-}";
 
 pub struct Gathering {
     /// The row that leaves start from, and its place in the order if any leaf has asked for that.
@@ -88,6 +69,9 @@ pub struct Leaf {
     pub zero: Expr,
     /// Text that merges `a` and `b`.
     pub merge: &'static str,
+    /// In a frame of a window: the kind of `eval::Slide` that gives its result, and a quantile's share.
+    pub slide: &'static str,
+    pub share: Option<Expr>,
     /// The value's slot and the text of the start, which tell whether two leaves are the same.
     origin: (Slot, String),
 }
@@ -117,22 +101,54 @@ pub fn unpacked(all: &Expr, index: usize, count: usize) -> Expr {
     if count == 1 { all.clone() } else { all.clone().field(index, all.span) }
 }
 
+/// How several values are held as one.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    Packed,
+    /// A tree of pairs, with half of them on each side. Scala can take that apart without knowing its types.
+    Halves,
+}
+
+impl Layout {
+    pub fn join(self, mut values: Vec<Expr>, span: Span) -> Expr {
+        if matches!(self, Layout::Packed) || values.len() <= 2 {
+            return packed(values, span);
+        }
+        let right = values.split_off(values.len() / 2);
+        tuple(vec![self.join(values, span), self.join(right, span)], span)
+    }
+
+    /// Value `index` of `count`.
+    fn pick(self, all: &Expr, index: usize, count: usize) -> Expr {
+        let half = count / 2;
+        match self {
+            Layout::Halves if count > 2 && index < half => self.pick(&unpacked(all, 0, 2), index, half),
+            Layout::Halves if count > 2 => self.pick(&unpacked(all, 1, 2), index - half, count - half),
+            _ => unpacked(all, index, count),
+        }
+    }
+}
+
 /// The function that merges two states, each made of these leaves.
-pub fn merging<'n>(name: &'n str, leaves: &[&Leaf], span: Span) -> Binding<'n> {
+pub fn merging<'n>(name: &'n str, leaves: &[&Leaf], layout: Layout, span: Span) -> Binding<'n> {
     let merges: Vec<(&str, Type)> = leaves.iter().map(|leaf| (leaf.merge, leaf.start.ty.clone())).collect();
     native(name, move |checker, states| {
         let mut merged = Vec::new();
         for (at, (text, ty)) in merges.iter().enumerate() {
-            let [a, b] = [0, 1].map(|side| unpacked(&states[side], at, merges.len()));
+            let [a, b] = [0, 1].map(|side| layout.pick(&states[side], at, merges.len()));
             merged.push(checker.expand_text(text, vec![spliced("a", a), spliced("b", b)], span)?.converted(ty));
         }
-        Ok(packed(merged, span))
+        Ok(layout.join(merged, span))
     })
 }
 
 /// The steps that set the leaves' variables from their merged `state`.
-pub fn reading(leaves: &[&Leaf], state: &Expr) -> Steps {
-    leaves.iter().enumerate().map(|(at, leaf)| (slot_of(&leaf.variable), unpacked(state, at, leaves.len()))).collect()
+pub fn reading(leaves: &[&Leaf], layout: Layout, state: &Expr) -> Steps {
+    leaves
+        .iter()
+        .enumerate()
+        .map(|(at, leaf)| (slot_of(&leaf.variable), layout.pick(state, at, leaves.len())))
+        .collect()
 }
 
 impl Checker<'_> {
@@ -283,16 +299,38 @@ impl Checker<'_> {
             return Ok(same.variable.clone());
         }
         gathering.uses_place |= start.contains("place");
-        // A window merges its rows in its own order, which no place must override.
-        let is_window = gathering.ranks.is_some();
-        let place = if is_window { Expr::constant(Value::Int(0), Type::Long, span) } else { gathering.place.clone() };
-        let row = gathering.row.clone();
+        let (row, place) = (gathering.row.clone(), gathering.place.clone());
         let names = vec![spliced("value", value.clone()), spliced("row", row), spliced("place", place)];
         let start = self.expand_text(if value.as_constant().is_some() { start } else { &text }, names, span)?;
         let zero = self.expand_text(zero, Vec::new(), span)?.converted(&start.ty);
         let variable = Expr::local(self.new_slot(), start.ty.clone(), span);
-        self.gathering().leaves.push(Leaf { frame, variable: variable.clone(), start, zero, merge, origin });
+        let slide = if merge == JOIN { "lists" } else { "merge" };
+        let leaf = Leaf { frame, variable: variable.clone(), start, zero, merge, slide, share: None, origin };
+        self.gathering().leaves.push(leaf);
         Ok(variable)
+    }
+
+    /// A quantile or a distinct count that a window's frame keeps up as it slides, if this is one.
+    fn kept_up(&mut self, asked: Aggregate, frame: Frame, value: &Expr, call: &Call) -> Result<Option<Expr>> {
+        const NUMBER: &str = "if (value.isDefined) value.get.toDouble else None";
+        let span = call.span;
+        let (slide, start, share) = match asked {
+            _ if frame == Frame::All => return Ok(None),
+            Aggregate::CountDistinct => ("distinct", "(value, 0)", None),
+            Aggregate::Median => ("quantile", NUMBER, Some(Expr::constant(0.5.into(), Type::Double, span))),
+            Aggregate::Quantile => match self.detached(call.value("share")) {
+                Ok(share) if !share.has_effects() && !share.ty.is_optional() => ("quantile", NUMBER, Some(share)),
+                // The share may differ from row to row.
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        let start = self.expand_text(start, vec![spliced("value", value.clone())], span)?;
+        let variable = Expr::local(self.new_slot(), start.ty.clone(), span);
+        let answer = if share.is_some() { variable.clone() } else { variable.clone().field(1, span) };
+        let (zero, origin) = (start.clone(), Default::default());
+        self.gathering().leaves.push(Leaf { frame, variable, start, zero, merge: "a", slide, share, origin });
+        Ok(Some(answer))
     }
 
     fn count(&mut self, group: &Group, span: Span) -> Result<Expr> {
@@ -326,7 +364,10 @@ impl Checker<'_> {
     }
 
     fn aggregate(&mut self, asked: Aggregate, frame: Frame, value: &Expr, call: &Call) -> Result<Expr> {
-        let (span, way) = (call.span, way_to(asked, value.ty.required()));
+        if let Some(answer) = self.kept_up(asked, frame, value, call)? {
+            return Ok(answer);
+        }
+        let (span, way) = (call.span, way_to(asked, value.ty.required(), self.gathering().ranks.is_some()));
         let mut names = vec![spliced("leaf", self.leaf(frame, value, way.start, way.merge, span)?)];
         if way.answer.contains("count") {
             names.push(spliced("count", self.leaf(frame, value, ["1", "0"], ADD, span)?));
@@ -342,64 +383,5 @@ impl Checker<'_> {
         let answer = self.expand_text(way.answer, names, span)?;
         // The least value is one of the values, whatever type stood for none.
         Ok(if matches!(asked, Aggregate::Min | Aggregate::Max) { answer.converted(&value.ty) } else { answer })
-    }
-}
-
-/// How one aggregate is worked out.
-struct Way {
-    /// For a row with a value, and for one without.
-    start: [&'static str; 2],
-    merge: &'static str,
-    /// From the merged `leaf`, and perhaps the `count` of values.
-    answer: &'static str,
-}
-
-fn way_to(asked: Aggregate, ty: &Type) -> Way {
-    const IF_ANY: &str = "if (count == 0) None else leaf";
-    const MEAN: &str = "if (count == 0) None else leaf / count";
-    let way = |start, zero, merge, answer| Way { start: [start, zero], merge, answer };
-    match (asked, ty) {
-        (Aggregate::Sum, Type::Decimal(_)) => way(EXACT, "0", ADD, IF_ANY),
-        (Aggregate::Mean, Type::Decimal(_)) => way(EXACT, "0", ADD, MEAN),
-        (Aggregate::Sum, Type::Float | Type::Double) => way("value.get", "0.0", ADD, IF_ANY),
-        (Aggregate::Sum, _) => way("value.get", "0", ADD, IF_ANY),
-        (Aggregate::Mean, _) => way("value.get", "0.0", ADD, MEAN),
-        (Aggregate::Min, Type::Int | Type::Long) => way("value.get", "Long.MaxValue", "a.min(b)", IF_ANY),
-        (Aggregate::Max, Type::Int | Type::Long) => way("value.get", "Long.MinValue", "a.max(b)", IF_ANY),
-        (Aggregate::Max, Type::Float | Type::Double) => way("value.get", "Double.NegativeInfinity", "a.max(b)", IF_ANY),
-        // NaN is the greatest Double, so it is the least only among NaNs.
-        (Aggregate::Min, Type::Float | Type::Double) => way(
-            "(if (value.get.isNaN) Double.PositiveInfinity else value.get)",
-            "Double.PositiveInfinity",
-            "a.min(b)",
-            "if (numbers == 0) None else if (numbers == 1) 0.0 / 0.0 else leaf",
-        ),
-        (Aggregate::Min, _) => way("value", "None", "if (!a.isDefined || b.isDefined && b < a) b else a", "leaf"),
-        (Aggregate::Max, _) => way("value", "None", "if (!a.isDefined || b.isDefined && b > a) b else a", "leaf"),
-        (Aggregate::Stdev, _) => way(
-            "(1.0, value.get.toDouble, 0.0)",
-            "(0.0, 0.0, 0.0)",
-            MERGE_MOMENTS,
-            "if (leaf._1 < 2) None else sqrt(leaf._3 / (leaf._1 - 1))",
-        ),
-        (Aggregate::Median, _) => way("List(value.get)", "Nil", JOIN, "leaf.median"),
-        (Aggregate::Quantile, _) => way("List(value.get)", "Nil", JOIN, "leaf.quantile(share)"),
-        (Aggregate::CountDistinct, _) => {
-            way("(List(value.get), 0)", "(Nil, 0)", MERGE_DISTINCT, "leaf._1.distinct.size")
-        }
-        // On a cluster, the parts of a group arrive in any order.
-        (Aggregate::List, _) => way("List((place, value.get))", "Nil", JOIN, "leaf.sortBy(_._1).map(_._2)"),
-        (Aggregate::MinBy, _) => way(
-            "((value.get, place), row)",
-            "None",
-            "if (!a.isDefined || b.isDefined && b.get._1 < a.get._1) b else a",
-            "leaf._2",
-        ),
-        _ => way(
-            "((value.get, -place), row)",
-            "None",
-            "if (!a.isDefined || b.isDefined && b.get._1 > a.get._1) b else a",
-            "leaf._2",
-        ),
     }
 }

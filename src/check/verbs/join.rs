@@ -1,5 +1,7 @@
 //! `joinOn`: a pair join, from which keys that hold None are kept away, and a map to flat records.
 
+use std::collections::HashSet;
+
 use super::drop_none::plain_fields;
 use super::{Call, closed, native, slot_of, spliced};
 use crate::check::records::fields_of;
@@ -120,7 +122,8 @@ impl Checker<'_> {
     /// The fields of both rows. A side is optional if it may be missing.
     fn side_by_side(&mut self, left: &Expr, right: &Expr, shared: &[[usize; 2]]) -> Result<Expr> {
         let mut fields = fields_of(left);
-        let right_names = right.ty.required().field_names();
+        let right_names: HashSet<String> = right.ty.required().field_names().into_iter().collect();
+        let mut taken: HashSet<String> = fields.iter().map(|field| field.0.clone()).collect();
         for (at, (name, value)) in fields_of(right).into_iter().enumerate() {
             if let Some([ours, _]) = shared.iter().find(|[_, theirs]| *theirs == at) {
                 if left.ty.is_optional() {
@@ -133,10 +136,11 @@ impl Checker<'_> {
                 }
                 continue;
             }
-            let is_taken = |name: &String| fields.iter().any(|field| field.0 == *name);
+            let is_taken = |name: &String| taken.contains(name);
             let mut numbered =
                 (2..).map(|n| format!("{name}_{n}")).filter(|new| !is_taken(new) && !right_names.contains(new));
             let name = if is_taken(&name) { numbered.next().expect("the numbers never end") } else { name.clone() };
+            taken.insert(name.clone());
             fields.push((name, value));
         }
         Ok(record(fields, left.span))

@@ -6,6 +6,7 @@ mod aggregates;
 mod drop_none;
 mod join;
 mod summarize;
+mod ways;
 mod window;
 
 use std::collections::HashMap;

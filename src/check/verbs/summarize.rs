@@ -1,6 +1,6 @@
 //! `summarize`: each row becomes a key and a state, and `reduceByKey` merges the states.
 
-use super::aggregates::{Frame, Gathering, merging, packed, reading};
+use super::aggregates::{Frame, Gathering, Layout, merging, packed, reading};
 use super::{Call, closed, slot_of, spliced};
 use crate::check::records::{Fields, fields_of};
 use crate::check::{Checker, record, required, tuple};
@@ -42,9 +42,9 @@ impl Checker<'_> {
             [("key", &key.ty), ("state", &starts.ty)].map(|(name, ty)| self.variable(name, ty, span));
         let key_fields = if has_key { named_key(&key, &merged_key, &row) } else { Vec::new() };
         let finish = self.flat_record(key_fields, results, call)?;
-        let finish = Expr::block(reading(&leaves, &state), finish);
+        let finish = Expr::block(reading(&leaves, Layout::Packed, &state), finish);
         let mut names = vec![
-            merging("merge", &leaves, span),
+            merging("merge", &leaves, Layout::Packed, span),
             closed("finish", vec![slot_of(&merged_key), slot_of(&state)], finish),
             spliced("zero", zero),
         ];

@@ -1,12 +1,12 @@
 //! `window`: a sort within partitions by key, order and place, and then one pass over each partition.
 
-use super::aggregates::{Frame, Gathering, Leaf, Neighbour, merging, packed, reading, unpacked};
+use super::aggregates::{Frame, Gathering, Layout, Leaf, Neighbour, merging, packed, reading, unpacked};
 use super::summarize::with_places;
 use super::{Call, Steps, closed, native, slot_of, spliced};
 use crate::check::{Checker, required, tuple};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Result, Span};
-use crate::eval::{Expr, Slot};
+use crate::eval::Expr;
 use crate::library::Neighbourhood;
 
 impl Checker<'_> {
@@ -70,22 +70,25 @@ impl Checker<'_> {
         steps.append(&mut gathering.driver_steps);
         let row_steps = std::mem::take(&mut gathering.row_steps);
 
-        let (so_far, all) = (gathering.leaves_of(Frame::SoFar), gathering.leaves_of(Frame::All));
-        let starts = |leaves: &[&Leaf]| packed(leaves.iter().map(|leaf| leaf.start.clone()).collect(), span);
-        let carried = tuple(vec![row.clone(), carried_values(&gathering, span), starts(&so_far), starts(&all)], span);
+        let (all, framed): (Vec<&Leaf>, Vec<&Leaf>) =
+            gathering.leaves.iter().partition(|leaf| leaf.frame == Frame::All);
+        let starts = |leaves: &[&Leaf]| leaves.iter().map(|leaf| leaf.start.clone()).collect();
+        let for_neighbours = packed(gathering.neighbours.iter().map(|it| it.value.clone()).collect(), span);
+        let (for_frames, for_all) = (Layout::Halves.join(starts(&framed), span), packed(starts(&all), span));
+        let carried = tuple(vec![row.clone(), for_neighbours, for_frames, for_all], span);
         let types = carried.ty.fields();
         let around = types[1].clone().list();
-        let [before, after, so_far_state, all_state] =
-            [("before", &around), ("after", &around), ("soFar", &types[2]), ("all", &types[3])]
+        let [before, after, frame_states, all_state] =
+            [("before", &around), ("after", &around), ("frames", &types[2]), ("all", &types[3])]
                 .map(|(name, ty)| self.variable(name, ty, span));
         let mut reads = self.read_neighbours(&gathering, &before, &after, span)?;
-        reads.extend(reading(&so_far, &so_far_state));
+        reads.extend(reading(&framed, Layout::Halves, &frame_states));
         let answers = packed(gathering.totals.iter().map(|(_, answer)| answer.clone()).collect(), span);
         let totals = self.variable("totals", &answers.ty, span);
         for (at, (slot, _)) in gathering.totals.iter().enumerate() {
             reads.push((*slot, unpacked(&totals, at, gathering.totals.len())));
         }
-        let parameters = [&current, &ranks, &before, &after, &so_far_state, &totals].map(slot_of);
+        let parameters = [&current, &ranks, &before, &after, &frame_states, &totals].map(slot_of);
 
         // Rows that tie keep their order, also when the sort goes downwards.
         let names = vec![spliced("ascending", ascending.clone()), spliced("place", gathering.place.clone())];
@@ -95,9 +98,14 @@ impl Checker<'_> {
             spliced("rows", rows),
             spliced("ascending", ascending),
             closed("start", vec![slot_of(&row), slot_of(&gathering.place)], start),
-            merging("mergeSoFar", &so_far, span),
-            merging("mergeAll", &all, span),
-            closed("answers", vec![slot_of(&all_state)], Expr::block(reading(&all, &all_state), answers)),
+            spliced("frames", self.frames(&framed, span)?),
+            merging("merge", &framed, Layout::Halves, span),
+            merging("mergeAll", &all, Layout::Packed, span),
+            closed(
+                "answers",
+                vec![slot_of(&all_state)],
+                Expr::block(reading(&all, Layout::Packed, &all_state), answers),
+            ),
             closed("finish", parameters.into(), Expr::block(reads, result)),
         ];
         for (name, is_ahead) in [("behind", false), ("ahead", true)] {
@@ -105,8 +113,8 @@ impl Checker<'_> {
         }
         let text = format!(
             "{{ {}
-              placed.`sort in groups`(ascending).`slide window`(behind, ahead, mergeSoFar, mergeAll, answers, {})
-                .map((row, ranks, before, after, soFar, totals) => finish(row, ranks, before, after, soFar, totals)) }}",
+              placed.`sort in groups`(ascending).`slide window`(behind, ahead, frames, merge, mergeAll, answers, {})
+                .map((row, ranks, before, after, states, totals) => finish(row, ranks, before, after, states, totals)) }}",
             with_places(),
             !all.is_empty()
         );
@@ -116,17 +124,14 @@ impl Checker<'_> {
     /// How many rows behind or ahead of each the function looks.
     fn reach(&mut self, gathering: &Gathering, is_ahead: bool, span: Span) -> Result<Expr> {
         let neighbours = gathering.neighbours.iter().filter(|neighbour| neighbour.is_ahead == is_ahead);
-        let mut distances: Vec<Expr> = neighbours.map(|neighbour| neighbour.distance.clone()).collect();
-        if !is_ahead {
-            distances.extend(recent_leaves(gathering).map(|(_, count)| Expr::local(count, Type::Int, span)));
-        }
+        let mut distances = neighbours.map(|neighbour| neighbour.distance.clone());
         let zero = Expr::constant(Value::Int(0), Type::Int, span);
-        distances.into_iter().try_fold(zero, |most, distance| self.builtin("max", vec![most, distance], span))
+        distances.try_fold(zero, |most, distance| self.builtin("max", vec![most, distance], span))
     }
 
     /// The steps that set what the function reads of the rows around. `before` ends with the row itself.
     fn read_neighbours(&mut self, gathering: &Gathering, before: &Expr, after: &Expr, span: Span) -> Result<Steps> {
-        let count = gathering.neighbours.len() + recent_leaves(gathering).count();
+        let count = gathering.neighbours.len();
         let names = |at: usize, n: Expr| {
             let pick = native("pick", move |_, carried| Ok(unpacked(&carried[0], at, count)));
             vec![spliced("before", before.clone()), spliced("after", after.clone()), spliced("n", n), pick]
@@ -143,27 +148,20 @@ impl Checker<'_> {
                 self.expand_text(text, names(at, neighbour.distance.clone()), span)?.converted(&neighbour.variable.ty),
             ));
         }
-        for (at, (leaf, n)) in recent_leaves(gathering).enumerate() {
-            let mut names = names(gathering.neighbours.len() + at, Expr::local(n, Type::Int, span));
-            names.push(merging("merge", &[leaf], span));
-            steps.push((
-                slot_of(&leaf.variable),
-                self.expand_text("before.takeRight(n).map(pick).reduce(merge)", names, span)?,
-            ));
-        }
         Ok(steps)
     }
-}
 
-/// The leaves of `w.last(n)`, each with the slot of its `n`.
-fn recent_leaves(gathering: &Gathering) -> impl Iterator<Item = (&Leaf, Slot)> {
-    gathering
-        .leaves
-        .iter()
-        .filter_map(|leaf| if let Frame::Last(count) = leaf.frame { Some((leaf, count)) } else { None })
-}
-
-fn carried_values(gathering: &Gathering, span: Span) -> Expr {
-    let values = gathering.neighbours.iter().map(|neighbour| neighbour.value.clone());
-    packed(values.chain(recent_leaves(gathering).map(|(leaf, _)| leaf.start.clone())).collect(), span)
+    /// For each leaf: how it slides, how many rows it reaches, and its share if it is a quantile.
+    fn frames(&mut self, leaves: &[&Leaf], span: Span) -> Result<Expr> {
+        let frame = |leaf: &&Leaf| {
+            let reach = match leaf.frame {
+                Frame::Last(count) => Expr::local(count, Type::Int, span).converted(&Type::Long),
+                _ => Expr::constant(Value::Int(i64::MAX), Type::Long, span),
+            };
+            let share = leaf.share.clone().unwrap_or(Expr::constant(0.0.into(), Type::Double, span));
+            let slide = Expr::constant(leaf.slide.into(), Type::Str, span);
+            tuple(vec![slide, reach, share.converted(&Type::Double)], span)
+        };
+        self.builtin("List", leaves.iter().map(frame).collect(), span)
+    }
 }

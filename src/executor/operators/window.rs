@@ -1,25 +1,28 @@
-//! One pass over sorted rows of `((key, order, place), (row, carried, so far, all))`, which gives
-//! `(row, (row number, rank, dense rank), carried before, carried after, so far, all)`.
+//! One pass over sorted rows of `((key, order, place), (row, carried, frames, all))`, which gives
+//! `(row, (row number, rank, dense rank), carried before, carried after, frames, all)`.
 //!
-//! The last two are states: each row's own, and then merged over the key's rows up to it or over all
-//! of them, of which only the answers are given. The list before a row ends with what the row itself carries.
+//! The last two are states: each row's own, and then those of the frames that end at it, or merged over all
+//! the key's rows, of which only the answers are given. The list before a row ends with what the row itself carries.
 
 use std::cell::RefCell;
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
-use crate::data::{BATCH_ROWS, Column, Rows, compare, positions};
+use crate::data::{BATCH_ROWS, Column, Extent, Rows, changes, compare, positions};
 use crate::diagnostic::Result;
-use crate::eval::{Fold, Pure, States};
+use crate::eval::{Fold, Frames, Pure, States};
 use crate::executor::TaskContext;
 use crate::formats::{Batches, Room, batches};
 use crate::lineage::{Rdd, Window};
 
 const ROW: usize = 0;
 const CARRIED: usize = 1;
-const SO_FAR: usize = 2;
+const FRAMES: usize = 2;
 const ALL: usize = 3;
+
+/// Where the two lists are in the rows that it gives.
+const BEFORE: usize = 2;
+const AFTER: usize = 3;
 
 struct Slider<'t> {
     window: &'t Window,
@@ -31,40 +34,39 @@ struct Slider<'t> {
     /// For each held row: its row number, rank and dense rank.
     ranks: [Vec<i64>; 3],
     last_key: Option<Column>,
-    /// The last row's running state. It is shared with the batches that are on their way.
+    /// It is shared with the batches that are on their way.
     running: Rc<RefCell<Running<'t>>>,
 }
 
 struct Running<'t> {
-    last: Option<Column>,
+    frames: Frames,
     host: TaskHost<'t>,
 }
 
 pub fn new<'t>(window: &'t Window, rdd: &'t Rdd, host: TaskHost<'t>, context: &'t TaskContext<'t>) -> Boxed<'t> {
-    let running = Rc::new(Running { last: None, host }.into());
+    let running = Rc::new(Running { frames: Frames::new(&window.frames, &window.merge), host }.into());
     Box::new(Slider { window, rdd, context, held: None, given: 0, ranks: Default::default(), last_key: None, running })
 }
 
 impl<'t> Slider<'t> {
     fn rank(&mut self, keys: &Column) {
-        let (key, order) = (keys.field(0), keys.field(1));
-        let earlier = self.last_key.as_ref().map(|last| [last.field(0), last.field(1)]);
-        let mut ranks = self.ranks.each_ref().map(|held| held.last().copied().unwrap_or(0));
-        for row in 0..keys.len() {
-            let is_same = |field: usize, column: &Column| match (row.checked_sub(1), &earlier) {
-                (Some(before), _) => compare(column, before, column, row).is_eq(),
-                (None, Some(earlier)) => compare(&earlier[field], 0, column, 0).is_eq(),
-                (None, None) => false,
-            };
-            let [number, rank, dense] = ranks;
-            ranks = if !is_same(0, &key) {
-                [1, 1, 1]
-            } else if is_same(1, &order) {
-                [number + 1, rank, dense]
-            } else {
-                [number + 1, number + 1, dense + 1]
-            };
-            self.ranks.iter_mut().zip(ranks).for_each(|(held, rank)| held.push(rank));
+        let [is_new_key, is_new_order] = [0, 1].map(|field| {
+            let (column, earlier) = (keys.field(field), self.last_key.as_ref().map(|last| last.field(field)));
+            let mut is_new = changes(&column);
+            is_new[0] = earlier.is_none_or(|earlier| compare(&earlier, 0, &column, 0).is_ne());
+            is_new
+        });
+        let [mut number, mut rank, mut dense] = self.ranks.each_ref().map(|held| held.last().copied().unwrap_or(0));
+        let first = self.ranks[0].len();
+        let [numbers, ranks, dense_ranks] = self.ranks.each_mut().map(|held| {
+            held.resize(first + keys.len(), 0);
+            &mut held[first..]
+        });
+        for (row, (is_new_key, is_new_order)) in is_new_key.into_iter().zip(is_new_order).enumerate() {
+            number = if is_new_key { 1 } else { number + 1 };
+            rank = if is_new_key | is_new_order { number } else { rank };
+            dense = if is_new_key { 1 } else { dense + i64::from(is_new_order) };
+            (numbers[row], ranks[row], dense_ranks[row]) = (number, rank, dense);
         }
         self.last_key = Some(keys.copy_of(&[keys.len() as u32 - 1]));
     }
@@ -87,31 +89,34 @@ impl<'t> Slider<'t> {
             Some(fold) => Some(self.totals(fold, &held.field(ALL).slice(rows.clone()), &starts[rows.clone()])?),
             None => None,
         };
-        let ends = key_ends(&starts);
-        let (running, mut next, mut step) = (self.running.clone(), rows.start, 1);
+        let need = self.context.plan.need(self.rdd.id);
+        let ends = if need.reads(AFTER) { key_ends(&starts) } else { Vec::new() };
+        let (running, mut next) = (self.running.clone(), rows.start);
         Ok(batches(move || {
-            let some = next..rows.end.min(next + step);
+            let some = next..rows.end.min(next + BATCH_ROWS);
             if some.is_empty() {
                 return Ok(None);
             }
             next = some.end;
-            let so_far = running.borrow_mut().over(&window.so_far, &held.field(SO_FAR), &starts, &some)?;
-            // A running list grows with every row, so batches grow only while they stay small.
-            step = (4 * step).min(so_far.batch_rows()).min(BATCH_ROWS);
+            let (Running { frames, host }, numbers) = (&mut *running.borrow_mut(), ranks[0].as_ints());
+            let framed = frames.slide(held.field(FRAMES).slice(some.clone()), &numbers[some.clone()], host)?;
             let all = match &totals {
                 Some((states, ids)) => states.take(&ids[some.start - rows.start..some.end - rows.start]),
                 None => held.field(ALL).slice(some.clone()),
             };
-            let numbers = ranks[0].as_ints();
             let before =
                 |row: usize| [row.saturating_sub(window.before.min(numbers[row] as usize - 1)) as u32, row as u32 + 1];
             let after = |row: usize| [row as u32 + 1, ends[row].min((row + 1 + window.after) as u32)];
+            let lists = |field: usize, extent: &dyn Fn(usize) -> Extent| match need.reads(field) {
+                true => Column::lists(some.clone().map(extent).collect(), held.field(CARRIED)),
+                false => Column::units(some.len()),
+            };
             let fields = vec![
                 held.field(ROW).slice(some.clone()),
                 Column::Struct(some.len(), ranks.iter().map(|ranks| ranks.slice(some.clone())).collect()),
-                Column::lists(some.clone().map(before).collect(), held.field(CARRIED)),
-                Column::lists(some.clone().map(after).collect(), held.field(CARRIED)),
-                so_far,
+                lists(BEFORE, &before),
+                lists(AFTER, &after),
+                framed,
                 all,
             ];
             Ok(Some(Column::Struct(some.len(), fields)))
@@ -138,17 +143,6 @@ impl<'t> Slider<'t> {
     }
 }
 
-impl Running<'_> {
-    fn over(&mut self, fold: &Fold, states: &Column, starts: &[bool], rows: &Range<usize>) -> Result<Column> {
-        let earlier = usize::from(self.last.is_some());
-        let mut all = self.last.take().unwrap_or_else(|| states.emptied());
-        all.append_rows(states, &Rows::Range(rows.clone()));
-        let merged = fold.running(&all, &[&[true][..earlier], &starts[rows.clone()]].concat(), &mut self.host)?;
-        self.last = Some(merged.copy_of(&[merged.len() as u32 - 1]));
-        Ok(merged.slice(earlier..merged.len()))
-    }
-}
-
 /// For each row, where the rows of its key end.
 fn key_ends(starts: &[bool]) -> Vec<u32> {
     let (mut ends, mut end) = (vec![0; starts.len()], starts.len() as u32);
@@ -168,7 +162,9 @@ impl<'t> Operator<'t> for Slider<'t> {
         let held = self.held.get_or_insert_with(|| values.emptied());
         held.append(&values);
         let len = held.len();
-        if !self.context.can_hold(held.bytes() + 24 * len) || len > i32::MAX as usize {
+        if !self.context.can_hold(held.bytes() + 24 * len + self.running.borrow().frames.bytes())
+            || len > i32::MAX as usize
+        {
             let help = "do without w.all, by a summarize and a joinOn; or look at fewer rows around each";
             return Err(too_large("the window of one key", help, self.rdd.site.span, self.context));
         }

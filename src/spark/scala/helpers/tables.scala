@@ -27,12 +27,61 @@ def sortInGroups[K <: Product: ClassTag, V: ClassTag](rdd: RDD[(K, V)], ascendin
   new OrderedRDDFunctions[K, V, (K, V)](rdd)(order, implicitly, implicitly, implicitly).repartitionAndSortWithinPartitions(byGroup)
 }
 
+/** Of two pairs, the one whose first field `wins` when compared. Of equal ones, the first. */
+def best[P <: Product](a: Option[P], b: Option[P])(wins: Int => Boolean): Option[P] =
+  if (a.isEmpty || b.exists(it => wins(compare(it.productElement(0), a.get.productElement(0))))) b else a
+
+/** Values, and how many there were when repeats were last dropped. That is done each time they double. */
+def mergeDistinct[K](a: (Seq[K], Long), b: (Seq[K], Long)): (Seq[K], Long) = {
+  val (values, known) = (a._1 ++ b._1, a._2 + b._2)
+  if (values.size <= 2 * known + 64) (values, known) else values.distinct.pipe(once => (once, once.size.toLong))
+}
+
+/** Counts, means and squared distances from those, merged so that a large mean costs no precision. */
+def mergeMoments(a: (Double, Double, Double), b: (Double, Double, Double)): (Double, Double, Double) =
+  if (b._1 == 0) a else if (a._1 == 0) b else {
+    val (count, step) = (a._1 + b._1, b._2 - a._2)
+    val shift = step * b._1 / count
+    (count, a._2 + shift, a._3 + b._3 + step * shift * a._1)
+  }
+
+/** A tree of pairs has half of its leaves on each side. */
+def leavesOf(tree: Any, count: Int): Vector[Any] = tree match {
+  case (left, right) if count > 1 => leavesOf(left, count / 2) ++ leavesOf(right, count - count / 2)
+  case _ => Vector(tree).take(count)
+}
+
+def treeOf(leaves: Seq[Any]): Any =
+  if (leaves.size <= 1) leaves.headOption.getOrElse(()) else (treeOf(leaves.take(leaves.size / 2)), treeOf(leaves.drop(leaves.size / 2)))
+
+/** The last `reach` rows of a key. They are merged as the end of one block of that many and the start of the next. */
+class WindowFrame(slide: String, reach: Long, share: Double) {
+  private var seen = 0L
+  private var prefix: Any = ()
+  private var held, suffixes = Vector.empty[Any]
+  def next(own: Any, merge: (Any, Any) => Any): Any = {
+    val at = seen % reach
+    seen += 1
+    if (slide == "quantile" || slide == "distinct") {
+      held = (if (seen > reach) held.tail else held) :+ own
+      if (slide == "quantile") quantile(held.flatMap(_.asInstanceOf[Option[Double]]), share)
+      else (None, held.flatMap(_.asInstanceOf[(Option[Any], Any)]._1).distinct.size.toLong)
+    } else {
+      if (at == 0 && held.nonEmpty) { suffixes = held.init.scanRight(held.last)(merge); held = Vector.empty }
+      if (reach < Long.MaxValue) held :+= own
+      prefix = if (at == 0) own else merge(prefix, own)
+      if (seen > reach && at + 1 < reach) merge(suffixes(at.toInt + 1), prefix) else prefix
+    }
+  }
+}
+
 /**
  * One pass over sorted rows. Each gets its row number, rank and dense rank; what the rows up to it and after it
- * carry; a state merged over its key's rows so far; and the answers from one merged over all of them.
+ * carry; the states of the frames that end at it; and the answers from one merged over all of them.
  */
-def slideWindow[G, O, T, X, S, A, Z](rdd: RDD[((G, O, Long), (T, X, S, A))], before: Int, after: Int, usesAll: Boolean)(
-    mergeSoFar: (S, S) => S, mergeAll: (A, A) => A, answers: A => Z): RDD[(T, (Long, Long, Long), Seq[X], Seq[X], S, Z)] =
+def slideWindow[G, O, T, X, S, A, Z](rdd: RDD[((G, O, Long), (T, X, S, A))], before: Int, after: Int,
+    frames: Seq[(String, Long, Double)], usesAll: Boolean)(
+    merge: (S, S) => S, mergeAll: (A, A) => A, answers: A => Z): RDD[(T, (Long, Long, Long), Seq[X], Seq[X], S, Z)] =
   rdd.mapPartitions { sorted =>
     val input = sorted.buffered
     Iterator.continually(input).takeWhile(_.hasNext).flatMap { _ =>
@@ -42,15 +91,21 @@ def slideWindow[G, O, T, X, S, A, Z](rdd: RDD[((G, O, Long), (T, X, S, A))], bef
       def fill(): Boolean = { while ((usesAll || ahead.size <= after) && hasMore) ahead :+= input.next(); ahead.nonEmpty }
       fill()
       val total = answers(if (usesAll) ahead.map(_._2._4).reduce(mergeAll) else ahead.head._2._4)
-      var (behind, ranks, last) = (Vector.empty[X], (0L, 0L, 0L), Option.empty[(O, S)])
+      var (behind, ranks, last) = (Vector.empty[X], (0L, 0L, 0L), Option.empty[O])
+      val sliding = frames.map { case (slide, reach, share) => new WindowFrame(slide, reach, share) }
       Iterator.continually(()).takeWhile(_ => fill()).map { _ =>
         val ((_, order, _), (row, carried, own, _)) = ahead.head
         val (number, rank, dense) = ranks
         ahead = ahead.tail
         behind = behind.takeRight(before) :+ carried
-        ranks = if (last.exists(it => compare(it._1, order) == 0)) (number + 1, rank, dense) else (number + 1, number + 1, dense + 1)
-        last = Some((order, last.fold(own)(it => mergeSoFar(it._2, own))))
-        (row, ranks, behind: Seq[X], ahead.take(after).map(_._2._2): Seq[X], last.get._2, total)
+        ranks = if (last.exists(it => compare(it, order) == 0)) (number + 1, rank, dense) else (number + 1, number + 1, dense + 1)
+        last = Some(order)
+        val states = leavesOf(own, frames.size)
+        val framed = sliding.zipWithIndex.map { case (frame, at) =>
+          def among(state: Any) = treeOf(states.updated(at, state)).asInstanceOf[S]
+          frame.next(states(at), (a, b) => leavesOf(merge(among(a), among(b)), frames.size)(at))
+        }
+        (row, ranks, behind: Seq[X], ahead.take(after).map(_._2._2): Seq[X], treeOf(framed).asInstanceOf[S], total)
       }
     }
   }
