@@ -32,12 +32,22 @@ pub fn with_plan(mut report: Report, context: &Context, job: &Job) -> Report {
                 }
                 (rdd, "reads", json!({"rdd": rdd, "columns": columns, "filters": tests}), sentence)
             }
-            Note::KeyFilter { join, large, small } => {
+            Note::KeyFilter { join, large, small, is_early } => {
                 let [join, large_side, small_side] = [join, large, small].map(|rdd| lineage.mention(rdd));
-                let sentence = format!(
+                let mut sentence = format!(
                     "For {join}, {small_side} runs first, and rows of {large_side} that lack its keys are counted but not stored."
                 );
+                if is_early {
+                    sentence += " In Parquet files, only the keys of those are decoded.";
+                }
                 (large, "keyFilters", json!({"rdd": large, "keysOf": small}), sentence)
+            }
+            Note::FirstRanks { sort, filter, count } => {
+                let [sorted, kept] = [sort, filter].map(|rdd| lineage.mention(rdd));
+                let sentence = format!(
+                    "As {kept} keeps no rank above {count}, {sorted} sorts only rows that may have such a rank."
+                );
+                (sort, "firstRanks", json!({"rdd": sort, "filter": filter, "ranks": count}), sentence)
             }
         };
         let stages = report.json["stages"].as_array_mut().into_iter().flatten();

@@ -134,6 +134,13 @@ impl Comparison {
         Some(Comparison { field: field_of_row(field)?, value, ty: field.ty.clone(), outcomes, is_constant_first })
     }
 
+    /// If it compares whole numbers: one above which it holds for none.
+    pub fn at_most(&self) -> Option<i64> {
+        let above = if self.is_constant_first { Ordering::Less } else { Ordering::Greater };
+        let Value::Int(bound) = self.value else { return None };
+        (!self.outcomes.holds(Some(above))).then_some(bound)
+    }
+
     /// Whether it may hold for a value from `least` to `most`.
     pub fn may_hold(&self, least: &Value, most: &Value) -> bool {
         let (Some(from), Some(to)) = (self.order(least), self.order(most)) else { return true };

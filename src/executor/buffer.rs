@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::disk::Spilled;
 use super::memory::{Place, Reservation, Space};
-use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Packed, Rows};
+use crate::data::{BATCH_BYTES, BATCH_ROWS, Column, Need, Packed, Rows};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::Batches;
 
@@ -139,17 +139,22 @@ impl Stored {
 
     /// The rows' last reader frees each chunk as it goes.
     pub fn batches(self) -> Batches<'static> {
+        self.batches_with(&Need::All)
+    }
+
+    /// Fields that are not needed may come as Units.
+    pub fn batches_with(self, need: &Need) -> Batches<'_> {
         match Arc::try_unwrap(self.chunks) {
-            Ok(chunks) => Box::new(chunks.into_iter().map(|chunk| chunk.read())),
-            Err(shared) => Box::new((0..shared.len()).map(move |at| shared[at].read())),
+            Ok(chunks) => Box::new(chunks.into_iter().map(|chunk| chunk.read(need))),
+            Err(shared) => Box::new((0..shared.len()).map(move |at| shared[at].read(need))),
         }
     }
 }
 
 impl Chunk {
-    fn read(&self) -> Result<Column> {
+    fn read(&self, need: &Need) -> Result<Column> {
         match self {
-            Chunk::Memory { rows, .. } => Ok(rows.unpack()),
+            Chunk::Memory { rows, .. } => Ok(rows.unpack_only(need)),
             Chunk::Disk(spilled) => Column::read(&mut &spilled.read()?[..])
                 .ok_or_else(|| Diagnostic::fatal("temporary data on disk is damaged")),
         }

@@ -1,6 +1,8 @@
 //! The keys of a join's small side, by the hash codes that place them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
 
 use super::{TaskContext, fetch};
 use crate::jvm::hash::hash_codes;
@@ -14,7 +16,7 @@ const MAX_DENSE_BITS: usize = 1 << 24;
 
 /// Made by the first task that wants it.
 #[derive(Default)]
-pub struct SharedFilter(OnceLock<Option<KeyFilter>>);
+pub struct SharedFilter(OnceLock<Option<Arc<KeyFilter>>>);
 
 pub struct KeyFilter {
     words: Vec<u64>,
@@ -24,8 +26,8 @@ pub struct KeyFilter {
 
 impl SharedFilter {
     /// Nothing if the small side is not all there, or not small.
-    pub(super) fn get<'t>(&self, small: &'t Shuffle, context: &'t TaskContext<'t>) -> Option<&KeyFilter> {
-        self.0.get_or_init(|| KeyFilter::of(small, context)).as_ref()
+    pub(super) fn get<'t>(&self, small: &'t Shuffle, context: &'t TaskContext<'t>) -> Option<&Arc<KeyFilter>> {
+        self.0.get_or_init(|| KeyFilter::of(small, context).map(Arc::new)).as_ref()
     }
 }
 
@@ -83,5 +85,47 @@ impl KeyFilter {
         }
         rows.truncate(count);
         rows
+    }
+}
+
+/// How many rows a filter has kept out of each bucket.
+#[derive(Default)]
+pub struct Dropped(HashMap<u32, usize>);
+
+impl Dropped {
+    /// Some rows had these `places` among `count` buckets, and some of those were `kept`.
+    pub fn add(&mut self, places: &[u32], kept: &[u32], count: usize) {
+        each_count(places, count, |bucket, rows| *self.0.entry(bucket).or_default() += rows);
+        each_count(kept, count, |bucket, rows| *self.0.entry(bucket).or_default() -= rows);
+    }
+
+    pub fn merge(&mut self, other: &Dropped) {
+        other.0.iter().for_each(|(bucket, rows)| *self.0.entry(*bucket).or_default() += rows);
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    pub fn by_bucket(mut self) -> HashMap<u32, usize> {
+        self.0.retain(|_, rows| *rows > 0);
+        self.0
+    }
+}
+
+/// Tells `visit` how many rows go to each of `count` buckets, perhaps in several parts.
+fn each_count(places: &[u32], count: usize, mut visit: impl FnMut(u32, usize)) {
+    /// Up to this many buckets, a vector pass for each beats counters that wait for their last write.
+    const FEW: usize = 12;
+    if count <= FEW {
+        for bucket in 0..count as u32 {
+            visit(bucket, places.iter().map(|place| u32::from(*place == bucket)).sum::<u32>() as usize);
+        }
+    } else if count <= places.len() {
+        let mut rows = vec![0; count];
+        places.iter().for_each(|place| rows[*place as usize] += 1);
+        rows.into_iter().zip(0..).for_each(|(rows, bucket)| visit(bucket, rows));
+    } else {
+        places.iter().for_each(|place| visit(*place, 1));
     }
 }

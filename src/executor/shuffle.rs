@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use super::buffer::CHUNK_BYTES;
-use super::key_filter::KeyFilter;
+use super::key_filter::{Dropped, KeyFilter};
 use super::memory::Reservation;
 use super::operators::{self, TaskHost, by_bucket};
+use super::scan::Sieve;
 use super::store::{Bucket, MapOutput};
 use super::{Buffer, Counts, Place, Stored, Stream, TaskContext};
 use crate::data::{Column, Need, Rows};
@@ -22,10 +23,11 @@ const TRIAL_ROWS: usize = 1 << 15;
 
 /// Runs a map task.
 pub(super) fn write<'t>(shuffle: &'t Shuffle, context: &'t TaskContext<'t>) -> Result<Counts> {
+    let sieve = Sieve::of(shuffle, context).map(|sieve| context.sieve.get_or_init(|| sieve.into()));
     let mut rows = Stream::of(shuffle.parent, context.partition, context)?;
     let output = output_of(shuffle, context.plan.shuffle_need(shuffle.id), &mut rows, context)?;
     let counts = Counts {
-        rows: rows.count_so_far(),
+        rows: rows.count_so_far() + sieve.map_or(0, |sieve| sieve.dropped().total()),
         shuffle_records: output.buckets.iter().map(|(_, bucket)| bucket.records).sum(),
         shuffle_bytes: output.buckets.iter().map(|(_, bucket)| bucket.rows.bytes()).sum(),
     };
@@ -74,7 +76,7 @@ struct MapSide<'t> {
     filter: Option<&'t KeyFilter>,
     /// How many rows the filter has seen, and how many of them it has dropped from each bucket.
     tried: usize,
-    dropped: HashMap<u32, usize>,
+    dropped: Dropped,
 }
 
 impl<'t> MapSide<'t> {
@@ -87,9 +89,9 @@ impl<'t> MapSide<'t> {
             waiting: None,
             places: Vec::new(),
             reservation: context.reservation(),
-            filter: context.key_filter(shuffle.id),
+            filter: context.key_filter(shuffle.id).map(|filter| &**filter),
             tried: 0,
-            dropped: HashMap::default(),
+            dropped: Dropped::default(),
         }
     }
 
@@ -123,12 +125,10 @@ impl<'t> MapSide<'t> {
         let places = partitioner.place_hashes(&hashes).map_or_else(place, Ok)?;
         let kept = filter.candidates(&hashes);
         let kept_places = Rows::Picked(&kept).gather(&places);
-        let count = partitioner.partitions();
-        each_count(&places, count, |bucket, rows| *self.dropped.entry(bucket).or_default() += rows);
-        each_count(&kept_places, count, |bucket, rows| *self.dropped.entry(bucket).or_default() -= rows);
+        self.dropped.add(&places, &kept_places, partitioner.partitions());
         let was_on_trial = self.tried < TRIAL_ROWS;
         self.tried += places.len();
-        if was_on_trial && self.tried >= TRIAL_ROWS && self.dropped.values().sum::<usize>() < self.tried / 8 {
+        if was_on_trial && self.tried >= TRIAL_ROWS && self.dropped.total() < self.tried / 8 {
             self.filter = None;
         }
         Ok((stored.take(&kept), kept_places))
@@ -147,33 +147,19 @@ impl<'t> MapSide<'t> {
 
     fn finish(mut self, need: &Need) -> Result<MapOutput> {
         self.deal_waiting()?;
-        self.dropped.retain(|_, rows| *rows > 0);
-        let holds = Contents { need: need.clone(), is_filtered: !self.dropped.is_empty() };
+        if let Some(sieve) = self.context.sieve.get() {
+            self.dropped.merge(&sieve.dropped());
+        }
+        let mut dropped = self.dropped.by_bucket();
+        let holds = Contents { need: need.clone(), is_filtered: !dropped.is_empty() };
         let mut buckets = Vec::new();
         for (reduce, buffer) in self.buckets {
             let rows = buffer.finish()?;
-            let records = rows.rows + self.dropped.remove(&reduce).unwrap_or(0);
+            let records = rows.rows + dropped.remove(&reduce).unwrap_or(0);
             buckets.push((reduce as usize, Bucket { rows, records }));
         }
-        let emptied = self.dropped.into_iter();
+        let emptied = dropped.into_iter();
         buckets.extend(emptied.map(|(reduce, records)| (reduce as usize, Bucket { rows: Stored::default(), records })));
         Ok(MapOutput { holds, buckets })
-    }
-}
-
-/// Tells `visit` how many rows go to each of `count` buckets, perhaps in several parts.
-fn each_count(places: &[u32], count: usize, mut visit: impl FnMut(u32, usize)) {
-    /// Up to this many buckets, a vector pass for each beats counters that wait for their last write.
-    const FEW: usize = 12;
-    if count <= FEW {
-        for bucket in 0..count as u32 {
-            visit(bucket, places.iter().map(|place| u32::from(*place == bucket)).sum::<u32>() as usize);
-        }
-    } else if count <= places.len() {
-        let mut rows = vec![0; count];
-        places.iter().for_each(|place| rows[*place as usize] += 1);
-        rows.into_iter().zip(0..).for_each(|(rows, bucket)| visit(bucket, rows));
-    } else {
-        places.iter().for_each(|place| visit(*place, 1));
     }
 }

@@ -67,7 +67,8 @@ impl<'t> Node<'t> {
 
     fn need(&self, plan: &'t Plan) -> &'t Need {
         match self {
-            Node::Partition { rdd, .. } => plan.need(*rdd),
+            Node::Partition { rdd, from: Tier::Lineage, .. } => plan.need(*rdd),
+            Node::Partition { rdd, .. } => plan.need_of_readers(*rdd),
             Node::Fetch(..) => &Need::All,
             Node::Convert(_, input) => input.need(plan),
         }
@@ -247,7 +248,7 @@ impl<'t> Stream<'t> {
             Err(claim) => claim,
             Ok(rows) => {
                 context.visits.borrow_mut().push(Visit { rdd: id, was_cached: true });
-                return Frame::of(rows.batches());
+                return Frame::of(rows.batches_with(context.plan.need_of_readers(id)));
             }
         };
         let place =

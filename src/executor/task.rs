@@ -1,6 +1,6 @@
 //! One task: a partition of a stage, run into a shuffle or into the job's result.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::cores::Cores;
 use super::key_filter::{KeyFilter, SharedFilter};
 use super::memory::{Pool, Reservation};
+use super::scan::Sieve;
 use super::shared::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, Totals, shuffle};
 use crate::diagnostic::{Diagnostic, Result};
@@ -73,6 +74,8 @@ pub struct TaskContext<'t> {
     pub(super) printed: RefCell<Buffer<'t>>,
     pub(super) warnings: RefCell<Findings>,
     pub(super) visits: RefCell<Vec<Visit>>,
+    /// For a map task whose key filter is applied while its rows are read.
+    pub(super) sieve: OnceCell<Arc<Sieve>>,
     /// What the error that ends the task means to the scheduler.
     failure: Cell<Option<Outcome>>,
     working: Pool,
@@ -151,6 +154,7 @@ impl Work<'_> {
             printed: RefCell::new(Buffer::new(self.space, Place::Scratch)),
             warnings: RefCell::default(),
             visits: RefCell::default(),
+            sieve: OnceCell::new(),
             failure: Cell::default(),
             working: Pool::default(),
             has_turn: Cell::new(false),
@@ -228,7 +232,7 @@ impl<'t> TaskContext<'t> {
     }
 
     /// The keys that are worth storing in a shuffle, if the plan has found a way to tell.
-    pub(super) fn key_filter(&'t self, shuffle: ShuffleId) -> Option<&'t KeyFilter> {
+    pub(super) fn key_filter(&'t self, shuffle: ShuffleId) -> Option<&'t Arc<KeyFilter>> {
         let small = self.lineage.shuffle(*self.plan.key_filters.get(&shuffle)?);
         self.work.common.key_filters.get(&shuffle)?.get(small, self)
     }

@@ -14,8 +14,10 @@ pub enum Note {
         /// The text of each test that its reader applies.
         tests: Vec<String>,
     },
-    /// The rows of `large` are shuffled only if `small` has their key.
-    KeyFilter { join: RddId, large: RddId, small: RddId },
+    /// The rows of `large` are shuffled only if `small` has their key. If that `is_early`, it is asked while they are read.
+    KeyFilter { join: RddId, large: RddId, small: RddId, is_early: bool },
+    /// Rows that cannot be among the first so many of their key are not sorted.
+    FirstRanks { sort: RddId, filter: RddId, count: usize },
 }
 
 /// What the plan does to each table that is read from files, and to each join.
@@ -33,9 +35,13 @@ pub fn notes(plan: &Plan, lineage: &Lineage, sources: &Sources) -> Vec<Note> {
             let tests = spans.into_iter().map(|span| sources.text(span).to_string()).collect();
             notes.push(Note::Source { rdd: id, columns, width: names.len(), tests });
         }
+        if let Some(first) = plan.first_ranks.get(&id) {
+            notes.push(Note::FirstRanks { sort: id, filter: first.filter, count: first.count });
+        }
         for shuffle in lineage.read_by(id).iter().filter_map(Dependency::shuffle) {
             if let Some(small) = plan.key_filters.get(&shuffle.id) {
-                notes.push(Note::KeyFilter { join: id, large: shuffle.parent, small: lineage.shuffle(*small).parent });
+                let (small, is_early) = (lineage.shuffle(*small).parent, plan.early_keys.contains_key(&shuffle.id));
+                notes.push(Note::KeyFilter { join: id, large: shuffle.parent, small, is_early });
             }
         }
     }

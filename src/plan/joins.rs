@@ -1,11 +1,14 @@
 //! Finds the joins whose large side need only store the rows that have a key of the small side.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::{Plan, Request};
-use crate::eval::Test;
+use crate::data::Need;
+use crate::eval::{Function, Test};
 use crate::library::Join;
-use crate::lineage::{Compute, Dependency, Lineage, RddId};
+use crate::lineage::{Compute, Dependency, Lineage, Rdd, RddId, ShuffleId};
 
 /// With fewer rows than this there is nothing to win.
 const LEAST_ROWS: f64 = 10_000.0;
@@ -53,4 +56,43 @@ fn estimate(lineage: &Lineage, id: RddId, inputs: &[f64]) -> f64 {
         Compute::Cartesian => inputs.iter().product(),
         _ => total,
     }
+}
+
+/// How the keys of a join's large side can be made while its file is read.
+#[derive(Clone)]
+pub struct EarlyKeys {
+    /// The map that makes the pairs, and what it reads to make their keys.
+    pub keying: Arc<Function>,
+    pub need: Need,
+    /// A filter of the pairs that looks only at their keys, as `joinOn` has.
+    pub test: Option<Arc<Function>>,
+}
+
+pub fn find_early_keys(request: &Request, plan: &mut Plan) {
+    let found = plan.key_filters.keys().filter_map(|id| Some((*id, early_keys(request.lineage, *id, plan)?)));
+    plan.early_keys = found.collect();
+}
+
+fn early_keys(lineage: &Lineage, shuffle: ShuffleId, plan: &Plan) -> Option<EarlyKeys> {
+    // A cache holds all the rows.
+    let uncached = |id: RddId| lineage.mark(id).storage.is_none().then(|| &lineage[id]);
+    let above = |rdd: &Rdd| uncached(rdd.dependencies.first()?.parent());
+    let (shuffle, only_keys) = (lineage.shuffle(shuffle), Need::field(0, Need::All));
+    let (mut rdd, mut test) = (uncached(shuffle.parent).filter(|parent| parent.row == shuffle.row)?, None);
+    if let Compute::Filter(f) = &rdd.compute
+        && !f.has_effects
+        && only_keys.covers(&f.needs(&Need::All))
+    {
+        (rdd, test) = (above(rdd)?, Some(f.clone()));
+    }
+    let Compute::Map(keying) = &rdd.compute else { return None };
+    let (rows, need) = (above(rdd)?, keying.needs(&only_keys));
+    let source = match (plan.pushdown(rows.id), &rows.compute) {
+        (Some(pushdown), _) => pushdown.source,
+        (None, Compute::Pass) if rows.path.is_some() => above(rows)?.id,
+        _ => return None,
+    };
+    let is_columnar = matches!(&lineage[source].compute, Compute::Read(input) if input.takes_filters());
+    let pays = !need.covers(plan.need(rows.id));
+    (is_columnar && pays && !keying.has_effects).then(|| EarlyKeys { keying: keying.clone(), need, test })
 }

@@ -5,6 +5,7 @@ mod explain;
 mod joins;
 mod needs;
 mod pushdown;
+mod ranks;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,8 +13,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 pub use explain::{Note, notes};
+pub use joins::EarlyKeys;
 pub use needs::deciding_fields;
 pub use pushdown::Pushdown;
+pub use ranks::FirstRanks;
 
 use crate::data::Need;
 use crate::lineage::{Lineage, RddId, ShuffleId};
@@ -49,11 +52,19 @@ impl Contents {
 pub type Pass = fn(&Request, &mut Plan);
 
 /// In the order in which they run. With none, a job computes everything.
-pub const PASSES: &[Pass] = &[needs::prune_fields, pushdown::push_filters, joins::filter_by_keys, share_pieces];
+pub const PASSES: &[Pass] = &[
+    needs::prune_fields,
+    pushdown::push_filters,
+    joins::filter_by_keys,
+    joins::find_early_keys,
+    ranks::keep_first_ranks,
+    share_pieces,
+];
 
 #[derive(Default)]
 pub struct Plan {
     needs: HashMap<RddId, Need>,
+    cache_needs: HashMap<RddId, Need>,
     shuffle_needs: HashMap<ShuffleId, Need>,
     /// The shuffles that only a join reads.
     only_joined: HashSet<ShuffleId>,
@@ -61,6 +72,10 @@ pub struct Plan {
     pushdowns: HashMap<RddId, Arc<Pushdown>>,
     /// For a join's large side, the small side, whose keys decide which rows are worth storing.
     pub key_filters: BTreeMap<ShuffleId, ShuffleId>,
+    /// For those of them whose rows can be dropped while they are read.
+    pub early_keys: HashMap<ShuffleId, EarlyKeys>,
+    /// By the sort of the window.
+    pub first_ranks: HashMap<RddId, FirstRanks>,
     /// Idle cores may take pieces of other tasks' partitions.
     pub shares_pieces: bool,
 }
@@ -79,6 +94,11 @@ impl Plan {
     /// What the job reads of an RDD's rows. The rest comes as Units.
     pub fn need(&self, rdd: RddId) -> &Need {
         self.needs.get(&rdd).unwrap_or(&Need::All)
+    }
+
+    /// The same, but of a cached RDD only what is read from the cache, which itself gets every field.
+    pub fn need_of_readers(&self, rdd: RddId) -> &Need {
+        self.cache_needs.get(&rdd).unwrap_or_else(|| self.need(rdd))
     }
 
     /// What a shuffle's outputs hold of its pairs.

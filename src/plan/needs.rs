@@ -13,7 +13,7 @@ pub fn prune_fields(request: &Request, plan: &mut Plan) {
     while let Some((id, mut need)) = pending.pop_last() {
         if lineage.mark(id).storage.is_some() {
             // A later job may read any field of a cache.
-            need = Need::All;
+            plan.cache_needs.insert(id, std::mem::replace(&mut need, Need::All));
         }
         let rdd = &lineage[id];
         let is_join = matches!(rdd.compute, Compute::Join(..) | Compute::Subtract);
@@ -97,7 +97,8 @@ fn need_of_input(rdd: &Rdd, side: usize, need: &Need) -> Need {
         Compute::Group if rdd.class == Class::CoGrouped => keyed(values.of_field(side).clone()),
         Compute::Window(_) => {
             let states = (1..4).map(|at| Need::field(at, Need::All));
-            keyed(states.fold(Need::field(0, need.of_field(0).clone()), Need::and))
+            let key_and_order = Need::pair(Need::All, Need::All);
+            Need::pair(key_and_order, states.fold(Need::field(0, need.of_field(0).clone()), Need::and))
         }
         Compute::Subtract if side == 1 => keyed(Need::Nothing),
         Compute::Group | Compute::Sort { .. } | Compute::Subtract => keyed(values.clone()),

@@ -208,3 +208,19 @@ fn idle_cores_help_with_one_large_partition_and_keep_its_order() {
     both_ways(&folder, &["--cores", "4"], &script);
     folder.fails(&["--cores", "4"], &format!("textFile(\"bad\", 1){numbers}.sum"), &["\"x\" is not an Int"]);
 }
+
+#[test]
+fn rows_that_are_sieved_out_while_they_are_read_still_count() {
+    let script = r#"range(0, 80000, 1, 2).map(n => (id = n, k = if (n % 7 == 0) None else n % 601, x = n * 3)).saveAsParquet("big")
+      few = range(0, 20).map(k => (k = k))
+      joined = parquet("big").filter(_.id > 10).joinOn(few, _.k, _.k).map(_.x.get)
+      :stages joined
+      :submit joined.sum"#;
+    let folder = Folder::new();
+    assert!(folder.run(&["-e", script], "").out.replace('\n', " ").contains("only the keys of those are decoded"));
+    let objects = json!(Folder::new().objects(&[], script)).to_string();
+    let keyed = || (11..80_000i64).filter(|n| n % 7 != 0);
+    let sum: i64 = keyed().filter(|n| n % 601 < 20).map(|n| n * 3).sum();
+    assert!(objects.contains(&format!(r#""value":{sum}.0"#)), "{objects}");
+    assert!(objects.contains(&format!(r#""shuffleRecords":{}"#, keyed().count())), "{objects}");
+}

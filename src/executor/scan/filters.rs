@@ -3,28 +3,49 @@
 
 use std::sync::Arc;
 
-use super::{Carried, CarriedBatches};
+use super::{Carried, CarriedBatches, Sieve};
 use crate::data::{Column, Need, Rows, positions};
 use crate::diagnostic::Result;
 use crate::eval::{Pure, Test};
 use crate::formats::{Constants, RowGroup};
 use crate::plan::Pushdown;
 
-/// The filters are so many `steps`. `before` and `after` are what is read of the rows around them.
-pub fn read<'a>(
-    mut group: Box<dyn RowGroup + 'a>,
-    pushdown: Arc<Pushdown>,
-    steps: usize,
-    before: &'a Need,
-    after: Need,
-) -> CarriedBatches<'a> {
-    if is_ruled_out(&*group, &pushdown.tests) {
+/// So many rows show whether a sieve pays for the rest of their row group.
+const LEAST_TRIAL: usize = 512;
+
+/// What is done to rows before all their columns are decoded.
+pub struct Early {
+    pub pushdown: Option<Arc<Pushdown>>,
+    /// How many steps its filters are, and what is read of the rows that pass them.
+    pub steps: usize,
+    pub after: Need,
+    pub sieve: Option<Arc<Sieve>>,
+}
+
+/// `before` is what is read of the rows, the filters included.
+pub fn read<'a>(mut group: Box<dyn RowGroup + 'a>, before: &'a Need, early: Early) -> CarriedBatches<'a> {
+    fn tests_of(pushdown: &Option<Arc<Pushdown>>) -> &[Test] {
+        pushdown.as_ref().map_or(&[], |pushdown| &pushdown.tests)
+    }
+    let Early { pushdown, steps, after, mut sieve } = early;
+    if is_ruled_out(&*group, tests_of(&pushdown)) {
         return Box::new(std::iter::empty());
     }
-    let mut verdicts: Vec<Verdicts> = pushdown.tests.iter().map(|_| Verdicts::Untried).collect();
+    let mut verdicts: Vec<Verdicts> = tests_of(&pushdown).iter().map(|_| Verdicts::Untried).collect();
     let mut next = move || {
         while let Some(len) = group.advance()? {
-            let carried = match passing_rows(&mut *group, len, &pushdown.tests, &mut verdicts)? {
+            let mut passed = passing_rows(&mut *group, len, tests_of(&pushdown), &mut verdicts)?;
+            if let (Some(kept), Some(keys)) = (passed.as_mut().filter(|kept| !kept.is_empty()), &sieve) {
+                let candidates = keys.candidates(&group.rows(keys.need(), &as_rows(kept, len))?);
+                // The keys of the rows that it keeps are decoded twice.
+                if candidates.as_ref().is_none_or(|rows| kept.len() >= LEAST_TRIAL && 2 * rows.len() > kept.len()) {
+                    sieve = None;
+                }
+                if let Some(rows) = candidates {
+                    *kept = Rows::Picked(&rows).gather(kept);
+                }
+            }
+            let carried = match passed {
                 Some(kept) if kept.is_empty() => continue,
                 Some(kept) => Carried { rows: group.rows(&after, &as_rows(&kept, len))?, steps },
                 // A test failed. The filter's own operator finds the row, and says why.

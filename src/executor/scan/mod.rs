@@ -2,6 +2,7 @@
 
 mod filters;
 mod helpers;
+mod sieve;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -13,7 +14,9 @@ use crate::eval::{Function, Pure};
 use crate::formats::{Findings, InputFormat, Piece, PieceList, Reading};
 use crate::lineage::{Compute, Rdd};
 use crate::plan::Pushdown;
+use filters::Early;
 use helpers::{Helpers, Turn};
+pub use sieve::Sieve;
 
 /// A partition smaller than this is over before another thread would have started.
 const WEIGHT_BEFORE_HELP: usize = 1 << 20;
@@ -74,6 +77,7 @@ struct Start {
     partition: usize,
     need: Need,
     steps: Vec<Step>,
+    sieve: Option<Arc<Sieve>>,
 }
 
 /// A piece that has been read and carried as far as it goes.
@@ -88,7 +92,7 @@ impl Start {
         let warnings = RefCell::default();
         let reading = Reading { need: &self.need, room: &usize::MAX, warnings: &warnings };
         let mut batches = Vec::new();
-        for batch in read(&*self.input, self.partition, piece, reading, &self.steps) {
+        for batch in self.read(&*self.input, piece, reading) {
             let has_failed = batch.is_err();
             batches.push(batch.map(|batch| self.carry(batch)));
             if has_failed {
@@ -119,23 +123,26 @@ impl Start {
             }
         }
     }
-}
 
-fn read<'a>(
-    input: &'a dyn InputFormat,
-    partition: usize,
-    piece: Piece,
-    reading: Reading<'a>,
-    steps: &[Step],
-) -> CarriedBatches<'a> {
-    let pushed = steps.iter().enumerate().rev().find_map(|(at, step)| Some((at + 1, step, step.pushdown.clone()?)));
-    if let (Piece::Group { index, .. }, Some((steps, last, pushdown))) = (&piece, pushed) {
-        let group = input.open_group(partition, *index, reading);
-        return filters::read(group, pushdown, steps, reading.need, last.need.clone());
-    }
-    match input.read(partition, piece, reading) {
-        Ok(batches) => Box::new(batches.map(|rows| Ok(Carried { rows: reading.need.prune(&rows?), steps: 0 }))),
-        Err(error) => Box::new(std::iter::once(Err(error))),
+    /// `input` is its own, borrowed for as long as the rows are read.
+    fn read<'a>(&self, input: &'a dyn InputFormat, piece: Piece, reading: Reading<'a>) -> CarriedBatches<'a> {
+        let last_pushed = self.steps.iter().rposition(|step| step.pushdown.is_some());
+        if let Piece::Group { index, .. } = piece
+            && (last_pushed.is_some() || self.sieve.is_some())
+        {
+            let last = last_pushed.map(|at| &self.steps[at]);
+            let early = Early {
+                pushdown: last.and_then(|step| step.pushdown.clone()),
+                steps: last_pushed.map_or(0, |at| at + 1),
+                after: last.map_or(reading.need, |step| &step.need).clone(),
+                sieve: self.sieve.clone(),
+            };
+            return filters::read(input.open_group(self.partition, index, reading), reading.need, early);
+        }
+        match input.read(self.partition, piece, reading) {
+            Ok(batches) => Box::new(batches.map(|rows| Ok(Carried { rows: reading.need.prune(&rows?), steps: 0 }))),
+            Err(error) => Box::new(std::iter::once(Err(error))),
+        }
     }
 }
 
@@ -176,7 +183,13 @@ impl<'t> Scan<'t> {
             input: &**input,
             reading: Reading { need, room: context, warnings: &context.warnings },
             context,
-            start: Arc::new(Start { input: input.clone(), partition, need: need.clone(), steps }),
+            start: Arc::new(Start {
+                input: input.clone(),
+                partition,
+                need: need.clone(),
+                steps,
+                sieve: context.sieve.get().cloned(),
+            }),
             pieces,
             current: Box::new(std::iter::empty()),
             done: 0,
@@ -199,7 +212,7 @@ impl<'t> Scan<'t> {
                 None => return Ok(None),
                 Some(Turn::Unread(piece)) => {
                     self.done = self.done.saturating_add(self.start.weight(&piece));
-                    read(self.input, self.start.partition, piece, self.reading, &self.start.steps)
+                    self.start.read(self.input, piece, self.reading)
                 }
                 Some(Turn::Finished(mut finished)) => {
                     self.context.warnings.borrow_mut().append(&mut finished.warnings);
