@@ -99,6 +99,13 @@ impl Destination {
         RowWriter::new(File::create(self.part_path(folders, partition))?, layout, self.compression, row)
     }
 
+    /// For one Parquet file: moves the rows of a finished part to the end of `whole`.
+    pub fn move_part(&self, partition: usize, whole: &mut RowWriter) -> io::Result<()> {
+        let path = self.part_path("", partition);
+        whole.copy_from(&path)?;
+        fs::remove_file(path)
+    }
+
     /// For standard output: gives the text of `parts` files, some whole lines at a time.
     pub fn pour(&self, parts: usize, mut give: impl FnMut(String) -> Result<()>) -> Result<()> {
         for part in 0..parts {

@@ -16,6 +16,7 @@ pub struct Formulas {
 
 impl Formulas {
     /// `text` as it should be written.
+    #[inline]
     pub(super) fn pass<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
         if !is_formula(text) {
             return text.into();
@@ -29,6 +30,7 @@ impl Formulas {
 }
 
 /// After `+`, `-` or `@` only a call or a `program|topic!item` link can do harm, so `-5` and `+44 20 7946` are none.
+#[inline]
 fn is_formula(text: &str) -> bool {
     static CALL_OR_LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?s)[\p{L}_][0-9.]*\(|\|.*!").expect("it is well formed"));

@@ -25,6 +25,8 @@ pub mod parquet;
 mod pieces;
 mod places;
 mod row_group;
+#[cfg(feature = "native")]
+mod saved_csv;
 mod saved_json;
 mod scalar;
 mod sinks;

@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::Formulas;
 use super::parquet::ParquetWriter;
+use super::saved_csv::csv_lines;
 use super::saved_json::{NONE_AS_KEY, Place, saved_json};
-use super::table::{columns_of, csv_header, csv_line};
+use super::table::{columns_of, csv_header};
 use crate::data::{Column, Type, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,25 +102,32 @@ impl RowWriter {
             Out::Parquet(writer) => return writer.write(&records),
             Out::Text(file, lines) => (file, lines),
         };
-        for row in 0..rows.len() {
-            match (self.layout, rows) {
-                (Layout::Text, Column::Str(strings)) => lines.push_str(strings.get(row)),
-                (Layout::Text, _) => lines.push_str(&text::to_string(&rows.value(row), &self.row)),
-                (Layout::Csv { separator, .. }, _) => {
-                    csv_line(records.value(row).items(), self.columns.fields(), separator, &mut self.formulas, lines)
+        if let Layout::Csv { separator, .. } = self.layout {
+            csv_lines(&records, self.columns.fields(), separator, &mut self.formulas, lines);
+        } else {
+            for row in 0..rows.len() {
+                match (self.layout, rows) {
+                    (Layout::Text, Column::Str(strings)) => lines.push_str(strings.get(row)),
+                    (Layout::Text, _) => lines.push_str(&text::to_string(&rows.value(row), &self.row)),
+                    _ => {
+                        let object = saved_json(&records.value(row), &self.columns, Place::Line);
+                        lines.push_str(&object.ok_or_else(|| io::Error::other(NONE_AS_KEY))?);
+                    }
                 }
-                _ => {
-                    let object = saved_json(&records.value(row), &self.columns, Place::Line);
-                    lines.push_str(&object.ok_or_else(|| io::Error::other(NONE_AS_KEY))?);
-                }
+                lines.push('\n');
             }
-            lines.push('\n');
         }
         if lines.len() >= 128 << 10 {
             file.write_all(lines.as_bytes())?;
             lines.clear();
         }
         Ok(())
+    }
+
+    /// For Parquet: adds the rows of a finished part.
+    pub(super) fn copy_from(&mut self, part: &Path) -> io::Result<()> {
+        let Out::Parquet(writer) = &mut self.out else { unreachable!("text parts are joined end to end") };
+        writer.copy_from(part)
     }
 
     /// A cell so far that a spreadsheet would run, if the caller has not said what to do with those.

@@ -187,3 +187,12 @@ fn a_flipped_bit_in_a_compressed_file_never_reads_as_other_rows() {
         }
     }
 }
+
+#[test]
+fn one_parquet_file_keeps_the_order_of_large_and_small_partitions() {
+    let script = r#"rows = parallelize(0 until 5, 5).flatMap(p => (0 until (if (p % 3 == 1) 60000 else 7)).map(i => (p = p, i = i, l = List(i))))
+      rows.saveAsParquet("all.parquet")
+      back = parquet("all.parquet").map(r => (r.p.get, r.l.get.head.get)).collect
+      (back.size, back == back.sorted, back.distinct.size)"#;
+    assert_eq!(Folder::new().value(script), serde_json::json!([120_021, true, 120_021]));
+}

@@ -1,11 +1,11 @@
 //! `partitionBy`: a task's rows, sorted into `name=value` folders.
 
-use std::collections::BTreeMap;
+use indexmap::IndexSet;
 
-use crate::data::{Column, Rows, Type, Value, text};
+use crate::data::{Column, KeyTable, MAX_BATCH_BYTES, Rows, Type, Value, text};
 use crate::diagnostic::{Result, nearest};
 use crate::eval::OperatorCall;
-use crate::executor::{Buffer, Place, Stored, TaskContext};
+use crate::executor::{Buffer, Place, Stored, TaskContext, by_bucket};
 use crate::formats::{Batches, columns_of, folder_name};
 
 /// Each folder fills a chunk of its own, and a task may have thousands.
@@ -59,22 +59,32 @@ impl Folders {
 
     /// The rows of each folder. They are held, so that one file is open at a time.
     pub fn sort(&self, rows: Batches, context: &TaskContext) -> Result<Vec<(String, Stored)>> {
-        let mut buffers: BTreeMap<String, Buffer> = BTreeMap::new();
-        for batch in rows {
-            let batch = batch?;
+        let mut rows = rows.fuse();
+        // Two keys may name one folder, as None and the empty text do.
+        let (mut table, mut folder_of_key, mut paths) = (KeyTable::default(), Vec::new(), IndexSet::<String>::new());
+        let mut buffers: Vec<Buffer> = Vec::new();
+        // Dealing a few rows at a time to each folder would take longer than this copy.
+        let enough = MAX_BATCH_BYTES.min(context.space.usual_row() / 8);
+        while let Some(mut batch) = rows.next().transpose()? {
+            while batch.bytes() < enough
+                && let Some(more) = rows.next().transpose()?
+            {
+                batch.append(&more);
+            }
             let pick =
                 |fields: &[usize]| Column::Struct(batch.len(), fields.iter().map(|at| batch.field(*at)).collect());
             let (keys, kept) = (pick(&self.naming), pick(&self.kept));
-            let order = crate::data::sort_order(&keys, true);
-            for same in order.chunk_by(|a, b| crate::data::compare(&keys, *a as usize, &keys, *b as usize).is_eq()) {
-                let path = self.path_of(&keys.value(same[0] as usize))?;
-                let buffer = buffers
-                    .entry(path)
-                    .or_insert_with(|| Buffer::with_chunks_of(CHUNK_BYTES, context.space, Place::Scratch));
-                buffer.push_rows(&kept, &Rows::Picked(same))?;
+            let (ids, firsts) =
+                table.insert(&if let [only] = self.naming[..] { batch.field(only) } else { keys.clone() });
+            for row in firsts {
+                folder_of_key.push(paths.insert_full(self.path_of(&keys.value(row as usize))?).0 as u32);
             }
+            buffers.resize_with(paths.len(), || Buffer::with_chunks_of(CHUNK_BYTES, context.space, Place::Scratch));
+            by_bucket(&Rows::Picked(&ids).gather(&folder_of_key), paths.len(), |folder, rows| {
+                buffers[folder as usize].push_rows(&kept, &Rows::Picked(rows))
+            })?;
         }
-        buffers.into_iter().map(|(path, buffer)| Ok((path, buffer.finish()?))).collect()
+        paths.into_iter().zip(buffers).map(|(path, buffer)| Ok((path, buffer.finish()?))).collect()
     }
 
     fn path_of(&self, key: &Value) -> Result<String> {

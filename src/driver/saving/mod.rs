@@ -1,6 +1,7 @@
 //! The actions that save files.
 
 mod folders;
+mod one_parquet;
 
 use super::host::DriverHost;
 use super::jobs::{Job, run_job};
@@ -9,7 +10,6 @@ use super::planning::refill_from;
 use crate::data::text::quoted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::OperatorCall;
-use crate::executor::{Buffer, Place};
 use crate::formats::{Batches, Destination, Layout, local_path};
 use crate::library::FileFormat;
 use folders::Folders;
@@ -44,10 +44,7 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         writer.finish().map_err(|error| output.failure(error))
     };
     let mut parts = if layout == Layout::Parquet && output.is_one_file {
-        // Parquet files cannot be joined end to end, so the driver writes the one.
-        let partitions = run_job(host, job, |rows, context| Buffer::all(context.space, Place::Scratch, rows))?;
-        let rows = partitions.into_iter().flat_map(|rows| rows.batches());
-        write("", 0, Box::new(rows.map(|batch| host.driver.check_interrupted().and(batch)))).map_err(at_path)?;
+        one_parquet::write(host, job, &row, &output).map_err(at_path)?;
         1
     } else if let Some(folders) = &folders {
         let saved = run_job(host, job, |rows, context| {

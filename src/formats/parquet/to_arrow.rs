@@ -12,7 +12,7 @@ use arrow_schema::{ArrowError, Field};
 
 use super::texts::{parse_clock, parse_hex, parse_uuid};
 use crate::data::text::{quoted, to_cell};
-use crate::data::{Column, Decimal, Decimals, Digits, NANO_SCALE, Stored, TimeUnit, Type, Value};
+use crate::data::{Column, Decimal, Decimals, Digits, NANO_SCALE, Stored, TimeUnit, Type, Value, all_present};
 use crate::formats::saved_json::NONE_AS_KEY;
 
 type Result<T> = std::result::Result<T, String>;
@@ -39,6 +39,7 @@ pub fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuff
 fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
     let is_valid = |row: usize| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
     Ok(match (column, ty.present()) {
+        (Column::Option(present, inner), _) if all_present(present) => array(inner, ty, nulls)?,
         (Column::Option(present, inner), _) => {
             array(inner, ty, NullBuffer::union(nulls.as_ref(), Some(&NullBuffer::from(&present[..]))))?
         }
