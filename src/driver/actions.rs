@@ -87,7 +87,7 @@ pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Res
                 ones,
                 Fold::reduce(add.clone()),
                 add,
-                host.driver.lineage.default_partitioner(&[ones]),
+                host.driver.lineage.default_partitioner(&[host.driver.lineage.side(ones)]),
             )?;
             Value::map(&collect(host, Job::new(counts, site))?)
         }

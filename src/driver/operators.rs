@@ -178,8 +178,8 @@ fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId>
     let given = call.partitioner()?;
     let parents: Vec<RddId> = sides.iter().map(|side| side.0).collect();
     let partitioner = given.clone().unwrap_or_else(|| match wide {
-        Wide::Subtract | Wide::SubtractByKey => host.driver.lineage.own_partitioner(parent),
-        _ => host.driver.lineage.default_partitioner(&parents),
+        Wide::Subtract | Wide::SubtractByKey => host.driver.lineage.own_partitioner(&sides[0]),
+        _ => host.driver.lineage.default_partitioner(&sides),
     });
     let count = given.as_ref().map_or(host.driver.lineage[parent].partitions, |given| given.partitions());
     let zero = || Start::Zero(call.value("zeroValue").clone());

@@ -108,7 +108,7 @@ impl Variables {
                 self.bind(inner, rows)
             }
             (Shape::Rdd(_) | Shape::Row | Shape::Group(_) | Shape::Window(_), Type::Nothing) => false,
-            (_, Type::Nothing) | (Shape::Split, Type::Int | Type::Partitioner) => true,
+            (_, Type::Nothing) | (Shape::Split, Type::Int | Type::Long | Type::Partitioner) => true,
             (Shape::List(inner) | Shape::Many(inner), Type::List(held))
             | (Shape::Set(inner), Type::Set(held))
             | (Shape::Broadcast(inner), Type::Broadcast(held)) => self.bind(inner, held),

@@ -15,13 +15,10 @@ pub type Side = (RddId, Type);
 impl Lineage {
     /// Spark's choice when none is given: a parent's partitioner, unless that would narrow the job
     /// tenfold; else a hash into `spark.default.parallelism` partitions, or as many as the widest parent has.
-    pub fn default_partitioner(&self, parents: &[RddId]) -> Arc<Partitioner> {
-        let widest = parents.iter().map(|parent| self[*parent].partitions).max().unwrap_or(1);
-        let existing = parents
-            .iter()
-            .rev()
-            .filter_map(|parent| self[*parent].partitioner.clone())
-            .max_by_key(|found| found.partitions());
+    pub fn default_partitioner(&self, sides: &[Side]) -> Arc<Partitioner> {
+        let widest = sides.iter().map(|(parent, _)| self[*parent].partitions).max().unwrap_or(1);
+        let existing =
+            sides.iter().rev().filter_map(|side| self.kept_partitioner(side)).max_by_key(|found| found.partitions());
         let usual = self.parallelism.unwrap_or(widest);
         let is_wide_enough = |count: usize| widest < 10 * count || usual <= count;
         existing
@@ -30,12 +27,17 @@ impl Lineage {
     }
 
     /// The default of `subtract` and `subtractByKey`, which look at the left side only.
-    pub fn own_partitioner(&self, id: RddId) -> Arc<Partitioner> {
-        let own = self[id].partitioner.clone().filter(|own| own.partitions() > 0);
-        own.unwrap_or_else(|| Arc::new(Partitioner::Hash(self[id].partitions.max(1))))
+    pub fn own_partitioner(&self, side: &Side) -> Arc<Partitioner> {
+        let own = self.kept_partitioner(side).filter(|own| own.partitions() > 0);
+        own.unwrap_or_else(|| Arc::new(Partitioner::Hash(self[side.0].partitions.max(1))))
     }
 
-    fn side(&self, id: RddId) -> Side {
+    /// A side whose keys widen has none any more.
+    fn kept_partitioner(&self, (id, row): &Side) -> Option<Arc<Partitioner>> {
+        self[*id].partitioner.clone().filter(|own| self.stays_placed_by(*id, row, own))
+    }
+
+    pub fn side(&self, id: RddId) -> Side {
         (id, self[id].row.clone())
     }
 
@@ -258,7 +260,7 @@ impl Lineage {
         partitioner: Option<Arc<Partitioner>>,
     ) -> Result<RddId> {
         let sides = vec![self.as_keys(site, left, row)?, self.as_keys(site, right, row)?];
-        let partitioner = partitioner.unwrap_or_else(|| self.default_partitioner(&[sides[0].0, sides[1].0]));
+        let partitioner = partitioner.unwrap_or_else(|| self.default_partitioner(&sides));
         let groups = self.cogroup(site, sides, partitioner)?;
         let in_both = self.written(site, groups, "(_, (left, right)) => left.nonEmpty && right.nonEmpty", None)?;
         let shared = self.filter(site, groups, in_both);

@@ -124,3 +124,11 @@ fn copy_adds_no_field_and_a_val_changes_no_outer_name() {
     Folder::new().fails(&[], "(a = 1).copy(total = 2)", &["no field `total`", "r ++ (total = …)"]);
     assert_eq!(Folder::new().value("x = 1; for (i <- 1 to 3) { val x = x + i }; x"), 1);
 }
+
+#[test]
+fn a_side_whose_keys_widen_lends_a_join_no_partitioner() {
+    // In Scala that side goes through a map, which has the three partitions and forgets how they were made.
+    let script = "ints = parallelize(List((-1, 1))).partitionBy(new HashPartitioner(3L))
+      ints.join(parallelize(List((-1L, 2)), 5)).reduceByKey((a, _) => a).getNumPartitions";
+    assert_eq!(Folder::new().value(script), serde_json::json!(5));
+}
