@@ -74,7 +74,7 @@ impl Checker<'_> {
             // Here an Option stands for its value, as a cell does.
             Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual => {
                 let as_cell = |side: Expr| {
-                    if let Type::Maybe(_) = side.ty {
+                    if let Type::Option(_) = side.ty {
                         let cell = side.ty.cell();
                         side.converted(&cell)
                     } else {
@@ -95,7 +95,7 @@ impl Checker<'_> {
             }
             Operator::Add if operands[0].ty.is_text() || operands[1].ty.is_text() && joins_text(&operands[0].ty) => {
                 // An empty cell would otherwise slip into the text unseen.
-                let is_cell = |side: &Expr| matches!(side.ty, Type::Option(_)) && *side.ty.required() != Type::Nothing;
+                let is_cell = |side: &Expr| matches!(side.ty, Type::Cell(_)) && *side.ty.required() != Type::Nothing;
                 let text = |side: Expr| self.as_text(if is_cell(&side) { required(side) } else { side });
                 operands = operands.into_iter().map(text).collect::<Result<_>>()?;
             }

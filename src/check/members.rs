@@ -86,7 +86,7 @@ impl Checker<'_> {
             Member::Done(result) => return Ok(result),
             Member::Plain(value) => value,
         };
-        if matches!(value.ty, Type::Option(_)) && value.ty.is_collection() {
+        if matches!(value.ty, Type::Cell(_)) && value.ty.is_collection() {
             return self.method_of_cell(value, name, links);
         }
         let is_function = || library::named(&name.text).any(|form| !form.is_method && !form.parameters.is_empty());
@@ -172,9 +172,9 @@ impl Checker<'_> {
     pub(super) fn items(&mut self, value: Expr) -> Result<Expr> {
         let span = value.span;
         let text = match (&value.ty, value.ty.required()) {
-            (Type::Option(_), Type::List(_)) => "value.getOrElse(Nil)",
-            (Type::Option(_), Type::Map(..) | Type::Set(_)) => "value.map(_.toList).getOrElse(Nil)",
-            (Type::Option(_) | Type::Maybe(_), _) => return self.builtin("as list", vec![value], span),
+            (Type::Cell(_), Type::List(_)) => "value.getOrElse(Nil)",
+            (Type::Cell(_), Type::Map(..) | Type::Set(_)) => "value.map(_.toList).getOrElse(Nil)",
+            (Type::Cell(_) | Type::Option(_), _) => return self.builtin("as list", vec![value], span),
             (_, Type::Str | Type::Char | Type::Map(..) | Type::Set(_)) => {
                 return self.builtin("toList", vec![value], span);
             }

@@ -97,7 +97,7 @@ impl Column {
                 Column::Struct(0, ty.fields().iter().map(Column::new).collect())
             }
             Type::List(item) => Column::List(Arc::default(), Box::new(Column::new(item))),
-            Type::Option(inner) | Type::Maybe(inner) => Column::Option(Arc::default(), Box::new(Column::new(inner))),
+            Type::Cell(inner) | Type::Option(inner) => Column::Option(Arc::default(), Box::new(Column::new(inner))),
             Type::Broadcast(inner) => Column::new(inner),
             _ => Column::Boxed(Arc::default()),
         }

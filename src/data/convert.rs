@@ -24,9 +24,9 @@ impl Value {
     /// This value as a `to`, or nothing if that needs a value where there is None.
     pub fn convert(&self, to: &Type) -> Option<Value> {
         Some(match (self, to.plain()) {
-            (Value::None, Type::Maybe(_)) | (Value::None | Value::SomeNone(_), Type::Option(_)) => Value::None,
-            (_, Type::Maybe(held)) => self.clone().into_held().convert(held)?.into_some(),
-            (_, Type::Option(held)) => self.convert(held)?,
+            (Value::None, Type::Option(_)) | (Value::None | Value::SomeNone(_), Type::Cell(_)) => Value::None,
+            (_, Type::Option(held)) => self.clone().into_held().convert(held)?.into_some(),
+            (_, Type::Cell(held)) => self.convert(held)?,
             (Value::None | Value::SomeNone(_), _) => return None,
             (Value::Int(n), Type::Float) => Value::Double(f64::from(*n as f32)),
             (Value::Int(_) | Value::Decimal(_), Type::Double) => Value::Double(self.double()),
@@ -64,16 +64,16 @@ impl Column {
 
     fn convert_whole(&self, to: &Type) -> Option<Column> {
         Some(match (self, to.plain()) {
-            (Column::Option(present, inner), Type::Maybe(ty)) => {
+            (Column::Option(present, inner), Type::Option(ty)) => {
                 Column::Option(present.clone(), Box::new(inner.convert_whole(ty)?))
             }
-            (Column::Option(present, inner), Type::Option(ty)) => {
+            (Column::Option(present, inner), Type::Cell(ty)) => {
                 let is_nested = matches!(**inner, Column::Option(..));
                 Column::optional(present.clone(), inner.convert_whole(if is_nested { to } else { ty })?)
             }
             (Column::Option(present, inner), _) if all_present(present) => inner.convert_whole(to)?,
             (Column::Option(..), _) => return None,
-            (_, Type::Option(ty) | Type::Maybe(ty)) => Column::all_some(self.convert_whole(ty)?),
+            (_, Type::Cell(ty) | Type::Option(ty)) => Column::all_some(self.convert_whole(ty)?),
             (Column::Struct(len, fields), _) if fields.is_empty() => {
                 Column::from_values(to, std::iter::repeat_n(&Value::Unit, *len))
             }

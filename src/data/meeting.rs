@@ -13,9 +13,9 @@ impl Type {
         Some(match (self, other) {
             _ if self == other => self.clone(),
             (Type::Nothing, ty) | (ty, Type::Nothing) => ty.clone(),
-            (Type::Maybe(a), Type::Maybe(b)) => a.join(b)?.option(),
+            (Type::Option(a), Type::Option(b)) => a.join(b)?.option(),
             // `null` beside an Option is its None.
-            (option @ Type::Maybe(_), Type::Option(held)) | (Type::Option(held), option @ Type::Maybe(_))
+            (option @ Type::Option(_), Type::Cell(held)) | (Type::Cell(held), option @ Type::Option(_))
                 if **held == Type::Nothing =>
             {
                 option.clone()
@@ -67,10 +67,10 @@ impl Type {
         match (self, wanted) {
             _ if self == wanted => false,
             (Type::Nothing, _) => false,
-            (Type::Maybe(a), Type::Maybe(b)) => a.moves_as(b),
-            (Type::Maybe(_), _) | (_, Type::Maybe(_)) => true,
-            (Type::Option(held), _) => held.moves_as(wanted),
-            (_, Type::Option(held)) => self.moves_as(held),
+            (Type::Option(a), Type::Option(b)) => a.moves_as(b),
+            (Type::Option(_), _) | (_, Type::Option(_)) => true,
+            (Type::Cell(held), _) => held.moves_as(wanted),
+            (_, Type::Cell(held)) => self.moves_as(held),
             (Type::Decimal(a), Type::Decimal(b)) => a.scale != b.scale,
             _ if self.is_number() => {
                 let (have, want) = (self.plain(), wanted.plain());
@@ -84,10 +84,10 @@ impl Type {
     pub fn needs_conversion(&self, to: &Type) -> bool {
         match (self.plain(), to.plain()) {
             (Type::Nothing, _) => false,
-            (Type::Maybe(a), Type::Maybe(b)) => a.needs_conversion(b),
-            (Type::Option(a) | Type::Maybe(a), Type::Option(b) | Type::Maybe(b)) => a.needs_conversion(b),
-            (Type::Option(_) | Type::Maybe(_), _) => true,
-            (have, Type::Option(b) | Type::Maybe(b)) => have.needs_conversion(b),
+            (Type::Option(a), Type::Option(b)) => a.needs_conversion(b),
+            (Type::Cell(a) | Type::Option(a), Type::Cell(b) | Type::Option(b)) => a.needs_conversion(b),
+            (Type::Cell(_) | Type::Option(_), _) => true,
+            (have, Type::Cell(b) | Type::Option(b)) => have.needs_conversion(b),
             (Type::Decimal(a), Type::Decimal(b)) => b.is_fixed && (a.scale != b.scale || !a.is_fixed),
             (Type::Int | Type::Long | Type::Decimal(_), Type::Float | Type::Double | Type::Decimal(_)) => true,
             (Type::Timestamp, Type::NanoTimestamp) | (Type::NanoTimestamp, Type::Timestamp) => true,

@@ -117,7 +117,7 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
     };
     match (value, ty.required()) {
         (Value::None, _) => out.push_str("None"),
-        _ if let Type::Maybe(held) = ty => {
+        _ if let Type::Option(held) = ty => {
             each("Some(", "", 1, &|_, out| write(&value.clone().into_held(), held, style, limit, out));
         }
         (Value::Tuple(figures), stats) if stats.class() == Some(STATS) && *stats == Type::stats() => {

@@ -35,9 +35,9 @@ pub enum Type {
     /// Held as a map from its items to Unit.
     Set(Arc<Type>),
     /// `T?`, a cell that may be empty. It does not nest.
-    Option(Arc<Type>),
+    Cell(Arc<Type>),
     /// Scala's Option. It is held as a cell is, but for [`Value::SomeNone`](super::Value::SomeNone).
-    Maybe(Arc<Type>),
+    Option(Arc<Type>),
     Rdd(Arc<Type>),
     Broadcast(Arc<Type>),
     /// Held as `(id, description, partitions)`.
@@ -202,12 +202,12 @@ impl Type {
 
     /// `T?`. A type that may be None already stays as it is.
     pub fn optional(self) -> Type {
-        if self.is_optional() { self } else { Type::Option(Arc::new(self)) }
+        if self.is_optional() { self } else { Type::Cell(Arc::new(self)) }
     }
 
     /// `Option[T]`
     pub fn option(self) -> Type {
-        Type::Maybe(Arc::new(self))
+        Type::Option(Arc::new(self))
     }
 
     /// `T?`, also in place of an Option.
@@ -232,7 +232,7 @@ impl Type {
 
     /// Whether it may be None: a cell or an Option.
     pub fn is_optional(&self) -> bool {
-        matches!(self, Type::Option(_) | Type::Maybe(_))
+        matches!(self, Type::Cell(_) | Type::Option(_))
     }
 
     pub fn is_number(&self) -> bool {
@@ -285,7 +285,7 @@ impl Type {
     fn only_part(&self) -> Option<&Type> {
         match self {
             Type::List(inner) | Type::Set(inner) | Type::Rdd(inner) | Type::Broadcast(inner) => Some(inner),
-            Type::Option(inner) | Type::Maybe(inner) => Some(inner),
+            Type::Cell(inner) | Type::Option(inner) => Some(inner),
             _ => None,
         }
     }
@@ -306,8 +306,8 @@ impl Type {
             Type::Map(..) => Type::Map(parts.remove(0).into(), parts.remove(0).into()),
             Type::List(_) => parts.remove(0).list(),
             Type::Set(_) => parts.remove(0).set(),
-            Type::Option(_) => parts.remove(0).optional(),
-            Type::Maybe(_) => parts.remove(0).option(),
+            Type::Cell(_) => parts.remove(0).optional(),
+            Type::Option(_) => parts.remove(0).option(),
             Type::Rdd(_) => parts.remove(0).rdd(),
             Type::Broadcast(_) => Type::Broadcast(parts.remove(0).into()),
             plain => plain.clone(),
@@ -364,8 +364,8 @@ impl fmt::Display for Type {
             }
             Type::List(inner) => write!(f, "List[{inner}]"),
             Type::Map(key, value) => write!(f, "Map[{key}, {value}]"),
-            Type::Option(inner) => write!(f, "{inner}?"),
-            Type::Maybe(inner) => write!(f, "Option[{inner}]"),
+            Type::Cell(inner) => write!(f, "{inner}?"),
+            Type::Option(inner) => write!(f, "Option[{inner}]"),
             Type::Decimal(digits) => digits.fmt(f),
             Type::NanoTimestamp => f.write_str("Timestamp"),
             Type::Stored(stored) => stored.plain().fmt(f),

@@ -37,7 +37,7 @@ fn hashes(keys: &Column, ty: &Type, position: Position) -> Vec<i32> {
         Column::Bool(values) => values.iter().map(|flag| if *flag { 1231 } else { 1237 }).collect(),
         Column::Str(strings) => strings.iter().map(string_hash).collect(),
         Column::Option(present, inner) => {
-            let is_option = matches!(ty, Type::Maybe(_));
+            let is_option = matches!(ty, Type::Option(_));
             let hashes = hashes(inner, ty.element(), if is_option { of_parts } else { position });
             if is_option {
                 let some = |hash: i32| avalanche(mix(product_seed("Some"), hash as u32) ^ 1) as i32;

@@ -25,8 +25,8 @@ fn parse(text: &str, ty: &Type) -> Option<Value> {
 /// `text` is one valid value.
 fn read(text: &str, ty: &Type) -> Option<Value> {
     Some(match ty {
-        Type::Option(_) if text == "null" => Value::None,
-        Type::Option(held) => read(text, held)?,
+        Type::Cell(_) if text == "null" => Value::None,
+        Type::Cell(held) => read(text, held)?,
         Type::Float => f64::from(text.parse::<f32>().ok()?).into(),
         Type::Decimal(digits) => {
             Decimal::parse(text).filter(|number| digits.hold(*number))?.at_scale(digits.scale).into()

@@ -67,8 +67,8 @@ fn any_value(ty: &Type, tame: bool, random: &mut Rng) -> Value {
         }
         Type::NanoTimestamp => Decimal::small(random.i64(..), NANO_SCALE).into(),
         Type::Float => super::single(any_value(&Type::Double, tame, random).double()).into(),
-        Type::Maybe(_) if !tame && random.usize(..3) == 0 => Value::None,
-        Type::Maybe(inner) => any_value(inner, tame, random).into_some(),
+        Type::Option(_) if !tame && random.usize(..3) == 0 => Value::None,
+        Type::Option(inner) => any_value(inner, tame, random).into_some(),
         Type::Int | Type::Long => Value::Int(if tame { random.i64(..4).rem_euclid(4) } else { pick(&INTS, random) }),
         Type::Double => Value::Double(pick(if tame { &DOUBLES[..6] } else { &DOUBLES }, random)),
         Type::Bool => Value::Bool(random.bool()),
@@ -79,8 +79,8 @@ fn any_value(ty: &Type, tame: bool, random: &mut Rng) -> Value {
         Type::Str => (0..random.usize(..5)).map(|_| pick(&PIECES, random)).collect::<String>().into(),
         Type::Date => Value::Int(random.i64(-700_000..2_900_000)),
         Type::Timestamp => Value::Int(random.i64(-(1 << 55)..1 << 57)),
-        Type::Option(_) if !tame && random.usize(..3) == 0 => Value::None,
-        Type::Option(inner) | Type::Broadcast(inner) => any_value(inner, tame, random),
+        Type::Cell(_) if !tame && random.usize(..3) == 0 => Value::None,
+        Type::Cell(inner) | Type::Broadcast(inner) => any_value(inner, tame, random),
         Type::List(item) => Value::list((0..random.usize(usize::from(tame)..5)).map(|_| any_value(item, tame, random))),
         Type::Map(key, value) => {
             let entries = any_value(&Type::pair((**key).clone(), (**value).clone()).list(), tame, random);
@@ -114,7 +114,7 @@ fn any_call(signature: &'static Signature, random: &mut Rng) -> Expr {
         let ty = if variable == 'D' { any_decimal_type(random) } else { any_type(random) };
         let ty = if let Some(Merge::Best(_)) = signature.merge() { Type::pair(ty, Type::Int).optional() } else { ty };
         // A cell holds no Option.
-        let of_cell = signature.parameters.iter().any(|parameter| matches!(parameter.shape, Shape::Option(_)));
+        let of_cell = signature.parameters.iter().any(|parameter| matches!(parameter.shape, Shape::Cell(_)));
         variables.bind(&Shape::Variable(variable), if of_cell { ty.present() } else { &ty });
     }
     let mut args = Vec::new();

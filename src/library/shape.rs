@@ -16,8 +16,8 @@ pub enum Shape {
     Map(Box<[Shape; 2]>),
     Set(Box<Shape>),
     /// `T?`. An Option is converted to it.
+    Cell(Box<Shape>),
     Option(Box<Shape>),
-    Maybe(Box<Shape>),
     /// Any Decimal. A whole number is converted to one.
     Decimal,
     Rdd(Box<Shape>),
@@ -72,7 +72,7 @@ impl Variables {
         match shape {
             Shape::Exact(only @ (Type::Long | Type::NanoTimestamp)) => ty.required() == only,
             Shape::Exact(only) if only.is_exception() => ty.required() == only,
-            Shape::Option(_) => matches!(ty, Type::Option(_) | Type::Nothing) && self.bind(shape, ty),
+            Shape::Cell(_) => matches!(ty, Type::Cell(_) | Type::Nothing) && self.bind(shape, ty),
             _ => self.bind(shape, ty),
         }
     }
@@ -94,14 +94,14 @@ impl Variables {
             (Shape::Variable('I'), held) => (held.is_whole() || *held == Type::Nothing) && self.widen('I', held),
             (Shape::Variable('D'), Type::Nothing) => true,
             (Shape::Variable('D'), held) => held.digits().is_some_and(|it| self.widen('D', &Type::Decimal(it))),
-            (Shape::Variable('R'), _) if !matches!(ty, Type::Maybe(_)) => self.widen('R', ty.present()),
+            (Shape::Variable('R'), _) if !matches!(ty, Type::Option(_)) => self.widen('R', ty.present()),
             (Shape::Variable(variable), _) => self.widen(*variable, ty),
             (Shape::Decimal, held) if held.digits().is_some() => true,
             (Shape::Exact(Type::Char), held) => *held == Type::Char,
             (Shape::Exact(wanted), _) => ty.fits(wanted),
-            (Shape::Option(inner), _) if ty.is_optional() => self.bind(inner, ty.present()),
-            (Shape::Maybe(inner), _) if let Type::Maybe(held) = ty => self.bind(inner, held),
-            (Shape::Maybe(_), _) => *ty == Type::Nothing,
+            (Shape::Cell(inner), _) if ty.is_optional() => self.bind(inner, ty.present()),
+            (Shape::Option(inner), _) if let Type::Option(held) = ty => self.bind(inner, held),
+            (Shape::Option(_), _) => *ty == Type::Nothing,
             (Shape::Try(inner), held) => held.success().is_some_and(|value| self.bind(inner, value)),
             (Shape::Row, Type::Record(..)) => true,
             (Shape::Group(inner), Type::Group(_, rows)) | (Shape::Window(inner), Type::Window(_, rows)) => {
@@ -149,8 +149,8 @@ impl Variables {
             Shape::Exact(ty) => ty.clone(),
             Shape::Variable(variable) => self.get(*variable),
             Shape::Tuple(shapes) => Type::Tuple(shapes.iter().map(resolve).collect()),
-            Shape::Option(inner) => resolve(inner).optional(),
-            Shape::Maybe(inner) => resolve(inner).option(),
+            Shape::Cell(inner) => resolve(inner).optional(),
+            Shape::Option(inner) => resolve(inner).option(),
             Shape::Decimal => Type::Decimal(given.digits().unwrap_or(Digits::OF_INTS)),
             Shape::List(inner) | Shape::Many(inner) => resolve(inner).list(),
             Shape::Map(inner) => Type::Map(Arc::new(resolve(&inner[0])), Arc::new(resolve(&inner[1]))),
@@ -174,8 +174,8 @@ impl Variables {
             Shape::List(inner) => format!("List[{}]", self.describe(inner)),
             Shape::Map(inner) => format!("Map[{}]", list(&inner[..])),
             Shape::Set(inner) => format!("Set[{}]", self.describe(inner)),
-            Shape::Option(inner) => format!("{}?", self.describe(inner)),
-            Shape::Maybe(inner) => format!("Option[{}]", self.describe(inner)),
+            Shape::Cell(inner) => format!("{}?", self.describe(inner)),
+            Shape::Option(inner) => format!("Option[{}]", self.describe(inner)),
             Shape::Decimal => "Decimal".into(),
             Shape::Rdd(inner) => format!("RDD[{}]", self.describe(inner)),
             Shape::Broadcast(inner) => format!("Broadcast[{}]", self.describe(inner)),
@@ -281,7 +281,7 @@ impl Cursor {
             return Shape::Function(shapes, Box::new(self.shape()));
         }
         let shape = if shapes.len() == 1 { shapes.remove(0) } else { Shape::Tuple(shapes) };
-        if self.eat("?") { Shape::Option(Box::new(shape)) } else { shape }
+        if self.eat("?") { Shape::Cell(Box::new(shape)) } else { shape }
     }
 
     fn named(&mut self) -> Shape {
@@ -297,7 +297,7 @@ impl Cursor {
             "Try" => Shape::Try(Box::new(next())),
             "Exception" => Shape::Exact(Type::exception()),
             "Many" => Shape::Many(Box::new(next())),
-            "Option" => Shape::Maybe(Box::new(next())),
+            "Option" => Shape::Option(Box::new(next())),
             "Decimal" => Shape::Decimal,
             "Split" => Shape::Split,
             "Row" => Shape::Row,

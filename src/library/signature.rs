@@ -98,8 +98,8 @@ pub enum Body {
 pub fn prints_as_in_scala(ty: &Type) -> bool {
     let is_simple = matches!(ty.plain(), Type::Bool | Type::Date) || ty.time_kind().is_some();
     match ty.plain() {
-        Type::Maybe(held) => prints_as_in_scala(held),
-        Type::Option(_) | Type::Decimal(_) => false,
+        Type::Option(held) => prints_as_in_scala(held),
+        Type::Cell(_) | Type::Decimal(_) => false,
         _ => is_simple || ty.is_number() || ty.is_text(),
     }
 }
@@ -150,7 +150,7 @@ impl Signature {
 
     /// Whether it is a method of cells or Options themselves, and not of what they hold.
     pub fn is_of_optionals(&self) -> bool {
-        self.is_method && matches!(self.parameters[0].shape, Shape::Option(_) | Shape::Maybe(_))
+        self.is_method && matches!(self.parameters[0].shape, Shape::Cell(_) | Shape::Option(_))
     }
 
     /// Whether it can be called as `name(…)`.

@@ -15,7 +15,7 @@ const ROWS_IN_A_BOX: usize = 10_000;
 /// A value as rows, unless it reads best as one piece of text.
 pub fn of_value(value: &Value, ty: &Type, style: Style) -> Option<ResultRows> {
     let (items, ty) = match (value, ty.required()) {
-        _ if matches!(ty, Type::Maybe(_)) && style.format == Format::Table => return None,
+        _ if matches!(ty, Type::Option(_)) && style.format == Format::Table => return None,
         (_, whole) if whole.hides_fields() && style.format != Format::Csv => return None,
         (Value::List(_), Type::List(item)) => (value.clone(), (**item).clone()),
         (Value::Map(set), Type::Set(item)) => (Value::list(set.keys()), (**item).clone()),
@@ -67,8 +67,8 @@ impl Leaf {
     /// For people. Past `limit` characters, a list need not be written out.
     fn shown(&self, row: &Value, limit: usize) -> String {
         let text = match self.value(row) {
-            Value::Str(text) if !matches!(self.ty, Type::Maybe(_)) => crate::data::text::shorten(text, limit),
-            number @ Value::Double(_) if !matches!(self.ty, Type::Maybe(_)) => to_cell(number, &self.ty),
+            Value::Str(text) if !matches!(self.ty, Type::Option(_)) => crate::data::text::shorten(text, limit),
+            number @ Value::Double(_) if !matches!(self.ty, Type::Option(_)) => to_cell(number, &self.ty),
             value => to_source(value, &self.ty, limit),
         };
         typeset::visible(&text).into()

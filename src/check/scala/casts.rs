@@ -58,7 +58,7 @@ impl Checker<'_> {
     fn is_instance(&mut self, value: Expr, written: &ast::Type, span: Span) -> Result<Expr> {
         let (is_any, mut steps) = (self.is_any(&value), Vec::new());
         let value = self.named(value, &mut steps);
-        let is_cell = matches!(value.ty, Type::Option(_));
+        let is_cell = matches!(value.ty, Type::Cell(_));
         let held = if is_cell { crate::check::required(value.clone()) } else { value.clone() };
         let flag = |flag: bool| Expr::constant(flag.into(), Type::Bool, span);
         let mut test = match self.fits_type(&held, written, is_any)? {

@@ -70,7 +70,7 @@ impl Checker<'_> {
             return self.recovered(value, function, name.span.to(end)).map(Member::Done);
         }
         let has_items =
-            matches!(value.ty.required(), Type::Rdd(_) | Type::List(_)) || matches!(value.ty, Type::Maybe(_));
+            matches!(value.ty.required(), Type::Rdd(_) | Type::List(_)) || matches!(value.ty, Type::Option(_));
         if has_items
             && BY_CASES.contains(&name.text.as_str())
             && let Some(([only], _)) = take_call(&mut &**links)

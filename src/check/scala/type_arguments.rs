@@ -24,8 +24,8 @@ fn add_variables(shape: &Shape, found: &mut Vec<char>) {
         Shape::Map(parts) => parts.iter().for_each(|part| add_variables(part, found)),
         Shape::List(inner)
         | Shape::Set(inner)
+        | Shape::Cell(inner)
         | Shape::Option(inner)
-        | Shape::Maybe(inner)
         | Shape::Rdd(inner)
         | Shape::Broadcast(inner)
         | Shape::Try(inner)
@@ -66,10 +66,10 @@ impl<'t> TypeArguments<'t> {
             Shape::Map(parts) => ast::Type::of("Map", [self.written(&parts[0]), self.written(&parts[1])]),
             Shape::List(inner) => holder("Iterable", inner),
             Shape::Set(inner) => holder("Set", inner),
-            Shape::Maybe(inner) => holder("Option", inner),
+            Shape::Option(inner) => holder("Option", inner),
             Shape::Rdd(inner) => holder("RDD", inner),
             Shape::Try(inner) => holder("Try", inner),
-            Shape::Option(inner) | Shape::Function(_, inner) => self.written(inner),
+            Shape::Cell(inner) | Shape::Function(_, inner) => self.written(inner),
             _ => ast::Type::of("_", []),
         }
     }

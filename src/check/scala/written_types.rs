@@ -167,7 +167,7 @@ impl Checker<'_> {
 fn stands_for_its_items(have: &Type, written: &ast::Type) -> bool {
     let ast::Type::Named(name, parts) = written else { return false };
     let is_sequence = parts.len() == 1 && SEQUENCES.iter().chain(&COLLECTIONS).any(|known| known == name);
-    is_sequence && (*have == Type::Str || matches!(have, Type::Maybe(_)) && !have.is_collection())
+    is_sequence && (*have == Type::Str || matches!(have, Type::Option(_)) && !have.is_collection())
 }
 
 fn misfit(value: &Expr, wanted: &Type) -> Diagnostic {

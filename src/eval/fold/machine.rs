@@ -148,7 +148,7 @@ impl Machine {
         match ty.plain() {
             Type::Float | Type::Double => Column::Double(Arc::new(words.map(f64::from_bits).collect())),
             Type::Bool => Column::bools(words.map(|word| word != 0)),
-            Type::Option(inner) | Type::Maybe(inner) => {
+            Type::Cell(inner) | Type::Option(inner) => {
                 let present = Arc::new(words.map(|word| word != 0).collect());
                 Column::Option(present, Box::new(self.column(ids, inner, next_leaf)))
             }

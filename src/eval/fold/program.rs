@@ -54,7 +54,7 @@ pub fn leaf_kinds(ty: &Type) -> Vec<bool> {
     match ty.plain() {
         Type::Int | Type::Long | Type::Float | Type::Double | Type::Bool | Type::Date | Type::Timestamp => vec![true],
         exact if fixed_scale(exact).is_some() => vec![true; 2],
-        Type::Option(inner) | Type::Maybe(inner) => [vec![true], leaf_kinds(inner)].concat(),
+        Type::Cell(inner) | Type::Option(inner) => [vec![true], leaf_kinds(inner)].concat(),
         Type::Unit | Type::Nothing | Type::Tuple(_) | Type::Record(..) => {
             ty.fields().iter().flat_map(leaf_kinds).collect()
         }
@@ -167,7 +167,7 @@ impl Program {
                 vec![Some(self.constant(low)?), Some(self.constant(high)?)]
             }
             Type::Bool => vec![Some(self.constant(value.is_true().into())?)],
-            Type::Option(inner) | Type::Maybe(inner) => {
+            Type::Cell(inner) | Type::Option(inner) => {
                 let flag = self.constant((!value.is_none()).into())?;
                 [vec![Some(flag)], self.value(&value.clone().into_held(), inner)?].concat()
             }
@@ -185,17 +185,17 @@ impl Program {
             (Type::Int | Type::Long, Type::Double) => {
                 vec![Some(self.compute(Arithmetic::ToDouble, leaves[0]?, leaves[0]?)?)]
             }
-            (Type::Option(held) | Type::Maybe(held), Type::Option(wanted) | Type::Maybe(wanted)) => {
+            (Type::Cell(held) | Type::Option(held), Type::Cell(wanted) | Type::Option(wanted)) => {
                 if held.needs_conversion(wanted) {
                     return None;
                 }
                 [&leaves[..1], &self.convert(&leaves[1..], held, wanted)?].concat()
             }
-            (Type::Option(inner) | Type::Maybe(inner), _) => {
+            (Type::Cell(inner) | Type::Option(inner), _) => {
                 self.instructions.push(Instruction::Require(leaves[0]?));
                 self.convert(&leaves[1..], inner, to)?
             }
-            (_, Type::Option(inner) | Type::Maybe(inner)) => {
+            (_, Type::Cell(inner) | Type::Option(inner)) => {
                 [vec![Some(self.constant(1)?)], self.convert(leaves, from, inner)?].concat()
             }
             (Type::Tuple(_) | Type::Record(..), _) => {

@@ -100,7 +100,7 @@ impl Schema {
 /// As [`Type::join`], but records may differ in their fields, and no whole number becomes a Float.
 fn merge(a: &Type, b: &Type) -> Option<Type> {
     Some(match (a, b) {
-        (Type::Option(_), _) | (_, Type::Option(_)) => merge(a.present(), b.present())?.optional(),
+        (Type::Cell(_), _) | (_, Type::Cell(_)) => merge(a.present(), b.present())?.optional(),
         (Type::List(a), Type::List(b)) => merge(a, b)?.list(),
         (Type::Map(k, v), Type::Map(l, w)) => Type::Map(merge(k, l)?.into(), merge(v, w)?.into()),
         (Type::Record(names, types), Type::Record(more_names, more_types)) => {
@@ -127,7 +127,7 @@ fn merge(a: &Type, b: &Type) -> Option<Type> {
 fn settled(ty: &Type) -> Type {
     match ty {
         Type::Nothing => Type::Str,
-        Type::Option(inner) => settled(inner).optional(),
+        Type::Cell(inner) => settled(inner).optional(),
         Type::List(item) => settled(item).list(),
         Type::Map(key, value) => Type::Map(settled(key).into(), settled(value).into()),
         Type::Record(names, types) => Type::Record(names.clone(), types.iter().map(settled).collect()),

@@ -58,7 +58,7 @@ fn as_read(ty: &Type, plain: fn(&Type) -> Type) -> Type {
             Type::record(ty.field_names().into_iter().zip(fields))
         }
         Type::List(item) | Type::Set(item) => as_read(item, plain).list(),
-        Type::Option(held) | Type::Maybe(held) => as_read(held, plain).optional(),
+        Type::Cell(held) | Type::Option(held) => as_read(held, plain).optional(),
         Type::Map(key, value) => Type::Map(as_read(key.present(), plain).into(), as_read(value, plain).into()),
         Type::Nothing | Type::Unit | Type::Char => Type::Str,
         other => plain(other),

@@ -58,7 +58,7 @@ fn variables(signature: &Signature, call: &Expr) -> Variables {
 
 /// A cell does not nest, so its `map` is a `flatMap` if the lambda may give None.
 fn form_for_a_cell(signature: &Signature, call: &Expr) -> Option<&'static str> {
-    let maps_a_cell = signature.sweep() == Some(Sweep::Map) && matches!(signature.result, Shape::Option(_));
+    let maps_a_cell = signature.sweep() == Some(Sweep::Map) && matches!(signature.result, Shape::Cell(_));
     (maps_a_cell && call.args[1].args[0].ty.is_optional()).then_some("$0.flatMap($1)")
 }
 

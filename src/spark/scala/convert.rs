@@ -13,7 +13,7 @@ pub(super) fn is_subtype(from: &Type, to: &Type) -> bool {
     match (from, to) {
         (Type::Nothing, _) => true,
         (Type::Rdd(a), Type::Rdd(b)) if keys_move(a, b) => false,
-        (Type::Option(_) | Type::Maybe(_), Type::Option(_) | Type::Maybe(_)) | (Type::List(_), Type::List(_)) => {
+        (Type::Cell(_) | Type::Option(_), Type::Cell(_) | Type::Option(_)) | (Type::List(_), Type::List(_)) => {
             parts_are()
         }
         (Type::Map(k, _), Type::Map(l, _)) => erased(k) == erased(l) && parts_are(),
@@ -56,14 +56,12 @@ pub(super) fn converted(writer: &mut Writer, code: Code, from: &Type, to: &Type)
     match (from.plain(), to.plain()) {
         (Type::Nothing, _) if from != to => ascribed(writer, &code, to),
         _ if is_subtype(from, to) => code,
-        (Type::Maybe(held), Type::Option(_)) if held.is_optional() => {
-            converted(writer, code.then(".flatten"), held, to)
-        }
-        (Type::Option(a) | Type::Maybe(a), Type::Option(b) | Type::Maybe(b)) | (Type::List(a), Type::List(b)) => {
+        (Type::Option(held), Type::Cell(_)) if held.is_optional() => converted(writer, code.then(".flatten"), held, to),
+        (Type::Cell(a) | Type::Option(a), Type::Cell(b) | Type::Option(b)) | (Type::List(a), Type::List(b)) => {
             mapped(writer, &code, a, b)
         }
-        (Type::Option(held) | Type::Maybe(held), _) => converted(writer, code.then(".get"), held, to),
-        (_, Type::Option(held) | Type::Maybe(held)) => {
+        (Type::Cell(held) | Type::Option(held), _) => converted(writer, code.then(".get"), held, to),
+        (_, Type::Cell(held) | Type::Option(held)) => {
             Code::call(format!("Option({})", converted(writer, code, from, held).text))
         }
         (_, Type::Float) => code.then(".toFloat"),

@@ -22,8 +22,8 @@ fn described(ty: &Type, need: Need) -> String {
     let of_parts = if need == Need::Bits { Need::Text } else { need };
     let parts: Vec<String> = ty.parts().into_iter().map(|part| described(part, of_parts)).collect();
     match ty {
-        Type::Maybe(_) if need != Need::Saving => format!("Option[{}]", parts[0]),
-        Type::Option(_) if need == Need::Bits && *ty.required() == Type::Int => "Int".into(),
+        Type::Option(_) if need != Need::Saving => format!("Option[{}]", parts[0]),
+        Type::Cell(_) if need == Need::Bits && *ty.required() == Type::Int => "Int".into(),
         _ if ty.is_optional() => parts.concat(),
         _ if need == Need::Bits && *ty.plain() == Type::Int => "Int".into(),
         _ if need == Need::Saving && matches!(ty.time_kind(), Some((_, false))) => "LocalTime".into(),

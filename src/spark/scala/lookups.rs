@@ -30,7 +30,7 @@ pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) ->
     let (map, key) = (writer.expr(&map[0]), writer.expr(key));
     let found = match &**wide_key {
         same if is_subtype(same, own_key) => map.then(&format!(".get({})", key.text)),
-        Type::Option(held) | Type::Maybe(held) if is_subtype(held, own_key) => {
+        Type::Cell(held) | Type::Option(held) if is_subtype(held, own_key) => {
             key.then(&format!(".flatMap({})", map.then(".get").text))
         }
         _ => {
@@ -44,7 +44,7 @@ pub(super) fn lookup(writer: &mut Writer, signature: &Signature, call: &Expr) ->
     let found = marked_receiver(writer, found, call.span);
     Some(match asked {
         LookUp::Contains => found.then(".isDefined"),
-        LookUp::Get => converted(writer, found, &Type::Maybe(own_value.clone()), &call.ty),
+        LookUp::Get => converted(writer, found, &Type::Option(own_value.clone()), &call.ty),
         LookUp::Apply => converted(writer, found.then(".get"), own_value, wide_value),
         LookUp::GetOrElse => {
             let default = writer.expr(&call.args[2]);

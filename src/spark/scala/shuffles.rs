@@ -56,7 +56,7 @@ pub(super) fn shuffle(
 
 /// Whether the JVM's hash code of such a key, as Scala holds it, is not rddsh's.
 fn is_hashed_otherwise(key: &Type) -> bool {
-    *key.plain() == Type::Int || key.contains(&|part| matches!(part, Type::Option(_)) || is_class(part))
+    *key.plain() == Type::Int || key.contains(&|part| matches!(part, Type::Cell(_)) || is_class(part))
 }
 
 /// `reduceByKey` takes a count after its function, and a partitioner before it.

@@ -24,8 +24,8 @@ pub(super) fn is_loose(ty: &Type) -> bool {
         _ => matches!(
             ty,
             Type::List(_)
+                | Type::Cell(_)
                 | Type::Option(_)
-                | Type::Maybe(_)
                 | Type::Map(..)
                 | Type::Set(_)
                 | Type::Partitioner
@@ -45,7 +45,7 @@ pub(super) fn erased(ty: &Type) -> Type {
         Type::Char | Type::Regex => Type::Str,
         Type::Decimal(_) => Type::Decimal(Digits::UNKNOWN),
         Type::NanoTimestamp => Type::Timestamp,
-        Type::Option(held) => erased(held).option(),
+        Type::Cell(held) => erased(held).option(),
         other => other.with_parts(other.parts().into_iter().map(erased).collect()),
     }
 }
@@ -66,7 +66,7 @@ pub(super) fn type_name(writer: &mut Writer, ty: &Type) -> String {
             format!("({})", parts.iter().map(|part| type_name(writer, part)).collect::<Vec<_>>().join(", "))
         }
         Type::List(item) => format!("Seq[{}]", type_name(writer, item)),
-        Type::Option(held) | Type::Maybe(held) => format!("Option[{}]", type_name(writer, held)),
+        Type::Cell(held) | Type::Option(held) => format!("Option[{}]", type_name(writer, held)),
         Type::Map(key, value) => format!("Map[{}, {}]", type_name(writer, key), type_name(writer, value)),
         Type::Rdd(row) => format!("RDD[{}]", type_name(writer, row)),
         Type::Broadcast(held) => format!("Broadcast[{}]", type_name(writer, held)),
