@@ -20,7 +20,7 @@ pub fn named_type(name: &str) -> Result<Type> {
         let help = if name.to_lowercase().contains("decimal") {
             "write Decimal(digits, places) with at most 38 digits, such as Decimal(12, 2)".into()
         } else {
-            nearest(name, &NAMES.map(String::from)).unwrap_or(format!("use one of {}", NAMES.join(", ")))
+            nearest(name, NAMES).unwrap_or(format!("use one of {}", NAMES.join(", ")))
         };
         Diagnostic::error(format!("no column can have the type `{name}`")).help(help)
     })
