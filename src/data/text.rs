@@ -218,11 +218,17 @@ fn clock_time(moment: jiff::civil::DateTime) -> String {
     format!("{moment:.digits$}")
 }
 
+/// `zmij` writes these with no exponent.
+pub const USUAL_DOUBLES: std::ops::Range<f64> = 1e-4..1e15;
+
 /// What a table or a CSV file shows for a value that is there. An ordinary amount has no exponent.
 pub fn to_cell(value: &Value, ty: &Type) -> String {
     const ORDINARY: std::ops::Range<f64> = 1e-6..1e16;
     match (value, ty.required()) {
         (Value::SomeNone(_), _) => "None".into(),
+        (Value::Double(x), Type::Double) if USUAL_DOUBLES.contains(&x.abs()) => {
+            zmij::Buffer::new().format_finite(*x).into()
+        }
         (Value::Double(x), kind) if ORDINARY.contains(&x.abs()) => {
             let digits = if *kind == Type::Float { (*x as f32).to_string() } else { x.to_string() };
             if digits.contains('.') { digits } else { digits + ".0" }

@@ -2,6 +2,7 @@
 
 use super::Formulas;
 use super::table::{csv_line, write_cell, write_text};
+use crate::data::text::USUAL_DOUBLES;
 use crate::data::time::{self, MICROS_PER_DAY, MICROS_PER_SECOND};
 use crate::data::{Column, Decimals, Strings, Type};
 
@@ -78,7 +79,7 @@ impl<'c> Field<'c> {
     fn write_quickly(&self, row: usize, formulas: &mut Formulas, out: &mut String) -> Option<()> {
         match self.cells {
             Cells::Ints(values) => out.push_str(itoa::Buffer::new().format(values[row])),
-            Cells::Doubles(values) if (1e-4..1e15).contains(&values[row].abs()) || values[row] == 0.0 => {
+            Cells::Doubles(values) if USUAL_DOUBLES.contains(&values[row].abs()) || values[row] == 0.0 => {
                 out.push_str(zmij::Buffer::new().format_finite(values[row]));
             }
             Cells::Decimals(unscaled, scale) => write_decimal(unscaled[row], scale, out),

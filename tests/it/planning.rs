@@ -151,7 +151,7 @@ fn a_planned_join_stores_far_less_and_counts_the_same() {
 #[test]
 fn the_cogroup_inside_a_join_still_has_every_row() {
     let script = format!("{JOINED}joined.count\nrdd(6).map(_._2._1.size).sum");
-    assert_eq!(both_ways(&with_files(), &[], &script).last().unwrap()["value"], 12000);
+    assert_eq!(both_ways(&with_files(), &[], &script).last().unwrap()["value"], 12000.0);
 }
 
 #[test]
@@ -215,7 +215,8 @@ fn rows_that_are_sieved_out_while_they_are_read_still_count() {
       few = range(0, 20).map(k => (k = k))
       joined = parquet("big").filter(_.id > 10).joinOn(few, _.k, _.k).map(_.x.get)
       :stages joined
-      :submit joined.sum"#;
+      :submit joined
+      joined.sum"#;
     let folder = Folder::new();
     assert!(folder.run(&["-e", script], "").out.replace('\n', " ").contains("only the keys of those are decoded"));
     let objects = json!(Folder::new().objects(&[], script)).to_string();

@@ -68,7 +68,7 @@ fn wide_rows_keep_their_order_and_stay_near_the_budget() {
         "ns.map(n => (n, wide.drop(1) + n % 10))",
         "ns.map(n => (n, List(wide.drop(1), (n % 10).toString).mkString))",
         "ns.map(n => (n, (if (n % 2 == 0) wide else wide.reverse).toUpperCase))",
-        "ns.map(n => (n, wide)).saveAsParquet(\"p\")\nparquet(\"p\").map(row => (row._1, row._2))",
+        "ns.map(n => (n, wide)).saveAsParquet(\"p\")\nparquet(\"p\").coalesce(1).map(row => (row._1, row._2))",
         "ns.map(n => (n, wide)).partitionBy(1)",
         "ns.keyBy(n => n).aggregateByKey(\"\", 1)((_, n) => wide.drop(1) + n % 10, _ + _)",
         "ns.keyBy(_ => 0).join(parallelize(List((0, wide)), 1), 1).values.persist(StorageLevel.DISK_ONLY)",
