@@ -86,6 +86,13 @@ impl Checker<'_> {
             Member::Done(result) => return Ok(result),
             Member::Plain(value) => value,
         };
+        // After an outer join, one default serves both a row that is missing and a cell that is empty.
+        if let (Type::Option(held), "getOrElse") = (&value.ty, name.text.as_str())
+            && matches!(**held, Type::Cell(_))
+        {
+            let cell = value.ty.cell();
+            return self.call_with_links(name, Some(value.converted(&cell)), links);
+        }
         if matches!(value.ty, Type::Cell(_)) && value.ty.is_collection() {
             return self.method_of_cell(value, name, links);
         }

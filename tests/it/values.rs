@@ -132,3 +132,13 @@ fn a_side_whose_keys_widen_lends_a_join_no_partitioner() {
       ints.join(parallelize(List((-1L, 2)), 5)).reduceByKey((a, _) => a).getNumPartitions";
     assert_eq!(Folder::new().value(script), serde_json::json!(5));
 }
+
+#[test]
+fn one_default_serves_a_missing_row_and_an_empty_cell() {
+    // As COALESCE does after a LEFT JOIN.
+    let folder = Folder::new();
+    folder.write("q.csv", "id,q\n1,3\n2,\n");
+    let script = r#"joined = parallelize(1 to 3).keyBy(n => n).leftOuterJoin(csv("q.csv").keyBy(_.id)).sortByKey()
+      joined.map(_._2._2.map(_.q).getOrElse(0) + 1).collect"#;
+    assert_eq!(folder.value(script), serde_json::json!([4, 1, 1]));
+}
