@@ -54,6 +54,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn add(&mut self, values: &Column, weights: impl IntoIterator<Item = usize>) {
+        let values = &crate::data::without_negative_zeros(values);
         self.sketch_values(values);
         let (ids, _) = self.table.insert(values);
         self.counts.resize(self.table.len(), 0);

@@ -58,9 +58,9 @@ pub fn unknown_member(name: &Name, value: &Expr, globals: &Scope) -> Diagnostic 
         globals.iter().filter(|(_, binding)| matches!(binding, Binding::Function(..))).map(|(name, _)| name.clone());
     let has = |ty: Type| library::named(text).any(|f| f.takes_receiver(&ty));
     let help = match ty.required() {
-        _ if ["getOrElse", "isDefined", "get"].contains(&text) => {
-            Some(format!("{ty} is never None, so leave out .{text}"))
-        }
+        _ if ["getOrElse", "isDefined", "get"].contains(&text) => Some(format!(
+            "{ty} is never None, so leave out .{text}; if it is computed from a cell, put that on the cell"
+        )),
         Type::Group(_, rows) if rows.field_names().iter().any(|field| field == text) => Some(format!(
             "that is a field of its rows: write g.sum(_.{0}), g.max(_.{0}) or g.list(_.{0})",
             quoted_field(text)

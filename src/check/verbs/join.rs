@@ -74,7 +74,7 @@ impl Checker<'_> {
             return Err(Diagnostic::error("the two keys of this joinOn have different types, so no rows could match")
                 .at(right_key.span, format!("this is {}", right_key.ty))
                 .at(left_key.span, format!("this is {}", left_key.ty))
-                .help("convert one, with toString or toInt; or read its column with types = (id = \"String\")"));
+                .help("convert one, as in _.id.toInt or _.id.map(_.toString); or read its column with types = (id = \"String\")"));
         };
         let shared = shared_fields([&left_key, &right_key], [&left_row, &right_row]);
         let Some(text) = recipe(how, is_broadcast, key_type.contains(&Type::is_optional)) else {

@@ -158,7 +158,7 @@ fn uneven_row_help(row: &str, syntax: Syntax) -> &'static str {
     if syntax.escape.is_none() && row.contains("\\\"") {
         return ESCAPE_HELP;
     }
-    "pass ragged = true to fill short rows with None and cut long ones; or set sep or skip, if they were guessed wrong"
+    "put quotes around a cell that holds the separator; set sep or skip, if they were guessed wrong; or pass ragged = true to fill short rows with None and cut long ones"
 }
 
 struct Regular {
