@@ -184,9 +184,12 @@ impl Decimals {
 
 /// Looking for an overflow only at the end leaves the loop with no branch.
 #[inline(always)]
-fn unless_any_overflows(results: impl Iterator<Item = (i64, bool)>) -> Option<Vec<i64>> {
-    let mut has_overflowed = false;
-    let numbers = results.inspect(|(_, overflows)| has_overflowed |= overflows).map(|(n, _)| n).collect();
+fn unless_any_overflows(results: impl ExactSizeIterator<Item = (i64, bool)>) -> Option<Vec<i64>> {
+    let (mut numbers, mut has_overflowed) = (vec![0; results.len()], false);
+    for (number, (n, overflows)) in numbers.iter_mut().zip(results) {
+        *number = n;
+        has_overflowed |= overflows;
+    }
     (!has_overflowed).then_some(numbers)
 }
 
