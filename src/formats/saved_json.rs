@@ -2,9 +2,8 @@
 
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
-use super::table::cell_text;
 use crate::data::as_json::Json;
-use crate::data::{Type, Value};
+use crate::data::{Type, Value, text};
 
 #[cfg(feature = "native")]
 pub const NONE_AS_KEY: &str = "a Map has the key None, which cannot be saved; filter such rows out, or use getOrElse";
@@ -65,4 +64,13 @@ fn name_of(key: &Value, ty: &Type) -> Option<String> {
         Value::Tuple(_) | Value::List(_) | Value::Map(_) => saved_json(key, ty, Place::Cell),
         _ => Some(cell_text(key, ty)),
     }
+}
+
+/// A plain value as it is saved. A time that came with no zone gets none.
+pub(super) fn cell_text(value: &Value, ty: &Type) -> String {
+    let mut text = text::to_cell(value, ty);
+    if ty.present().time_kind().is_some_and(|(_, has_zone)| !has_zone) {
+        text.pop();
+    }
+    text
 }

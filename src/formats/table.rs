@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::Formulas;
 use super::csv::is_text;
-use super::saved_json::{Place, saved_json};
+use super::saved_json::{Place, cell_text, saved_json};
 use crate::data::as_json::to_json_text;
-use crate::data::{Type, Value, text};
+use crate::data::{Type, Value};
 
 /// The names and types of a row's columns: a record's or tuple's fields, or one called `value`.
 pub fn columns_of(row: &Type) -> Type {
@@ -85,15 +85,6 @@ pub fn csv_header(columns: &Type, separator: char, formulas: &mut Formulas) -> S
         quoted
     };
     columns.field_names().iter().map(written).collect::<Vec<_>>().join(&separator.to_string())
-}
-
-/// A plain value as it is saved. A time that came with no zone gets none.
-pub(super) fn cell_text(value: &Value, ty: &Type) -> String {
-    let mut text = text::to_cell(value, ty);
-    if ty.present().time_kind().is_some_and(|(_, has_zone)| !has_zone) {
-        text.pop();
-    }
-    text
 }
 
 /// Writes one row. The `separator` is a comma or a tab.

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::arithmetic::{Arithmetic, from_words, on_decimals, sign_of, to_words};
 use super::leafwise::{self, Leaf, Step};
 use super::program::{Instruction, Program, Register, fixed_scale, leaf_kinds};
-use super::running::Link;
 use crate::data::simd::prefetch;
 use crate::data::{Column, Decimal, Decimals, NO_KEY, Type, all_present};
 use crate::eval::Function;
@@ -25,6 +24,14 @@ pub struct Machine {
     has_none: bool,
     /// While every Decimal has fitted one word, no sum of them can outgrow two.
     has_wide: bool,
+}
+
+/// Two neighbours are merged, and the result takes the place of one of them.
+#[derive(Clone, Copy)]
+pub struct Link {
+    /// The second is the row after it.
+    pub first: usize,
+    pub into: usize,
 }
 
 /// The two commonest steps get loops of their own, in place of the instruction loop.

@@ -1,19 +1,11 @@
 //! Merges of neighbouring states, for windows.
 
-use super::machine::Machine;
+use super::machine::{Link, Machine};
 use super::parts::merge_of;
 use crate::data::{Column, Value};
 use crate::diagnostic::Result;
 use crate::eval::{Function, Host, on_columns};
 use crate::library::{Merge, replaces};
-
-/// Two neighbours are merged, and the result takes the place of one of them.
-#[derive(Clone, Copy)]
-pub struct Link {
-    /// The second is the row after it.
-    pub first: usize,
-    pub into: usize,
-}
 
 /// Each of `states` merged into all those since the last that `starts`.
 pub fn prefixes(step: &Function, states: &Column, starts: &[bool], host: &mut dyn Host) -> Result<Column> {

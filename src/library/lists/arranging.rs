@@ -154,16 +154,11 @@ fn updated(args: &mut [Value], _: &dyn Call) -> Outcome {
     Ok(Value::list(args[0].items().iter().zip(0..).map(|(old, at)| if at == args[1].int() { &args[2] } else { old })))
 }
 
-/// Where each window starts. The last one is the first that reaches the end.
-pub(super) fn window_starts(len: usize, size: usize, step: usize) -> impl Iterator<Item = usize> {
-    (0..len).step_by(step).take_while(move |start| *start == 0 || (start - step).saturating_add(size) < len)
-}
-
 fn sliding(list: &Value, size: i64, step: i64) -> Outcome {
     if size < 1 || step < 1 {
         return Err("a window's size and step must be at least 1".into());
     }
-    let starts = || window_starts(list.items().len(), saturated(size), saturated(step));
+    let starts = || columns::window_starts(list.items().len(), saturated(size), saturated(step));
     within_limit(starts().count().saturating_mul(list.items().len().min(saturated(size))))?;
     Ok(Value::list(starts().map(|start| slice(list, start as i64, size.saturating_add(start as i64)))))
 }

@@ -173,13 +173,18 @@ pub fn zip(args: &[Column], len: usize) -> Option<Column> {
     Some(end_to_end(lengths, Column::pair(side(&args[0])?.flatten(), side(&args[1])?.flatten())))
 }
 
+/// Where each window starts. The last one is the first that reaches the end.
+pub(super) fn window_starts(len: usize, size: usize, step: usize) -> impl Iterator<Item = usize> {
+    (0..len).step_by(step).take_while(move |start| *start == 0 || (start - step).saturating_add(size) < len)
+}
+
 pub fn sliding(args: &[Column], len: usize) -> Option<Column> {
     let (extents, items) = parts_of_a_batch(&args[0], len)?;
     let (mut windows, mut counts) = (Vec::new(), Vec::new());
     for ((range, size), step) in ranges(extents).zip(args[1].as_ints()).zip(args[2].as_ints()) {
         let [size, step] = [size, step].map(|n| usize::try_from(*n).ok().filter(|n| *n > 0));
         let (size, before) = (size?, windows.len());
-        let starts = super::arranging::window_starts(range.len(), size, step?).map(|start| range.start + start);
+        let starts = window_starts(range.len(), size, step?).map(|start| range.start + start);
         windows.extend(starts.map(|start| [start as u32, range.end.min(start.saturating_add(size)) as u32]));
         counts.push(windows.len() - before);
     }
