@@ -170,9 +170,7 @@ fn frame(written: &Value) -> Result<Frame> {
 fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId> {
     let (site, parent) = (call.site(), call.rdd("self"));
     if wide == Wide::SortInGroups {
-        let by_key = Arc::new(Partitioner::Hash(host.driver.lineage[parent].partitions));
-        let partitioner = Arc::new(Partitioner::ByKeyOf(by_key));
-        return host.driver.lineage.sort(site, parent, partitioner, call.value("ascending").is_true());
+        return host.driver.lineage.sort_in_groups(site, parent, call.value("ascending").is_true());
     }
     let sides = call.sides();
     let given = call.partitioner()?;

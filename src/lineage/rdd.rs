@@ -182,6 +182,8 @@ pub enum Compute {
     Group,
     Sort {
         ascending: bool,
+        /// A window's keys are `(key, order, place)`, where the places follow the order in which the rows come.
+        has_places: bool,
     },
     /// Reads the dependencies of the CoGroupedRDD above it directly, as a join needs no lists.
     Join(Join, RddId),

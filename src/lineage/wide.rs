@@ -211,9 +211,17 @@ impl Lineage {
             Class::Shuffled,
             vec![shuffle],
             partitioner,
-            Compute::Sort { ascending },
+            Compute::Sort { ascending, has_places: false },
             self[parent].row.clone(),
         ))
+    }
+
+    /// The sort of a window. Rows go where the first field of their key sends them.
+    pub fn sort_in_groups(&mut self, site: Site, parent: RddId, ascending: bool) -> Result<RddId> {
+        let by_key = Arc::new(Partitioner::Hash(self[parent].partitions));
+        let id = self.sort(site, parent, Arc::new(Partitioner::ByKeyOf(by_key)), ascending)?;
+        self[id].compute = Compute::Sort { ascending, has_places: true };
+        Ok(id)
     }
 
     /// `repartitionAndSortWithinPartitions`, which moves no row that is in its place.
@@ -221,7 +229,7 @@ impl Lineage {
         if !self.is_placed_by(parent, &partitioner) {
             return self.sort(site, parent, partitioner, true);
         }
-        let sorted = Compute::Sort { ascending: true };
+        let sorted = Compute::Sort { ascending: true, has_places: false };
         let id = self.child(site, Class::MapPartitions, parent, sorted, self[parent].row.clone());
         Ok(self.keep_partitioner(id))
     }

@@ -62,13 +62,18 @@ fn keyed(values: Need) -> Need {
     Need::pair(Need::All, values)
 }
 
+/// What an RDD needs of the keys that it shuffles. Only a cluster needs a window's places, as here rows keep their order.
+fn deciding_keys(rdd: &Rdd) -> Need {
+    if let Compute::Sort { has_places: true, .. } = rdd.compute { Need::pair(Need::All, Need::All) } else { Need::All }
+}
+
 /// What a shuffle's outputs must hold, if `wanted` is read of them. They all hold the same.
 fn need_stored(request: &Request, shuffle: &Shuffle, wanted: Need) -> Need {
     let key_in_value = shuffle
         .key_in_value
         .as_ref()
         .map_or(Need::Nothing, |path| path.iter().rev().fold(Need::All, |need, index| Need::field(*index, need)));
-    let wanted = wanted.and(keyed(key_in_value));
+    let wanted = wanted.and(Need::pair(deciding_keys(&request.lineage[shuffle.child]), key_in_value));
     match request.stored.get(&shuffle.id) {
         Some(stored) if !stored.need.covers(&wanted) && request.refills_whole => Need::All,
         Some(stored) => wanted.and(stored.need.clone()),
@@ -101,7 +106,8 @@ fn need_of_input(rdd: &Rdd, side: usize, need: &Need) -> Need {
             Need::pair(key_and_order, states.fold(Need::field(0, need.of_field(0).clone()), Need::and))
         }
         Compute::Subtract if side == 1 => keyed(Need::Nothing),
-        Compute::Group | Compute::Sort { .. } | Compute::Subtract => keyed(values.clone()),
+        Compute::Sort { .. } => Need::field(0, deciding_keys(rdd)).and(need.clone()),
+        Compute::Group | Compute::Subtract => keyed(values.clone()),
         _ => Need::All,
     }
 }

@@ -83,7 +83,7 @@ pub(super) fn of<'t>(rdd: &'t Rdd, partition: usize, context: &'t TaskContext<'t
         Compute::Combine(fold) => group::new(group::Kind::Combine(fold), rdd, all_rows(), context),
         Compute::Distinct(fold) => group::new(group::Kind::Distinct(fold), rdd, all_rows(), context),
         Compute::Group => group::new(group::Kind::Lists, rdd, all_rows(), context),
-        Compute::Sort { ascending } => sort::new(rdd, *ascending, all_rows(), context),
+        Compute::Sort { ascending, .. } => sort::new(rdd, *ascending, all_rows(), context),
         Compute::Join(kind, _) => join::new(Some(*kind), rdd, rows_from(1), context),
         Compute::Window(window) => window::new(window, rdd, host, context),
         Compute::Subtract => join::new(None, rdd, rows_from(1), context),
