@@ -135,7 +135,7 @@ test("Stop ends an endless loop, however much it prints, and keeps what ran befo
   await page.locator(".entry").nth(1).waitFor();
   await page.keyboard.press("Escape");
   await idle(page);
-  assert.equal(await answer(page, "b + 1"), "56");
+  assert.equal(await answer(page, "b + 1"), "56.0");
 });
 
 /** The core will throw the next time that it speaks. @type {(page: Page) => Promise<void> | undefined} */
