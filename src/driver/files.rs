@@ -80,6 +80,8 @@ impl Files {
         let usual = if matches!(source, Source::TextFile | Source::WholeTextFiles) { cores.min(2) } else { cores };
         let given = if source == Source::Parquet { None } else { call.count("minPartitions")? };
         let partitions = given.unwrap_or(usual);
+        #[cfg(feature = "native")]
+        crate::formats::mend_tables(call.value("path").str())?;
         let files = list_files(call.value("path").str(), &mut self.pipes)?;
         if let Source::TextFile | Source::WholeTextFiles = source {
             return open_text(source, files, partitions);

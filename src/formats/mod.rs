@@ -3,8 +3,6 @@
 mod braces;
 mod codec;
 pub mod csv;
-#[cfg(feature = "native")]
-mod destination;
 mod encoding;
 mod event_log;
 mod files;
@@ -28,6 +26,8 @@ mod row_group;
 #[cfg(feature = "native")]
 mod saved_csv;
 mod saved_json;
+#[cfg(feature = "native")]
+mod saving;
 mod scalar;
 mod sinks;
 mod splits;
@@ -37,8 +37,6 @@ pub mod text;
 #[cfg(feature = "native")]
 mod writer;
 
-#[cfg(feature = "native")]
-pub use destination::Destination;
 pub use encoding::{decode_script, read_script};
 pub use event_log::{LogFiles, LogPart};
 pub use files::InputFile;
@@ -53,6 +51,8 @@ pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested
 pub use own_file::write_own_file;
 pub use places::{LineCounter, Numbering};
 pub use row_group::{Coded, RowGroup};
+#[cfg(feature = "native")]
+pub use saving::{Destination, Mode, Save, mend_tables};
 pub use scalar::named_type;
 pub use table::{columns_of, csv_header, csv_line};
 #[cfg(feature = "native")]

@@ -13,7 +13,7 @@ use super::hive;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::fs;
 
-const LOG: &str = "_spark_metadata";
+pub(super) const LOG: &str = "_spark_metadata";
 
 /// The sinks that have been met. All paths here are canonical.
 #[derive(Default)]

@@ -30,6 +30,8 @@ pub struct RowWriter {
     columns: Type,
     out: Out,
     formulas: Formulas,
+    /// The rows come with another type, and are converted.
+    converts: bool,
 }
 
 enum Out {
@@ -92,10 +94,17 @@ impl RowWriter {
             }
             _ => Out::Text(Sink::new(file, compression)?, String::new()),
         };
-        Ok(RowWriter { layout, row: row.clone(), columns, out, formulas })
+        Ok(RowWriter { layout, row: row.clone(), columns, out, formulas, converts: false })
+    }
+
+    /// For rows that come as `given`, which fits the type that they are written with.
+    pub(super) fn converting_from(self, given: &Type) -> RowWriter {
+        RowWriter { converts: *given != self.row, ..self }
     }
 
     pub fn write(&mut self, rows: &Column) -> io::Result<()> {
+        let converted = if self.converts { rows.convert(&self.row) } else { None };
+        let rows = converted.as_ref().unwrap_or(rows);
         let records =
             if self.row.fields().is_empty() { Column::Struct(rows.len(), vec![rows.clone()]) } else { rows.clone() };
         let (file, lines) = match &mut self.out {

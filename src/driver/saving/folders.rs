@@ -57,6 +57,12 @@ impl Folders {
         Type::record(self.kept.iter().map(|at| (names[*at].clone(), self.columns.fields()[*at].clone())))
     }
 
+    /// The fields that name folders.
+    pub fn naming(&self) -> Vec<(String, Type)> {
+        let names = self.columns.field_names();
+        self.naming.iter().map(|at| (names[*at].clone(), self.columns.fields()[*at].clone())).collect()
+    }
+
     /// The rows of each folder. They are held, so that one file is open at a time.
     pub fn sort(&self, rows: Batches, context: &TaskContext) -> Result<Vec<(String, Stored)>> {
         let mut rows = rows.fuse();

@@ -10,7 +10,7 @@ use super::planning::refill_from;
 use crate::data::text::quoted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::OperatorCall;
-use crate::formats::{Batches, Destination, Layout, local_path};
+use crate::formats::{Batches, Destination, Layout, Mode, Save, local_path};
 use crate::library::FileFormat;
 use folders::Folders;
 
@@ -27,11 +27,15 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
     let at_path = |error: Diagnostic| error.or_at(call.span_of("path"), "saving here");
     let folders = if format == FileFormat::Text { None } else { Folders::of(call)? };
     let (path, overwrite) = (call.value("path").str(), call.value("overwrite").is_true());
-    let output = Destination::prepare(path, layout, overwrite, folders.is_some()).map_err(at_path)?;
-    let job = Job::new(call.rdd("self"), call.site());
+    let mode = Mode::of(call.given("mode").map(|(mode, ..)| mode.str()), overwrite, folders.is_some())
+        .map_err(|error| error.at(call.span_of("mode"), "the `mode` given here"))?;
     let row = folders.as_ref().map_or(call.rows("self").clone(), Folders::row_type);
+    let save = Save::new(path, layout, mode, row, folders.as_ref().map_or(Vec::new(), Folders::naming));
+    let output =
+        save.and_then(|save| Destination::prepare(save, || host.driver.check_interrupted())).map_err(at_path)?;
+    let job = Job::new(call.rdd("self"), call.site());
     let write = |folder: &str, part: usize, rows: Batches| {
-        let mut writer = output.part(folder, part, &row).map_err(|error| output.failure(error))?;
+        let mut writer = output.part(folder, part).map_err(|error| output.failure(error))?;
         for batch in rows {
             writer.write(&batch?).map_err(|error| output.failure(error))?;
             if writer.unwanted_formula().is_some() {
@@ -43,8 +47,8 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         }
         writer.finish().map_err(|error| output.failure(error))
     };
-    let mut parts = if layout == Layout::Parquet && output.is_one_file {
-        one_parquet::write(host, job, &row, &output).map_err(at_path)?;
+    let mut parts = if layout == Layout::Parquet && output.save.is_one_file {
+        one_parquet::write(host, job, &output).map_err(at_path)?;
         1
     } else if let Some(folders) = &folders {
         let saved = run_job(host, job, |rows, context| {
@@ -55,18 +59,20 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
     } else {
         run_job(host, job, |rows, context| write("", context.partition, Box::new(rows))).map_err(at_path)?.len()
     };
-    if parts == 0 && output.is_one_file {
+    if parts == 0 && output.save.is_one_file {
         // The RDD has no partitions.
         write("", 0, Box::new(std::iter::empty())).map_err(at_path)?;
         parts = 1;
     }
-    if output.is_standard_output {
+    if output.save.is_standard_output {
         return output.pour(parts, |lines| {
             host.driver.check_interrupted()?;
             host.observer.notify(Notice::Saved(lines))
         });
     }
-    refill_from(host, &local_path(path), call.site());
+    if mode != Mode::Append || output.save.is_one_file {
+        refill_from(host, &local_path(path), call.site());
+    }
     output.commit(parts, || host.driver.check_interrupted()).map_err(at_path)?;
     host.driver.files.forget_inputs();
     Ok(())

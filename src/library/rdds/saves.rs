@@ -6,17 +6,18 @@ use crate::library::{Action, FileFormat, Table};
 pub fn add(t: &mut Table) {
     t.section = "Saving";
     t.add(
-        "RDD[T].saveAsTextFile(path: String, overwrite: Boolean = false): Unit",
+        "RDD[T].saveAsTextFile(path: String, overwrite: Boolean = false, mode?: String): Unit",
         action(Action::Save(FileFormat::Text)),
     )
     .doc(
-        "A line for each row: in one file if the path ends in `.txt`, else in a folder of parts.",
+        "A line for each row: in one file if the path ends in `.txt`, else in a folder of parts. \
+         With `mode = \"append\"` every saver adds to what is there.",
         r#"parallelize(1 to 2).saveAsTextFile("out"); textFile("out").collect"#,
         r#"List("1", "2")"#,
     );
     t.add(
         "RDD[T].saveAsCsv(path: String, overwrite: Boolean = false, guardFormulas?: Boolean, \
-         partitionBy?: List[String]): Unit",
+         partitionBy?: List[String], mode?: String): Unit",
         action(Action::Save(FileFormat::Csv)),
     )
     .doc(
@@ -26,7 +27,7 @@ pub fn add(t: &mut Table) {
         r#"List((a = 1, b = "x,y"))"#,
     );
     t.add(
-        "RDD[T].saveAsJson(path: String, overwrite: Boolean = false, partitionBy?: List[String]): Unit",
+        "RDD[T].saveAsJson(path: String, overwrite: Boolean = false, partitionBy?: List[String], mode?: String): Unit",
         action(Action::Save(FileFormat::Json)),
     )
     .doc(
@@ -35,11 +36,12 @@ pub fn add(t: &mut Table) {
         r#""{\"a\":[1]}""#,
     );
     t.add(
-        "RDD[T].saveAsParquet(path: String, overwrite: Boolean = false, partitionBy?: List[String]): Unit",
+        "RDD[T].saveAsParquet(path: String, overwrite: Boolean = false, partitionBy?: List[String], mode?: String): Unit",
         action(Action::Save(FileFormat::Parquet)),
     )
     .doc(
-        "Parquet, compressed with Snappy.",
+        "Parquet, compressed with Snappy. With `partitionBy`, here and for CSV and JSON, \
+         `mode = \"overwritePartitions\"` replaces only the folders that get rows.",
         r#"parallelize(List((1, "a"))).saveAsParquet("out"); parquet("out").first"#,
         r#"(_1 = 1, _2 = "a")"#,
     );

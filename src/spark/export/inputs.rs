@@ -28,6 +28,8 @@ struct Saved {
     /// The fields that are in the files, as the script had them.
     row: Type,
     folders: Vec<(String, Type)>,
+    /// The rows may have joined a table, which then has the last word on their types.
+    has_mode: bool,
 }
 
 struct Described {
@@ -92,27 +94,37 @@ fn from_text(saved: &Type) -> Type {
 
 impl Inputs {
     pub fn note_saves(&mut self, expr: &Expr) {
-        if let Op::Call(Signature { body: Body::Operator(Operator::Action(Action::Save(format))), .. }) = expr.op
+        if let Op::Call(Signature { body: Body::Operator(Operator::Action(Action::Save(format))), parameters, .. }) =
+            expr.op
             && *format != FileFormat::Text
             && !expr.args[1].any(&|part| matches!(part.op, Op::Local(..)))
             && let Some(path) = cheap_value(&expr.args[1])
         {
             let row = columns_of(expr.args[0].ty.element());
-            let naming = expr.args.last().filter(|last| matches!(last.ty, Type::List(_))).and_then(cheap_value);
+            let given = |name: &str| {
+                let at = parameters.iter().position(|parameter| parameter.name == name)?;
+                expr.args.get(at).filter(|arg| arg.ty != Type::Unit)
+            };
+            let naming = given("partitionBy").and_then(cheap_value);
+            let has_mode = given("mode").is_some_and(|mode| cheap_value(mode) != Some("overwrite".into()));
             let mut own: Vec<_> = row.field_names().into_iter().zip(row.fields().iter().cloned()).collect();
             let mut folders = Vec::new();
             for name in naming.iter().flat_map(|names| names.items()) {
                 let naming = own.extract_if(.., |field| field.0 == name.str());
                 folders.extend(naming.map(|(name, ty)| (name, as_read(&ty, from_text).optional())));
             }
-            self.saved.insert(path.str().into(), Saved { row: Type::record(own), folders });
+            self.saved.insert(path.str().into(), Saved { row: Type::record(own), folders, has_mode });
         }
         expr.args.iter().for_each(|arg| self.note_saves(arg));
     }
 
     fn describe(&self, source: Source, call: &OperatorCall) -> Result<Described> {
         let path = call.given("path").map(|(path, ..)| path.str());
-        if let Some(Saved { row, folders }) = path.and_then(|path| self.saved.get(path)) {
+        #[cfg(feature = "native")]
+        path.map(crate::formats::mend_tables).transpose()?;
+        if let Some(Saved { row, folders, has_mode }) = path.and_then(|path| self.saved.get(path))
+            && !(*has_mode && path.is_some_and(is_here))
+        {
             return Ok(Described::in_folders(of_saved(source, call, row)?, folders));
         }
         let reason = match path.map(|path| look_for_files(path, &mut Pipes::default())).transpose()? {
@@ -126,6 +138,10 @@ impl Inputs {
             .at(call.span_of("path"), reason)
             .help("name every column, in order: types = (id = \"Int\", name = \"String\")"))
     }
+}
+
+fn is_here(path: &str) -> bool {
+    matches!(look_for_files(path, &mut Pipes::default()), Ok(Listing::Files(_)))
 }
 
 fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<Described> {

@@ -20,6 +20,7 @@ const FILES: &[&str] = &[
     include_str!("helpers/listing.scala"),
     include_str!("helpers/folders.scala"),
     include_str!("helpers/saving.scala"),
+    include_str!("helpers/saving_again.scala"),
     include_str!("helpers/tables.scala"),
     include_str!("helpers/classes.scala"),
 ];

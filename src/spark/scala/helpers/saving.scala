@@ -1,69 +1,155 @@
 def extensionOf(path: String): String = new Path(path).getName.split('.').drop(1).lastOption.mkString.toLowerCase
 
-/**
- * Has `write` fill a folder beside `path`, and then renames it into place, so that the output appears whole or
- * not at all. If `isOneFile`, the parts are joined first.
- */
-def saveWhole(sc: SparkContext, path: String, isOneFile: Boolean, overwrite: Boolean, suffix: String)(
-    write: String => Unit): Unit = {
-  val fs = new Path(path).getFileSystem(sc.hadoopConfiguration) match {
-    case local: LocalFileSystem => local.getRaw
-    case remote => remote
-  }
-  val target = fs.makeQualified(new Path(path))
-  def contents(folder: Path) = fs.listStatus(folder).map(_.getPath).sortBy(part => (part.getName.length, part.getName))
-  def files(folder: Path): Array[Path] =
-    contents(folder).flatMap(entry => if (entry.getName.contains('=') && fs.getFileStatus(entry).isDirectory) files(entry) else Array(entry))
-  def compressed(out: java.io.OutputStream): java.io.OutputStream = extensionOf(path) match {
-    case "gz" => new java.util.zip.GZIPOutputStream(out)
-    case "zst" => new com.github.luben.zstd.ZstdOutputStream(out).setChecksum(true)
-    case _ => out
-  }
-  def move(from: Path, to: Path) = if (!fs.rename(from, to)) sys.error(s"cannot move $from to $to")
-  /** It fails if another save has taken the place, where Hadoop would replace a file or move into a folder. */
-  def putInPlace(staged: Path): Unit =
-    if (target.toUri.getScheme == "file") java.nio.file.Files.move(java.nio.file.Path.of(staged.toUri), java.nio.file.Path.of(target.toUri))
-    else {
-      move(staged, target)
-      if (!isOneFile && fs.delete(new Path(target, staged.getName), true)) sys.error(s"$path already exists")
-    }
-  def checkTarget(): Unit = if (fs.exists(target)) {
-    if (!overwrite) sys.error(s"$path already exists; pass overwrite = true to replace it, or save somewhere else")
-    val isJobOutput = contents(target).isEmpty || fs.exists(new Path(target, "_SUCCESS")) &&
-      files(target).forall(_.getName.matches("\\.?(part-\\d{5}.*|_SUCCESS(\\.crc)?)"))
-    if (fs.getFileStatus(target).isFile != isOneFile || !isOneFile && !isJobOutput)
-      sys.error(s"$path is not what such a job saves, so it will not be replaced")
-  }
-  checkTarget()
-  val staging = new Path(target.getParent, s".rddsh-saving-${UUID.randomUUID}")
-  val (folder, joined, old) = (new Path(staging, "parts"), new Path(staging, "joined"), new Path(staging, "old"))
-  try {
-    write(folder.toString)
-    val (parts, others) = files(folder).partition(_.getName.startsWith("part-"))
-    others.filter(_.getName.endsWith(".crc")).foreach(fs.delete(_, false))
-    if (isOneFile) Using.resource(compressed(fs.create(joined)))(out => parts.foreach(part => Using.resource(fs.open(part))(_.transferTo(out))))
-    else if (suffix.nonEmpty) parts.foreach(part => move(part, part.suffix(suffix)))
-    if (org.apache.hadoop.util.ShutdownHookManager.get.isShutdownInProgress) sys.error("the save was interrupted")
-    checkTarget()
-    if (overwrite && fs.exists(target)) move(target, old)
-    try putInPlace(if (isOneFile) joined else folder)
-    finally if (!fs.exists(target) && fs.exists(old)) move(old, target)
-  } finally if (fs.exists(target) || !fs.exists(old)) fs.delete(staging, true)
-}
-
-/** Where rows are saved, and how lines are printed if that is standard output. */
-final case class Output(path: String, overwrite: Boolean, folders: Seq[String], print: String => Unit) {
+/** Where rows are saved, what becomes of those that are there, and how lines are printed if that is standard output. */
+final case class Output(path: String, overwrite: Boolean, folders: Seq[String], mode: Option[String], print: String => Unit) {
   private val isCompressed = Set("gz", "zst")(extensionOf(path))
   val isStream: Boolean = path == "-" || isCompressed
   val extension: String = extensionOf(if (isCompressed) path.take(path.lastIndexOf('.')) else path)
+  val replacesAll: Boolean = overwrite || mode.contains("overwrite")
+  val replacesFolders: Boolean = mode.contains("overwritePartitions")
+  val keepsRows: Boolean = replacesFolders || mode.contains("append")
+  for (name <- mode) require(keepsRows || name == "overwrite", s"there is no mode $name, only append, overwritePartitions and overwrite")
+  require(!keepsRows || !overwrite, "overwrite = true replaces everything, and this mode does not")
+  require(!replacesFolders || folders.nonEmpty, "the mode overwritePartitions needs partitionBy")
   require(!isStream || folders.isEmpty, "partitionBy makes folders, so name a folder")
   def isOneFile(extensions: String*): Boolean = isStream || folders.isEmpty && extensions.contains(extension)
 }
 
+/** One save. Its parts are written in a folder beside its place, and then moved, so that they appear whole or not at all. */
+final class Saving(sc: SparkContext, to: Output, format: String, isOneFile: Boolean, header: String = "") {
+  private val fs = new Path(to.path).getFileSystem(sc.hadoopConfiguration) match {
+    case local: LocalFileSystem => local.getRaw
+    case remote => remote
+  }
+  private val isLocal = fs.getUri.getScheme == "file"
+  private val target = fs.makeQualified(new Path(to.path))
+  private val id = f"${System.currentTimeMillis}%013d-${UUID.randomUUID.getLeastSignificantBits}%016x"
+  private val staging = new Path(target.getParent, s".rddsh-saving-$id")
+  private val (folder, joined, old) = (new Path(staging, "parts"), new Path(staging, "joined"), new Path(staging, "old"))
+  /** While it is, the old folders in `staging` must stay. */
+  private var isHalfDone = false
+  private def contents(folder: Path) = fs.listStatus(folder).map(_.getPath).sortBy(part => (part.getName.length, part.getName)).toSeq
+  private def files(folder: Path): Seq[Path] =
+    contents(folder).flatMap(entry => if (isNameAndValue(entry) && fs.getFileStatus(entry).isDirectory) files(entry) else Seq(entry))
+  private def parts(folder: Path) = files(folder).filter(_.getName.startsWith("part-"))
+  private def between(top: Path, place: Path) = pathAndAncestors(place).take(place.depth - top.depth).map(_.getName).toSeq.reverse.mkString("/")
+  private def hasOnlyParts(folder: Path) = files(folder).forall(_.getName.matches("\\.?(part-\\d{5}.*|_SUCCESS(\\.crc)?)|\\.rddsh-(journal|saving-.*)"))
+  private def refusal: String = {
+    val folders = files(target).map(_.getParent).distinct.count(_.depth > target.depth)
+    val cure =
+      if (fs.getFileStatus(target).isFile) ", or overwrite = true to replace the file"
+      else if (folders == 0) s"; overwrite = true would delete its ${parts(target).size} files"
+      else s""", or mode = "overwritePartitions" to replace only the folders that get rows; overwrite = true would delete its $folders folders"""
+    s"""${to.path} already exists; pass mode = "append" to add these rows$cure"""
+  }
+  private def checkTarget(): Unit = if (fs.exists(target)) {
+    if (!to.replacesAll && !to.keepsRows) sys.error(refusal)
+    val tables = pathAndAncestors(target).take(1 + target.depth - tableRoot(target).depth)
+    def isJobOutput = contents(target).isEmpty || tables.exists(table => fs.exists(new Path(table, "_SUCCESS"))) && hasOnlyParts(target)
+    if (fs.getFileStatus(target).isFile != isOneFile || !isOneFile && to.replacesAll && !isJobOutput)
+      sys.error(s"${to.path} is not what such a job saves, so it is left as it is")
+  }
+  private def sample = tableSample(sc, fs, target, to, format)
+  private def parquetSchema(files: Seq[Path]) =
+    StructType(sqlSession(sc).read.option("mergeSchema", true).parquet(files.map(file => pathOfFiles(Seq(file))): _*).schema.filterNot(field => to.folders.contains(field.name)))
+  /** The types that Parquet is written with, which a table that the rows join decides. */
+  def fitted(schema: StructType): StructType = (if (to.keepsRows) sample else Nil) match {
+    case Seq() => schema
+    case table =>
+      val stored = fittedType(to.path, StructType(schema.filterNot(field => to.folders.contains(field.name))), parquetSchema(table), "")
+      StructType(schema.map(field => stored.asInstanceOf[StructType].find(_.name == field.name).getOrElse(field)))
+  }
+  private def checkFits(): Unit = (sample, parts(folder)) match {
+    case (Seq(), _) | (_, Seq()) => ()
+    case (table, fresh) if format == "parquet" =>
+      val own = parquetSchema(fresh.take(1))
+      if (fittedType(to.path, own, parquetSchema(table), "") != own) misfit(to.path, "another save has given it other types meanwhile")
+    case (table, fresh) => if (format != "text") {
+      val separator = Option.when(format == "csv")(if (isOneFile && to.extension == "tsv") '\t' else ',')
+      val own = textColumns(fs, if (isOneFile) Seq(fresh) else fresh.take(32).map(Seq(_)), separator)
+      checkTextFits(to.path, own, textColumns(fs, table.map(Seq(_)), separator), separator.nonEmpty)
+    }
+  }
+  /** False if another save has taken the place, where Hadoop would replace a file or move into a folder. */
+  private def putInNewPlace(staged: Path): Boolean =
+    if (isLocal) Try(java.nio.file.Files.move(java.nio.file.Path.of(staged.toUri), java.nio.file.Path.of(target.toUri))).fold(
+      error => if (fs.exists(target)) false else throw error, _ => true)
+    else !fs.exists(target) && fs.rename(staged, target) && (isOneFile || !Some(new Path(target, staged.getName)).filter(fs.exists).exists(fs.rename(_, staged)))
+  private def replace(staged: Path): Unit =
+    if (isLocal && isOneFile) moveFile(fs, staged, target)
+    else {
+      moveFile(fs, target, old)
+      try if (!putInNewPlace(staged)) sys.error(s"${to.path} already exists")
+      finally if (!fs.exists(target)) moveFile(fs, old, target)
+    }
+  /** Joins the parts, after the rows that the file has if they are to stay. */
+  private def join(): Unit = {
+    val hasRows = to.keepsRows && fs.exists(target) && fs.getFileStatus(target).getLen > 0
+    if (hasRows) checkFits()
+    if (hasRows && format == "parquet") {
+      val both = (target +: parts(folder)).map(file => sqlSession(sc).read.parquet(pathOfFiles(Seq(file)))).reduce(_ unionByName _)
+      both.coalesce(1).write.parquet(new Path(staging, "both").toString)
+      moveFile(fs, parts(new Path(staging, "both")).head, joined)
+    } else Using.resource(extensionOf(to.path) match {
+      case "gz" => new java.util.zip.GZIPOutputStream(fs.create(joined))
+      case "zst" => new com.github.luben.zstd.ZstdOutputStream(fs.create(joined)).setChecksum(true)
+      case _ => fs.create(joined)
+    }) { out =>
+      if (hasRows) Using.resource(openJoined(fs, Seq(target))) { in =>
+        val chunks = Iterator.continually(in.readNBytes(1 << 16)).takeWhile(_.nonEmpty).tapEach(out.write(_))
+        if (chunks.foldLeft('\n'.toByte)((_, chunk) => chunk.last) != '\n') out.write('\n'.toInt)
+      }
+      Using.resource(openJoined(fs, parts(folder))) { in =>
+        if (hasRows) in.readNBytes(header.getBytes("UTF-8").length)
+        in.transferTo(out)
+      }
+    }
+  }
+  private def commitFile(): Unit = {
+    join()
+    if (!putInNewPlace(joined)) { checkTarget(); replace(joined) }
+  }
+  private def commitFolder(): Unit = if (!putInNewPlace(folder)) {
+    checkTarget()
+    val root = tableRoot(target)
+    withJournal(fs, root) { note =>
+      if (to.replacesAll) replace(folder)
+      else {
+        checkFits()
+        val change = TableChange(id, between(root, target), to.replacesFolders, parts(folder).map(part => between(folder, part.getParent)).distinct)
+        for (name <- change.folders; place = new Path(s"$target/$name") if change.replaces && fs.exists(place) && !hasOnlyParts(place))
+          sys.error(s"$place is not a folder that a job saved, so it will not be replaced")
+        note(Some(change))
+        isHalfDone = true
+        val moved = Try(change.carryOut(fs, root))
+        if (moved.isFailure) change.takeBack(fs, root)
+        note(None)
+        isHalfDone = false
+        moved.get
+        Try(fs.create(new Path(target, "_SUCCESS")).close())
+      }
+    }
+  }
+  def run(write: String => Unit): Unit = {
+    checkTarget()
+    try {
+      write(folder.toString)
+      files(folder).filter(_.getName.endsWith(".crc")).foreach(fs.delete(_, false))
+      val (prefix, suffix) = (if (to.keepsRows) s"part-$id-" else "part-", if (Set("csv", "json")(format)) s".$format" else "")
+      for (part <- parts(folder); name = prefix + part.getName.stripPrefix("part-") + suffix if !isOneFile && name != part.getName)
+        moveFile(fs, part, new Path(part.getParent, name))
+      if (org.apache.hadoop.util.ShutdownHookManager.get.isShutdownInProgress) sys.error("the save was interrupted")
+      if (!isOneFile) commitFolder()
+      else if (isLocal && to.keepsRows) whileLocked(new Path(target.getParent, s".${target.getName}.rddsh-lock"))(_ => commitFile())
+      else commitFile()
+    } finally if (!isHalfDone && (fs.exists(target) || !fs.exists(old))) fs.delete(staging, true)
+  }
+}
+
 /** Each line comes after its `name=value` folders. It is never compressed by the cluster's own default. */
-def saveLines(lines: RDD[(String, String)], to: Output, isOneFile: Boolean, suffix: String): Unit =
+def saveLines(lines: RDD[(String, String)], to: Output, format: String, isOneFile: Boolean, header: String = ""): Unit =
   if (to.path == "-") lines.values.toLocalIterator.foreach(to.print)
-  else saveWhole(lines.sparkContext, to.path, isOneFile, to.overwrite, suffix) { folder =>
+  else new Saving(lines.sparkContext, to, format, isOneFile, header).run { folder =>
     val conf = new JobConf(lines.sparkContext.hadoopConfiguration)
     conf.setBoolean("mapreduce.output.fileoutputformat.compress", false)
     if (to.folders.nonEmpty) lines.saveAsHadoopFile(folder, classOf[String], classOf[String], classOf[FolderedLines], conf)
@@ -72,7 +158,7 @@ def saveLines(lines: RDD[(String, String)], to: Output, isOneFile: Boolean, suff
   }
 
 def saveAsTextFile[T](rdd: RDD[T], to: Output, kind: Kind = Kind()): Unit =
-  saveLines(rdd.map(row => ("", showAs(row, kind))), to, to.isOneFile("txt"), "")
+  saveLines(rdd.map(row => ("", showAs(row, kind))), to, "text", to.isOneFile("txt"))
 
 /** Gives a row's folders, and its other cells. */
 def takingFolders(columns: Seq[String], folders: Seq[String]): Any => (String, Seq[Any]) = {
@@ -140,7 +226,7 @@ def saveAsJson[T](rdd: RDD[T], to: Output, columns: Seq[String], kind: Kind = Ki
   val lines = rdd.map(takingFolders(columns, to.folders)).mapValues { cells =>
     kept.zip(cells).map { case ((label, its), cell) => label + toJson(cell, true, its) }.mkString("{", ",", "}")
   }
-  saveLines(lines, to, to.isOneFile("json", "jsonl", "ndjson"), ".json")
+  saveLines(lines, to, "json", to.isOneFile("json", "jsonl", "ndjson"))
 }
 
 /** Text that would break a row, or would read back as None, a number, a truth value or a time. */
@@ -186,7 +272,7 @@ def saveAsCsv[T](
       (Option.when(begun.add(folder))(header).toList :+ (if (cells.forall(_.isEmpty)) marked else cells).mkString(separator)).map((folder, _))
     }
   }
-  saveLines(lines, to, isOneFile, ".csv")
+  saveLines(lines, to, "csv", isOneFile, header + "\n")
 }
 
 def sqlRow(cells: Seq[Any], row: StructType): Row = Row.fromSeq(cells.lazyZip(row).map((cell, field) => sqlValue(cell, field.dataType)))
@@ -201,6 +287,8 @@ def sqlValue(value: Any, sqlType: DataType): Any = (value, sqlType) match {
   case (n: Long, ByteType) => BigInt(n).bigInteger.byteValueExact
   case (n: Long, ShortType) => BigInt(n).bigInteger.shortValueExact
   case (n: Long, IntegerType) => Math.toIntExact(n)
+  case (n: Long, _: DecimalType) => sqlValue(BigDecimal(n), sqlType)
+  case (number: Number, DoubleType) => number.doubleValue
   // Spark would round it.
   case (number: BigDecimal, column: DecimalType) => inColumn(number, column.precision, column.scale).map(_.bigDecimal).getOrElse(
     sys.error(s"${number.bigDecimal.toPlainString} does not fit a ${column.sql}; use setScale or round first"))
@@ -215,8 +303,10 @@ def saveAsParquet[T](rdd: RDD[T], to: Output, schema: StructType): Unit = {
   val isOneFile = to.isOneFile("parquet")
   // It refuses the text that Spark would save as None.
   val checkFolders = takingFolders(schema.fieldNames.toSeq, to.folders)
-  val rows = rdd.map(row => sqlRow(cellsOf(row.tap(checkFolders), schema.size), schema))
-  val table = sqlSession(rdd.sparkContext).createDataFrame(rows, schema)
+  val saving = new Saving(rdd.sparkContext, to, "parquet", isOneFile)
+  val stored = saving.fitted(schema)
+  val rows = rdd.map(row => sqlRow(cellsOf(row.tap(checkFolders), stored.size), stored))
+  val table = sqlSession(rdd.sparkContext).createDataFrame(rows, stored)
   val writer = (if (isOneFile) table.coalesce(1) else table).write.partitionBy(to.folders: _*)
-  saveWhole(rdd.sparkContext, to.path, isOneFile, to.overwrite, "")(writer.parquet(_))
+  saving.run(writer.parquet(_))
 }
