@@ -25,6 +25,7 @@ mod prompt;
 mod reading;
 mod samples;
 mod saving;
+mod saving_again;
 mod scala;
 mod spark;
 mod spilling;
