@@ -327,8 +327,17 @@ impl Column {
 
     /// The given rows, sharing nothing with this column.
     pub fn copy_of(&self, rows: &[u32]) -> Column {
+        self.copied(&Rows::Picked(rows))
+    }
+
+    /// The same for a stretch of rows.
+    pub fn copy_of_range(&self, rows: Range<usize>) -> Column {
+        self.copied(&Rows::Range(rows))
+    }
+
+    fn copied(&self, rows: &Rows) -> Column {
         let mut copy = self.emptied();
-        copy.append_rows(self, &Rows::Picked(rows));
+        copy.append_rows(self, rows);
         copy
     }
 

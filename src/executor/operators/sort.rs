@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::leaders::Leaders;
 use super::merge::{RunWriter, merge};
 use super::{Boxed, Operator, nothing};
-use crate::data::{Column, Need, Rows, sort_order};
+use crate::data::{Column, Need, sort_order};
 use crate::diagnostic::Result;
 use crate::executor::memory::Reservation;
 use crate::executor::{Stored, TaskContext};
@@ -66,9 +66,7 @@ impl<'t> Sort<'t> {
         let step = rows.batch_rows();
         Box::new((0..rows.len()).step_by(step).map(move |start| {
             // A copy, so that a batch does not keep all the text alive.
-            let mut batch = rows.emptied();
-            batch.append_rows(&rows, &Rows::Range(start..rows.len().min(start + step)));
-            Ok(batch)
+            Ok(rows.copy_of_range(start..rows.len().min(start + step)))
         }))
     }
 
