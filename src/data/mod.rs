@@ -49,5 +49,5 @@ pub use sort::{counting_sort, sort_order};
 pub use storage_level::StorageLevel;
 pub use stored::{Stored, TimeUnit};
 pub use strings::{Strings, View};
-pub use types::{Methods, Type, quoted_field};
+pub use types::{Methods, NANO_TIMESTAMP, Type, quoted_field};
 pub use value::{MAX_LIST_ITEMS, Map, Range, Value};

@@ -61,6 +61,9 @@ pub enum Type {
 
 pub(super) const STATS: &str = "StatCounter";
 
+/// What `types` calls a Timestamp with nanoseconds, as SQL does.
+pub const NANO_TIMESTAMP: &str = "Timestamp(9)";
+
 const TRY: &str = "scala.util.Try";
 const EXCEPTION: &str = "java.lang.Exception";
 
@@ -174,6 +177,9 @@ impl Type {
         if let Some(digits) = name.strip_prefix("Decimal(").and_then(|rest| rest.strip_suffix(')')) {
             let (precision, scale) = digits.split_once(',').unwrap_or((digits, "0"));
             return Digits::checked(precision.trim().parse().ok()?, scale.trim().parse().ok()?).map(Type::Decimal);
+        }
+        if name == NANO_TIMESTAMP {
+            return Some(Type::NanoTimestamp);
         }
         Type::SCALARS.into_iter().chain([Type::Long, Type::Float]).find(|ty| ty.to_string() == name)
     }

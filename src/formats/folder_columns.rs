@@ -33,7 +33,7 @@ fn parse(text: &str, ty: &Type) -> Option<Value> {
         Type::Decimal(digits) => scalar::fitted(Decimal::parse(text)?, *digits)?.into(),
         Type::Bool => Value::Bool(scalar::boolean(text)?),
         Type::Date => Value::Int(time::parse_iso_date(text)?),
-        _ if ty.time_kind().is_some() => scalar::time_value(time::parse_iso_timestamp(text)?, text, ty)?,
+        _ if ty.time_kind().is_some() => time::exact_value(time::parse_iso_timestamp(text)?, text, ty)?,
         _ => text.into(),
     })
 }

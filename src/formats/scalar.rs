@@ -1,21 +1,15 @@
 //! Reading one cell as a number, truth value or time, without losing anything that it says.
 
-use crate::data::{Decimal, Digits, TimeUnit, Type, Value, time};
+use crate::data::{Decimal, Digits, NANO_TIMESTAMP, TimeUnit, Type, time};
 use crate::diagnostic::{Diagnostic, Result, nearest};
 
 /// A Double holds every whole number with this many digits.
 pub const EXACT_DIGITS: usize = 15;
 
-/// What `types` calls a Timestamp with nanoseconds, as SQL does.
-const NANO_TIMESTAMP: &str = "Timestamp(9)";
-
 /// The type that `types = (column = "Name")` asks for.
 pub fn named_type(name: &str) -> Result<Type> {
     const NAMES: [&str; 10] =
         ["String", "Int", "Long", "Float", "Double", "Decimal(12, 2)", "Boolean", "Date", "Timestamp", NANO_TIMESTAMP];
-    if name.trim() == NANO_TIMESTAMP {
-        return Ok(Type::NanoTimestamp);
-    }
     Type::named(name).filter(|ty| !ty.is_collection()).ok_or_else(|| {
         let help = if name.to_lowercase().contains("decimal") {
             "write Decimal(digits, places) with at most 38 digits, such as Decimal(12, 2)".into()
@@ -150,7 +144,7 @@ pub fn time_type(text: &str) -> Type {
 /// The type of a time in ISO form: whether it has a zone, and whether more than six decimals.
 fn timestamp_type(text: &str) -> Type {
     let has_zone = text.get(10..).is_some_and(|clock| clock.contains(['Z', 'z', '+', '-', '[']));
-    Type::timestamp(if past_micros(text).is_empty() { TimeUnit::Micros } else { TimeUnit::Nanos }, has_zone)
+    Type::timestamp(if time::past_micros(text).is_empty() { TimeUnit::Micros } else { TimeUnit::Nanos }, has_zone)
 }
 
 /// The type that holds all the times among `texts`.
@@ -164,29 +158,6 @@ pub fn named_time(named: &Type, seen: &Type) -> Type {
     match named.time_kind().zip(seen.time_kind()) {
         Some(((least, _), (unit, has_zone))) => Type::timestamp(least.max(unit), has_zone),
         None => named.clone(),
-    }
-}
-
-/// The decimals of a time's second after the sixth.
-#[inline]
-fn past_micros(text: &str) -> &[u8] {
-    const SHORTEST: usize = "2026-03-04T100000.1234567".len();
-    let Some(point) = (text.len() >= SHORTEST).then(|| text.find(['.', ','])).flatten() else { return &[] };
-    let fraction = &text.as_bytes()[point + 1..];
-    fraction.get(6..fraction.iter().take_while(|byte| byte.is_ascii_digit()).count()).unwrap_or_default()
-}
-
-/// The nanoseconds that a time has after its last whole microsecond.
-#[inline]
-pub fn nanos(text: &str) -> i64 {
-    past_micros(text).iter().zip([100, 10, 1]).map(|(digit, worth)| i64::from(digit - b'0') * worth).sum()
-}
-
-/// The time in `text`, which was read as `micros`, as a `ty`. Nothing if that would lose digits.
-pub fn time_value(micros: i64, text: &str, ty: &Type) -> Option<Value> {
-    match nanos(text) {
-        nanos if *ty.plain() == Type::NanoTimestamp => Some(time::with_nanos(micros, nanos).into()),
-        nanos => (nanos == 0).then_some(Value::Int(micros)),
     }
 }
 

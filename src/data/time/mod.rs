@@ -5,7 +5,7 @@ pub mod calendar;
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
 
-use super::{Decimal, NANO_SCALE};
+use super::{Decimal, NANO_SCALE, Type, Value};
 
 pub const MICROS_PER_SECOND: i64 = 1_000_000;
 pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
@@ -65,4 +65,27 @@ pub fn parse_iso_timestamp(text: &str) -> Option<i64> {
     };
     let utc = micros(pieces.date().to_datetime(pieces.time().unwrap_or_default())) - offset * MICROS_PER_SECOND;
     in_range(utc).then_some(utc)
+}
+
+/// The decimals of a time's second after the sixth.
+#[inline]
+pub fn past_micros(text: &str) -> &[u8] {
+    const SHORTEST: usize = "2026-03-04T100000.1234567".len();
+    let Some(point) = (text.len() >= SHORTEST).then(|| text.find(['.', ','])).flatten() else { return &[] };
+    let fraction = &text.as_bytes()[point + 1..];
+    fraction.get(6..fraction.iter().take_while(|byte| byte.is_ascii_digit()).count()).unwrap_or_default()
+}
+
+/// The nanoseconds that a time has after its last whole microsecond.
+#[inline]
+pub fn nanos(text: &str) -> i64 {
+    past_micros(text).iter().zip([100, 10, 1]).map(|(digit, worth)| i64::from(digit - b'0') * worth).sum()
+}
+
+/// The time in `text`, which was read as `micros`, as a `ty`. Nothing if that would lose digits.
+pub fn exact_value(micros: i64, text: &str, ty: &Type) -> Option<Value> {
+    match nanos(text) {
+        nanos if *ty.plain() == Type::NanoTimestamp => Some(with_nanos(micros, nanos).into()),
+        nanos => (nanos == 0).then_some(Value::Int(micros)),
+    }
 }

@@ -34,11 +34,11 @@ impl CsvColumn {
             )?),
             Type::Date => ints(self.parse(cells, at, dialect, |_, _| None, time::parse_iso_date)?),
             Type::Timestamp => {
-                let parse = |cell: &str| moment(cell).filter(|_| scalar::nanos(cell) == 0);
+                let parse = |cell: &str| moment(cell).filter(|_| time::nanos(cell) == 0);
                 ints(self.parse(cells, at, dialect, |_, _| None, parse)?)
             }
             Type::NanoTimestamp => {
-                let parse = |cell: &str| Some(time::with_nanos(moment(cell)?, scalar::nanos(cell)));
+                let parse = |cell: &str| Some(time::with_nanos(moment(cell)?, time::nanos(cell)));
                 decimals(self.parse(cells, at, dialect, |_, _| None, parse)?, NANO_SCALE)
             }
             Type::Decimal(digits) => self.read_decimals(cells, at, dialect, digits)?,

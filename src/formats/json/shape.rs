@@ -263,10 +263,10 @@ impl Shape {
             Shape::Scalar(Type::Bool) => scalar::boolean(text).map(Value::Bool),
             Shape::Scalar(Type::Date) => string().and_then(|text| time::parse_iso_date(&text)).map(Value::Int),
             Shape::Scalar(ty) if ty.time_kind().is_some() => {
-                string().and_then(|text| scalar::time_value(scalar::timestamp(&text)?, &text, ty))
+                string().and_then(|text| time::exact_value(scalar::timestamp(&text)?, &text, ty))
             }
             Shape::AnyTime(ty) => {
-                string().and_then(|text| scalar::time_value(time::parse_iso_timestamp(&text)?, &text, ty))
+                string().and_then(|text| time::exact_value(time::parse_iso_timestamp(&text)?, &text, ty))
             }
             Shape::Scalar(_) | Shape::NotFinite => string().map(|text| text.into_owned().into()),
         };
