@@ -177,7 +177,7 @@ impl Checker<'_> {
         for (slot, parameter) in slots.iter_mut().zip(&signature.parameters).filter(|(slot, _)| slot.is_empty()) {
             slot.extend(parameter.default.clone().map(|(value, ty)| Expr::constant(value, ty, span)));
         }
-        let args: Vec<Expr> = slots.into_iter().flatten().collect();
+        let mut args: Vec<Expr> = slots.into_iter().flatten().collect();
         let compares = |(name, ty): &(char, Type)| {
             if *name == 'R' || signature.has(Tag::Sorts) { ty.is_ordered() } else { ty.can_be_a_key() }
         };
@@ -197,6 +197,7 @@ impl Checker<'_> {
             _ => variables.resolve(&signature.result, &Type::Nothing),
         };
         hints::check_rows(&ty, span)?;
+        let steps = self.direct_sort(signature, &mut args, span)?;
         // A method's span starts at its name, but what it stands for starts at its receiver.
         let start = args
             .first()
@@ -206,7 +207,7 @@ impl Checker<'_> {
         if let Some(typing) = signature.typing {
             call.ty = typing(&call);
         }
-        Ok(self.lifted(call))
+        Ok(Expr::block(steps, self.lifted(call)))
     }
 
     /// Checks the function arguments, again and again while their results widen a zero.

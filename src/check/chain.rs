@@ -37,7 +37,7 @@ impl Checker<'_> {
             if linked % LINKS_PER_STEP == 0 {
                 let (slot, ty, span) = (self.new_slot(), value.ty.clone(), value.span);
                 self.note(slot, || super::Origin::Link);
-                steps.push((slot, std::mem::replace(&mut value, Expr::local(slot, ty, span))));
+                self.push_step(slot, std::mem::replace(&mut value, Expr::local(slot, ty, span)), &mut steps);
             }
             value = within_limits(match &link.kind {
                 LinkKind::Member(name) | LinkKind::Pipe(name) => {

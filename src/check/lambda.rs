@@ -6,12 +6,12 @@ use super::arg::{Arg, Callee, Given};
 use super::links::take_types;
 use super::names::{Meaning, Resolved};
 use super::scope::{Binding, END_OF_MEMBERS, Env, Local, Scope};
-use super::{Checker, hints, tuple};
+use super::{Checker, descending, hints, tuple};
 use crate::data::Type;
 use crate::data::text::counted;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Expr, Op, Slot};
-use crate::library;
+use crate::library::{self, Body, Recipe};
 use crate::syntax::ast::{self, ExprKind, LambdaForm, LinkKind, Name, Pattern, StatementKind};
 use crate::syntax::build;
 
@@ -93,6 +93,12 @@ impl Checker<'_> {
                     && links.iter().all(|link| matches!(link.kind, LinkKind::Call(_))) =>
             {
                 Some(self.with_more_arguments(whole, *lambda.written.later_lists.last()?))
+            }
+            (None, [ast::Link { kind: LinkKind::Call(arguments), .. }])
+                if let [only] = &arguments[..]
+                    && library::named(&name.text).any(|form| matches!(form.body, Body::Recipe(Recipe::Descending))) =>
+            {
+                self.callee(&only.value).map(|key| descending::of_function(key, whole.span))
             }
             (None, []) => library::named(&name.text).any(takes_arguments).then_some(Callee::Builtin(name)),
             _ => None,

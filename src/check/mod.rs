@@ -1,9 +1,11 @@
 //! The type checker. Types flow forward, from a source into each lambda, so nobody writes one.
 
+mod ahead;
 mod arg;
 mod binary;
 mod call;
 mod chain;
+mod descending;
 mod hints;
 mod lambda;
 mod lifting;
@@ -41,9 +43,12 @@ const MAX_STEPS: usize = 200_000;
 const MAX_TYPE_PARTS: usize = 20_000;
 const MAX_TYPE_DEPTH: usize = 100;
 
-/// Knows the row types that depend on a value: a file's path, or an RDD's id.
+/// Knows what types depend on, where that is a value: a file's path, an RDD's id, or the result of a job.
 pub trait Catalog {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type>;
+
+    /// The value of an expression that may run jobs.
+    fn run(&mut self, expr: &Expr) -> Result<Value>;
 }
 
 /// A name that stands for the cursor in half-typed text. Checking stops there.
@@ -78,6 +83,7 @@ pub struct Checker<'a> {
     lifts_none: bool,
     /// A test is being checked. It is rewritten whole afterwards, so it has no calls of `def`s for an export.
     is_in_test: bool,
+    ahead: ahead::Ahead,
     verbs: verbs::Verbs,
     written: scala::WrittenTypes,
 }
@@ -100,6 +106,7 @@ impl<'a> Checker<'a> {
             warnings: Vec::new(),
             lifts_none: false,
             is_in_test: false,
+            ahead: ahead::Ahead::default(),
             verbs: verbs::Verbs::default(),
             written: scala::WrittenTypes::default(),
         }
@@ -121,7 +128,7 @@ impl<'a> Checker<'a> {
         self.depth += 1;
         let checked = self.kind(expr);
         self.depth -= 1;
-        within_limits(checked?)
+        within_limits(if self.depth == 0 { self.with_values(checked?) } else { checked? })
     }
 
     /// Checks `expr` and converts it to `ty`. `what` names it in an error.
@@ -191,7 +198,7 @@ impl<'a> Checker<'a> {
                     let error = Diagnostic::error(format!("only a number can be negated, not {}", operand.ty));
                     return Err(error
                         .at(operand.span, format!("this is {}", operand.ty))
-                        .help("to sort downwards, pass ascending = false"));
+                        .help("to sort downwards, write desc(x) in the key, or pass ascending = false"));
                 }
             },
             ExprKind::If(condition, then, otherwise) => {
@@ -297,7 +304,7 @@ impl<'a> Checker<'a> {
             self.definitions.extend(self.known_value(&value).and_then(Result::ok).map(|known| (slot, known)));
         }
         self.verbs.note_step(slot, &value);
-        steps.push((slot, value));
+        self.push_step(slot, value, steps);
         slot
     }
 

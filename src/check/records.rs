@@ -15,6 +15,11 @@ pub(super) fn fields_of(whole: &Expr) -> Fields {
     names.map(|(index, name)| (name, whole.clone().field(index, whole.span))).collect()
 }
 
+pub(super) fn no_such_field(name: &str, all: &[String], span: Span) -> Diagnostic {
+    let help = nearest(name, all).unwrap_or(format!("its fields are {}", all.join(", ")));
+    Diagnostic::error(format!("this record has no field `{name}`")).at(span, "not one of its fields").help(help)
+}
+
 fn set(fields: &mut Fields, name: String, value: Expr) {
     match fields.iter_mut().find(|field| field.0 == name) {
         Some(field) => field.1 = value,
@@ -29,12 +34,12 @@ impl Checker<'_> {
             return value;
         }
         let (slot, ty, span) = (self.new_slot(), value.ty.clone(), value.span);
-        steps.push((slot, value));
+        self.push_step(slot, value, steps);
         Expr::local(slot, ty, span)
     }
 
     /// The fields of a record. One that is written out is taken apart, and never made.
-    fn parts(&mut self, value: Expr, steps: &mut Vec<(Slot, Expr)>) -> Fields {
+    pub(super) fn parts(&mut self, value: Expr, steps: &mut Vec<(Slot, Expr)>) -> Fields {
         let value = if self.lifts_none { self.without_unwrapping(value) } else { required(value) };
         if let Op::Tuple = value.op {
             return value.ty.field_names().into_iter().zip(value.args).collect();
@@ -90,9 +95,7 @@ impl Checker<'_> {
         for name in names {
             let text = self.written_out(name, "the name of a field to drop")?;
             if !all.iter().any(|field| field == text.str()) {
-                let help = nearest(text.str(), &all).unwrap_or(format!("its fields are {}", all.join(", ")));
-                let error = Diagnostic::error(format!("this record has no field `{}`", text.str()));
-                return Err(error.at(name.span, "not one of its fields").help(help));
+                return Err(no_such_field(text.str(), &all, name.span));
             }
             fields.retain(|field| field.0 != text.str());
         }
@@ -131,7 +134,7 @@ fn declared(value: &Value, ty: &Type) -> Result<Type> {
     }
     Type::named(value.str()).ok_or_else(|| {
         Diagnostic::error(format!("no field can have the type {}", crate::data::text::to_source(value, ty, 60)))
-            .note("the types are String, Int, Double, Decimal(p, s), Boolean, Date, Timestamp, List[T] and Map[String, T]")
+            .note("the types are String, Int, Double, Decimal(p, s), Boolean, Date, Timestamp, Timestamp(9), List[T] and Map[String, T]")
             .maybe_help(library::named("parseJson").find_map(hints::usage))
     })
 }

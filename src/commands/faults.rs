@@ -10,7 +10,7 @@ use crate::data::text::counted;
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Span};
 use crate::driver::{Executors, row_by_id};
-use crate::eval::{self, Effect, Host, OperatorCall};
+use crate::eval::{self, Effect, Expr, Host, OperatorCall};
 use crate::executor::HoldingKind;
 use crate::interpreter::{Arguments, Context, find_command};
 use crate::library::{Operator, Source};
@@ -41,6 +41,10 @@ fn while_running() -> Diagnostic {
 impl Catalog for ExistingRdds<'_> {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
         if source == Source::ById { row_by_id(self.0, call) } else { Err(while_running()) }
+    }
+
+    fn run(&mut self, _: &Expr) -> Result<Value> {
+        Err(while_running())
     }
 }
 

@@ -8,10 +8,10 @@ use super::Driver;
 use super::host::DriverHost;
 use super::observer::Notice;
 use crate::check::Catalog;
-use crate::data::Type;
 use crate::data::text::to_source;
+use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::{Argument, OperatorCall};
+use crate::eval::{Argument, Expr, OperatorCall, evaluate};
 use crate::formats::csv::{Csv, Options};
 use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
@@ -29,17 +29,18 @@ pub struct Files {
     pipes: Pipes,
 }
 
-/// Gives the checker the types of files and of RDDs named by id.
+/// Gives the checker the types of files and of RDDs named by id, and runs the jobs that it needs.
 pub struct Types<'a> {
-    pub driver: &'a mut Driver,
+    pub host: DriverHost<'a>,
+    pub may_run_jobs: bool,
     /// A file that cannot be read only leaves its statement unchecked.
     pub is_lenient: bool,
 }
 
 impl Catalog for Types<'_> {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
-        let cores = self.driver.default_parallelism();
-        let Driver { files, lineage, .. } = self.driver;
+        let cores = self.host.driver.default_parallelism();
+        let Driver { files, lineage, .. } = self.host.driver;
         let found = match source {
             Source::ById => row_by_id(lineage, call),
             _ => files.open(source, call, cores).map(|input| input.row_type()),
@@ -51,6 +52,13 @@ impl Catalog for Types<'_> {
             }
             found => found,
         }
+    }
+
+    fn run(&mut self, expr: &Expr) -> Result<Value> {
+        if !self.may_run_jobs {
+            return Err(Diagnostic::unchecked("the fields of this pivot are only known once a job has run"));
+        }
+        evaluate(expr, &mut self.host)
     }
 }
 

@@ -12,12 +12,13 @@ use super::sampling::{random_split, sample, sample_by_key};
 use super::sorting::{partition_starts, range_partitioner, sort_by_key};
 use super::storage::{debug_string, storage};
 use super::tracing::sources;
+use crate::data::limits::saturated;
 use crate::data::{Range, StorageLevel, Type, Value};
 use crate::diagnostic::Result;
-use crate::eval::{Effect, Fold, Frame, Host, OperatorCall, Slide, Start, sleep};
+use crate::eval::{Distance, Effect, Fold, Frame, Host, OperatorCall, Reach, Start, sleep};
 use crate::executor::Collection;
 use crate::library::quantiles::check_share;
-use crate::library::{Fact, Narrow, Operator, Source, Wide};
+use crate::library::{Fact, Narrow, Operator, Slide, Source, Wide};
 use crate::lineage::{MAX_PARTITIONS, Partitioner, RddId, Window, partition_count};
 
 impl Host for DriverHost<'_> {
@@ -142,10 +143,11 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
             let [before, after] =
                 ["before", "after"].map(|name| call.value(name).int().clamp(0, i32::MAX.into()) as usize);
             let all = call.value("usesAll").is_true().then(|| Fold::reduce(call.function("all")));
+            let order = &call.rows("self").fields()[0].fields()[1];
             let window = Window {
                 before,
                 after,
-                frames: call.value("frames").items().iter().map(frame).collect::<Result<_>>()?,
+                frames: call.value("frames").items().iter().map(|it| frame(it, order)).collect::<Result<_>>()?,
                 merge: call.function("merge"),
                 all,
                 answers: call.function("answers"),
@@ -156,15 +158,15 @@ fn narrow(host: &mut DriverHost, narrow: Narrow, call: &OperatorCall) -> Result<
     })
 }
 
-/// From the kind, the reach and the share that `check/verbs/window.rs` writes.
-fn frame(written: &Value) -> Result<Frame> {
-    let slide = match written.field(0).str() {
-        "lists" => Slide::Lists,
-        "quantile" => Slide::Quantile(check_share(written.field(2).double())?),
-        "distinct" => Slide::Distinct,
-        _ => Slide::Merge,
+/// From `(slide, rows, distance, share)`, as `check/verbs/window.rs` writes that.
+fn frame(written: &Value, order: &Type) -> Result<Frame> {
+    let reach = match (written.field(1), written.field(2)) {
+        (Value::Int(rows), _) => Reach::Last(saturated(*rows)),
+        (_, Value::Double(distance)) => Reach::Within(Distance::new(*distance, order)),
+        _ => Reach::SoFar,
     };
-    Ok(Frame { slide, reach: written.field(1).int() as u64 })
+    let share = check_share(written.field(3).double())?;
+    Ok(Frame { slide: Slide::ALL[written.field(0).int() as usize], reach, share })
 }
 
 fn wide(host: &mut DriverHost, wide: Wide, call: &OperatorCall) -> Result<RddId> {

@@ -72,6 +72,11 @@ impl Frame<'_> {
                     _ => None,
                 }
             }
+            Op::Convert { .. }
+                if expr.ty.is_optional() && *expr.ty.element() == args[0].ty && !args[0].ty.is_optional() =>
+            {
+                Some(Column::all_some(self.eval(&args[0])?))
+            }
             Op::Convert { .. } if expr.ty != Type::Regex => self.eval(&args[0])?.convert(&expr.ty),
             Op::Call(_) if expr.is_an_addition() => self.add_to_accumulator(&args[0], &args[1]),
             Op::Call(signature) if signature.has(Tag::Catches) => self.catch_errors(signature, expr),

@@ -20,7 +20,7 @@ mod tree;
 pub use crate::library::Effect;
 pub use conjuncts::{Test, tests_of_fields_from};
 pub use fold::{Fold, Start, States};
-pub use frames::{Frame, Frames, Slide};
+pub use frames::{Distance, Frame, Frames, Places, Reach};
 pub use function::Function;
 pub use generators::Generators;
 pub use host::{Argument, Host, OperatorCall, Pure, sleep};

@@ -96,13 +96,15 @@ impl Context<'_> {
 
     pub fn check<T>(&mut self, check: impl FnOnce(&mut Checker) -> Result<T>) -> Result<T> {
         let is_lenient = self.interpreter.checking.as_ref().is_some_and(|checking| checking.is_lenient);
-        let mut catalog = Types { driver: self.driver, is_lenient };
+        let host = DriverHost::new(self.driver, self.screen, self.interpreter.statement);
+        let mut catalog = Types { host, may_run_jobs: !self.interpreter.is_checking(), is_lenient };
         let mut checker = Checker::new(&self.interpreter.names.scope, Some(&mut catalog));
         let checked = check(&mut checker);
+        let Checker { warnings, cursor, .. } = checker;
         if checked.is_ok() && self.interpreter.checking.is_none() {
-            checker.warnings.iter().for_each(|warning| self.screen.warn_once(warning));
+            warnings.iter().for_each(|warning| self.screen.warn_once(warning));
         }
-        if let Some(cursor) = checker.cursor {
+        if let Some(cursor) = cursor {
             self.interpreter.cursor = Some(cursor);
         }
         checked

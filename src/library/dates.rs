@@ -6,8 +6,9 @@ use crate::data::time::{self, MICROS_PER_DAY, MICROS_PER_SECOND, calendar, date,
 use crate::data::{Decimal, TimeUnit, Type, Value};
 use crate::jvm::date_patterns;
 use crate::library::lift::lift;
-use crate::library::table::written;
+use crate::library::table::{plain, written};
 use crate::library::{Call, INTERNAL, Table};
+use crate::system::wall_clock;
 
 pub fn add(t: &mut Table) {
     t.section = INTERNAL;
@@ -44,6 +45,16 @@ pub fn add(t: &mut Table) {
     .typed(|call| Type::timestamp(TimeUnit::Nanos, has_zone(call)));
 
     t.section = "Dates and times";
+    t.add(
+        "date(year: Int, month: Int, day: Int): Date",
+        lift!(|year: i64, month: i64, day: i64| day_of(year, month, day)),
+    )
+    .doc("That day. One that the calendar lacks is an error.", "date(2026, 3, 4)", "2026-03-04")
+    .scala("LocalDate.of(#0, #1, #2)");
+    // It has no effect, so that it may be part of a path, and so that a lambda reads the clock once for all its rows.
+    t.add(r#"today(zone: String = "UTC"): Date"#, plain(|a, _| today(a[0].str()).map(Value::from)))
+        .doc("The date that it is now in that zone.", "today() > date(2020, 1, 1)", "true")
+        .scala("LocalDate.now(ZoneId.of($0))");
     t.add(
         r#"String.toDate(format: String = ""): Date"#,
         lift!(|s: &str, format: &str| required(read_date(s, format), s, format, "Date")),
@@ -121,6 +132,17 @@ pub fn add(t: &mut Table) {
         .scala("$0.getDayOfWeek.getValue.toLong");
     t.add("Timestamp.dayOfWeek: Int", lift!(|micros: i64| weekday(micros.div_euclid(MICROS_PER_DAY))))
         .scala("$0.atZone(UTC).getDayOfWeek.getValue.toLong");
+    t.add("Date.week|isoWeek|weekOfYear: Int", lift!(|days: i64| i64::from(date(days).iso_week_date().week())))
+        .doc(
+            "The ISO week, from 1 to 53, and the year that it belongs to: that of its Thursday.",
+            "day = date(2027, 1, 1); (day.isoYear, day.week)",
+            "(2026, 53)",
+        )
+        .scala("$0.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR).toLong");
+    t.add("Timestamp.week|isoWeek|weekOfYear: Int", written("self.toDate.week"));
+    t.add("Date.isoYear: Int", lift!(|days: i64| i64::from(date(days).iso_week_date().year())))
+        .scala("$0.get(IsoFields.WEEK_BASED_YEAR).toLong");
+    t.add("Timestamp.isoYear: Int", written("self.toDate.isoYear"));
     t.add("Timestamp.epochSeconds: Long", lift!(|micros: i64| micros.div_euclid(MICROS_PER_SECOND)))
         .doc("Whole seconds since 1970 began.", r#""1970-01-02".toDate.epochSeconds"#, "86400")
         .scala("$0.getEpochSecond");
@@ -248,6 +270,17 @@ fn after_1970(count: i64, unit: &str) -> Result<i64, &'static str> {
         "us" => moment(count),
         _ => Err("there is no such unit; write \"s\", \"ms\" or \"us\""),
     }
+}
+
+fn day_of(year: i64, month: i64, day: i64) -> Result<i64, String> {
+    let date = || jiff::civil::Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok();
+    date()
+        .map(time::days)
+        .ok_or_else(|| format!("there is no date with the year {year}, the month {month} and the day {day}"))
+}
+
+fn today(zone: &str) -> Result<i64, String> {
+    Ok(calendar::in_zone(wall_clock().as_micros() as i64, zone)?.div_euclid(MICROS_PER_DAY))
 }
 
 fn weekday(days: i64) -> i64 {

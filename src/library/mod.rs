@@ -6,6 +6,8 @@ mod any;
 mod booleans;
 mod chars;
 mod dates;
+mod descending;
+mod digests;
 mod effect;
 mod json;
 #[cfg(test)]
@@ -17,6 +19,7 @@ mod merges;
 mod numbers;
 mod operator;
 mod options;
+mod pivots;
 mod printing;
 mod random_and_clocks;
 mod rdds;
@@ -39,10 +42,11 @@ pub use lists::quantiles;
 pub use merges::{merged_moments, replaces};
 pub use numbers::{TOO_MANY_DIGITS, java_max, java_min, single};
 pub use operator::{Action, Fact, FileFormat, Join, Narrow, Operator, Setup, Source, Storage, Wide};
+pub use pivots::MAX_PIVOT_VALUES;
 pub use rdds::Placer;
 pub use shape::{Parameter, Shape, Variables};
 pub use signature::{Apply, Body, Call, Signature, prints_as_in_scala};
-pub use tags::{Aggregate, LookUp, Merge, Neighbourhood, Operation, Outcomes, Recipe, Sweep, Tag};
+pub use tags::{Aggregate, LookUp, Merge, Neighbourhood, Operation, Outcomes, Recipe, Slide, Sweep, Tag};
 
 use table::Table;
 
@@ -63,6 +67,7 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
         setup::add,
         verbs::add,
         merges::add,
+        pivots::add,
         records::add,
         options::add,
         tries::add,
@@ -70,12 +75,14 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
         booleans::add,
         chars::add,
         strings::add,
+        digests::add,
         json::add,
         maps::add,
         lists::add,
         sets::add,
         dates::add,
         any::add,
+        descending::add,
         printing::add,
         shared_variables::add,
         random_and_clocks::add,

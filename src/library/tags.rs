@@ -11,6 +11,8 @@ pub enum Tag {
     TestToFail,
     /// It needs an order, where other functions of a `K` need only equality.
     Sorts,
+    /// What it gives comes from the far end of that order.
+    GreatestFirst,
     /// As in Scala, several arguments are one tuple.
     TuplesArguments,
     /// A Char that it gets is text, though a String there is a regex.
@@ -133,12 +135,19 @@ pub enum LookUp {
 pub enum Recipe {
     Summarize,
     JoinOn,
+    JoinAsOf,
+    Pivot,
+    Unpivot,
+    UnionByName,
     Window,
     DropNone,
     OfGroup(Aggregate),
     OfWindow(Neighbourhood),
     AddFields,
     DropFields,
+    SelectFields,
+    RenameFields,
+    Descending,
     ParseJson,
     Printf,
 }
@@ -152,6 +161,7 @@ pub enum Aggregate {
     Min,
     Max,
     Stdev,
+    Correlation,
     Median,
     Quantile,
     CountDistinct,
@@ -171,5 +181,26 @@ pub enum Neighbourhood {
     Lead,
     SoFar,
     Last,
+    Within,
     All,
+}
+
+/// What a window's frame makes of its rows' states. The result is of the same type as they are.
+/// A program holds one as its number, which Scala's `WindowFrame` knows too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slide {
+    Merge,
+    /// The states are lists, which are joined.
+    Lists,
+    /// The states are Doubles or None.
+    Quantile,
+    /// The states are pairs of a value or None, and a count, which becomes that of the distinct values.
+    Distinct,
+    /// The last state that is not None and that is the first of its ties.
+    Latest,
+}
+
+impl Slide {
+    /// By number.
+    pub const ALL: [Slide; 5] = [Slide::Merge, Slide::Lists, Slide::Quantile, Slide::Distinct, Slide::Latest];
 }

@@ -14,7 +14,8 @@ pub fn add(t: &mut Table) {
     t.section = "Table verbs";
     t.add("RDD[T].summarize(key: T => K, f: Group[T] => Row): RDD[Row]", recipe(Recipe::Summarize))
         .doc(
-            "A record for each key: the key's fields, then those that `f` gives. With no key, one record.",
+            "A record for each key: the key's fields, then those that `f` gives. With no key, one record. \
+             `g => g.maxBy(…)` gives the whole row.",
             on_rows!("summarize(_.k, g => (rows = g.count, total = g.sum(_.n))).collect"),
             r#"List((k = "a", rows = 3, total = 9))"#,
         )
@@ -33,6 +34,18 @@ pub fn add(t: &mut Table) {
     )
     .usage(r#"joinOn(shops, _.shop, _.name, how = "left")"#);
     t.add(
+        "RDD[T].joinAsOf(other: RDD[U], leftKey: T => K, rightKey: U => K, leftTime: T => O, rightTime: U => O, how: \
+         String = \"inner\"): RDD[Row]",
+        recipe(Recipe::JoinAsOf),
+    )
+    .doc(
+        "Each row with the latest right row of its key that is at or before it. `how` is inner or left.",
+        "rates = parallelize(List((k = 1, since = 2), (k = 1, since = 6))); \
+         parallelize(List((k = 1, day = 5))).joinAsOf(rates, _.k, _.k, _.day, _.since).collect",
+        "List((k = 1, day = 5, since = 2))",
+    )
+    .usage(r#"joinAsOf(rates, _.coin, _.coin, _.day, _.since, how = "left")"#);
+    t.add(
         "RDD[T].window(key: T => K, order: T => O, f: (T, Window[T]) => U, ascending: Boolean = true): RDD[U]",
         recipe(Recipe::Window),
     )
@@ -42,6 +55,44 @@ pub fn add(t: &mut Table) {
         "List(None, 3, 0)",
     )
     .usage("window(_.shop, _.day, (r, w) => r ++ (before = w.lag(_.price)))");
+    t.add(
+        "RDD[T].pivot(key: T => K, column: T => C, f: Group[T] => U, values?: List[V]): RDD[Row]",
+        recipe(Recipe::Pivot),
+    )
+    .doc(
+        "A record for each key, with a field for each value of `column`. A job finds those at once, unless `values` lists them.",
+        on_rows!("pivot(_.k, _.n, g => g.count).collect"),
+        r#"List((k = "a", `1` = 1, `4` = 2))"#,
+    )
+    .usage("pivot(_.shop, _.month, g => g.sum(_.price))");
+    t.add(
+        r#"RDD[T].unpivot(fields: List[String], name: String = "name", value: String = "value"): RDD[Row]"#,
+        recipe(Recipe::Unpivot),
+    )
+    .doc(
+        "A row for each of these fields that is not None: the other fields, then its name and its value.",
+        r#"parallelize(List((k = 1, a = 2, b = None))).unpivot(List("a", "b")).collect"#,
+        r#"List((k = 1, name = "a", value = 2))"#,
+    )
+    .usage(r#"unpivot(List("jan", "feb"), name = "month", value = "kilos")"#);
+    t.add("RDD[T].unionByName(other: RDD[U]): RDD[Row]", recipe(Recipe::UnionByName))
+        .doc(
+            "The rows of both, with their fields matched by name. A field that one side lacks is None there.",
+            "parallelize(List((a = 1, b = 2))).unionByName(parallelize(List((c = 3, a = 4)))).collect",
+            "List((a = 1, b = 2, c = None), (a = 4, b = None, c = 3))",
+        )
+        .usage("march.unionByName(april)");
+    t.add("RDD[T].select(names: String*): RDD[Row]", recipe(Recipe::SelectFields))
+        .doc(
+            "Each row with only these fields, or with new names for some.",
+            on_rows!(r#"select("n").rename("n" -> "size").first"#),
+            "(size = 1)",
+        )
+        .usage(r#"select("id", "price")"#);
+    t.add("RDD[T].select(names: List[String]): RDD[Row]", recipe(Recipe::SelectFields))
+        .usage(r#"select("id", "price")"#);
+    t.add("RDD[T].rename(names: (String, String)*): RDD[Row]", recipe(Recipe::RenameFields))
+        .usage(r#"rename("unit price" -> "price")"#);
     t.add("RDD[T].dropNone(f?: T => Any): RDD[T]", recipe(Recipe::DropNone))
         .doc(
             "The rows that have no None; or none in what `f` gives. Those fields are then no longer optional.",
@@ -75,6 +126,13 @@ pub fn add(t: &mut Table) {
     t.add("Group[T].max(f: T => R): R?", recipe(Recipe::OfGroup(Aggregate::Max))).usage("g.max(_.price)");
     t.add("Group[T].stdev(f: T => Double): Double?", recipe(Recipe::OfGroup(Aggregate::Stdev)))
         .usage("g.stdev(_.price)");
+    t.add("Group[T].corr(x: T => Double, y: T => Double): Double?", recipe(Recipe::OfGroup(Aggregate::Correlation)))
+        .doc(
+            "Pearson's correlation, over the rows that have both. It is None for no such row, and NaN if one does not vary.",
+            on_rows!("summarize(g => (r = g.corr(_.n, r => -r.n).round(6))).first"),
+            "(r = -1.0)",
+        )
+        .usage("g.corr(_.wind, _.delay)");
     t.add("Group[T].median(f: T => Double): Double?", recipe(Recipe::OfGroup(Aggregate::Median)))
         .doc(
             "Interpolated. These hold a group's values in memory.",
@@ -139,6 +197,13 @@ pub fn add(t: &mut Table) {
     t.add("Window[T].last(n: Int): Group[T]", recipe(Recipe::OfWindow(Neighbourhood::Last)))
         .usage("w.last(3).mean(_.price)");
     t.add("Window[T].all: Group[T]", recipe(Recipe::OfWindow(Neighbourhood::All)));
+    t.add("Window[T].within(n: Double): Group[T]", recipe(Recipe::OfWindow(Neighbourhood::Within)))
+        .doc(
+            "The rows whose order is at most `n` before this one's, ties included: days for a Date, seconds for a Timestamp.",
+            on_rows!("window(_.k, _.n, (_, w) => w.within(2).count).collect"),
+            "List(1, 2, 2)",
+        )
+        .usage("w.within(6).sum(_.price)");
 
     t.section = INTERNAL;
     // Rows go where the first field of their key sends them, and are sorted by the whole key.
@@ -147,8 +212,8 @@ pub fn add(t: &mut Table) {
         .known_as("repartitionAndSortWithinPartitions");
     // See `executor/operators/window.rs`.
     t.add(
-        "RDD[((G, O, Long), (T, X, S, A))].slide window(before: Int, after: Int, frames: List[(String, Long, \
-         Double)], merge: (S, S) => S, all: (A, A) => A, answers: A => Z, usesAll: Boolean): RDD[(T, (Int, Int, \
+        "RDD[((G, O, Long), (T, X, S, A))].slide window(before: Int, after: Int, frames: List[(Int, Int?, \
+         Double?, Double)], merge: (S, S) => S, all: (A, A) => A, answers: A => Z, usesAll: Boolean): RDD[(T, (Int, Int, \
          Int), List[X], List[X], S, Z)]",
         narrow(Narrow::SlideWindow),
     )

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Plan, Request};
 use crate::data::Need;
+use crate::eval::Frame;
+use crate::library::Slide;
 use crate::lineage::{Class, Compute, Dependency, Lineage, Rdd, RddId, Sampler, Shuffle};
 
 pub fn prune_fields(request: &Request, plan: &mut Plan) {
@@ -100,8 +102,11 @@ fn need_of_input(rdd: &Rdd, side: usize, need: &Need) -> Need {
         Compute::Combine(fold) => keyed(fold.need()),
         Compute::Join(..) => keyed(values.of_field(side).clone()),
         Compute::Group if rdd.class == Class::CoGrouped => keyed(values.of_field(side).clone()),
-        Compute::Window(_) => {
-            let states = (1..4).map(|at| Need::field(at, Need::All));
+        Compute::Window(window) => {
+            // An as-of join only hands its right rows on.
+            let only_hands_on = matches!(window.frames[..], [Frame { slide: Slide::Latest, .. }]);
+            let framed = if only_hands_on { in_lists(need.of_field(4)) } else { Need::All };
+            let states = [Need::field(1, Need::All), Need::field(2, framed), Need::field(3, Need::All)].into_iter();
             let key_and_order = Need::pair(Need::All, Need::All);
             Need::pair(key_and_order, states.fold(Need::field(0, need.of_field(0).clone()), Need::and))
         }

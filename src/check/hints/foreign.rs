@@ -53,7 +53,7 @@ const NAMES: &[Absent] = &[
     Absent(
         "SimpleDateFormat LocalDate LocalDateTime DateTimeFormatter Date Calendar",
         LEFT_OUT,
-        "write text.toDate(\"dd/MM/yyyy\") to read a date, and format(…) to show it",
+        "write date(2026, 3, 4), today() or text.toDate(\"dd/MM/yyyy\") for a date, and format(…) to show it",
     ),
     Absent("PrintWriter FileWriter BufferedWriter", LEFT_OUT, "write parallelize(lines).saveAsTextFile(path)"),
     Absent("Source", LEFT_OUT, "write textFile(path).collect() for a file's lines"),
@@ -76,7 +76,8 @@ const OF_RDDS: &[Absent] = &[
         "name the fields with map(p => (word = p._1, n = p._2)), and see the rows with take(20)",
     ),
     Absent("show", DATAFRAME, "write take(20), or :submit it"),
-    Absent("select selectExpr", DATAFRAME, "write map(row => (row.a, row.b))"),
+    Absent("selectExpr", DATAFRAME, "write select(\"a\", \"b\"), or map(row => (total = row.a + row.b))"),
+    Absent("withColumnRenamed", DATAFRAME, "write rename(\"old\" -> \"new\")"),
     Absent("where", DATAFRAME, "write filter(row => …)"),
     Absent("withColumn", DATAFRAME, "write map(row => row ++ (name = …))"),
     Absent("orderBy sort", DATAFRAME, "write sortBy(row => …)"),

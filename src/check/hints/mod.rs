@@ -136,6 +136,12 @@ pub fn conversion(have: &Type, want: &Type) -> Option<&'static str> {
     })
 }
 
+const BY_NAME: &str = "their fields differ, or come in another order; a.unionByName(b) matches them by name";
+
+fn have_records(left: &Type, right: &Type) -> bool {
+    [left, right].iter().all(|side| matches!(side, Type::Rdd(rows) if matches!(**rows, Type::Record(..))))
+}
+
 pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
     let ((left, left_span), (right, right_span)) = (&sides[0], &sides[1]);
     let help = match (left.required(), operator) {
@@ -143,6 +149,7 @@ pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
         (_, Operator::BitOr) => Some("write |> to pipe").filter(|_| matches!(left, Type::Rdd(_))),
         (Type::Accumulator | Type::DoubleAccumulator, _) => Some("write add(n) to add to it, and value to read it"),
         (Type::Rdd(_), Operator::Add) => Some("join RDDs with ++"),
+        (Type::Rdd(_), Operator::Concat) if have_records(left, right) => Some(BY_NAME),
         (Type::Rdd(_), Operator::Concat) => Some("map one side so that both have the same rows"),
         (Type::Tuple(_), Operator::Add) => Some("add field by field: (a._1 + b._1, a._2 + b._2)"),
         (Type::Date | Type::Timestamp, Operator::Add | Operator::Subtract) => {
@@ -193,16 +200,32 @@ pub fn wrong_argument(signature: &Signature, parameter: &Parameter, arg: &Arg, v
     };
     let wanted = variables.describe(shape);
     let message = match (parameter.name, signature.name) {
-        _ if parameter.repeats && !matches!(shape, Shape::Any) => format!(
-            "the {} of a {} must have one type, and {found} does not go with {wanted}",
-            parameter.name, signature.name
-        ),
+        _ if parameter.repeats && !matches!(shape, Shape::Any) && !matches!(signature.body, Body::Recipe(_)) => {
+            format!(
+                "the {} of a {} must have one type, and {found} does not go with {wanted}",
+                parameter.name, signature.name
+            )
+        }
         (name, "apply") => format!("the {name} must be {wanted}, not {found}"),
         ("self", function) => format!("{function} needs {wanted}, not {found}"),
         (name, function) => format!("{function}'s `{name}` must be {wanted}, not {found}"),
     };
     let error = Diagnostic::error(message).at(arg.span(), format!("this is {found}")).maybe_help(help);
-    if parameter.repeats || signature.name == "apply" { error } else { with_signature(error, signature) }
+    if parameter.repeats || signature.name == "apply" {
+        return error.maybe_help(usage(signature));
+    }
+    let better = match &arg.given {
+        Given::Value(value) if parameter.name == "ascending" && !value.ty.parts().is_empty() => {
+            Some("give each part of the key its own direction: r => (desc(r.a), r.b)")
+        }
+        Given::Value(value)
+            if signature.name == "union" && have_records(&value.ty, &variables.resolve(shape, &Type::Nothing)) =>
+        {
+            Some(BY_NAME)
+        }
+        _ => None,
+    };
+    with_signature(error, signature).maybe_help(better)
 }
 
 pub fn wrong_result(signature: &Signature, body: &Expr, result: &Shape, variables: &Variables) -> Diagnostic {

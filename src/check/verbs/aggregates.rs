@@ -1,232 +1,15 @@
-//! What a verb's function asks of its groups.
-//!
-//! Each answer comes from a few *leaves*: values that every row starts, and that merge two at a time.
-//! The function reads a leaf as a variable, which the recipe sets once it has merged them.
+//! The functions of a group, each as leaves and an answer from those.
 
+use super::gathering::{Frame, Group, Leaf};
 use super::ways::{ADD, EXACT, JOIN, way_to};
-use super::{Binding, Call, Function, Steps, native, slot_of, spliced};
-use crate::check::{Checker, tuple};
+use super::{Call, Function, slot_of, spliced};
+use crate::check::Checker;
 use crate::data::{Type, Value};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::eval::need;
-use crate::eval::{Expr, Op, Slot};
-use crate::library::Aggregate;
-
-pub struct Gathering {
-    /// The row that leaves start from, and its place in the order if any leaf has asked for that.
-    pub row: Expr,
-    pub place: Expr,
-    pub uses_place: bool,
-    /// What is computed once for each row.
-    pub row_steps: Steps,
-    /// What is computed once, on the driver.
-    pub driver_steps: Steps,
-    /// The slots from this one on belong to the verb's function.
-    first_slot: Slot,
-    groups: Vec<Group>,
-    pub leaves: Vec<Leaf>,
-    /// The fields that have been read already, by group and path.
-    fields: Vec<((usize, Vec<usize>), Expr)>,
-    /// For a window: the answers about all the rows of a key, which are worked out once for each key.
-    pub totals: Steps,
-    pub neighbours: Vec<Neighbour>,
-    /// For a window: each row's row number, rank and dense rank.
-    pub ranks: Option<Expr>,
-}
-
-/// A value that each row carries for the rows around it.
-pub struct Neighbour {
-    /// What the verb's function reads.
-    pub variable: Expr,
-    pub value: Expr,
-    /// A variable of the driver's.
-    pub distance: Expr,
-    pub is_ahead: bool,
-}
-
-/// Which rows a leaf is merged over.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Frame {
-    All,
-    SoFar,
-    /// As many as the driver's variable in this slot says.
-    Last(Slot),
-}
-
-#[derive(Clone)]
-struct Group {
-    frame: Frame,
-    /// Whether a row is in it, unless all are.
-    passes: Option<Expr>,
-}
-
-pub struct Leaf {
-    pub frame: Frame,
-    /// What the function reads.
-    pub variable: Expr,
-    pub start: Expr,
-    /// That of no rows.
-    pub zero: Expr,
-    /// Text that merges `a` and `b`.
-    pub merge: &'static str,
-    /// In a frame of a window: the kind of `eval::Slide` that gives its result, and a quantile's share.
-    pub slide: &'static str,
-    pub share: Option<Expr>,
-    /// The value's slot and the text of the start, which tell whether two leaves are the same.
-    origin: (Slot, String),
-}
-
-impl Gathering {
-    pub fn add_group(&mut self, frame: Frame, span: Span) -> Expr {
-        self.add(Group { frame, passes: None }, span)
-    }
-
-    fn add(&mut self, group: Group, span: Span) -> Expr {
-        self.groups.push(group);
-        Expr::constant(Value::Unit, Type::Group(self.groups.len() - 1, self.row.ty.clone().into()), span)
-    }
-
-    pub fn leaves_of(&self, frame: Frame) -> Vec<&Leaf> {
-        self.leaves.iter().filter(|leaf| leaf.frame == frame).collect()
-    }
-}
-
-/// Several values as one: Unit for none, and the value itself for one.
-pub fn packed(mut values: Vec<Expr>, span: Span) -> Expr {
-    if values.len() == 1 { values.remove(0) } else { tuple(values, span) }
-}
-
-/// Value `index` of `count` that were [`packed`].
-pub fn unpacked(all: &Expr, index: usize, count: usize) -> Expr {
-    if count == 1 { all.clone() } else { all.clone().field(index, all.span) }
-}
-
-/// How several values are held as one.
-#[derive(Clone, Copy)]
-pub enum Layout {
-    Packed,
-    /// A tree of pairs, with half of them on each side. Scala can take that apart without knowing its types.
-    Halves,
-}
-
-impl Layout {
-    pub fn join(self, mut values: Vec<Expr>, span: Span) -> Expr {
-        if matches!(self, Layout::Packed) || values.len() <= 2 {
-            return packed(values, span);
-        }
-        let right = values.split_off(values.len() / 2);
-        tuple(vec![self.join(values, span), self.join(right, span)], span)
-    }
-
-    /// Value `index` of `count`.
-    fn pick(self, all: &Expr, index: usize, count: usize) -> Expr {
-        let half = count / 2;
-        match self {
-            Layout::Halves if count > 2 && index < half => self.pick(&unpacked(all, 0, 2), index, half),
-            Layout::Halves if count > 2 => self.pick(&unpacked(all, 1, 2), index - half, count - half),
-            _ => unpacked(all, index, count),
-        }
-    }
-}
-
-/// The function that merges two states, each made of these leaves.
-pub fn merging<'n>(name: &'n str, leaves: &[&Leaf], layout: Layout, span: Span) -> Binding<'n> {
-    let merges: Vec<(&str, Type)> = leaves.iter().map(|leaf| (leaf.merge, leaf.start.ty.clone())).collect();
-    native(name, move |checker, states| {
-        let mut merged = Vec::new();
-        for (at, (text, ty)) in merges.iter().enumerate() {
-            let [a, b] = [0, 1].map(|side| layout.pick(&states[side], at, merges.len()));
-            merged.push(checker.expand_text(text, vec![spliced("a", a), spliced("b", b)], span)?.converted(ty));
-        }
-        Ok(layout.join(merged, span))
-    })
-}
-
-/// The steps that set the leaves' variables from their merged `state`.
-pub fn reading(leaves: &[&Leaf], layout: Layout, state: &Expr) -> Steps {
-    leaves
-        .iter()
-        .enumerate()
-        .map(|(at, leaf)| (slot_of(&leaf.variable), layout.pick(state, at, leaves.len())))
-        .collect()
-}
+use crate::diagnostic::{Result, Span};
+use crate::eval::{Expr, Op};
+use crate::library::{Aggregate, Slide};
 
 impl Checker<'_> {
-    pub(super) fn begin_gathering(&mut self, row: &Expr) -> &mut Gathering {
-        let place = self.variable("place", &Type::Long, row.span);
-        self.verbs.bound.clear();
-        self.verbs.gathering.insert(Gathering {
-            row: row.clone(),
-            place,
-            uses_place: false,
-            row_steps: Vec::new(),
-            driver_steps: Vec::new(),
-            first_slot: self.slots,
-            groups: Vec::new(),
-            leaves: Vec::new(),
-            fields: Vec::new(),
-            totals: Vec::new(),
-            neighbours: Vec::new(),
-            ranks: None,
-        })
-    }
-
-    pub(super) fn end_gathering(&mut self) -> Gathering {
-        self.verbs.gathering.take().expect("it was begun")
-    }
-
-    pub(super) fn gathering(&mut self) -> &mut Gathering {
-        self.verbs.gathering.as_mut().expect("only a verb's function is given a group or a window")
-    }
-
-    /// `expr` without the names of the verb's function, as it runs before that function does.
-    pub(super) fn detached(&mut self, mut expr: Expr) -> Result<Expr> {
-        let first_slot = self.gathering().first_slot;
-        while let Some(slot) =
-            need::of_slots(&expr, &crate::data::Need::All).into_keys().rfind(|slot| *slot >= first_slot)
-        {
-            let is_simple = |value: &&Expr| {
-                !value.any(&|part| matches!(part.op, Op::Block(_) | Op::Lambda(_))) && !value.has_effects()
-            };
-            let Some(value) = self.verbs.bound.get(&slot).filter(is_simple) else {
-                return Err(Diagnostic::error(
-                    "this is worked out for each row before the results are, so it cannot use one",
-                )
-                .at(expr.span, "it reads a result, or the current row")
-                .help(
-                    "do it in two steps: add the result to each row with window or joinOn, and then use that field",
-                ));
-            };
-            expr.rewrite(&mut |part| {
-                if matches!(part.op, Op::Local(read, _) if read == slot) {
-                    *part = value.clone();
-                }
-            });
-        }
-        Ok(expr)
-    }
-
-    /// The user's function of one row.
-    pub(super) fn of_each_row(&mut self, function: &Function, call: &Call) -> Result<Expr> {
-        let row = self.gathering().row.clone();
-        let leaves = self.gathering().leaves.len();
-        let value = self.lifted_call(function, &[row], call)?;
-        let value = self.detached(value)?;
-        if self.gathering().leaves.len() > leaves
-            || value.ty.contains(&|ty| matches!(ty, Type::Group(..) | Type::Window(..)))
-        {
-            return call.refuse(format!("the function of {} cannot itself use a group", call.signature.name), &value);
-        }
-        Ok(value)
-    }
-
-    fn add_row_step(&mut self, name: &str, value: Expr) -> Expr {
-        let mut steps = Vec::new();
-        let variable = self.add_named(name, value, &mut steps);
-        self.gathering().row_steps.append(&mut steps);
-        variable
-    }
-
     /// The group of the rows of `group` that pass a test.
     fn filtered(&mut self, group: &Group, test: &Function, call: &Call) -> Result<Group> {
         let test = self.of_each_row(test, call)?;
@@ -244,19 +27,27 @@ impl Checker<'_> {
         Ok(Group { frame: group.frame, passes: Some(self.add_row_step("passes", test)) })
     }
 
-    /// A variable that holds `f` of each row of the group, and None for the others.
-    fn measure(&mut self, id: usize, asked: Aggregate, call: &Call) -> Result<Expr> {
-        let value = self.of_each_row(&call.function("f"), call)?;
+    /// A variable that holds the function of this `parameter` for each row of the group, and None for the others.
+    fn measure(&mut self, id: usize, asked: Aggregate, parameter: &str, call: &Call) -> Result<Expr> {
+        let mut value = self.of_each_row(&call.function(parameter), call)?;
         let name = call.signature.name;
         let needs_numbers = matches!(
             asked,
-            Aggregate::Sum | Aggregate::Mean | Aggregate::Stdev | Aggregate::Median | Aggregate::Quantile
+            Aggregate::Sum
+                | Aggregate::Mean
+                | Aggregate::Stdev
+                | Aggregate::Median
+                | Aggregate::Quantile
+                | Aggregate::Correlation
         );
         if needs_numbers && !value.ty.is_number() {
             return call.refuse(format!("{name} needs numbers, not {}", value.ty), &value);
         }
         if !matches!(asked, Aggregate::List | Aggregate::CountDistinct) && !value.ty.is_ordered() {
             return call.refuse(format!("{name} needs to compare values, and {} does not compare", value.ty), &value);
+        }
+        if let Aggregate::MinBy | Aggregate::MaxBy = asked {
+            value = self.sort_key(value, &Expr::constant((asked == Aggregate::MinBy).into(), Type::Bool, call.span))?;
         }
         let gathering = self.gathering();
         let field = value.path_from(slot_of(&gathering.row)).map(|path| (id, path));
@@ -304,7 +95,7 @@ impl Checker<'_> {
         let start = self.expand_text(if value.as_constant().is_some() { start } else { &text }, names, span)?;
         let zero = self.expand_text(zero, Vec::new(), span)?.converted(&start.ty);
         let variable = Expr::local(self.new_slot(), start.ty.clone(), span);
-        let slide = if merge == JOIN { "lists" } else { "merge" };
+        let slide = if merge == JOIN { Slide::Lists } else { Slide::Merge };
         let leaf = Leaf { frame, variable: variable.clone(), start, zero, merge, slide, share: None, origin };
         self.gathering().leaves.push(leaf);
         Ok(variable)
@@ -316,10 +107,10 @@ impl Checker<'_> {
         let span = call.span;
         let (slide, start, share) = match asked {
             _ if frame == Frame::All => return Ok(None),
-            Aggregate::CountDistinct => ("distinct", "(value, 0)", None),
-            Aggregate::Median => ("quantile", NUMBER, Some(Expr::constant(0.5.into(), Type::Double, span))),
+            Aggregate::CountDistinct => (Slide::Distinct, "(value, 0)", None),
+            Aggregate::Median => (Slide::Quantile, NUMBER, Some(Expr::constant(0.5.into(), Type::Double, span))),
             Aggregate::Quantile => match self.detached(call.value("share")) {
-                Ok(share) if !share.has_effects() && !share.ty.is_optional() => ("quantile", NUMBER, Some(share)),
+                Ok(share) if !share.has_effects() && !share.ty.is_optional() => (Slide::Quantile, NUMBER, Some(share)),
                 // The share may differ from row to row.
                 _ => return Ok(None),
             },
@@ -346,8 +137,15 @@ impl Checker<'_> {
         let answer = match asked {
             Aggregate::Filter => return Ok(self.gathering().add(group, span)),
             Aggregate::Count => self.count(&group, span)?,
+            Aggregate::Correlation => {
+                let (x, y) = (self.measure(id, asked, "x", call)?, self.measure(id, asked, "y", call)?);
+                let text = "if (x.isDefined && y.isDefined) (x.get.toDouble, y.get.toDouble) else null";
+                let both = self.expand_text(text, vec![spliced("x", x), spliced("y", y)], span)?;
+                let both = self.add_row_step("both", both);
+                self.aggregate(asked, group.frame, &both, call)?
+            }
             _ => {
-                let value = self.measure(id, asked, call)?;
+                let value = self.measure(id, asked, "f", call)?;
                 self.aggregate(asked, group.frame, &value, call)?
             }
         };

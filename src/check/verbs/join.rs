@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::drop_none::plain_fields;
-use super::{Call, closed, native, slot_of, spliced};
+use super::{Binding, Call, closed, free_name, native, slot_of, spliced};
 use crate::check::records::fields_of;
 use crate::check::{Checker, record, required};
 use crate::data::{Type, Value};
@@ -11,6 +11,21 @@ use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::eval::{Expr, Op};
 
 const HOWS: [&str; 6] = ["inner", "left", "right", "full", "semi", "anti"];
+
+/// The keys of a join's two rows, with one type.
+pub struct Keys {
+    pub left_key: Expr,
+    pub right_key: Expr,
+    /// Where both are plain fields of one name: that field's number on each side.
+    pub shared: Vec<[usize; 2]>,
+}
+
+/// The function that says whether a key holds no None.
+pub fn whole_test(name: &str) -> Binding<'_> {
+    native(name, |checker, key| {
+        Ok(checker.is_whole(&key[0], usize::MAX)?.unwrap_or(Expr::constant(Value::Bool(true), Type::Bool, key[0].span)))
+    })
+}
 
 /// Records of any names match by position, as tuples do.
 fn as_tuple(ty: &Type) -> Type {
@@ -60,7 +75,7 @@ impl Checker<'_> {
     pub(super) fn join_on(&mut self, call: &Call) -> Result<Expr> {
         let span = call.span;
         let (left, right) = (required(call.value("self")), required(call.value("other")));
-        let how = self.how(call)?;
+        let how = self.how(call, &HOWS)?;
         let is_broadcast = self.written_out(&call.value("broadcast"), "`broadcast`")?.is_true();
         let keeps_left_as_it_is = matches!(how, "semi" | "anti");
         if let Some(side) =
@@ -69,15 +84,8 @@ impl Checker<'_> {
             return call.refuse("joinOn needs two RDDs of records".into(), side);
         }
         let [left_row, right_row] = [&left, &right].map(|side| self.variable("row", side.ty.element(), span));
-        let (left_key, right_key) = (self.key("leftKey", &left_row, call)?, self.key("rightKey", &right_row, call)?);
-        let Some(key_type) = as_tuple(&left_key.ty).join(&as_tuple(&right_key.ty)) else {
-            return Err(Diagnostic::error("the two keys of this joinOn have different types, so no rows could match")
-                .at(right_key.span, format!("this is {}", right_key.ty))
-                .at(left_key.span, format!("this is {}", left_key.ty))
-                .help("convert one, as in _.id.toInt or _.id.map(_.toString); or read its column with types = (id = \"String\")"));
-        };
-        let shared = shared_fields([&left_key, &right_key], [&left_row, &right_row]);
-        let Some(text) = recipe(how, is_broadcast, key_type.contains(&Type::is_optional)) else {
+        let Keys { left_key, right_key, shared } = self.join_keys(&left_row, &right_row, call)?;
+        let Some(text) = recipe(how, is_broadcast, left_key.ty.contains(&Type::is_optional)) else {
             return Err(Diagnostic::error(format!("a {how} join cannot broadcast its right side"))
                 .at(call.value("broadcast").span, "no task could tell that a right row has no partner anywhere")
                 .help("leave broadcast out; or swap the sides, and use how = \"left\""));
@@ -85,28 +93,39 @@ impl Checker<'_> {
         let names = vec![
             spliced("left", left),
             spliced("right", right),
-            closed("leftKey", vec![slot_of(&left_row)], self.key_as(left_key, &key_type)),
-            closed("rightKey", vec![slot_of(&right_row)], self.key_as(right_key, &key_type)),
-            native("isWhole", move |checker, key| {
-                Ok(checker.is_whole(&key[0], usize::MAX)?.unwrap_or(Expr::constant(
-                    Value::Bool(true),
-                    Type::Bool,
-                    span,
-                )))
-            }),
+            closed("leftKey", vec![slot_of(&left_row)], left_key),
+            closed("rightKey", vec![slot_of(&right_row)], right_key),
+            whole_test("isWhole"),
             native("flat", move |checker, sides| checker.side_by_side(&sides[0], &sides[1], &shared)),
         ];
         self.expand_text(&text, names, span)
     }
 
-    fn how(&self, call: &Call) -> Result<&'static str> {
+    pub(super) fn join_keys(&mut self, left_row: &Expr, right_row: &Expr, call: &Call) -> Result<Keys> {
+        let (left_key, right_key) = (self.key("leftKey", left_row, call)?, self.key("rightKey", right_row, call)?);
+        let Some(key_type) = as_tuple(&left_key.ty).join(&as_tuple(&right_key.ty)) else {
+            let message =
+                format!("the two keys of this {} have different types, so no rows could match", call.signature.name);
+            return Err(Diagnostic::error(message)
+                .at(right_key.span, format!("this is {}", right_key.ty))
+                .at(left_key.span, format!("this is {}", left_key.ty))
+                .help("convert one, as in _.id.toInt or _.id.map(_.toString); or read its column with types = (id = \"String\")"));
+        };
+        let shared = shared_fields([&left_key, &right_key], [left_row, right_row]);
+        Ok(Keys { left_key: self.key_as(left_key, &key_type), right_key: self.key_as(right_key, &key_type), shared })
+    }
+
+    pub(super) fn how(&self, call: &Call, hows: &[&'static str]) -> Result<&'static str> {
         let argument = call.value("how");
         let given = self.written_out(&argument, "`how`")?;
-        HOWS.into_iter().find(|how| *how == given.str()).ok_or_else(|| {
-            let help = nearest(given.str(), HOWS).unwrap_or(format!("write one of {}", HOWS.join(", ")));
-            Diagnostic::error(format!("there is no join called \"{}\"", given.str()))
-                .at(argument.span, "here")
-                .help(help)
+        hows.iter().copied().find(|how| *how == given.str()).ok_or_else(|| {
+            let help = nearest(given.str(), hows).unwrap_or(format!("write one of {}", hows.join(", ")));
+            let message = if HOWS.contains(&given.str()) {
+                format!("{} has no {} join", call.signature.name, given.str())
+            } else {
+                format!("there is no join called \"{}\"", given.str())
+            };
+            Diagnostic::error(message).at(argument.span, "here").help(help)
         })
     }
 
@@ -120,7 +139,7 @@ impl Checker<'_> {
     }
 
     /// The fields of both rows. A side is optional if it may be missing.
-    fn side_by_side(&mut self, left: &Expr, right: &Expr, shared: &[[usize; 2]]) -> Result<Expr> {
+    pub(super) fn side_by_side(&mut self, left: &Expr, right: &Expr, shared: &[[usize; 2]]) -> Result<Expr> {
         let mut fields = fields_of(left);
         let right_names: HashSet<String> = right.ty.required().field_names().into_iter().collect();
         let mut taken: HashSet<String> = fields.iter().map(|field| field.0.clone()).collect();
@@ -136,10 +155,8 @@ impl Checker<'_> {
                 }
                 continue;
             }
-            let is_taken = |name: &String| taken.contains(name);
-            let mut numbered =
-                (2..).map(|n| format!("{name}_{n}")).filter(|new| !is_taken(new) && !right_names.contains(new));
-            let name = if is_taken(&name) { numbered.next().expect("the numbers never end") } else { name.clone() };
+            let is_taken = |new: &String| taken.contains(new) || right_names.contains(new);
+            let name = if taken.contains(&name) { free_name(&name, 2, is_taken) } else { name };
             taken.insert(name.clone());
             fields.push((name, value));
         }
@@ -147,7 +164,6 @@ impl Checker<'_> {
     }
 }
 
-/// Where both keys are plain fields of one name: that field's number on each side.
 fn shared_fields(keys: [&Expr; 2], rows: [&Expr; 2]) -> Vec<[usize; 2]> {
     let names = rows.map(|row| row.ty.field_names());
     let parts = plain_fields(keys[0], rows[0]).into_iter().zip(plain_fields(keys[1], rows[1]));

@@ -3,9 +3,16 @@
 //! A recipe is text in the language, in which some names stand for code that has been checked.
 
 mod aggregates;
+mod as_of;
 mod drop_none;
+mod fields;
+mod gathering;
 mod join;
+mod layout;
+mod pivot;
 mod summarize;
+mod union;
+mod unpivot;
 mod ways;
 mod window;
 
@@ -18,8 +25,9 @@ use super::{Checker, Origin, hints};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::{Expr, Op, Slot};
-use crate::library::{Recipe, Signature};
-use aggregates::Gathering;
+use crate::library::{Body, Recipe, Signature};
+use gathering::Gathering;
+pub(super) use layout::packed;
 
 type Steps = Vec<(Slot, Expr)>;
 
@@ -92,13 +100,13 @@ struct Function {
 }
 
 /// A name in a recipe, and what it stands for.
-type Binding<'n> = (&'n str, Local);
+pub(super) type Binding<'n> = (&'n str, Local);
 
-fn spliced(name: &str, value: Expr) -> Binding<'_> {
+pub(super) fn spliced(name: &str, value: Expr) -> Binding<'_> {
     (name, Local::Spliced(value))
 }
 
-fn native(name: &str, build: impl Fn(&mut Checker, Vec<Expr>) -> Result<Expr> + 'static) -> Binding<'_> {
+pub(super) fn native(name: &str, build: impl Fn(&mut Checker, Vec<Expr>) -> Result<Expr> + 'static) -> Binding<'_> {
     (name, Local::Native(Rc::new(build)))
 }
 
@@ -142,6 +150,9 @@ impl Checker<'_> {
             let print = if signature.has(crate::library::Tag::ToStandardError) { "write to log" } else { "print" };
             return self.builtin(print, vec![text], span);
         }
+        if recipe == Recipe::Descending {
+            return self.descending(call.value("value"), span);
+        }
         let receiver = call.value("self");
         if let (Type::Rdd(_), Some(task)) = (receiver.ty.required(), self.task) {
             return Err(hints::operator_in_task(signature, span, task));
@@ -151,17 +162,25 @@ impl Checker<'_> {
             (Recipe::OfWindow(asked), _) => self.of_window(asked, &call),
             (Recipe::Summarize, _) => self.summarize(&call),
             (Recipe::JoinOn, _) => self.join_on(&call),
+            (Recipe::JoinAsOf, _) => self.join_as_of(&call),
+            (Recipe::Pivot, _) => self.pivot(&call),
+            (Recipe::Unpivot, _) => self.unpivot(&call),
+            (Recipe::UnionByName, _) => self.union_by_name(&call),
+            (Recipe::SelectFields, _) => self.reshape(&call, fields::selected),
+            (Recipe::RenameFields, _) => self.reshape(&call, fields::renamed),
             (Recipe::Window, _) => self.window(&call),
             (Recipe::DropNone, _) => self.drop_none(&call),
             (Recipe::AddFields, _) => Ok(self.concatenated(receiver, call.value("other"), span)),
             (Recipe::DropFields, _) => self.without_fields(receiver, &call.values("names"), span),
             (Recipe::ParseJson, _) => self.parse_json(receiver, &call.value("types"), span),
-            (Recipe::OfGroup(_) | Recipe::Printf, _) => unreachable!("the arguments fit the signature"),
+            (Recipe::OfGroup(_) | Recipe::Printf | Recipe::Descending, _) => {
+                unreachable!("the arguments fit the signature")
+            }
         }
     }
 
     /// As `template`, where a None is an error again.
-    fn expand_text(&mut self, text: &str, names: Vec<Binding>, span: Span) -> Result<Expr> {
+    pub(super) fn expand_text(&mut self, text: &str, names: Vec<Binding>, span: Span) -> Result<Expr> {
         let outer = std::mem::replace(&mut self.lifts_none, false);
         let expanded = self.template(text, names, span);
         self.lifts_none = outer;
@@ -187,14 +206,14 @@ impl Checker<'_> {
 
     fn add_named(&mut self, name: &str, value: Expr, steps: &mut Steps) -> Expr {
         let variable = self.variable(name, &value.ty, value.span);
-        steps.push((slot_of(&variable), value));
+        self.push_step(slot_of(&variable), value, steps);
         variable
     }
 
     /// A key or an order of the user's, which must compare.
     fn key(&mut self, name: &str, row: &Expr, call: &Call) -> Result<Expr> {
         let key = self.lifted_call(&call.function(name), std::slice::from_ref(row), call)?;
-        let is_sorted = matches!(call.signature.body, crate::library::Body::Recipe(Recipe::Window));
+        let is_sorted = matches!(call.signature.body, Body::Recipe(Recipe::Window | Recipe::JoinAsOf));
         if !key.ty.can_be_a_key() || is_sorted && !key.ty.is_ordered() {
             return call.refuse(
                 format!("{}'s `{name}` cannot be {}, which does not compare", call.signature.name, key.ty),
@@ -202,6 +221,19 @@ impl Checker<'_> {
             );
         }
         Ok(key)
+    }
+
+    /// A sort and a shuffle tell -0.0 from 0.0, which SQL does not.
+    fn without_negative_zero(&mut self, value: Expr) -> Result<Expr> {
+        let zero = match value.ty.required() {
+            Type::Float => "0f",
+            Type::Double => "0.0",
+            _ => return Ok(value),
+        };
+        let text =
+            if value.ty.is_optional() { format!("value.map(x => x + {zero})") } else { format!("value + {zero}") };
+        let span = value.span;
+        self.expand_text(&text, vec![spliced("value", value)], span)
     }
 
     /// Whether `value`, which is cheap to repeat, is not None and holds none. Nothing if it cannot.
@@ -218,6 +250,11 @@ impl Checker<'_> {
         }
         Ok(all_of(tests))
     }
+}
+
+/// For a name that is taken: the first such as `name_2` that is free, counted from `first`.
+fn free_name(name: &str, first: usize, is_taken: impl Fn(&String) -> bool) -> String {
+    (first..).map(|n| format!("{name}_{n}")).find(|new| !is_taken(new)).expect("the numbers never end")
 }
 
 /// Halves, so that a table of thousands of columns makes no deep tree.

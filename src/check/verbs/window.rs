@@ -1,13 +1,15 @@
 //! `window`: a sort within partitions by key, order and place, and then one pass over each partition.
 
-use super::aggregates::{Frame, Gathering, Layout, Leaf, Neighbour, merging, packed, reading, unpacked};
+use super::gathering::{Frame, Gathering, Leaf, Neighbour};
+use super::layout::{Layout, merging, packed, reading, unpacked};
 use super::summarize::with_places;
 use super::{Call, Steps, closed, native, slot_of, spliced};
+use crate::check::descending::plain_part;
 use crate::check::{Checker, required, tuple};
 use crate::data::{Type, Value};
-use crate::diagnostic::{Result, Span};
-use crate::eval::Expr;
-use crate::library::Neighbourhood;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::eval::{Expr, Slot};
+use crate::library::{Neighbourhood, Slide};
 
 impl Checker<'_> {
     pub(super) fn of_window(&mut self, asked: Neighbourhood, call: &Call) -> Result<Expr> {
@@ -18,9 +20,11 @@ impl Checker<'_> {
             Neighbourhood::DenseRank => return Ok(ranks.field(2, span)),
             Neighbourhood::SoFar => Frame::SoFar,
             Neighbourhood::All => Frame::All,
-            Neighbourhood::Last => Frame::Last(slot_of(&self.distance(call, 1)?)),
+            Neighbourhood::Last => Frame::Last(slot_of(&self.distance(call, &Type::Int, 1)?)),
+            Neighbourhood::Within => Frame::Within(slot_of(&self.distance(call, &Type::Double, 0)?)),
             Neighbourhood::Lag | Neighbourhood::Lead => {
-                let (value, distance) = (self.of_each_row(&call.function("f"), call)?, self.distance(call, 0)?);
+                let (value, distance) =
+                    (self.of_each_row(&call.function("f"), call)?, self.distance(call, &Type::Int, 0)?);
                 let variable = Expr::local(self.new_slot(), value.ty.clone().optional(), span);
                 let neighbour =
                     Neighbour { variable: variable.clone(), value, distance, is_ahead: asked == Neighbourhood::Lead };
@@ -32,15 +36,15 @@ impl Checker<'_> {
     }
 
     /// The argument `n`, which the driver works out, as it is the same for every row.
-    fn distance(&mut self, call: &Call, least: i64) -> Result<Expr> {
-        let (n, mut steps) = (self.detached(call.value("n").converted(&Type::Int))?, Vec::new());
+    fn distance(&mut self, call: &Call, ty: &Type, least: i64) -> Result<Expr> {
+        let (n, mut steps) = (self.detached(call.value("n").converted(ty))?, Vec::new());
         let message = format!("the n of {} must be at least {least}", call.signature.name);
-        if n.as_constant().is_some_and(|n| n.int() < least) {
+        let known = n.unconverted().as_constant().filter(|n| !n.is_none()).map(Value::double).filter(|n| !n.is_nan());
+        if known.is_some_and(|n| n < least as f64) {
             return call.refuse(message, &n);
         }
-        let is_checked = n.as_constant().is_some();
         let n = self.add_named("reach", n, &mut steps);
-        if !is_checked {
+        if known.is_none() {
             let check = self.expand_text(
                 &format!("assert(n >= {least}, \"{message}\")"),
                 vec![spliced("n", n.clone())],
@@ -55,10 +59,14 @@ impl Checker<'_> {
     pub(super) fn window(&mut self, call: &Call) -> Result<Expr> {
         let (span, mut steps) = (call.span, Vec::new());
         let rows = self.add_named("rows", required(call.value("self")), &mut steps);
-        let ascending = call.value("ascending").converted(&Type::Bool);
-        let ascending = self.named(ascending, &mut steps);
+        let mut ascending = call.value("ascending").converted(&Type::Bool);
         let row = self.variable("row", rows.ty.element(), span);
-        let (key, order) = (self.key("key", &row, call)?, self.key("order", &row, call)?);
+        let (key, mut order) = (self.key("key", &row, call)?, self.key("order", &row, call)?);
+        // An order that is all one `desc` is its plain value, downwards. `w.within` can measure that.
+        if let Some(plain) = plain_part(&order).filter(|_| ascending.as_constant().is_some_and(Value::is_true)) {
+            (order, ascending) = (plain, Expr::constant(false.into(), Type::Bool, span));
+        }
+        let ascending = self.named(ascending, &mut steps);
 
         self.begin_gathering(&row);
         let current = self.variable("row", &row.ty, span);
@@ -68,6 +76,8 @@ impl Checker<'_> {
         let result = self.lifted_call(&call.function("f"), &[current.clone(), window], call);
         let (mut gathering, result) = (self.end_gathering(), result?);
         steps.append(&mut gathering.driver_steps);
+        let is_measured = gathering.leaves.iter().any(|leaf| matches!(leaf.frame, Frame::Within(_)));
+        let order = if is_measured { self.measured(order)? } else { self.sort_key(order, &ascending)? };
         let row_steps = std::mem::take(&mut gathering.row_steps);
 
         let (all, framed): (Vec<&Leaf>, Vec<&Leaf>) =
@@ -94,11 +104,12 @@ impl Checker<'_> {
         let names = vec![spliced("ascending", ascending.clone()), spliced("place", gathering.place.clone())];
         let place = self.expand_text("if (ascending) place else -place", names, span)?;
         let start = Expr::block(row_steps, tuple(vec![tuple(vec![key, order, place], span), carried], span));
+        let frames = framed.iter().map(|leaf| written_frame(leaf.slide, leaf.frame, leaf.share.clone(), span));
         let mut names = vec![
             spliced("rows", rows),
             spliced("ascending", ascending),
             closed("start", vec![slot_of(&row), slot_of(&gathering.place)], start),
-            spliced("frames", self.frames(&framed, span)?),
+            spliced("frames", self.builtin("List", frames.collect(), span)?),
             merging("merge", &framed, Layout::Halves, span),
             merging("mergeAll", &all, Layout::Packed, span),
             closed(
@@ -119,6 +130,18 @@ impl Checker<'_> {
             !all.is_empty()
         );
         Ok(Expr::block(steps, self.expand_text(&text, names, span)?))
+    }
+
+    /// The order of a window that has a `w.within`.
+    fn measured(&mut self, order: Expr) -> Result<Expr> {
+        let ty = order.ty.required();
+        if !ty.is_number() && *ty != Type::Date && ty.time_kind().is_none() {
+            let message = format!("w.within needs an order of numbers, dates or timestamps, not {}", order.ty);
+            return Err(Diagnostic::error(message)
+                .at(order.span, "this has no distances")
+                .help("order by one such field, converted with toDate if it is text; or count rows with w.last(n)"));
+        }
+        self.without_negative_zero(order)
     }
 
     /// How many rows behind or ahead of each the function looks.
@@ -150,18 +173,20 @@ impl Checker<'_> {
         }
         Ok(steps)
     }
+}
 
-    /// For each leaf: how it slides, how many rows it reaches, and its share if it is a quantile.
-    fn frames(&mut self, leaves: &[&Leaf], span: Span) -> Result<Expr> {
-        let frame = |leaf: &&Leaf| {
-            let reach = match leaf.frame {
-                Frame::Last(count) => Expr::local(count, Type::Int, span).converted(&Type::Long),
-                _ => Expr::constant(Value::Int(i64::MAX), Type::Long, span),
-            };
-            let share = leaf.share.clone().unwrap_or(Expr::constant(0.0.into(), Type::Double, span));
-            let slide = Expr::constant(leaf.slide.into(), Type::Str, span);
-            tuple(vec![slide, reach, share.converted(&Type::Double)], span)
-        };
-        self.builtin("List", leaves.iter().map(frame).collect(), span)
-    }
+/// As the driver reads it: how it slides, how many rows or what distance it reaches, and the share of a quantile.
+pub fn written_frame(slide: Slide, frame: Frame, share: Option<Expr>, span: Span) -> Expr {
+    let cell = |slot: Option<Slot>, ty: Type| match slot {
+        Some(slot) => Expr::local(slot, ty.clone(), span).converted(&ty.optional()),
+        None => Expr::constant(Value::None, ty.optional(), span),
+    };
+    let (rows, distance) = match frame {
+        Frame::Last(rows) => (Some(rows), None),
+        Frame::Within(distance) => (None, Some(distance)),
+        Frame::SoFar | Frame::All => (None, None),
+    };
+    let share = share.unwrap_or(Expr::constant(0.0.into(), Type::Double, span)).converted(&Type::Double);
+    let slide = Expr::constant(Value::Int(slide as i64), Type::Int, span);
+    tuple(vec![slide, cell(rows, Type::Int), cell(distance, Type::Double), share], span)
 }

@@ -2,12 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::ALL_SO_FAR;
 use crate::data::{BATCH_ROWS, Column, KeyTable, positions, without_negative_zeros};
 
 #[derive(Default)]
 pub struct Distinct {
-    reach: u64,
+    rows_leave: bool,
     table: KeyTable,
     /// Rows are numbered from 1, across keys. For each value's id: the last row that had it, or 0.
     last_rows: Vec<u64>,
@@ -19,8 +18,8 @@ pub struct Distinct {
 }
 
 impl Distinct {
-    pub fn new(reach: u64) -> Distinct {
-        Distinct { reach, ..Distinct::default() }
+    pub fn new(rows_leave: bool) -> Distinct {
+        Distinct { rows_leave, ..Distinct::default() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -28,32 +27,33 @@ impl Distinct {
     }
 
     /// The count at each row.
-    pub fn slide(&mut self, values: &Column, numbers: &[i64]) -> Column {
+    pub fn slide(&mut self, values: &Column, sizes: &[usize]) -> Column {
         self.forget_old_values();
         let (ids, _) = self.table.insert(&without_negative_zeros(values));
         self.last_rows.resize(self.table.len(), 0);
         let (present, _) = values.split_presence();
-        Column::ints(ids.into_iter().zip(numbers).enumerate().map(|(at, (id, number))| {
-            self.add(present.is_none_or(|present| present[at]).then_some(id as usize), *number as u64);
+        Column::ints(ids.into_iter().zip(sizes).enumerate().map(|(at, (id, size))| {
+            self.add(present.is_none_or(|present| present[at]).then_some(id as usize), *size);
             self.count as i64
         }))
     }
 
-    fn add(&mut self, id: Option<usize>, number: u64) {
+    fn add(&mut self, id: Option<usize>, size: usize) {
         self.row += 1;
-        if number == 1 {
+        if size == 1 {
             self.counted.clear();
             (self.first_in_frame, self.count) = (self.row, 0);
-        } else if number > self.reach {
+        }
+        while self.counted.len() >= size {
             self.count -= usize::from(self.counted.pop_front() == Some(true));
             self.first_in_frame += 1;
         }
-        if self.reach != ALL_SO_FAR {
+        if self.rows_leave {
             self.counted.push_back(id.is_some());
         }
         let Some(id) = id else { return };
         match std::mem::replace(&mut self.last_rows[id], self.row).checked_sub(self.first_in_frame) {
-            Some(earlier) if self.reach != ALL_SO_FAR => self.counted[earlier as usize] = false,
+            Some(earlier) if self.rows_leave => self.counted[earlier as usize] = false,
             Some(_) => {}
             None => self.count += 1,
         }

@@ -1,11 +1,10 @@
 //! A frame whose states are merged.
 //!
-//! A key's rows are cut into blocks as long as the reach. A frame is then the end of one block and the
-//! start of the next, so it takes one merge. Nothing is ever taken out of a sum, so no sum drifts.
+//! A key's rows are cut into blocks, each of which ends when its first row leaves the frame. A frame is then the
+//! end of one block and the start of the next, so it takes one merge. Nothing is taken out of a sum, so no sum drifts.
 
 use std::sync::Arc;
 
-use super::ALL_SO_FAR;
 use crate::data::{Column, Rows};
 use crate::diagnostic::Result;
 use crate::eval::fold::running::{prefixes, side_by_side, suffixes};
@@ -13,7 +12,7 @@ use crate::eval::{Function, Host};
 
 pub struct Merged {
     merge: Arc<Function>,
-    reach: u64,
+    rows_leave: bool,
     /// The merge of the block that is not finished, as one row, and its states.
     prefix: Column,
     open: Column,
@@ -22,32 +21,31 @@ pub struct Merged {
 }
 
 impl Merged {
-    pub fn new(merge: Arc<Function>, reach: u64) -> Merged {
+    pub fn new(merge: Arc<Function>, rows_leave: bool) -> Merged {
         let [prefix, open, suffixes] = [(); 3].map(|()| Column::new(merge.result()));
-        Merged { merge, reach, prefix, open, suffixes }
+        Merged { merge, rows_leave, prefix, open, suffixes }
     }
 
     pub fn bytes(&self) -> usize {
         self.open.bytes() + self.suffixes.bytes()
     }
 
-    pub fn slide(&mut self, states: &Column, numbers: &[i64], host: &mut dyn Host) -> Result<Column> {
-        let places = self.places_in_blocks(numbers);
+    pub fn slide(&mut self, states: &Column, sizes: &[usize], host: &mut dyn Host) -> Result<Column> {
+        if !self.rows_leave {
+            return self.prefixes(states, &sizes.iter().map(|size| *size == 1).collect::<Vec<_>>(), host);
+        }
+        let places = self.places_in_blocks(sizes);
         let starts: Vec<bool> = places.iter().map(|place| *place == 1).collect();
         let prefixes = self.prefixes(states, &starts, host)?;
-        if self.reach == ALL_SO_FAR {
-            return Ok(prefixes);
-        }
         let first = self.suffixes.len() + self.open.len();
         let has_closed = self.close_blocks(states, &starts, host)?;
-        let spans_two = |row: &u32| numbers[*row as usize] as u64 > self.reach && places[*row as usize] < self.reach;
+        let spans_two = |row: &u32| sizes[*row as usize] > places[*row as usize];
         let wide: Vec<u32> = (0..states.len() as u32).filter(spans_two).collect();
         let oldest: Vec<u32> =
-            wide.iter().map(|row| (first as u64 + u64::from(*row) + 1 - self.reach) as u32).collect();
+            wide.iter().map(|row| (first + *row as usize + 1 - sizes[*row as usize]) as u32).collect();
         let ends = self.suffixes.copy_of(&oldest);
         if has_closed {
-            let needed = self.reach.min(numbers[numbers.len() - 1] as u64).min(self.suffixes.len() as u64) as usize;
-            self.suffixes = last_rows(&self.suffixes, needed);
+            self.suffixes = last_rows(&self.suffixes, sizes[sizes.len() - 1] - self.open.len());
         }
         if wide.is_empty() {
             return Ok(prefixes);
@@ -61,13 +59,13 @@ impl Merged {
     }
 
     /// From 1.
-    fn places_in_blocks(&self, numbers: &[i64]) -> Vec<u64> {
-        let mut place = (numbers[0] as u64 - 1) % self.reach;
-        let next = |number: &i64| {
-            place = if *number == 1 || place == self.reach { 1 } else { place + 1 };
+    fn places_in_blocks(&self, sizes: &[usize]) -> Vec<usize> {
+        let mut place = self.open.len();
+        let next = |size: &usize| {
+            place = if *size <= place { 1 } else { place + 1 };
             place
         };
-        numbers.iter().map(next).collect()
+        sizes.iter().map(next).collect()
     }
 
     fn prefixes(&mut self, states: &Column, starts: &[bool], host: &mut dyn Host) -> Result<Column> {
@@ -93,7 +91,5 @@ impl Merged {
 }
 
 fn last_rows(column: &Column, count: usize) -> Column {
-    let mut rows = column.emptied();
-    rows.append_rows(column, &Rows::Range(column.len() - count..column.len()));
-    rows
+    column.copy_of_range(column.len() - count..column.len())
 }

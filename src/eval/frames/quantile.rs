@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use super::ALL_SO_FAR;
 use crate::data::Column;
 use crate::library::quantiles::{interpolated, orderable};
 
@@ -11,39 +10,40 @@ const CHUNK: usize = 256;
 
 pub struct Quantile {
     share: f64,
-    reach: u64,
+    rows_leave: bool,
     /// The rows that will leave, oldest first.
     recent: VecDeque<Option<f64>>,
     sorted: Sorted,
 }
 
 impl Quantile {
-    pub fn new(share: f64, reach: u64) -> Quantile {
+    pub fn new(share: f64, rows_leave: bool) -> Quantile {
         let sorted = Sorted { chunks: vec![Vec::new()], len: 0, cursor: 0, before_cursor: 0 };
-        Quantile { share, reach, recent: VecDeque::new(), sorted }
+        Quantile { share, rows_leave, recent: VecDeque::new(), sorted }
     }
 
     pub fn bytes(&self) -> usize {
         16 * (self.recent.len() + self.sorted.len)
     }
 
-    pub fn slide(&mut self, states: &Column, numbers: &[i64]) -> Column {
+    pub fn slide(&mut self, states: &Column, sizes: &[usize]) -> Column {
         let (present, Column::Double(values)) = states.split_presence() else { unreachable!("the states are Doubles") };
-        let (mut found, mut results) = (Vec::with_capacity(numbers.len()), Vec::with_capacity(numbers.len()));
-        for (row, number) in numbers.iter().enumerate() {
-            if *number == 1 {
+        let (mut found, mut results) = (Vec::with_capacity(sizes.len()), Vec::with_capacity(sizes.len()));
+        for (row, size) in sizes.iter().enumerate() {
+            if *size == 1 {
                 self.recent.clear();
                 self.sorted.clear();
-            } else if *number as u64 > self.reach
-                && let Some(Some(oldest)) = self.recent.pop_front()
-            {
-                self.sorted.remove(oldest);
+            }
+            while self.recent.len() >= *size {
+                if let Some(Some(oldest)) = self.recent.pop_front() {
+                    self.sorted.remove(oldest);
+                }
             }
             let value = present.is_none_or(|present| present[row]).then(|| orderable(values[row]));
             if let Some(x) = value {
                 self.sorted.insert(x);
             }
-            if self.reach != ALL_SO_FAR {
+            if self.rows_leave {
                 self.recent.push_back(value);
             }
             let result = interpolated(self.sorted.len, self.share, |place| self.sorted.pair_at(place));

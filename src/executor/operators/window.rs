@@ -8,9 +8,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::{Boxed, Operator, TaskHost, nothing, too_large};
-use crate::data::{BATCH_ROWS, Column, Extent, Rows, changes, compare, positions};
+use crate::data::{BATCH_ROWS, Column, Extent, changes, compare, positions};
 use crate::diagnostic::Result;
-use crate::eval::{Fold, Frames, Pure, States};
+use crate::eval::{Fold, Frames, Places, Pure, States};
 use crate::executor::TaskContext;
 use crate::formats::{Batches, Room, batches};
 use crate::lineage::{Rdd, Window};
@@ -19,6 +19,8 @@ const ROW: usize = 0;
 const CARRIED: usize = 1;
 const FRAMES: usize = 2;
 const ALL: usize = 3;
+/// The rows are held with their orders, if a frame is measured by those.
+const ORDER: usize = 4;
 
 /// Where the two lists are in the rows that it gives.
 const BEFORE: usize = 2;
@@ -77,8 +79,7 @@ impl<'t> Slider<'t> {
         let (window, rows) = (self.window, self.given..end);
         let first_kept =
             end.saturating_sub(window.before.max(1)).max(end.saturating_sub(self.ranks[0][end - 1] as usize));
-        let mut kept = held.emptied();
-        kept.append_rows(&held, &Rows::Range(first_kept..held.len()));
+        let kept = held.copy_of_range(first_kept..held.len());
         let kept_ranks = self.ranks.each_ref().map(|ranks| ranks[first_kept..].to_vec());
         let ranks = std::mem::replace(&mut self.ranks, kept_ranks).map(Column::ints);
         (self.held, self.given) = (Some(kept), end - first_kept);
@@ -92,14 +93,21 @@ impl<'t> Slider<'t> {
         let need = self.context.plan.need(self.rdd.id);
         let ends = if need.reads(AFTER) { key_ends(&starts) } else { Vec::new() };
         let (running, mut next) = (self.running.clone(), rows.start);
-        Ok(batches(move || {
-            let some = next..rows.end.min(next + BATCH_ROWS);
+        // A frame that takes in ties must see each tie whole.
+        let step = if self.takes_in_ties() { rows.len() } else { BATCH_ROWS };
+        let stretches = batches(move || {
+            let some = next..rows.end.min(next + step);
             if some.is_empty() {
                 return Ok(None);
             }
             next = some.end;
             let (Running { frames, host }, numbers) = (&mut *running.borrow_mut(), ranks[0].as_ints());
-            let framed = frames.slide(held.field(FRAMES).slice(some.clone()), &numbers[some.clone()], host)?;
+            let places = Places {
+                numbers: &numbers[some.clone()],
+                ranks: &ranks[1].as_ints()[some.clone()],
+                orders: held.field(ORDER).slice(some.clone()),
+            };
+            let framed = frames.slide(held.field(FRAMES).slice(some.clone()), &places, host)?;
             let all = match &totals {
                 Some((states, ids)) => states.take(&ids[some.start - rows.start..some.end - rows.start]),
                 None => held.field(ALL).slice(some.clone()),
@@ -120,7 +128,33 @@ impl<'t> Slider<'t> {
                 all,
             ];
             Ok(Some(Column::Struct(some.len(), fields)))
-        }))
+        });
+        Ok(Box::new(stretches.flat_map(|stretch| -> Batches {
+            match stretch {
+                Ok(rows) => Box::new(rows.batches().map(Ok)),
+                Err(error) => Box::new(std::iter::once(Err(error))),
+            }
+        })))
+    }
+
+    fn takes_in_ties(&self) -> bool {
+        self.window.frames.iter().any(|frame| frame.reach.takes_in_ties())
+    }
+
+    /// How many of the held rows need none that has not come yet.
+    fn ready(&self) -> usize {
+        let [numbers, ranks, _] = &self.ranks;
+        let len = numbers.len();
+        let last_key_start = len.saturating_sub(numbers[len - 1] as usize);
+        if self.window.all.is_some() {
+            return last_key_start;
+        }
+        let ready = last_key_start.max(len.saturating_sub(self.window.after));
+        if !self.takes_in_ties() {
+            return ready;
+        }
+        let waiting = ready.min(len - 1);
+        waiting.saturating_sub((numbers[waiting] - ranks[waiting]) as usize)
     }
 
     /// Each key's answers, and the number of each row's key. The first row starts a key.
@@ -158,22 +192,24 @@ fn key_ends(starts: &[bool]) -> Vec<u32> {
 impl<'t> Operator<'t> for Slider<'t> {
     fn push(&mut self, _: usize, pairs: Column) -> Result<Batches<'t>> {
         self.rank(&pairs.field(0));
-        let values = pairs.field(1);
+        let mut values = pairs.field(1);
+        if let (Column::Struct(_, fields), true) = (&mut values, self.takes_in_ties()) {
+            fields.push(pairs.field(0).field(1));
+        }
         let held = self.held.get_or_insert_with(|| values.emptied());
         held.append(&values);
         let len = held.len();
         if !self.context.can_hold(held.bytes() + 24 * len + self.running.borrow().frames.bytes())
             || len > i32::MAX as usize
         {
-            let help = "do without w.all, by a summarize and a joinOn; or look at fewer rows around each";
+            let help = if self.takes_in_ties() && self.window.all.is_none() {
+                "summarize the rows that tie first, or look at fewer rows around each"
+            } else {
+                "do without w.all, by a summarize and a joinOn; or look at fewer rows around each"
+            };
             return Err(too_large("the window of one key", help, self.rdd.site.span, self.context));
         }
-        let last_key_start = len.saturating_sub(self.ranks[0][len - 1] as usize);
-        let ready = if self.window.all.is_some() {
-            last_key_start
-        } else {
-            last_key_start.max(len.saturating_sub(self.window.after))
-        };
+        let ready = self.ready();
         // What is kept is copied each time, so it waits until it has about as much to give.
         if 2 * ready.saturating_sub(self.given) < self.given { Ok(nothing()) } else { self.give(ready) }
     }

@@ -105,7 +105,7 @@ pub fn add(t: &mut Table) {
     )
     .doc("The first item with the greatest `f`.", r#"List("bb", "a").maxBy(_.length)"#, r#""bb""#)
     .scala("$0.maxBy{[%R]}($1)")
-    .tags([Tag::Sorts, Tag::HandsOnItems]);
+    .tags([Tag::Sorts, Tag::GreatestFirst, Tag::HandsOnItems]);
     t.add("List[T].foreach(f: T => Any): Unit", higher(|a, f| each(&a[0], f).map(|_| Value::Unit)))
         .doc("Runs `f` on each item.", r#"n = longAccumulator("n"); List(1, 2).foreach(n.add(_)); n.value"#, "3")
         .scala("$0.foreach($1)")

@@ -31,7 +31,7 @@ pub fn add(t: &mut Table) {
         .tag(Tag::Sorts);
     t.add("RDD[T].top(num: Int, by: T => K): List[T]", action(Action::Top))
         .scala("$0.top(#1)(Ordering.by[%T, %K]($2)).toVector")
-        .tag(Tag::Sorts);
+        .tags([Tag::Sorts, Tag::GreatestFirst]);
     t.add("RDD[K].takeOrdered(num: Int): List[K]", action(Action::TakeOrdered))
         .doc(
             "The least rows, least first, without a shuffle.",

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use crate::check::Catalog;
 use crate::data::{Digits, TimeUnit, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{csv_options, declared_types, skips_bad_rows};
@@ -228,8 +227,8 @@ fn of_saved(source: Source, call: &OperatorCall, saved: &Type) -> Result<(Type, 
     }
 }
 
-impl Catalog for Inputs {
-    fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
+impl Inputs {
+    pub fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
         if source == Source::ById {
             let error = Diagnostic::error("Spark numbers its RDDs differently, so an id cannot name one there");
             return Err(error.at(call.span, "here").help("bind the RDD to a name, and use that"));

@@ -1,6 +1,7 @@
 //! Checking a whole script into a [`Program`](super::program::Program), and writing that as Scala.
 
 mod inputs;
+mod rehearsal;
 mod settings;
 mod variables;
 mod walk;
@@ -33,7 +34,8 @@ pub struct Export {
 pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Result<Export> {
     let sources = &mut context.screen.sources;
     let statements = syntax::parse_script(script.name, script.text, sources)?;
-    let mut walked = walk::check(&statements, sources, &context.interpreter.args, script.commands)?;
+    let mut walked =
+        walk::check(&statements, sources, &context.interpreter.args, script.commands, &context.driver.config)?;
     walked.program.name = script.name.into();
     let own = if script.cores.is_none() { settings::settings_of(&walked.program)? } else { Default::default() };
     walked.program.parallelism = own.parallelism;

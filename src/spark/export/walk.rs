@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::inputs::Inputs;
+use super::rehearsal::{Answers, Rehearsal};
 use super::variables::Variables;
 use crate::check::{Binding, Checker, Notes, result_name};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
+use crate::driver::Config;
 use crate::eval::{Expr, Op, cheap_value};
 use crate::interpreter::{Command, find_command, is_branching, joined, load_script, mentioned, procedure_call};
 use crate::library::{Narrow, Operator};
@@ -42,6 +44,7 @@ struct Walk<'a> {
     walked: Walked,
     variables: Variables,
     inputs: Inputs,
+    rehearsal: Rehearsal,
     /// Those of the innermost block, so far.
     steps: Vec<Step>,
     /// The variable for `args`.
@@ -60,6 +63,7 @@ pub fn check(
     sources: &mut Sources,
     script_args: &[String],
     commands: &'static [Command],
+    config: &Config,
 ) -> Result<Walked> {
     let mut wider = HashMap::new();
     let mut scripts = HashMap::new();
@@ -72,6 +76,7 @@ pub fn check(
             walked: Walked::default(),
             variables: Variables { wider, ..Variables::default() },
             inputs: Inputs::default(),
+            rehearsal: Rehearsal::new(config.clone()),
             steps: Vec::new(),
             args: 0,
             latest: None,
@@ -108,11 +113,13 @@ impl Walk<'_> {
     }
 
     fn add(&mut self, kind: StepKind, span: Span) {
+        self.rehearsal.note(&kind);
         self.steps.push(Step { kind, span });
     }
 
     fn check(&mut self, check: impl FnOnce(&mut Checker) -> Result<Expr>) -> Result<Checked> {
-        let mut checker = Checker::new(&self.variables.scope, Some(&mut self.inputs));
+        let mut answers = Answers { inputs: &mut self.inputs, rehearsal: &mut self.rehearsal, sources: self.sources };
+        let mut checker = Checker::new(&self.variables.scope, Some(&mut answers));
         checker.notes = Some(Notes::default());
         let (expr, notes) = (check(&mut checker)?, checker.notes.unwrap_or_default());
         self.walked.warnings.extend(checker.warnings);
@@ -305,7 +312,9 @@ impl Walk<'_> {
             ("load", _) if !command.words.is_empty() => return self.load(&joined(&command.words, span)),
             ("help" | "set" | "load" | "paste", _) | ("type", None) => self.aside(Aside::Run(statement.clone())),
             ("type", Some(expr)) => {
-                let ty = Checker::new(&self.variables.scope, Some(&mut Inputs::default())).expr(expr)?.ty;
+                let mut answers =
+                    Answers { inputs: &mut Inputs::default(), rehearsal: &mut self.rehearsal, sources: self.sources };
+                let ty = Checker::new(&self.variables.scope, Some(&mut answers)).expr(expr)?.ty;
                 self.aside(Aside::Type(ty.to_string()))
             }
             ("reset", _) if self.variables.outer.is_some() => {

@@ -36,6 +36,8 @@ def plainNumber(text: String, point: Char): Option[String] = {
 /** Whether it is a number with either decimal mark, and no code such as 007. */
 def isNumber(text: String): Boolean = Seq('.', ',').flatMap(plainNumber(text, _)).exists(_.matches("(?!-?0\\d|\\+).*[^dDfF]"))
 
+final class LostDigits(message: String) extends RuntimeException(message)
+
 /** A value from a file, read as the type that the program expects, or an error that says where it is. */
 final class Cell(val value: Any, file: String, column: String = "", isParquet: Boolean = false, isStrict: Boolean = false) {
   private lazy val text: String = value.toString.trim
@@ -83,10 +85,10 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
   def nanoTimestamp: Instant =
     if (value.isInstanceOf[Instant]) sys.error(s"$file, column $column: Spark would cut off the nanoseconds of these INT96 times") else time
   def timestamp: Instant = time.pipe { all =>
-    if (isStrict || all.getNano % 1000 == 0) all.truncatedTo(ChronoUnit.MICROS) else tooLong("a Timestamp", "Timestamp(9)")
+    if (all.getNano % 1000 == 0) all else tooLong("a Timestamp", "Timestamp(9)")
   }
   private def tooLong(kind: String, wider: String): Nothing =
-    sys.error(s"$file, column $column: $text has more digits than $kind holds; name it in types as \"$wider\"")
+    throw new LostDigits(s"$file, column $column: $text has more digits than $kind holds; name it in types as \"$wider\"")
   def onlyATime: Cell = as("a Timestamp") { require(plainTime.matches(text)); this }
   def timeOfDay(unit: ChronoUnit): String = long * unit.getDuration.toNanos match {
     case 86400000000000L => "24:00:00"

@@ -74,3 +74,10 @@ def words(text: String): Seq[String] = {
   edges.lazyZip(edges.drop(1)).map(text.substring(_, _))
     .filter(_.codePoints.anyMatch(c => Character.isAlphabetic(c) || Character.getNumericValue(c) != -1))
 }
+
+/** Text that sorts the other way round. Each byte is counted down from the top, and the end sorts above them all. */
+def mirroredText(text: String): String = text.getBytes("UTF-8").map(_ & 0xff)
+  .flatMap(byte => if (byte < 0x7f) Seq(0x7f - byte) else Seq(0, 0xff - byte)).appended(0x80).map(_.toChar).mkString
+
+def digest(text: String, algorithm: String): String =
+  java.util.HexFormat.of.formatHex(java.security.MessageDigest.getInstance(algorithm).digest(text.getBytes("UTF-8")))

@@ -82,3 +82,6 @@ def truncate(time: Instant, unit: String): Instant = {
     case _ => sys.error(s"$unit is not a unit; use year, quarter, month, week, day, hour or minute")
   }
 }
+
+/** As far before 1970 as it is after, so that it sorts the other way round. */
+def mirroredTime(time: Instant): Instant = Instant.ofEpochSecond(-time.getEpochSecond, -time.getNano)
