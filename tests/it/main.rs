@@ -27,6 +27,7 @@ mod samples;
 mod saving;
 mod saving_again;
 mod scala;
+mod shaping;
 mod spark;
 mod spilling;
 mod support;

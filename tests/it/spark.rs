@@ -232,7 +232,7 @@ fn the_conformance_scala_agrees() {
 #[test]
 #[ignore = "needs Spark"]
 fn the_conformance_values_agree() {
-    compare_reported(&["meanings", "kinds", "defaults"], "4");
+    compare_reported(&["meanings", "kinds", "defaults", "daily"], "4");
 }
 
 /// A case that is meant to stop with an error would end the application, so it is left out.

@@ -8,23 +8,23 @@ use serde_json::{Value, json};
 use crate::support::Folder;
 
 #[derive(Clone, Copy)]
-struct Row {
-    id: i64,
-    k: Option<i64>,
-    o: Option<i64>,
-    v: Option<i64>,
+pub struct Row {
+    pub id: i64,
+    pub k: Option<i64>,
+    pub o: Option<i64>,
+    pub v: Option<i64>,
 }
 
 /// From none, through a few, to several batches.
-const SIZES: [i64; 5] = [0, 1, 9, 150, 9000];
+pub const SIZES: [i64; 5] = [0, 1, 9, 150, 9000];
 
-fn random_rows(random: &mut Rng, count: i64, keys: i64) -> Vec<Row> {
+pub fn random_rows(random: &mut Rng, count: i64, keys: i64) -> Vec<Row> {
     let mut maybe = |below: i64| (random.u8(..6) > 0).then(|| random.i64(0..below));
     (0..count).map(|id| Row { id, k: maybe(keys), o: maybe(12), v: maybe(40) }).collect()
 }
 
 /// The line that binds `name` to these rows.
-fn table(folder: &Folder, name: &str, rows: &[Row]) -> String {
+pub fn table(folder: &Folder, name: &str, rows: &[Row]) -> String {
     let cell = |value: Option<i64>| value.map_or(String::new(), |n| n.to_string());
     let lines: String = rows.iter().map(|r| format!("{},{},{},{}\n", r.id, cell(r.k), cell(r.o), cell(r.v))).collect();
     folder.write(&format!("{name}.csv"), format!("id,k,o,v\n-1,0,0,0\n{lines}"));
@@ -43,7 +43,7 @@ fn settled(rows: &Value) -> Vec<String> {
     rows
 }
 
-fn check(folder: &Folder, script: &str, expected: &[Vec<Value>]) {
+pub fn check(folder: &Folder, script: &str, expected: &[Vec<Value>]) {
     for memory in ["1G", "1K"] {
         let values = folder.values(&["--memory", memory], script);
         assert_eq!(values.len(), expected.len());
@@ -55,17 +55,17 @@ fn check(folder: &Folder, script: &str, expected: &[Vec<Value>]) {
     }
 }
 
-fn by_key(rows: &[Row]) -> BTreeMap<Option<i64>, Vec<Row>> {
+pub fn by_key(rows: &[Row]) -> BTreeMap<Option<i64>, Vec<Row>> {
     let mut groups: BTreeMap<_, Vec<Row>> = BTreeMap::new();
     rows.iter().for_each(|row| groups.entry(row.k).or_default().push(*row));
     groups
 }
 
-fn values(rows: &[Row]) -> Vec<i64> {
+pub fn values(rows: &[Row]) -> Vec<i64> {
     rows.iter().filter_map(|row| row.v).collect()
 }
 
-fn sum(values: &[i64]) -> Option<i64> {
+pub fn sum(values: &[i64]) -> Option<i64> {
     values.iter().copied().reduce(|a, b| a + b)
 }
 
@@ -77,12 +77,12 @@ fn quantile(values: &[i64], share: f64) -> Option<f64> {
     Some(low + (high - low) * place.fract())
 }
 
-const SUMMARY: &str = "g => (n = g.count, large = g.count(_.v > 20), sum = g.sum(_.v), mean = g.mean(_.v),
+pub const SUMMARY: &str = "g => (n = g.count, large = g.count(_.v > 20), sum = g.sum(_.v), mean = g.mean(_.v),
   min = g.min(_.v), max = g.max(_.v), stdev = g.stdev(_.v), median = g.median(_.v), high = g.quantile(_.v, 0.9),
   distinct = g.countDistinct(_.v), list = g.list(_.v), least = g.minBy(_.v).id, most = g.maxBy(_.v).id,
   early = g.filter(_.o < 5).sum(r => r.v * r.o))";
 
-fn summary(rows: &[Row]) -> Vec<Value> {
+pub fn summary(rows: &[Row]) -> Vec<Value> {
     let all = values(rows);
     let mean = sum(&all).map(|sum| sum as f64 / all.len() as f64);
     let squares = |mean: f64| all.iter().map(|v| (*v as f64 - mean).powi(2)).sum::<f64>();
