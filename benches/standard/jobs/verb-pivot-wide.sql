@@ -1,0 +1,1 @@
+FROM (PIVOT "groups" ON id1 USING avg(v3) GROUP BY id4) ORDER BY id4 LIMIT 10
