@@ -1,7 +1,9 @@
 //! An error, warning or piece of advice, as data: what, where, and the way out.
 
+mod secrets;
 mod source;
 
+pub use secrets::masked;
 pub use source::{SourceId, Sources, Span};
 
 use std::ops::Deref;
@@ -53,7 +55,7 @@ impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
         Diagnostic(Box::new(Details {
             severity,
-            message: message.into(),
+            message: masked(&message.into()).into_owned(),
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,

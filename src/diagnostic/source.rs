@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::masked;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SourceId(u32);
 
@@ -32,7 +34,10 @@ impl Span {
 #[derive(Clone)]
 pub struct Source {
     pub name: String,
+    /// With the secrets of its URLs masked.
     pub text: String,
+    /// As it was entered, if that differs.
+    unmasked: Option<String>,
     /// The number of the first line. Entries at the prompt count on from one another.
     pub first_line: usize,
     line_starts: Vec<usize>,
@@ -43,8 +48,16 @@ pub struct Sources(Vec<Source>);
 
 impl Sources {
     pub fn add(&mut self, name: &str, text: &str, first_line: usize) -> SourceId {
+        let shown = masked(text);
+        let id = self.add_data(name, &shown, first_line);
+        self.0[id.0 as usize].unmasked = (shown != text).then(|| text.into());
+        id
+    }
+
+    /// A line of a file, which is shown as it is.
+    pub fn add_data(&mut self, name: &str, text: &str, first_line: usize) -> SourceId {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.0.push(Source { name: name.into(), text: text.into(), first_line, line_starts });
+        self.0.push(Source { name: name.into(), text: text.into(), unmasked: None, first_line, line_starts });
         SourceId(self.0.len() as u32 - 1)
     }
 
@@ -59,6 +72,12 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         self.get(span.source).text.get(span.range()).unwrap_or("")
+    }
+
+    /// For running it again, and never for showing.
+    pub fn unmasked_text(&self, span: Span) -> &str {
+        let source = self.get(span.source);
+        source.unmasked.as_ref().unwrap_or(&source.text).get(span.range()).unwrap_or("")
     }
 
     pub fn line(&self, span: Span) -> usize {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::tables::Grid;
 use super::{diagnostic, reports, rows};
 use crate::data::text::counted;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Sources, masked};
 use crate::output::{Entry, Part, Shown};
 use crate::pictures::MARKER;
 use crate::typeset::markup;
@@ -77,6 +77,8 @@ pub fn page(entries: &[Entry], advice: &[Diagnostic], sources: &Sources) -> Stri
         format!("<section>\n<pre class=\"code\">{code}</pre>\n{shown}</section>\n")
     };
     let sections: String = entries.iter().map(section).collect();
+    // A value that was shown may be a signed URL.
+    let sections = masked(&sections);
     let advice: String = advice.iter().map(|advice| report("advice", advice, sources)).collect();
     let advice = if advice.is_empty() { advice } else { format!("<h2>Advice</h2>\n{advice}") };
     format!(

@@ -177,7 +177,7 @@ fn goes_on(entry: &str) -> bool {
 /// Runs a statement that stands in no other, and puts it in the journal.
 fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) -> Result<Flow> {
     context.screen.journal.begin(statement.span, context.driver.state.scheduler.next_job());
-    let mut text = context.screen.sources.text(statement.span).to_string();
+    let mut text = context.screen.sources.unmasked_text(statement.span).to_string();
     let ran = match &statement.kind {
         StatementKind::Expr(expr) if goes_on => {
             let subject = context.interpreter.names.subject.clone();

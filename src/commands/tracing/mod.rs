@@ -81,7 +81,7 @@ impl Input {
         let mut drawn = Diagnostic::new(Severity::Input, heading);
         for Origin { file, line, quote } in self.first {
             let (name, text) = (file.as_deref().unwrap_or(lineage[self.rdd].site.operator), quote.unwrap_or_default());
-            let source = context.screen.sources.add(name, &text, line as usize);
+            let source = context.screen.sources.add_data(name, &text, line as usize);
             drawn = drawn.at(Span { source, start: 0, end: text.len() }, "");
         }
         drawn

@@ -25,7 +25,7 @@ use indexmap::IndexSet;
 
 use super::program::{Program, Step, VariableId};
 use crate::data::Type;
-use crate::diagnostic::{Diagnostic, Result, Sources, Span};
+use crate::diagnostic::{Diagnostic, Result, Sources, Span, masked};
 use code::{braces, indent, string};
 use marks::unmarked;
 
@@ -94,6 +94,13 @@ pub fn translate(program: &Program, sources: &Sources, purpose: Purpose, cores: 
     let imports = helpers::imports_for(&format!("{body}\n{support}")).join("\n");
     let (text, lines) =
         unmarked(&writer, &format!("{HEADER}{}.\n{imports}\n\n{body}\n{support}", crate::typeset::visible(file)));
+    if purpose != Purpose::Run
+        && let Some(line) = text.lines().position(|line| masked(line) != line)
+    {
+        let error = Diagnostic::error("the exported program would hold a secret, which is part of a URL in the script")
+            .note(format!("it would be in this line: {}", masked(text.lines().nth(line).unwrap_or("").trim())));
+        return Err(writer.refusal.unwrap_or(error.help("pass the URL in `args`")));
+    }
     writer.refusal.map_or(Ok(Scala { text, main, lines, sites: writer.sites, shown: writer.shown }), Err)
 }
 
