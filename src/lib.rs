@@ -31,6 +31,7 @@ mod session;
 #[cfg(feature = "native")]
 mod shell;
 mod spark;
+mod stores;
 mod syntax;
 mod system;
 mod typeset;

@@ -86,7 +86,7 @@ fn change(context: &mut Context, name: &Name, value: &Name) -> Result<()> {
             .help(help));
     };
     let is_set = match setting.name {
-        "memory" => parse_byte_size(&value.text).map(|bytes| context.driver.space.budget = bytes).is_ok(),
+        "memory" => parse_byte_size(&value.text).map(|bytes| context.driver.set_memory(bytes)).is_ok(),
         "optimize" => value.text.parse().map(|optimizes| context.driver.optimizes = optimizes).is_ok(),
         // Partitions that are computed again must draw what they drew before.
         "seed" if context.driver.lineage.len() > 0 => {

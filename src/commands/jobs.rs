@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::fetches::with_fetches;
 use super::plan::with_plan;
 use super::runs::past_job;
 use crate::data::{Column, Value};
@@ -17,7 +18,7 @@ pub fn stages(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     }
     let job = Job::new(arguments.rdd(), arguments.site());
     let mut report = planned_stages_report(&preview(context.driver, &job, &context.screen.sources));
-    report = with_plan(report, context, &job);
+    report = with_fetches(with_plan(report, context, &job), context, &job);
     for ran in context.driver.state.history.jobs().map(|job| &job.info).filter(|job| job.id >= arguments.first_job) {
         let reason = ran.reason.unwrap_or("gives its argument");
         report = report.text(format!("Writing this {} ran job {}, which {reason}.", ran.action, ran.id));

@@ -3,6 +3,7 @@
 mod advise;
 mod compare;
 mod faults;
+mod fetches;
 mod graphs;
 mod help;
 mod housekeeping;

@@ -17,6 +17,7 @@ use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
 use crate::formats::{
     FolderColumns, Foldered, InputFile, InputFormat, Lenient, Pipes, list_files, nested_folder, open_parquet,
+    shown_path,
 };
 use crate::library::Source;
 use crate::lineage::{Class, Compute, Lineage, RddId};
@@ -91,11 +92,16 @@ impl Files {
         #[cfg(feature = "native")]
         crate::formats::mend_tables(call.value("path").str())?;
         let files = list_files(call.value("path").str(), &mut self.pipes)?;
-        if let Source::TextFile | Source::WholeTextFiles = source {
-            return open_text(source, files, partitions);
+        let is_text = matches!(source, Source::TextFile | Source::WholeTextFiles);
+        let input = if is_text {
+            open_text(source, files, partitions)?
+        } else {
+            open_records(source, call, files, partitions)?
+        };
+        input.files().into_iter().filter_map(InputFile::object).for_each(|object| object.end_opening());
+        if !is_text {
+            self.opened.insert(key, input.clone());
         }
-        let input = open_records(source, call, files, partitions)?;
-        self.opened.insert(key, input.clone());
         Ok(input)
     }
 }
@@ -190,7 +196,7 @@ pub fn read_files(host: &mut DriverHost, source: Source, call: &OperatorCall) ->
     if source == Source::Stdin {
         return read_stdin(host.driver, call);
     }
-    let (path, span) = (call.value("path").str(), call.span_of("path"));
+    let (path, span) = (&shown_path(call.value("path").str()), call.span_of("path"));
     let (cores, files) = (host.driver.default_parallelism(), &mut host.driver.files);
     let input = files.open(source, call, cores).map_err(|error| error.or_at(span, "while reading this"))?;
     files.pipes.forget_named();

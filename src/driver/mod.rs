@@ -49,6 +49,7 @@ use crate::executor::{Disk, HoldingKind, Space, Store, Totals};
 use crate::history::{Application, History};
 use crate::lineage::{Lineage, Marks, RddId};
 use crate::scheduler::{Input, JobId, Scheduler};
+use crate::stores;
 
 #[derive(Clone)]
 pub struct Config {
@@ -119,6 +120,7 @@ pub struct Snapshot {
 
 impl Driver {
     pub fn new(config: Config) -> Driver {
+        stores::configure(&config.interrupted, config.memory, config.cores);
         Driver {
             space: Space::new(config.memory, config.cores),
             config,
@@ -160,6 +162,11 @@ impl Driver {
     /// The jobs that commands show.
     pub fn history(&self) -> &History {
         self.opened.as_ref().map_or(&self.state.history, |application| &application.history)
+    }
+
+    pub fn set_memory(&mut self, bytes: usize) {
+        self.space.budget = bytes;
+        stores::configure(&self.config.interrupted, bytes, self.config.cores);
     }
 
     pub fn set_seed(&mut self, seed: u64) {

@@ -247,6 +247,7 @@ fn task_info(task: Task, report: &TaskReport, executors: usize) -> TaskInfo {
         rows: Some(report.counts.rows),
         shuffle_records: report.counts.shuffle_records as u64,
         shuffle_bytes: report.counts.shuffle_bytes as u64,
+        fetched: report.fetched,
         ..describe_task(task, executors)
     }
 }

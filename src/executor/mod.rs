@@ -25,6 +25,7 @@ pub use collection::Collection;
 pub use disk::Disk;
 pub use memory::{Place, Space};
 pub use operators::{TaskHost, by_bucket, need_to_yield, paired_nones, yields};
+pub use scan::Wanted;
 pub use shuffle::{output_of, records_of};
 pub use store::{Holding, HoldingKind, Store};
 pub use stream::Stream;

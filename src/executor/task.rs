@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::cores::Cores;
 use super::key_filter::{KeyFilter, SharedFilter};
 use super::memory::{Pool, Reservation};
-use super::scan::Sieve;
+use super::scan::{ReadAhead, Sieve};
 use super::shared::Shared;
 use super::{Buffer, Place, Space, Store, Stored, Stream, Totals, shuffle};
 use crate::diagnostic::{Diagnostic, Result};
@@ -18,6 +18,7 @@ use crate::formats::{Findings, Room};
 use crate::lineage::{Lineage, RddId, ShuffleId};
 use crate::plan::Plan;
 use crate::scheduler::{Outcome, StageKind, Task};
+use crate::stores::{Object, Traffic};
 use crate::system::now;
 
 /// What the tasks of a job's last stage do with their rows.
@@ -47,6 +48,7 @@ pub struct Common {
     pub(super) cores: Arc<Cores>,
     /// By the shuffle that each filters.
     key_filters: BTreeMap<ShuffleId, SharedFilter>,
+    read_ahead: ReadAhead,
 }
 
 impl Common {
@@ -56,6 +58,7 @@ impl Common {
             is_turn_taken: AtomicBool::new(false),
             cores: Cores::new(cores),
             key_filters: plan.key_filters.keys().map(|shuffle| (*shuffle, SharedFilter::default())).collect(),
+            read_ahead: ReadAhead::default(),
         }
     }
 }
@@ -74,6 +77,8 @@ pub struct TaskContext<'t> {
     pub(super) printed: RefCell<Buffer<'t>>,
     pub(super) warnings: RefCell<Findings>,
     pub(super) visits: RefCell<Vec<Visit>>,
+    /// Those that it has read from stores.
+    pub(super) objects: RefCell<Vec<Arc<Object>>>,
     /// For a map task whose key filter is applied while its rows are read.
     pub(super) sieve: OnceCell<Arc<Sieve>>,
     /// What the error that ends the task means to the scheduler.
@@ -104,6 +109,7 @@ pub struct TaskReport {
     pub started: Duration,
     pub elapsed: Duration,
     pub counts: Counts,
+    pub fetched: Traffic,
     pub added: Totals,
     pub printed: Stored,
     pub warnings: Findings,
@@ -154,6 +160,7 @@ impl Work<'_> {
             printed: RefCell::new(Buffer::new(self.space, Place::Scratch)),
             warnings: RefCell::default(),
             visits: RefCell::default(),
+            objects: RefCell::default(),
             sieve: OnceCell::new(),
             failure: Cell::default(),
             working: Pool::default(),
@@ -177,6 +184,7 @@ impl Work<'_> {
             added: context.added.take(),
             warnings: context.warnings.take(),
             visits: context.visits.take(),
+            fetched: context.objects.take().iter().map(|object| object.take_traffic()).sum(),
             elapsed: now() - started,
             error,
             worker,
@@ -229,6 +237,10 @@ impl Room for TaskContext<'_> {
 impl<'t> TaskContext<'t> {
     pub(super) fn cores(&self) -> &Arc<Cores> {
         &self.work.common.cores
+    }
+
+    pub(super) fn read_ahead(&self) -> &ReadAhead {
+        &self.work.common.read_ahead
     }
 
     /// The keys that are worth storing in a shuffle, if the plan has found a way to tell.

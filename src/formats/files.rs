@@ -12,6 +12,7 @@ use super::codec::{self, Codec};
 use super::encoding::{as_utf8, mark_of};
 use super::magic::{Binary, MAGIC_BYTES};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::stores::{self, Object};
 use crate::system;
 use crate::system::fs::{self, File, Metadata};
 
@@ -36,6 +37,7 @@ enum Origin {
     Disk(Version),
     /// A pipe can be read only once, so what came through it is kept in a temporary file.
     Spooled(Arc<File>),
+    Store(Arc<Object>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -52,13 +54,14 @@ impl Version {
 }
 
 pub(super) fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot read {}: {error}", path.display()))
+    stores::failure_in(error).unwrap_or_else(|| Diagnostic::error(format!("cannot read {}: {error}", path.display())))
 }
 
 impl InputFile {
+    /// One that is on this machine. `Tree::open` takes URLs too.
     pub(super) fn open(path: PathBuf) -> Result<InputFile> {
         let opened = File::open(&path).and_then(|file| match file.metadata()? {
-            metadata if metadata.is_file() => InputFile::new(&path, &file, Origin::Disk(Version::of(&metadata))),
+            metadata if metadata.is_file() => InputFile::of_file(&path, &file, Origin::Disk(Version::of(&metadata))),
             metadata if system::is_pipe(&metadata) => InputFile::spool(&path, file),
             _ => Err(io::Error::other("it is a device, not a file")),
         });
@@ -69,17 +72,31 @@ impl InputFile {
     pub fn spool(name: &Path, mut pipe: impl Read) -> io::Result<InputFile> {
         let file = Arc::new(system::temporary_file(None)?);
         io::copy(&mut pipe, &mut &*file)?;
-        InputFile::new(name, &file, Origin::Spooled(file.clone()))
+        InputFile::of_file(name, &file, Origin::Spooled(file.clone()))
     }
 
-    fn new(path: &Path, file: &File, origin: Origin) -> io::Result<InputFile> {
+    pub(super) fn in_store(object: Arc<Object>) -> Result<InputFile> {
+        let (path, mut magic) = (PathBuf::from(object.name()), Vec::new());
+        object.reader(0..MAGIC_BYTES as u64, 0).read_to_end(&mut magic).map_err(|error| cannot_read(&path, &error))?;
+        Ok(InputFile::new(&path, object.size(), magic, Origin::Store(object)))
+    }
+
+    fn of_file(path: &Path, file: &File, origin: Origin) -> io::Result<InputFile> {
         let mut magic = vec![0; MAGIC_BYTES];
         let read = system::read_at(file, &mut magic, 0)?;
         magic.truncate(read);
+        Ok(InputFile::new(path, file.metadata()?.len(), magic, origin))
+    }
+
+    fn new(path: &Path, len: u64, magic: Vec<u8>, origin: Origin) -> InputFile {
         let encoding = mark_of(&magic).map(|mark| mark.encoding);
         let (is_compressed, binary) = (Codec::of(path, &magic).is_some(), Binary::of(path, &magic));
-        let len = file.metadata()?.len();
-        Ok(InputFile { path: path.into(), len, magic, depth: 0, is_compressed, binary, encoding, origin })
+        InputFile { path: path.into(), len, magic, depth: 0, is_compressed, binary, encoding, origin }
+    }
+
+    /// If it is in a store or on a web server.
+    pub fn object(&self) -> Option<&Arc<Object>> {
+        if let Origin::Store(object) = &self.origin { Some(object) } else { None }
     }
 
     pub(super) fn is_binary(&self) -> bool {
@@ -126,6 +143,7 @@ impl InputFile {
     }
 
     /// Partitions that were read at different times must not come from different versions.
+    /// An object is checked with each answer instead.
     pub fn check_unchanged(&self) -> Result<()> {
         let Origin::Disk(listed) = &self.origin else { return Ok(()) };
         let what = match fs::metadata(&self.path) {
@@ -137,26 +155,41 @@ impl InputFile {
             .help("run the line that reads it again, and those that build on it"))
     }
 
-    pub fn handle(&self) -> Result<Arc<File>> {
+    /// For one that is on this machine.
+    pub(super) fn handle(&self) -> Result<Arc<File>> {
         self.check_unchanged()?;
         match &self.origin {
             Origin::Disk(_) => Ok(Arc::new(File::open(&self.path).map_err(|error| self.failure(error))?)),
             Origin::Spooled(file) => Ok(file.clone()),
+            Origin::Store(_) => unreachable!("an object has no file"),
         }
     }
 
-    /// Bytes as they are on disk.
-    pub fn raw(&self, bytes: Range<u64>) -> Result<impl Read + use<>> {
-        Ok(Window { file: self.handle()?, bytes })
+    /// Bytes as they are stored.
+    pub fn raw(&self, bytes: Range<u64>) -> Result<Box<dyn Read>> {
+        self.raw_until(bytes, 0)
+    }
+
+    fn raw_until(&self, bytes: Range<u64>, likely_end: u64) -> Result<Box<dyn Read>> {
+        Ok(match self.object() {
+            Some(object) => Box::new(object.reader(bytes, likely_end)),
+            None => Box::new(Window { file: self.handle()?, bytes }),
+        })
     }
 
     /// The text of a file that cannot be cut, and else just `bytes`; without a byte-order mark.
     pub fn text(&self, bytes: Range<u64>) -> Result<Box<dyn Read>> {
+        self.text_until(bytes, 0)
+    }
+
+    /// The same, for one who expects to read up to the byte `likely_end`. A store sends so much ahead.
+    pub fn text_until(&self, bytes: Range<u64>, likely_end: u64) -> Result<Box<dyn Read>> {
         self.check_is_text()?;
         if self.is_splittable() {
-            return Ok(Box::new(self.raw(bytes.start.max(self.text_start())..bytes.end)?));
+            return self.raw_until(bytes.start.max(self.text_start())..bytes.end, likely_end);
         }
-        let plain = codec::unpack(Box::new(self.raw(0..self.len)?), &self.path).map_err(|error| self.failure(error))?;
+        let packed = self.raw_until(0..self.len, likely_end)?;
+        let plain = codec::unpack(packed, &self.path).map_err(|error| self.failure(error))?;
         match Binary::of(&self.path.with_extension(""), &plain.magic) {
             Some(binary) => Err(binary.refusal(&self.path, "text").note("it is compressed too, so unpack it first")),
             None => Ok(as_utf8(plain.bytes, self.encoding)),
@@ -171,7 +204,8 @@ impl InputFile {
     /// At most `limit` bytes of its text, and whether that is all of it.
     pub fn head(&self, limit: usize) -> Result<(Vec<u8>, bool)> {
         let mut head = Vec::new();
-        self.text(0..self.len)?.take(limit as u64).read_to_end(&mut head).map_err(|error| self.failure(error))?;
+        let text = self.text_until(0..self.len, if self.is_splittable() { limit as u64 } else { 0 })?;
+        text.take(limit as u64).read_to_end(&mut head).map_err(|error| self.failure(error))?;
         let is_all = head.len() < limit;
         Ok((head, is_all))
     }
@@ -206,7 +240,7 @@ impl InputFile {
 
     /// How many lines end in this part of its text.
     pub(super) fn line_ends(&self, bytes: Range<u64>) -> u64 {
-        let Ok(text) = self.text(bytes.clone()) else { return 0 };
+        let Ok(text) = self.text_until(bytes.clone(), bytes.end) else { return 0 };
         let mut text = BufReader::new(text.take(if self.is_splittable() { u64::MAX } else { bytes.end }));
         if !self.is_splittable() && io::copy(&mut text.by_ref().take(bytes.start), &mut io::sink()).is_err() {
             return 0;

@@ -1,6 +1,7 @@
 //! Files in `name=value` folders, as one input whose rows have the folders' columns too.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{
@@ -148,6 +149,10 @@ struct FolderedGroup<'a> {
 impl RowGroup for FolderedGroup<'_> {
     fn bounds(&self, field: usize) -> Option<[Value; 2]> {
         if self.constants.columns.contains_key(&field) { None } else { self.own.bounds(field) }
+    }
+
+    fn stored_at(&self) -> Vec<Range<u64>> {
+        self.own.stored_at()
     }
 
     fn advance(&mut self) -> Result<Option<usize>> {

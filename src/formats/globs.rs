@@ -1,24 +1,23 @@
 //! Hadoop's globs: `*`, `?`, `[a-c]`, `[^a]`, `{a,b}` and `\`. Besides those, `**` is any depth of folders.
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
 use super::braces::Braces;
-use super::files::cannot_read;
 use super::hive;
+use super::tree::Tree;
 use crate::data::text::shorten;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::fs;
+use crate::stores::is_url;
 
 /// The paths that exist and match, but for hidden ones.
-pub fn matches(glob: &str, braces: &mut Braces) -> Result<BTreeSet<PathBuf>> {
+pub fn matches(glob: &str, braces: &mut Braces, tree: &mut Tree) -> Result<BTreeSet<PathBuf>> {
     let mut found = BTreeSet::new();
     for alternative in braces.expand(glob).map_err(|reason| invalid(glob, &reason))? {
-        let mut paths = vec![PathBuf::from(if alternative.starts_with('/') { "/" } else { "" })];
-        let mut names: Vec<&str> = alternative.split('/').filter(|name| !name.is_empty()).collect();
+        let (start, mut names) = start_and_steps(&alternative);
+        let mut paths = vec![start];
         names.dedup_by(|name, before| *name == "**" && *before == "**");
         if names.last() == Some(&"**") {
             names.push("*");
@@ -26,10 +25,10 @@ pub fn matches(glob: &str, braces: &mut Braces) -> Result<BTreeSet<PathBuf>> {
         for name in names {
             paths = match name {
                 _ if paths.is_empty() => break,
-                "**" => with_subfolders(paths)?,
+                "**" => with_subfolders(paths, tree)?,
                 // Many folders have one parent, whose files count once.
-                ".." => distinct_folders(children(&paths, name, glob)?),
-                _ => children(&paths, name, glob)?,
+                ".." => distinct_folders(children(&paths, name, glob, tree)?, tree),
+                _ => children(&paths, name, glob, tree)?,
             };
         }
         found.extend(paths.into_iter().filter(|path| !is_hidden(path)));
@@ -44,31 +43,38 @@ pub fn is_hidden(path: &Path) -> bool {
     name.starts_with(['_', '.']) || name.ends_with("._COPYING_") || name.ends_with("_$folder$")
 }
 
-/// An error if that cannot be told, as inside a folder that may not be read.
-pub fn exists(path: &Path) -> Result<bool> {
-    match fs::exists(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotADirectory | ErrorKind::InvalidFilename) => Ok(false),
-        told => told.map_err(|error| cannot_read(path, &error)),
+fn is_folder(path: &Path, tree: &mut Tree) -> Result<bool> {
+    if path.as_os_str().is_empty() || tree.is_folder(path)? { Ok(true) } else { tree.exists(path).map(|_| false) }
+}
+
+fn is_plain(name: &str) -> bool {
+    !name.contains(['*', '?', '[', '\\'])
+}
+
+/// Where a glob starts, and its steps from there. In a store, the folders above its first pattern are not listed.
+fn start_and_steps(glob: &str) -> (PathBuf, Vec<&str>) {
+    let (mut start, rest) = match glob.split_once("://") {
+        Some((scheme, rest)) if is_url(glob) => (PathBuf::from(format!("{scheme}://")), rest),
+        _ => (PathBuf::from(if glob.starts_with('/') { "/" } else { "" }), glob),
+    };
+    let mut names: Vec<&str> = rest.split('/').filter(|name| !name.is_empty()).collect();
+    if is_url(glob) {
+        let plain = names.iter().take_while(|name| is_plain(name)).count();
+        let with_bucket = plain.min(names.len().saturating_sub(1)).max(1);
+        start.extend(names.drain(..with_bucket.min(names.len())));
     }
-}
-
-/// What is in a folder. The empty path is the working directory.
-pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = fs::read_dir(Path::new(".").join(folder));
-    let paths = listing.and_then(|entries| entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect());
-    paths.map_err(|error| cannot_read(folder, &error))
-}
-
-fn is_folder(path: &Path) -> Result<bool> {
-    if path.as_os_str().is_empty() || fs::is_dir(path) { Ok(true) } else { exists(path).map(|_| false) }
+    (start, names)
 }
 
 /// The entries of `folders` that match `name`, which is one step of `glob`.
-fn children(folders: &[PathBuf], name: &str, glob: &str) -> Result<Vec<PathBuf>> {
+fn children(folders: &[PathBuf], name: &str, glob: &str, tree: &mut Tree) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    if !name.contains(['*', '?', '[', '\\']) {
+    if folders.len() > 1 {
+        folders.iter().for_each(|folder| tree.expect_entries(folder));
+    }
+    if is_plain(name) {
         for path in folders.iter().map(|folder| folder.join(name)) {
-            found.extend(exists(&path)?.then_some(path));
+            found.extend(tree.exists(&path)?.then_some(path));
         }
         return Ok(found);
     }
@@ -79,31 +85,33 @@ fn children(folders: &[PathBuf], name: &str, glob: &str) -> Result<Vec<PathBuf>>
     let is_match =
         |path: &PathBuf| pattern.matches(&path.file_name().unwrap_or_default().to_string_lossy()) && !is_avoided(path);
     for folder in folders {
-        if is_folder(folder)? {
-            found.extend(entries(folder)?.into_iter().filter(is_match));
+        if is_folder(folder, tree)? {
+            found.extend(tree.entries(folder)?.into_iter().filter(is_match));
         }
     }
     Ok(found)
 }
 
-/// The same for all the paths that lead to one folder.
-fn identity(folder: &Path) -> PathBuf {
-    fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.into())
+fn identity(folder: &Path, tree: &Tree) -> PathBuf {
+    tree.canonical(folder).unwrap_or_else(|_| folder.into())
 }
 
-fn distinct_folders(mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
+fn distinct_folders(mut folders: Vec<PathBuf>, tree: &Tree) -> Vec<PathBuf> {
     let mut seen = HashSet::new();
-    folders.retain(|folder| seen.insert(identity(folder)));
+    folders.retain(|folder| seen.insert(identity(folder, tree)));
     folders
 }
 
-fn with_subfolders(mut waiting: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+fn with_subfolders(mut waiting: Vec<PathBuf>, tree: &mut Tree) -> Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
     // Links can lead to one folder twice, or in a circle.
     let mut seen = HashSet::new();
     while let Some(path) = waiting.pop() {
-        if is_folder(&path)? && seen.insert(identity(&path)) {
-            waiting.extend(entries(&path)?.into_iter().filter(|entry| !is_hidden(entry)));
+        if is_folder(&path, tree)? && seen.insert(identity(&path, tree)) {
+            for entry in tree.entries(&path)?.into_iter().filter(|entry| !is_hidden(entry)) {
+                tree.expect_entries(&entry);
+                waiting.push(entry);
+            }
             folders.push(path);
         }
     }

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::braces::{Braces, split_at_commas};
-use super::files::cannot_read;
-use super::globs::{self, entries, exists, is_hidden};
-use super::sinks::Sinks;
-use super::table_formats::Tables;
+use super::globs::{self, is_hidden};
+use super::sinks::{self, Sinks};
+use super::table_formats::{self, Tables};
+use super::tree::{Tree, ancestors};
 use super::{InputFile, hive};
 use crate::data::text::shorten;
 use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::stores::{is_url, is_web, without_secrets};
 use crate::system::{self, fs};
 
 /// It also ends a circle of links.
@@ -27,11 +28,11 @@ const UNCOMMITTED: &str = "a stream's output is only the files that its _spark_m
 pub struct Pipes(HashMap<PathBuf, InputFile>);
 
 impl Pipes {
-    fn open(&mut self, path: PathBuf) -> Result<InputFile> {
+    fn open(&mut self, path: PathBuf, tree: &mut Tree) -> Result<InputFile> {
         if let Some(kept) = self.0.get(&path) {
             return Ok(kept.clone());
         }
-        let file = InputFile::open(path)?;
+        let file = tree.open(path)?;
         if file.is_piped() {
             self.0.insert(file.path.clone(), file.clone());
         }
@@ -68,35 +69,67 @@ pub fn list_files(path: &str, pipes: &mut Pipes) -> Result<Vec<InputFile>> {
 
 /// The same, for a caller that can do without them. It is still an error if they are here, and must not be read.
 pub fn look_for_files(path: &str, pipes: &mut Pipes) -> Result<Listing> {
-    let parts = if fs::is_there(&local_path(path)) { vec![path] } else { split_at_commas(path) };
     let mut lister = Lister::default();
     let mut files = Vec::new();
-    for part in parts {
+    for part in parts_of(path) {
         let part = if fs::is_there(&local_path(part)) { part } else { part.trim() };
         let place = local_path(part);
-        if fs::is_there(&place) && !fs::is_dir(&place) {
-            let file = pipes.open(place)?;
-            lister.check_named(&file)?;
+        if lister.names_a_file(part, &place)? {
+            let file = pipes.open(place, &mut lister.tree)?;
+            if !is_web(part) {
+                lister.check_named(&file)?;
+            }
             files.push(file);
             continue;
         }
         let found = lister.matches(part)?;
         if found.is_empty() {
-            return Ok(Listing::Absent(missing(part)));
+            return Ok(Listing::Absent(missing(part, &mut lister.tree)));
         }
+        let mut data = Vec::new();
         for (path, depth) in lister.files_in(&found)? {
             if lister.is_data(&path)? {
-                let mut file = pipes.open(path)?;
-                file.depth = depth;
-                files.push(file);
+                lister.tree.expect_open(&path);
+                data.push((path, depth));
             }
+        }
+        for (path, depth) in data {
+            let mut file = pipes.open(path, &mut lister.tree)?;
+            file.depth = depth;
+            files.push(file);
         }
     }
     if files.is_empty() {
-        let error = Diagnostic::error(format!("there are no files in {}", shorten(path, SHOWN_CHARACTERS)));
+        let error =
+            Diagnostic::error(format!("there are no files in {}", shorten(&shown_path(path), SHOWN_CHARACTERS)));
         return if lister.has_passed_over { Err(error.note(UNCOMMITTED)) } else { Ok(Listing::Absent(error)) };
     }
     Ok(Listing::Files(files))
+}
+
+/// Cuts a path at its commas. A web address may have its own, so it goes on until the next URL.
+fn parts_of(path: &str) -> Vec<&str> {
+    if fs::is_there(&local_path(path)) {
+        return vec![path];
+    }
+    let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
+    for piece in split_at_commas(path) {
+        if end > 0 && (!is_web(path[start..].trim_start()) || is_url(piece.trim_start())) {
+            parts.push(&path[start..end - 1]);
+            start = end;
+        }
+        end += piece.len() + 1;
+    }
+    parts.push(&path[start..]);
+    parts
+}
+
+/// A path as lineage and messages give it, with no secret in it.
+pub fn shown_path(path: &str) -> String {
+    if !path.contains("://") {
+        return path.into();
+    }
+    parts_of(path).into_iter().map(|part| without_secrets(part.trim_start())).collect::<Vec<_>>().join(",")
 }
 
 /// A path as users write it, with `~` or `file:`, as the system knows it.
@@ -111,6 +144,7 @@ pub fn local_path(path: &str) -> PathBuf {
 /// What is learnt on the way through the parts of one path.
 #[derive(Default)]
 struct Lister {
+    tree: Tree,
     braces: Braces,
     tables: Tables,
     sinks: Sinks,
@@ -120,35 +154,61 @@ struct Lister {
 }
 
 impl Lister {
+    fn names_a_file(&mut self, written: &str, place: &Path) -> Result<bool> {
+        if is_url(place) && is_glob(written) {
+            return Ok(false);
+        }
+        if !is_web(written) && written.ends_with(".parquet") {
+            // `check_named` will want these.
+            self.expect_logs(place.parent().unwrap_or(place));
+        }
+        self.tree.is_file(place)
+    }
+
+    /// Asks a store at once about all the logs that would say that `folder` is no plain one.
+    fn expect_logs(&mut self, folder: &Path) {
+        for root in ancestors(folder).filter(|root| is_url(root)) {
+            table_formats::logs().chain([sinks::LOG]).for_each(|log| self.tree.expect_is_folder(&root.join(log)));
+        }
+    }
+
     fn matches(&mut self, pattern: &str) -> Result<BTreeSet<PathBuf>> {
         let path = local_path(pattern);
         if is_remote(&path) {
             Ok(BTreeSet::new())
         } else if is_glob(pattern) && !fs::is_there(&path) {
-            globs::matches(&path.to_string_lossy(), &mut self.braces)
+            globs::matches(&path.to_string_lossy(), &mut self.braces, &mut self.tree)
         } else {
-            Ok(exists(&path)?.then_some(path).into_iter().collect())
+            Ok(self.tree.exists(&path)?.then_some(path).into_iter().collect())
         }
     }
 
     /// A folder stands for its files and those of its `name=value` folders, each with its depth among those.
     /// `**` can match both a folder and what is in it, which counts once.
     fn files_in(&mut self, found: &BTreeSet<PathBuf>) -> Result<BTreeMap<PathBuf, usize>> {
-        let (folders, files): (Vec<_>, Vec<_>) =
-            found.iter().map(|path| (path.clone(), 0)).partition(|it| fs::is_dir(&it.0));
-        let (mut folders, mut files) = (folders, BTreeMap::from_iter(files));
+        let (mut folders, mut files) = (Vec::new(), BTreeMap::new());
+        for path in found {
+            if self.is_folder(path)? {
+                self.tree.expect_entries(path);
+                folders.push((path.clone(), 0));
+            } else {
+                files.insert(path.clone(), 0);
+            }
+        }
         while let Some((folder, depth)) = folders.pop() {
             let canonical = self.canonical(&folder)?;
-            self.tables.check_outside(&canonical)?;
-            self.sinks.check_whole(&canonical)?;
-            for entry in entries(&folder)?.into_iter().filter(|entry| !found.contains(entry)) {
-                if fs::is_dir(&entry) && hive::name_and_value(&entry).is_some() && depth < MAX_FOLDER_DEPTH {
+            self.tables.check_outside(&canonical, &mut self.tree)?;
+            self.sinks.check_whole(&canonical, &mut self.tree)?;
+            for entry in self.tree.entries(&folder)?.into_iter().filter(|entry| !found.contains(entry)) {
+                let is_folder = self.is_folder(&entry)?;
+                if is_folder && hive::name_and_value(&entry).is_some() && depth < MAX_FOLDER_DEPTH {
+                    self.tree.expect_entries(&entry);
                     folders.push((entry, depth + 1));
                 } else if is_hidden(&entry) {
                     continue;
-                } else if fs::is_dir(&entry) {
+                } else if is_folder {
                     let canonical = self.canonical(&entry)?;
-                    self.tables.check_outside(&canonical)?;
+                    self.tables.check_outside(&canonical, &mut self.tree)?;
                     return Err(nested_folder(&entry, &folder));
                 } else {
                     files.insert(entry, depth);
@@ -158,11 +218,17 @@ impl Lister {
         Ok(files)
     }
 
+    /// Asked in this order, a store refuses a name that is both.
+    fn is_folder(&mut self, path: &Path) -> Result<bool> {
+        Ok(!self.tree.is_file(path)? && self.tree.is_folder(path)?)
+    }
+
     /// For a file that a folder or a glob gave.
     fn is_data(&mut self, file: &Path) -> Result<bool> {
         let folder = self.folder_of(file)?;
-        self.tables.check_outside(&folder)?;
-        let is_uncommitted = self.sinks.is_uncommitted(&folder.join(file.file_name().unwrap_or_default()))?;
+        self.tables.check_outside(&folder, &mut self.tree)?;
+        let file = folder.join(file.file_name().unwrap_or_default());
+        let is_uncommitted = self.sinks.is_uncommitted(&file, &mut self.tree)?;
         self.has_passed_over |= is_uncommitted;
         Ok(!is_uncommitted)
     }
@@ -185,7 +251,8 @@ impl Lister {
         if let Some(known) = self.canonical.get(folder) {
             return Ok(known.clone());
         }
-        let canonical = fs::canonicalize(Path::new(".").join(folder)).map_err(|error| cannot_read(folder, &error))?;
+        let canonical = self.tree.canonical(folder)?;
+        self.expect_logs(&canonical);
         self.canonical.insert(folder.into(), canonical.clone());
         Ok(canonical)
     }
@@ -196,27 +263,33 @@ pub fn nested_folder(inner: &Path, outer: &Path) -> Diagnostic {
         .help(format!("name the files with a glob, such as \"{}/**/*.*\"", outer.display()))
 }
 
+/// Whether it is a URL that this build does not read.
 fn is_remote(path: &Path) -> bool {
-    path.to_string_lossy().contains("://")
+    path.to_string_lossy().contains("://") && !is_url(path)
 }
 
 fn is_glob(pattern: &str) -> bool {
-    pattern.contains(['*', '?', '[', '{'])
+    !is_web(pattern) && pattern.contains(['*', '?', '[', '{'])
 }
 
 /// Why `pattern` gives nothing.
-fn missing(pattern: &str) -> Diagnostic {
-    let (path, written) = (local_path(pattern), shorten(pattern, SHOWN_CHARACTERS));
+fn missing(pattern: &str, tree: &mut Tree) -> Diagnostic {
+    let (path, written) = (local_path(pattern), shorten(&without_secrets(pattern), SHOWN_CHARACTERS));
     if is_remote(&path) {
         return Diagnostic::error(format!("{written} is not a local path")).help(system::HELP_FOR_A_REMOTE_FILE);
+    }
+    if is_web(pattern) {
+        let help =
+            written.contains(['*', '{']).then_some("a web server cannot list, so name each file, between commas");
+        return Diagnostic::error(format!("the server has no file {written}")).maybe_help(help);
     }
     if is_glob(pattern) {
         return Diagnostic::error(format!("no file matches {written}"));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
-    let siblings = siblings.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let siblings = tree.entries(folder).into_iter().flatten();
+    let siblings = siblings.map(|entry| entry.file_name().unwrap_or_default().to_string_lossy().into_owned());
     let help = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), siblings)
-        .or_else(|| path.is_relative().then(|| system::HELP_FOR_A_MISSING_FILE.into()));
+        .or_else(|| (path.is_relative() && !is_url(&path)).then(|| system::HELP_FOR_A_MISSING_FILE.into()));
     Diagnostic::error(format!("no such file or folder: {written}")).maybe_help(help)
 }

@@ -34,6 +34,7 @@ mod splits;
 mod table;
 mod table_formats;
 pub mod text;
+mod tree;
 #[cfg(feature = "native")]
 mod writer;
 
@@ -47,7 +48,7 @@ pub use formulas::Formulas;
 #[cfg(feature = "native")]
 pub use hive::folder_name;
 pub use lenient::Lenient;
-pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested_folder};
+pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested_folder, shown_path};
 pub use own_file::write_own_file;
 pub use places::{LineCounter, Numbering};
 pub use row_group::{Coded, RowGroup};
@@ -61,7 +62,7 @@ pub use writer::{Layout, RowWriter};
 use std::sync::Arc;
 
 use crate::data::{Column, Need, Type};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Column>> + 'a>;
 
@@ -196,17 +197,22 @@ pub fn open_parquet(
         folders.iter().flat_map(|folders| &folders.columns).map(|(name, _)| name.clone()).collect();
     let error = match parquet_input(files.clone(), types, &names, min_partitions) {
         Ok(input) => return Ok((input, Vec::new())),
-        Err(error) if folders.is_none() => return Err(error),
+        Err(error) if folders.is_none() || is_no_fault_of_the_file(&error) => return Err(error),
         Err(error) => error,
     };
     let (mut sound, mut unopened) = (Vec::new(), Vec::new());
     for file in files.into_iter().filter(|file| file.len > 0) {
         match parquet_input(vec![file.clone()], &[], &names, 1) {
             Ok(_) => sound.push(file),
+            Err(error) if is_no_fault_of_the_file(&error) => return Err(error),
             Err(error) => unopened.push(Unopened { file, error }),
         }
     }
     if sound.is_empty() { Err(error) } else { Ok((parquet_input(sound, types, &names, min_partitions)?, unopened)) }
+}
+
+fn is_no_fault_of_the_file(error: &Diagnostic) -> bool {
+    error.is_fatal || error.severity == Severity::Interrupted
 }
 
 #[cfg(feature = "native")]

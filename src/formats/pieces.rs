@@ -6,7 +6,7 @@ use super::{InputFile, Piece, PieceList, Room};
 use crate::data::text::byte_size;
 use crate::diagnostic::{Diagnostic, Result};
 
-const PIECE_BYTES: usize = 64 << 10;
+pub const PIECE_BYTES: usize = 64 << 10;
 
 pub struct Pieces<'a> {
     file: &'a InputFile,

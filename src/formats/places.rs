@@ -20,6 +20,17 @@ pub enum Numbering<'a> {
     Files(&'a [InputFile]),
 }
 
+impl<'a> Numbering<'a> {
+    /// Those that the partition is read from.
+    pub fn files(&self) -> &'a [InputFile] {
+        match *self {
+            Numbering::Lines(file) | Numbering::Rows { file: Some(file), .. } => std::slice::from_ref(file),
+            Numbering::Rows { file: None, .. } => &[],
+            Numbering::Files(files) => files,
+        }
+    }
+}
+
 /// Where each line of a piece starts.
 pub(super) fn line_starts(bytes: &[u8], offset: u64) -> Vec<u64> {
     let (mut starts, mut at) = (Vec::new(), 0);

@@ -1,11 +1,16 @@
 //! Rows that are stored by columns, so that a filter can look at some before the others are decoded.
 
+use std::ops::Range;
+
 use crate::data::{Column, Need, Rows, Value};
 use crate::diagnostic::Result;
 
 pub trait RowGroup {
     /// No value of the field, NaN aside, is below the first of these or above the second.
     fn bounds(&self, field: usize) -> Option<[Value; 2]>;
+
+    /// The bytes of its file that hold the fields which are needed.
+    fn stored_at(&self) -> Vec<Range<u64>>;
 
     /// Moves on to the next batch, and says how many rows it has.
     fn advance(&mut self) -> Result<Option<usize>>;

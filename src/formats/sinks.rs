@@ -3,15 +3,15 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::files::cannot_read;
-use super::globs::entries;
 use super::hive;
+use super::tree::{Tree, ancestors};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::fs;
 
 pub(super) const LOG: &str = "_spark_metadata";
 
@@ -36,9 +36,9 @@ struct Logged {
 
 impl Sinks {
     /// Whether a file lies in a sink, or in one of its `name=value` folders, and is not in its log.
-    pub fn is_uncommitted(&mut self, file: &Path) -> Result<bool> {
-        for folder in file.ancestors().skip(1) {
-            if let Some(sink) = self.at(folder)? {
+    pub fn is_uncommitted(&mut self, file: &Path, tree: &mut Tree) -> Result<bool> {
+        for folder in ancestors(file).skip(1) {
+            if let Some(sink) = self.at(folder, tree)? {
                 return Ok(!sink.committed.contains(file));
             }
             if hive::name_and_value(folder).is_none() {
@@ -49,26 +49,30 @@ impl Sinks {
     }
 
     /// Refuses a `folder` that is a sink, and lacks a file of its log.
-    pub fn check_whole(&mut self, folder: &Path) -> Result<()> {
-        let Some(missing) = self.at(folder)?.and_then(|sink| sink.missing.as_ref()) else { return Ok(()) };
+    pub fn check_whole(&mut self, folder: &Path, tree: &mut Tree) -> Result<()> {
+        let Some(missing) = self.at(folder, tree)?.and_then(|sink| sink.missing.as_ref()) else { return Ok(()) };
         Err(Diagnostic::error(format!("{} lists {missing}, which is not there", folder.join(LOG).display()))
             .help("to read the files that are left, name them with a glob"))
     }
 
-    fn at(&mut self, folder: &Path) -> Result<Option<&Sink>> {
+    fn at(&mut self, folder: &Path, tree: &mut Tree) -> Result<Option<&Sink>> {
         let sink = match self.0.entry(folder.into()) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(fs::is_dir(&folder.join(LOG)).then(|| Sink::read(folder)).transpose()?),
+            Entry::Vacant(new) => {
+                new.insert(tree.is_folder(&folder.join(LOG))?.then(|| Sink::read(folder, tree)).transpose()?)
+            }
         };
         Ok(sink.as_ref())
     }
 }
 
 impl Sink {
-    fn read(root: &Path) -> Result<Sink> {
+    fn read(root: &Path, tree: &mut Tree) -> Result<Sink> {
         let mut uris = BTreeSet::new();
-        for batch in batches(&root.join(LOG))? {
-            for Logged { path, action } in lines_of(&batch)? {
+        let batches = batches(&root.join(LOG), tree)?;
+        batches.iter().for_each(|batch| tree.expect_open(batch));
+        for batch in batches {
+            for Logged { path, action } in lines_of(&batch, tree)? {
                 if action == "delete" {
                     uris.remove(&path)
                 } else {
@@ -78,7 +82,7 @@ impl Sink {
         }
         let mut sink = Sink { committed: HashSet::new(), missing: None };
         for uri in uris {
-            match find(root, Path::new(&hive::unescaped(&uri))) {
+            match find(root, Path::new(&hive::unescaped(&uri)), tree)? {
                 Some(file) => drop(sink.committed.insert(file)),
                 None => sink.missing = Some(uri),
             }
@@ -88,18 +92,25 @@ impl Sink {
 }
 
 /// Where the file that was written as `logged` is now. The sink may have been moved or copied since.
-fn find(root: &Path, logged: &Path) -> Option<PathBuf> {
+fn find(root: &Path, logged: &Path, tree: &mut Tree) -> Result<Option<PathBuf>> {
     let tail = |folder: &Path| Some(root.join(logged.strip_prefix(folder).ok()?));
     let depth = logged.ancestors().skip(1).take_while(|folder| hive::name_and_value(folder).is_some()).count();
     // The sink's own name may have been a `name=value` too.
-    logged.ancestors().skip(1).take(depth + 1).filter_map(tail).filter(|file| fs::is_file(file)).last()
+    let places: Vec<PathBuf> = logged.ancestors().skip(1).take(depth + 1).filter_map(tail).collect();
+    for file in places.into_iter().rev() {
+        tree.expect_entries(file.parent().unwrap_or(root));
+        if tree.is_file(&file)? {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
 }
 
 /// The log's files, in order. `9.compact` stands for batch 9 and all before it.
-fn batches(log: &Path) -> Result<Vec<PathBuf>> {
+fn batches(log: &Path, tree: &mut Tree) -> Result<Vec<PathBuf>> {
     let mut by_number = BTreeMap::new();
     let mut first = 0;
-    for path in entries(log)? {
+    for path in tree.entries(log)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let Ok(number) = name.trim_end_matches(".compact").parse::<u64>() else { continue };
         if name.ends_with(".compact") {
@@ -116,8 +127,9 @@ fn batches(log: &Path) -> Result<Vec<PathBuf>> {
     Ok(needed.into_values().collect())
 }
 
-fn lines_of(batch: &Path) -> Result<Vec<Logged>> {
-    let bytes = fs::read(batch).map_err(|error| cannot_read(batch, &error))?;
+fn lines_of(batch: &Path, tree: &mut Tree) -> Result<Vec<Logged>> {
+    let (file, mut bytes) = (tree.open(batch.into())?, Vec::new());
+    file.raw(0..file.len)?.read_to_end(&mut bytes).map_err(|error| cannot_read(batch, &error))?;
     let lines = bytes.strip_prefix(b"v1").map(|rest| serde_json::Deserializer::from_slice(rest).into_iter());
     let lines = lines.and_then(|lines| lines.collect::<serde_json::Result<_>>().ok());
     lines.ok_or_else(|| format!("{} is damaged, so the stream's files are not known", batch.display()).into())

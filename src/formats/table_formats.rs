@@ -2,34 +2,40 @@
 //! so reading the files that are there gives rows that the table does not have.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::tree::{Tree, ancestors};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::fs;
 
 struct TableFormat {
     name: &'static str,
     /// The folder in a table that says which files count.
     log: &'static str,
     /// Whether such a folder, which exists, is a log.
-    is_log: fn(&Path) -> bool,
+    is_log: fn(&Path, &mut Tree) -> bool,
 }
 
 static FORMATS: [TableFormat; 3] = [
-    TableFormat { name: "Delta", log: "_delta_log", is_log: |_| true },
-    TableFormat { name: "Hudi", log: ".hoodie", is_log: |_| true },
+    TableFormat { name: "Delta", log: "_delta_log", is_log: |_, _| true },
+    TableFormat { name: "Hudi", log: ".hoodie", is_log: |_, _| true },
     TableFormat { name: "Iceberg", log: "metadata", is_log: has_iceberg_versions },
 ];
 
 /// Many a folder is called `metadata`. Iceberg's has `v1.metadata.json` or `00001-UUID.metadata.json`.
-fn has_iceberg_versions(folder: &Path) -> bool {
+fn has_iceberg_versions(folder: &Path, tree: &mut Tree) -> bool {
     static VERSION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^v?[0-9]+(-.*)?(\.gz)?\.metadata\.json(\.gz)?$").expect("it is well formed"));
-    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| VERSION.is_match(&entry.file_name().to_string_lossy()))
+    let mut entries = tree.entries(folder).into_iter().flatten();
+    entries.any(|entry| VERSION.is_match(&entry.file_name().unwrap_or_default().to_string_lossy()))
+}
+
+/// The names of the folders that make a table of the folder that they are in.
+pub fn logs() -> impl Iterator<Item = &'static str> {
+    FORMATS.iter().map(|format| format.log)
 }
 
 /// Remembers which folders are tables, as many files share their ancestors.
@@ -38,9 +44,12 @@ pub struct Tables(HashMap<PathBuf, Option<&'static TableFormat>>);
 
 impl Tables {
     /// Refuses a `folder`, given as a canonical path, that is a table or lies in one. A table's log may be read.
-    pub fn check_outside(&mut self, folder: &Path) -> Result<()> {
-        for root in folder.ancestors() {
-            let format = self.0.entry(root.into()).or_insert_with(|| format_of(root));
+    pub fn check_outside(&mut self, folder: &Path, tree: &mut Tree) -> Result<()> {
+        for root in ancestors(folder) {
+            let format = match self.0.entry(root.into()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(format_of(root, tree)?),
+            };
             if let Some(TableFormat { name, log, .. }) = format
                 && !folder.starts_with(root.join(log))
             {
@@ -59,9 +68,12 @@ impl Tables {
     }
 }
 
-fn format_of(folder: &Path) -> Option<&'static TableFormat> {
-    FORMATS.iter().find(|format| {
+fn format_of(folder: &Path, tree: &mut Tree) -> Result<Option<&'static TableFormat>> {
+    for format in &FORMATS {
         let log = folder.join(format.log);
-        fs::is_dir(&log) && (format.is_log)(&log)
-    })
+        if tree.is_folder(&log)? && (format.is_log)(&log, tree) {
+            return Ok(Some(format));
+        }
+    }
+    Ok(None)
 }

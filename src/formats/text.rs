@@ -50,7 +50,7 @@ impl InputFormat for Lines {
         let split = &self.splits[partition];
         let file = &self.files[split.file];
         let bytes = split.lines(file)?;
-        Ok(Pieces::new(file, file.text(bytes.clone())?, bytes.start, room).of_lines())
+        Ok(Pieces::new(file, file.text_until(bytes.clone(), bytes.end)?, bytes.start, room).of_lines())
     }
 
     fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
@@ -129,7 +129,7 @@ impl InputFormat for WholeFiles {
         let largest = reading.room.largest().min(1 << 30);
         Ok(Box::new(self.0[partition].iter().map(move |file| {
             let mut bytes = Vec::new();
-            file.text(0..file.len)?
+            file.text_until(0..file.len, file.len)?
                 .take(largest as u64 + 1)
                 .read_to_end(&mut bytes)
                 .map_err(|error| file.failure(error))?;
@@ -142,7 +142,10 @@ impl InputFormat for WholeFiles {
                 return Err(error.help("read it by lines with textFile, or raise --memory"));
             }
             file.check_unchanged()?;
-            let path = format!("file:{}", fs::absolute(&file.path).map_err(|error| file.failure(error))?.display());
+            let path = match file.object() {
+                Some(object) => object.name().into(),
+                None => format!("file:{}", fs::absolute(&file.path).map_err(|error| file.failure(error))?.display()),
+            };
             let [path, text] = [path, decode(bytes, file, &reading)]
                 .map(|text| Strings::new(vec![View::cut(&text, 0, text.len())], Arc::new(text)));
             Ok(Column::pair(Column::Str(path), Column::Str(text)))

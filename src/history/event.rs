@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::scheduler::{JobId, RddId, ShuffleId, StageId};
+use crate::stores::Traffic;
 
 /// An operator's name. The local engine's need no copy.
 pub type Label = Cow<'static, str>;
@@ -100,6 +101,8 @@ pub struct TaskInfo {
     pub rows: Option<usize>,
     pub shuffle_records: u64,
     pub shuffle_bytes: u64,
+    /// From stores, by the local engine.
+    pub fetched: Traffic,
     pub is_speculative: bool,
     /// Its place among the history's errors.
     pub error: Option<u32>,

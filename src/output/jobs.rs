@@ -30,6 +30,10 @@ fn measured_stages(job: &JobRecord) -> Vec<Json> {
         object["rows"] = if counts_rows { stage.rows().into() } else { Json::Null };
         object["attempts"] = stage.attempts.into();
         object["millis"] = stage.elapsed().map(millis).into();
+        if let requests @ 1.. = stage.total(|task| task.fetched.requests) {
+            object["fetchedBytes"] = stage.total(|task| task.fetched.bytes).into();
+            object["requests"] = requests.into();
+        }
         if let Some(site) = &stage.info.site {
             object["site"] = site.as_ref().into();
             object["failed"] = stage.total(|task| task.status.is_failure().into()).into();
@@ -169,14 +173,18 @@ pub fn jobs_table(jobs: &[&JobRecord]) -> Table {
     Table { columns, rows: jobs.iter().map(row).collect() }
 }
 
-/// Stages with one `why` that holds the reasons for the boundary, any skip and any further attempts.
+/// Stages with one `why` that holds the reasons for the boundary, any skip, any further attempts, and what
+/// came from stores.
 fn for_people(mut stages: Vec<Json>) -> Vec<Json> {
     for stage in &mut stages {
         let attempts = stage["attempts"]
             .as_u64()
             .filter(|attempts| *attempts > 1)
             .map(|attempts| counted(attempts as usize, "attempt"));
-        let reasons = [stage["skipped"].as_str(), stage["reason"].as_str(), attempts.as_deref()];
+        let fetched = stage["fetchedBytes"].as_u64().zip(stage["requests"].as_u64()).map(|(bytes, requests)| {
+            format!("fetched {} in {}", large_byte_size(bytes), counted(requests as usize, "request"))
+        });
+        let reasons = [stage["skipped"].as_str(), stage["reason"].as_str(), attempts.as_deref(), fetched.as_deref()];
         stage["why"] = reasons.into_iter().flatten().collect::<Vec<_>>().join("\n").into();
         stage["kind"] = stage["kind"].as_str().map(|kind| kind.trim_end_matches("Stage")).into();
     }

@@ -110,6 +110,12 @@ impl Plan {
         self.pushdowns.get(&filter)
     }
 
+    /// The longest chain of filters that the reader `source` applies.
+    pub fn pushdown_into(&self, source: RddId) -> Option<&Pushdown> {
+        let chains = self.pushdowns.iter().filter(|(_, pushdown)| pushdown.source == source);
+        chains.max_by_key(|(filter, pushdown)| (pushdown.tests.len(), **filter)).map(|(_, pushdown)| &**pushdown)
+    }
+
     /// Whether this job, if it reads the shuffle, can do with such outputs.
     pub fn can_use(&self, shuffle: ShuffleId, contents: &Contents) -> bool {
         let has_rows = !contents.is_filtered || self.only_joined.contains(&shuffle);

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 pub use dirs::home_dir;
 
 pub const HELP_FOR_A_MISSING_FILE: &str = "paths are relative to the working directory";
-pub const HELP_FOR_A_REMOTE_FILE: &str = "copy the data to this machine, or run the script with --spark";
+pub const HELP_FOR_A_REMOTE_FILE: &str =
+    "the URLs that are read start with s3://, s3a://, gs://, abfss:// or https://; for others, use --spark";
 pub const HELP_FOR_NO_PIPE: &str = "pipe it to rddsh -e '…' or to rddsh FILE.rddsh";
 
 /// What the readers use of the file system.

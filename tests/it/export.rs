@@ -68,7 +68,7 @@ fn what_cannot_be_exported_says_why() {
         ("def f(x) = 1\nif (true) { def f(x) = 2; println(1) }", ["cannot change what the function", "new name"]),
         ("n = 1\nfor (i <- 1 to 2) { n = \"a\" }", ["must stay so", "String"]),
         (
-            "csv(\"s3a://tides/a.csv\", types = (at = \"Timestamp(9)\")).saveAsParquet(\"out\")",
+            "csv(\"hdfs://tides/a.csv\", types = (at = \"Timestamp(9)\")).saveAsParquet(\"out\")",
             ["cannot save `at` as Parquet", "cuts it to milliseconds"],
         ),
         ("xs = List()\nfor (i <- 1 to 2) { xs = List(xs) }", ["deeper type", "append"]),
@@ -80,9 +80,9 @@ fn what_cannot_be_exported_says_why() {
 #[test]
 fn a_remote_file_goes_to_spark_as_it_is() {
     let program = exported(
-        "csv(\"s3a://tides/2026/*.csv\", sep = \";\", types = (port = \"String\", height = \"Double\")).map(_.height)",
+        "csv(\"hdfs://tides/2026/*.csv\", sep = \";\", types = (port = \"String\", height = \"Double\")).map(_.height)",
     );
-    let parts = ["\"s3a://tides/2026/*.csv\"", "separator = ';'", "(port: Option[String], height: Option[Double])"];
+    let parts = ["\"hdfs://tides/2026/*.csv\"", "separator = ';'", "(port: Option[String], height: Option[Double])"];
     assert!(parts.iter().all(|part| program.contains(part)), "{program}");
 }
 

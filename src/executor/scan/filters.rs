@@ -7,7 +7,7 @@ use super::{Carried, CarriedBatches, Sieve};
 use crate::data::{Column, Need, Rows, positions};
 use crate::diagnostic::Result;
 use crate::eval::{Pure, Test};
-use crate::formats::{Constants, RowGroup};
+use crate::formats::{Constants, InputFormat, RowGroup};
 use crate::plan::Pushdown;
 
 /// So many rows show whether a sieve pays for the rest of their row group.
@@ -59,7 +59,11 @@ pub fn read<'a>(mut group: Box<dyn RowGroup + 'a>, before: &'a Need, early: Earl
 }
 
 /// Whether a test of the folders' fields alone shows that no row of a partition passes.
-pub fn rules_out(pushdown: &Pushdown, folders: &Constants) -> bool {
+pub fn is_spared(input: &dyn InputFormat, partition: usize, pushdown: Option<&Pushdown>) -> bool {
+    pushdown.zip(input.folder_fields(partition)).is_some_and(|(pushdown, fields)| rules_out(pushdown, &fields))
+}
+
+fn rules_out(pushdown: &Pushdown, folders: &Constants) -> bool {
     let row = folders.after(Column::Struct(1, Vec::new()), &Need::All);
     for test in pushdown.tests.iter().filter(|test| test.need.reads_only_from(folders.first)) {
         match test.function.try_on_columns(&row, &Pure(None)) {
@@ -73,7 +77,7 @@ pub fn rules_out(pushdown: &Pushdown, folders: &Constants) -> bool {
 }
 
 /// Whether the statistics show that no row passes, and that none would fail on the way.
-fn is_ruled_out(group: &dyn RowGroup, tests: &[Test]) -> bool {
+pub fn is_ruled_out(group: &dyn RowGroup, tests: &[Test]) -> bool {
     for test in tests {
         if !test.is_total {
             return false;

@@ -1,5 +1,6 @@
 //! Reading a partition of a source, with the stateless steps that follow it done early where that pays.
 
+mod ahead;
 mod filters;
 mod helpers;
 mod sieve;
@@ -14,6 +15,7 @@ use crate::eval::{Function, Pure};
 use crate::formats::{Findings, InputFormat, Piece, PieceList, Reading};
 use crate::lineage::{Compute, Rdd};
 use crate::plan::Pushdown;
+pub use ahead::{ReadAhead, Wanted};
 use filters::Early;
 use helpers::{Helpers, Turn};
 pub use sieve::Sieve;
@@ -169,15 +171,23 @@ impl<'t> Scan<'t> {
         steps: Vec<Step>,
         context: &'t TaskContext<'t>,
     ) -> Result<Scan<'t>> {
-        let pushed = steps.iter().rev().find_map(|step| step.pushdown.as_deref());
-        let is_spared = pushed
-            .zip(input.folder_fields(partition))
-            .is_some_and(|(pushed, fields)| filters::rules_out(pushed, &fields));
-        let pieces: PieceList = if is_spared {
+        let pushed = steps.iter().rev().find_map(|step| step.pushdown.clone());
+        let mut pieces: PieceList = if filters::is_spared(&**input, partition, pushed.as_deref()) {
             Box::new(std::iter::empty())
         } else {
             Box::new(input.pieces(partition, context).map_err(|error| located(error, rdd))?.fuse())
         };
+        let objects: Vec<_> =
+            input.numbering(partition).files().iter().filter_map(|file| file.object().cloned()).collect();
+        if !objects.is_empty() && !context.is_lazy {
+            pieces = Box::new(pieces.inspect(move |piece| {
+                if let Ok(Piece::Group { index, .. }) = piece {
+                    let wanted = Wanted { rdd: rdd.id, input: &**input, need, pushdown: pushed.as_deref() };
+                    context.read_ahead().reach(wanted, partition, *index);
+                }
+            }));
+        }
+        context.objects.borrow_mut().extend(objects);
         Ok(Scan {
             rdd,
             input: &**input,

@@ -44,7 +44,8 @@ impl<R: BufRead> HadoopBlocks<R> {
 
     fn size(&mut self) -> io::Result<usize> {
         let mut bytes = [0; 4];
-        self.input.read_exact(&mut bytes).map_err(|_| self.damaged())?;
+        let read = self.input.read_exact(&mut bytes);
+        read.map_err(|error| if error.kind() == io::ErrorKind::UnexpectedEof { self.damaged() } else { error })?;
         Ok(u32::from_be_bytes(bytes) as usize)
     }
 

@@ -26,7 +26,7 @@ pub use options::Options;
 pub use stray_quotes::Suspicion;
 pub use typing::is_text;
 
-use super::pieces::{Pieces, line_end};
+use super::pieces::{PIECE_BYTES, Pieces, line_end};
 use super::splits::{Split, even_splits};
 use super::{Batches, InputFile, InputFormat, Piece, PieceList, Reading, Room, just};
 use crate::data::{Column, Type, Value};
@@ -80,7 +80,7 @@ impl Csv {
         if asked == at || known > at {
             return Ok(known);
         }
-        let mut pieces = Pieces::new(file, file.text(known..file.len)?, known, &largest);
+        let mut pieces = Pieces::new(file, file.text_until(known..file.len, at + PIECE_BYTES as u64)?, known, &largest);
         let mut found = file.len;
         while let Some((piece, offset)) = pieces.next(|bytes| self.dialect.syntax.last_end(bytes))? {
             if offset + piece.len() as u64 > at {
@@ -93,9 +93,9 @@ impl Csv {
     }
 }
 
-/// A file's text from byte `start` of it on.
-fn text_from(file: &InputFile, start: u64) -> Result<Box<dyn Read>> {
-    let mut text = file.text(start..file.len)?;
+/// A file's text from byte `start` of it on, for a split that stops at `end`.
+fn text_from(file: &InputFile, start: u64, end: u64) -> Result<Box<dyn Read>> {
+    let mut text = file.text_until(start..file.len, end + PIECE_BYTES as u64)?;
     if !file.is_splittable() {
         io::copy(&mut text.by_ref().take(start), &mut io::sink()).map_err(|error| file.failure(error))?;
     }
@@ -144,7 +144,7 @@ impl InputFormat for Csv {
         let start = self.record_start(*index, bytes.start, room.largest())?;
         // As with lines of text, a record that starts right at the split's end belongs to it.
         let last = if bytes.end == file.len { u64::MAX } else { bytes.end };
-        let mut pieces = Pieces::new(file, text_from(file, start)?, start, room);
+        let mut pieces = Pieces::new(file, text_from(file, start, bytes.end)?, start, room);
         let mut is_done = start > last;
         let mut next = move || {
             let piece = if is_done { None } else { pieces.next(|bytes| dialect.syntax.last_end(bytes))? };

@@ -46,7 +46,7 @@ impl Dialect {
             return Ok(!columns.iter().any(is_wanted));
         }
         let start = self.data_start(file)?;
-        let mut pieces = Pieces::new(file, super::text_from(file, start)?, start, &FAR_SAMPLE_BYTES);
+        let mut pieces = Pieces::new(file, super::text_from(file, start, start)?, start, &FAR_SAMPLE_BYTES);
         *budget = budget.saturating_sub(4096);
         while *budget > 0 && columns.iter().any(is_wanted) {
             let Some((piece, offset)) = pieces.next(|bytes| self.syntax.last_end(bytes))? else { return Ok(true) };

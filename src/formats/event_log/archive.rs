@@ -3,11 +3,13 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
+use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::LogPart;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::InputFile;
+use crate::stores::failure_in;
 
 /// Where a file lies in a zip.
 pub struct Entry {
@@ -18,7 +20,7 @@ pub struct Entry {
 impl Entry {
     pub fn open(&self, zip: &InputFile) -> Result<Box<dyn Read>> {
         let stored = zip.raw(self.bytes.clone())?;
-        Ok(if self.is_deflated { Box::new(flate2::read::DeflateDecoder::new(stored)) } else { Box::new(stored) })
+        Ok(if self.is_deflated { Box::new(flate2::read::DeflateDecoder::new(stored)) } else { stored })
     }
 }
 
@@ -28,7 +30,10 @@ pub fn is_zip(file: &InputFile) -> bool {
 
 pub fn parts(zip: &InputFile) -> Result<Vec<LogPart>> {
     let refuse = |why: &str| Diagnostic::error(format!("cannot read {}: {why}", zip.name()));
-    let damaged = |_| refuse("the zip is cut short or damaged").help("download it again");
+    let damaged = |error| match error {
+        ZipError::Io(error) if let Some(failure) = failure_in(&error) => failure,
+        _ => refuse("the zip is cut short or damaged").help("download it again"),
+    };
     let mut archive = ZipArchive::new(BufReader::new(Seeker { file: zip, at: 0 })).map_err(damaged)?;
     let mut parts = Vec::new();
     for index in 0..archive.len() {

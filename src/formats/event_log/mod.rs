@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{InputFile, Pipes, codec, encoding, list_files};
+use super::files::cannot_read;
+use super::{InputFile, Pipes, codec, encoding, list_files, shown_path};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The files of one application, in the order in which Spark wrote them.
@@ -31,7 +32,7 @@ impl LogPart {
     pub fn text(&self) -> Result<Box<dyn Read>> {
         let stored: Box<dyn Read> = match &self.entry {
             Some(entry) => entry.open(&self.file)?,
-            None => Box::new(self.file.raw(0..self.file.len)?),
+            None => self.file.raw(0..self.file.len)?,
         };
         // Names such as `app.zstd.inprogress` or `download` say nothing sure about the codec.
         let plain = codec::unpack(stored, Path::new("")).map_err(|error| self.failure(&error))?;
@@ -39,7 +40,7 @@ impl LogPart {
     }
 
     pub fn failure(&self, error: &io::Error) -> Diagnostic {
-        Diagnostic::error(format!("cannot read {}: {error}", self.path.display()))
+        cannot_read(&self.path, error)
     }
 
     /// The N of a rolling log's `events_N_APPLICATION`.
@@ -71,6 +72,7 @@ impl LogFiles {
         let one_only = "name one application: its file, its eventlog_v2_ folder or its zip";
         let files = list_files(path, &mut Pipes::default())
             .map_err(|error| if error.message.ends_with("inside a folder") { error.help(one_only) } else { error })?;
+        let path = shown_path(path);
         let is_zip = matches!(&files[..], [only] if archive::is_zip(only));
         let mut parts: Vec<LogPart> = if is_zip {
             archive::parts(&files[0])?

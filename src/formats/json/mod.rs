@@ -100,7 +100,7 @@ impl InputFormat for Json {
         }
         let file = &self.files[split.file];
         let bytes = split.lines(file)?;
-        Ok(Pieces::new(file, file.text(bytes.clone())?, bytes.start, room).of_lines())
+        Ok(Pieces::new(file, file.text_until(bytes.clone(), bytes.end)?, bytes.start, room).of_lines())
     }
 
     fn row_offsets(&self, partition: usize, piece: Piece, room: &dyn Room) -> Result<Vec<u64>> {

@@ -1,7 +1,7 @@
 //! A file's footer, mended where Arrow alone would read it differently from Spark.
 
-use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
@@ -16,6 +16,7 @@ use super::int96;
 use super::leaves::with_leaves;
 use super::own_types::{is_enum, own_types};
 use super::panics::caught;
+use super::source::{Source, bytes_of};
 use crate::data::Type;
 use crate::formats::InputFile;
 
@@ -27,7 +28,7 @@ pub struct Footer {
     pub types: Vec<Type>,
 }
 
-pub fn load(file: &File) -> Result<Footer, String> {
+pub fn load(file: &Source) -> Result<Footer, String> {
     caught(DAMAGED, || {
         let metadata = ParquetMetaDataReader::new().parse_and_finish(file).map_err(|error| error.to_string())?;
         let columns = metadata.file_metadata().schema_descr().num_columns();
@@ -95,8 +96,7 @@ pub fn is_all_null(metadata: &ArrowReaderMetadata, root: usize) -> bool {
 
 /// An encrypted column is a chain of modules, each after its length, that fills it exactly.
 pub fn is_encrypted(file: &InputFile, column: &ColumnChunkMetaData) -> bool {
-    let start = column.dictionary_page_offset().unwrap_or(column.data_page_offset()).max(0) as u64;
-    let end = start.saturating_add(column.compressed_size().max(0) as u64);
+    let Range { start, end } = bytes_of(column);
     let mut at = start;
     while at < end {
         let mut length = [0; 4];

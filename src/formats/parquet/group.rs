@@ -1,6 +1,5 @@
 //! A row group that is being read. Plain columns are decoded here, and the others by Arrow.
 
-use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,7 +14,8 @@ use super::from_arrow::{Conversion, nulls};
 use super::pages::Pages;
 use super::panics::caught;
 use super::plain::{DAMAGED, Plain};
-use super::{Parquet, ParquetFile, encrypted, footer, open, unreadable};
+use super::source::{Source, bytes_of};
+use super::{Parquet, ParquetFile, encrypted, footer, unreadable};
 use crate::data::time::MICROS_PER_DAY;
 use crate::data::{Column, Need, Rows, Type, Value, rows_per_batch};
 use crate::diagnostic::{Diagnostic, Result};
@@ -29,6 +29,7 @@ pub struct Group<'a> {
     need: &'a Need,
     /// One for each field, once the first batch is asked for.
     readers: Vec<Reader<'a>>,
+    source: Option<Arc<Source>>,
     batch: Range<usize>,
     batch_rows: usize,
 }
@@ -50,7 +51,7 @@ struct Arrays {
 impl<'a> Group<'a> {
     pub fn new(input: &'a Parquet, file: &'a ParquetFile, index: usize, need: &'a Need) -> Group<'a> {
         let (types, declared) = (input.row.fields(), &input.declared);
-        Group { file, index, types, declared, need, readers: Vec::new(), batch: 0..0, batch_rows: 0 }
+        Group { file, index, types, declared, need, readers: Vec::new(), source: None, batch: 0..0, batch_rows: 0 }
     }
 
     fn metadata(&self) -> &'a RowGroupMetaData {
@@ -95,14 +96,14 @@ impl<'a> Group<'a> {
         rows_per_batch(SLACK, row_bytes.max(1) as usize)
     }
 
-    fn open_reader(&self, field: usize, file: &Arc<File>) -> std::result::Result<Reader<'a>, String> {
+    fn open_reader(&self, field: usize, file: &Arc<Source>) -> std::result::Result<Reader<'a>, String> {
         let Some(root) = self.file.roots[field].filter(|_| self.need.reads(field)) else {
             return Ok(Reader::None);
         };
         if let Some((chunk, plain)) = self.plain(field) {
             return Ok(Reader::Plain(Box::new(Pages::new(file.clone(), chunk, plain, self.len())?)));
         }
-        let (file, metadata) = (file.try_clone().map_err(|error| error.to_string())?, &self.file.metadata);
+        let (file, metadata) = (Source::clone(file), &self.file.metadata);
         let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata.clone())
             .with_projection(ProjectionMask::roots(metadata.parquet_schema(), [root]))
             .with_row_groups(vec![self.index])
@@ -125,6 +126,9 @@ impl<'a> Group<'a> {
 
     /// A file may have a plain footer, and columns that are encrypted.
     fn failure(&self, field: usize, error: &str) -> Diagnostic {
+        if let Some(failure) = self.source.as_ref().and_then(|source| source.failure()) {
+            return failure;
+        }
         let input = &self.file.input;
         let error = if error.contains("CRC checksum") { "one of its pages does not match its checksum" } else { error };
         match self.chunks(field).iter().find(|chunk| footer::is_encrypted(input, chunk)) {
@@ -154,13 +158,18 @@ impl RowGroup for Group<'_> {
         are_modern(least.double() as i64 * unit, most.double() as i64 * unit).then_some([least, most])
     }
 
+    fn stored_at(&self) -> Vec<Range<u64>> {
+        (0..self.types.len()).filter(|at| self.need.reads(*at)).flat_map(|at| self.chunks(at)).map(bytes_of).collect()
+    }
+
     fn advance(&mut self) -> Result<Option<usize>> {
         let start = self.batch.end;
         if start == self.len() {
             return self.file.input.check_unchanged().map(|()| None);
         }
         if start == 0 {
-            let file = Arc::new(open(&self.file.input)?);
+            let file = Arc::new(Source::of_chunks(&self.file.input, &self.stored_at())?);
+            self.source = Some(file.clone());
             self.batch_rows = self.rows_at_a_time();
             for field in 0..self.types.len() {
                 let reader = caught(DAMAGED, || self.open_reader(field, &file));

@@ -1,6 +1,5 @@
 //! INT96 times. Their type allows nanoseconds in any year, but most writers give them only microseconds.
 
-use std::fs::File;
 use std::sync::Arc;
 
 use parquet::column::reader::ColumnReaderImpl;
@@ -9,6 +8,7 @@ use parquet::errors::Result;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::source::Source;
 use crate::data::time::MICROS_PER_DAY;
 
 pub const BYTES: usize = 12;
@@ -34,15 +34,15 @@ impl Int96 {
     }
 }
 
-pub fn has_nanos(file: &File, metadata: &ParquetMetaData, leaf: usize) -> bool {
+pub fn has_nanos(file: &Source, metadata: &ParquetMetaData, leaf: usize) -> bool {
     let mut marks = metadata.file_metadata().key_value_metadata().into_iter().flatten();
     let is_from_spark = marks.any(|mark| mark.key.starts_with("org.apache.spark."));
     // A damaged page is an error only for a job that reads it.
     !is_from_spark && starts_with_nanos(file, metadata, leaf).unwrap_or(false)
 }
 
-fn starts_with_nanos(file: &File, metadata: &ParquetMetaData, leaf: usize) -> Result<bool> {
-    let (file, mut left, mut times) = (Arc::new(file.try_clone()?), SAMPLE_ROWS, Vec::new());
+fn starts_with_nanos(file: &Source, metadata: &ParquetMetaData, leaf: usize) -> Result<bool> {
+    let (file, mut left, mut times) = (Arc::new(file.clone()), SAMPLE_ROWS, Vec::new());
     for group in metadata.row_groups() {
         if left == 0 {
             break;

@@ -13,11 +13,11 @@ mod plain;
 mod retyping;
 mod runs;
 mod schema;
+mod source;
 mod texts;
 mod to_arrow;
 mod writer;
 
-use std::fs::File;
 use std::ops::Range;
 
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
@@ -31,6 +31,7 @@ use calendar::Calendars;
 use footer::Footer;
 use group::Group;
 use schema::Schema;
+use source::Source;
 
 const MAX_PARTITION_BYTES: i64 = 32 << 20;
 
@@ -71,11 +72,6 @@ fn encrypted(file: &InputFile, part: &str) -> Diagnostic {
     unreadable(file, format!("{part} is encrypted")).help("save a plain copy with a program that has its keys")
 }
 
-fn open(file: &InputFile) -> Result<File> {
-    file.check_unchanged()?;
-    File::open(&file.path).map_err(|error| file.failure(error))
-}
-
 impl Parquet {
     /// The values of the columns that come `from_folders` are not read.
     pub fn new(
@@ -98,7 +94,9 @@ impl Parquet {
             if input.is_piped() {
                 return Err(unreadable(&input, "it is a pipe").help("save it to a file first"));
             }
-            let footer = footer::load(&open(&input)?).map_err(|error| unreadable(&input, error))?;
+            let source = Source::whole(&input)?;
+            let footer = footer::load(&source).map_err(|error| unreadable(&input, error));
+            let footer = source.failure().map_or(footer, Err)?;
             schema.add(&footer).map_err(|error| unreadable(&input, error))?;
             footers.push((input, footer));
         }

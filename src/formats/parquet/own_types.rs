@@ -1,17 +1,16 @@
 //! The types of one file's columns.
 
-use std::fs::File;
-
 use arrow_schema::{DataType, Field, Fields};
 use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::int96;
+use super::source::Source;
 use crate::data::{Digits, Stored, TimeUnit, Type};
 
 /// One for each of `fields`, which are how Arrow sees the file that `metadata` describes.
-pub fn own_types(fields: &Fields, file: &File, metadata: &ParquetMetaData) -> Result<Vec<Type>, String> {
+pub fn own_types(fields: &Fields, file: &Source, metadata: &ParquetMetaData) -> Result<Vec<Type>, String> {
     let mut walk = Walk { file, metadata, next_leaf: 0 };
     fields.iter().map(|field| walk.type_of(field)).collect()
 }
@@ -27,7 +26,7 @@ fn unit_of(unit: &arrow_schema::TimeUnit) -> TimeUnit {
 
 /// Goes through Arrow's fields and Parquet's leaves in step, as only the leaves say all.
 struct Walk<'a> {
-    file: &'a File,
+    file: &'a Source,
     metadata: &'a ParquetMetaData,
     next_leaf: usize,
 }

@@ -1,6 +1,5 @@
 //! One plain column of a row group, decoded only for the rows that are asked for.
 
-use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use super::from_arrow::{Conversion, nulls};
 use super::plain::{DAMAGED, Plain, strings};
 use super::runs::Runs;
+use super::source::Source;
 use crate::data::{Column, Rows};
 use crate::formats::Coded;
 
@@ -21,7 +21,7 @@ type Result<T> = std::result::Result<T, String>;
 const LEAST_REPEATS: usize = 3;
 
 pub struct Pages<'a> {
-    reader: SerializedPageReader<File>,
+    reader: SerializedPageReader<Source>,
     plain: Plain<'a>,
     has_levels: bool,
     group_rows: usize,
@@ -96,7 +96,12 @@ impl Values {
 }
 
 impl<'a> Pages<'a> {
-    pub fn new(file: Arc<File>, chunk: &ColumnChunkMetaData, plain: Plain<'a>, group_rows: usize) -> Result<Pages<'a>> {
+    pub fn new(
+        file: Arc<Source>,
+        chunk: &ColumnChunkMetaData,
+        plain: Plain<'a>,
+        group_rows: usize,
+    ) -> Result<Pages<'a>> {
         let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
         if start < 0 || chunk.compressed_size() < 0 {
             return Err(DAMAGED.into());

@@ -12,7 +12,8 @@ use std::time::Duration;
 use super::History;
 use crate::data::text::counted;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::{LogFiles, LogPart};
+use crate::formats::{LogFiles, LogPart, shown_path};
+use crate::stores::failure_in;
 use listener::{Handler, Listener};
 
 /// Of a longer line, the rest is kept only if its event is one that is read. Query plans can be huge.
@@ -47,7 +48,7 @@ pub fn open_log(path: &str, check: &dyn Fn() -> Result<()>) -> Result<Applicatio
     if reader.events == 0 {
         let why = if reader.lines == 0 { "it is empty" } else { "it has none of Spark's events" };
         let help = "Spark writes one to spark.eventLog.dir, if spark.eventLog.enabled is true";
-        return Err(Diagnostic::error(format!("{path} is not a Spark event log: {why}")).help(help));
+        return Err(Diagnostic::error(format!("{} is not a Spark event log: {why}", shown_path(path))).help(help));
     }
     if let Some(first) = reader.first_unreadable {
         reader.warnings.push(format!("{} could not be read, from {first}", counted(reader.unreadable, "line")));
@@ -80,7 +81,7 @@ impl Reader {
                 Ok(()) if line.is_empty() => break,
                 Ok(()) if line.trim_ascii().is_empty() => continue,
                 Ok(()) => self.hear(&line),
-                Err(error) if self.events == 0 => return Err(part.failure(&error)),
+                Err(error) if self.events == 0 || failure_in(&error).is_some() => return Err(part.failure(&error)),
                 Err(error) => {
                     let what = if error.kind() == io::ErrorKind::UnexpectedEof { "is cut short" } else { "is damaged" };
                     self.warnings.push(format!("{} {what} at line {number}: {error}", part.name()));

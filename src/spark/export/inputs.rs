@@ -14,6 +14,7 @@ use crate::formats::{
 use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::spark::columns::{check_can_read, needs_schema};
 use crate::spark::program::{Folders, Reader, Reading};
+use crate::stores::{is_url, is_web};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -126,7 +127,11 @@ impl Inputs {
         {
             return Ok(Described::in_folders(of_saved(source, call, row)?, folders));
         }
-        let reason = match path.map(|path| look_for_files(path, &mut Pipes::default())).transpose()? {
+        if path.is_some_and(is_web) {
+            let error = Diagnostic::error("Spark cannot read from a web server").at(call.span_of("path"), "this one");
+            return Err(error.help("copy the file to a store, or to a folder that every worker has"));
+        }
+        let reason = match path.map(files_at).transpose()? {
             Some(Listing::Files(files)) => return of_sample(source, call, files),
             _ if call.given("types").is_some() => return of_declared(source, call).map(Described::plain),
             Some(Listing::Absent(reason)) => reason.message.clone(),
@@ -141,6 +146,14 @@ impl Inputs {
 
 fn is_here(path: &str) -> bool {
     matches!(look_for_files(path, &mut Pipes::default()), Ok(Listing::Files(_)))
+}
+
+/// A cluster may reach a store that this machine cannot.
+fn files_at(path: &str) -> Result<Listing> {
+    match look_for_files(path, &mut Pipes::default()) {
+        Err(error) if is_url(path) && error.message.starts_with("cannot read") => Ok(Listing::Absent(error)),
+        listing => listing,
+    }
 }
 
 fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<Described> {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::{journal, staging};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::globs::{entries, is_hidden};
+use crate::formats::globs::is_hidden;
 use crate::formats::saving::mode::Existing;
+use crate::formats::tree::Tree;
 use crate::formats::{InputFile, Listing, Pipes, hive, look_for_files, sinks};
 
 pub const SUCCESS: &str = "_SUCCESS";
@@ -31,14 +32,16 @@ pub fn table_files(table: &Path) -> Result<Vec<InputFile>> {
 pub fn existing(path: &Path) -> Existing {
     match partitions_in(path) {
         _ if !path.is_dir() => Existing::File,
-        0 => Existing::Files(entries(path).unwrap_or_default().iter().filter(|entry| !is_hidden(entry)).count()),
+        0 => Existing::Files(
+            Tree::default().entries(path).unwrap_or_default().iter().filter(|entry| !is_hidden(entry)).count(),
+        ),
         folders => Existing::Partitions(folders),
     }
 }
 
 /// How many innermost `name=value` folders there are.
 fn partitions_in(folder: &Path) -> usize {
-    let inner = entries(folder).unwrap_or_default();
+    let inner = Tree::default().entries(folder).unwrap_or_default();
     let inner = inner.iter().filter(|entry| is_partition(entry) && entry.is_dir() && !entry.is_symlink());
     inner.map(|entry| partitions_in(entry).max(1)).sum()
 }

@@ -1,8 +1,13 @@
+/** Hadoop's name for `s3://` is `s3a://`. */
+def hadoopPath(path: String): String =
+  if (path.matches("(?is)https?://.*")) sys.error("Spark cannot read from or save to a web server")
+  else path.replaceFirst("(?i)^s3:(?=//)", "s3a:")
+
 /** Cuts a path at the commas that are outside a glob's braces. */
 def pathParts(path: String): Vector[String] = {
   val depths = path.scanLeft(0)((depth, c) => if (c == '{') depth + 1 else if (c == '}') depth - 1 else depth)
   val cuts = -1 +: path.indices.filter(at => path(at) == ',' && depths(at) <= 0).toVector :+ path.length
-  cuts.lazyZip(cuts.tail).map((before, end) => path.substring(before + 1, end))
+  cuts.lazyZip(cuts.tail).map((before, end) => hadoopPath(path.substring(before + 1, end)))
 }
 
 /** A path that means just these files. */
@@ -121,7 +126,7 @@ final class DataFiles(sc: SparkContext, path: String) {
   def forSpark(expected: String): String = {
     for ((file, _) <- all.take(20); format <- binaryFormat(fs(file), file) if !format.contains(expected))
       sys.error(s"$file is $format, not $expected")
-    if (!hasLeftovers && sinks.values.forall(_.isEmpty) || all.exists(_._2 > 0)) path
+    if (!hasLeftovers && sinks.values.forall(_.isEmpty) || all.exists(_._2 > 0)) pathParts(path).mkString(",")
     else if (all.isEmpty) sys.error(s"there are no finished files in $path")
     else pathOfFiles(all.map(_._1))
   }
