@@ -13,7 +13,16 @@ pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
 const EPOCH: DateTime = jiff::civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 
 pub fn date(days: i64) -> Date {
-    date_time(days.saturating_mul(MICROS_PER_DAY)).date()
+    const DAYS_IN_400_YEARS: i64 = 146_097;
+    // Counted from a first of March in such a cycle, each leap day is the last of its year.
+    let days = days.clamp(-5_000_000, 5_000_000) + 719_468;
+    let in_cycle = days.rem_euclid(DAYS_IN_400_YEARS);
+    let years = (in_cycle - in_cycle / 1460 + in_cycle / 36_524 - in_cycle / (DAYS_IN_400_YEARS - 1)) / 365;
+    let in_year = in_cycle - (365 * years + years / 4 - years / 100);
+    let months = (5 * in_year + 2) / 153;
+    let year = 400 * days.div_euclid(DAYS_IN_400_YEARS) + years + (months + 2) / 12;
+    let (month, day) = ((months + 2) % 12 + 1, in_year - (153 * months + 2) / 5 + 1);
+    Date::new(year as i16, month as i8, day as i8).unwrap_or(if year < 0 { Date::MIN } else { Date::MAX })
 }
 
 pub fn date_time(micros: i64) -> DateTime {
@@ -87,5 +96,15 @@ pub fn exact_value(micros: i64, text: &str, ty: &Type) -> Option<Value> {
     match nanos(text) {
         nanos if *ty.plain() == Type::NanoTimestamp => Some(with_nanos(micros, nanos).into()),
         nanos => (nanos == 0).then_some(Value::Int(micros)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn dates_are_those_that_jiff_counts_to() {
+        for days in (-4_500_000..3_000_000).step_by(97).chain(-800..11_500).chain([i64::MIN, i64::MAX]) {
+            assert_eq!(super::date(days), super::date_time(days.saturating_mul(super::MICROS_PER_DAY)).date());
+        }
     }
 }
