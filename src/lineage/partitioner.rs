@@ -132,7 +132,16 @@ fn remainders(hashes: &[i32], partitions: usize) -> Vec<u32> {
     if partitions.is_power_of_two() {
         return hashes.iter().map(|hash| *hash as u32 & (partitions as u32 - 1)).collect();
     }
-    hashes.iter().map(|hash| hash.rem_euclid(partitions as i32) as u32).collect()
+    // Dividing is slow. Multiplying by the inverse finds a quotient that is at most one too small.
+    let (divisor, inverse) = (partitions as u32, ((1 << 32) / partitions as u64) as u32);
+    let reduced = |n: u32| if n >= divisor { n - divisor } else { n };
+    let of_least = i32::MIN.rem_euclid(partitions as i32) as u32;
+    let remainder = |hash: &i32| {
+        let above_least = hash.abs_diff(i32::MIN);
+        let quotient = ((u64::from(above_least) * u64::from(inverse)) >> 32) as u32;
+        reduced(reduced(above_least - quotient * divisor) + of_least)
+    };
+    hashes.iter().map(remainder).collect()
 }
 
 impl fmt::Display for Partitioner {
@@ -142,6 +151,17 @@ impl fmt::Display for Partitioner {
             Partitioner::Range { .. } => write!(f, "RangePartitioner({})", self.partitions()),
             Partitioner::ByKeyOf(inner) => inner.fmt(f),
             Partitioner::Own(own) => f.write_str(&own.text),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    proptest::proptest! {
+        #[test]
+        fn remainders_are_those_of_division(hash: i32, count in 1..=i32::MAX, shift in 0..31) {
+            let (hashes, count) = ([hash, i32::MIN, i32::MAX, -1, 0], (count >> shift).max(1));
+            assert_eq!(super::remainders(&hashes, count as usize), hashes.map(|hash| hash.rem_euclid(count) as u32));
         }
     }
 }
