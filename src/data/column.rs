@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Decimals, NANO_SCALE, Strings, Type, Value};
+use super::{Decimals, NANO_SCALE, Strings, Type, Value, positions};
 
 /// How many rows an operator hands on at a time, where it has the choice.
 pub const BATCH_ROWS: usize = 4096;
@@ -69,19 +69,6 @@ impl Rows<'_> {
         self.copy(from, &mut picked);
         picked
     }
-}
-
-/// The rows at which `mask` equals `wanted`.
-pub fn positions(mask: &[bool], wanted: bool) -> Vec<u32> {
-    // Writing every position and advancing by the test has no branch to mispredict.
-    let mut rows = vec![0; mask.len() + 1];
-    let mut found = 0;
-    for (row, flag) in mask.iter().enumerate() {
-        rows[found] = row as u32;
-        found += usize::from(*flag == wanted);
-    }
-    rows.truncate(found);
-    rows
 }
 
 impl Column {

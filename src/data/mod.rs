@@ -18,6 +18,7 @@ mod need;
 mod offsets;
 mod order;
 mod packed;
+mod positions;
 mod random;
 mod row_set;
 pub mod simd;
@@ -31,7 +32,7 @@ mod types;
 mod value;
 
 pub use column::{
-    BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, positions, rows_per_batch,
+    BATCH_BYTES, BATCH_ROWS, Column, Extent, MAX_BATCH_BYTES, Rows, all_present, lay_out, rows_per_batch,
 };
 pub use convert::NANO_SCALE;
 pub use decimal::{Decimal, Decimals, Digits, MAX_DIGITS, Rounding};
@@ -43,6 +44,7 @@ pub use lookup::Lookup;
 pub use need::Need;
 pub use order::{changes, compare, sort_prefixes};
 pub use packed::Packed;
+pub use positions::positions;
 pub use random::Random;
 pub use row_set::{Positions, RowId, RowSet};
 pub use sort::{counting_sort, sort_order};
