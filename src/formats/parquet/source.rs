@@ -1,7 +1,7 @@
 //! Where the bytes of a Parquet file come from.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,6 +13,9 @@ use parquet::file::reader::{ChunkReader, Length};
 use crate::diagnostic::Diagnostic;
 use crate::formats::InputFile;
 use crate::stores::Ranges;
+
+/// Enough for most pages' headers.
+const HEADER_BYTES: usize = 512;
 
 #[derive(Clone)]
 pub enum Source {
@@ -42,6 +45,23 @@ impl Source {
         }
     }
 
+    /// At least `length` bytes, unless the file ends first.
+    fn bytes_from(&self, start: u64, length: usize) -> io::Result<Bytes> {
+        let file = match self {
+            Source::Disk(file) => file,
+            Source::Store(ranges) => return ranges.bytes_from(start, length),
+        };
+        // One call for each page: Parquet's own reader makes a dozen.
+        let mut bytes = Vec::with_capacity(length.max(HEADER_BYTES));
+        while bytes.len() < length {
+            let at = start + bytes.len() as u64;
+            if rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), at)? == 0 {
+                break;
+            }
+        }
+        Ok(bytes.into())
+    }
+
     /// Why a transfer failed, if one has. That is no fault of the file's.
     pub fn failure(&self) -> Option<Diagnostic> {
         if let Source::Store(ranges) = self { ranges.failure() } else { None }
@@ -61,17 +81,11 @@ impl ChunkReader for Source {
     type T = Cursor;
 
     fn get_read(&self, start: u64) -> Result<Cursor> {
-        Ok(match self {
-            Source::Disk(file) => Cursor::Disk(file.get_read(start)?),
-            Source::Store(ranges) => Cursor::Store { ranges: ranges.clone(), at: start, next: Bytes::new() },
-        })
+        Ok(Cursor { source: self.clone(), at: start, next: Bytes::new() })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
-        let bytes = match self {
-            Source::Disk(file) => return file.get_bytes(start, length),
-            Source::Store(ranges) => ranges.bytes_from(start, length)?,
-        };
+        let bytes = self.bytes_from(start, length)?;
         if bytes.len() < length {
             return Err(ParquetError::EOF(format!("Expected to read {length} bytes, read only {}", bytes.len())));
         }
@@ -79,24 +93,20 @@ impl ChunkReader for Source {
     }
 }
 
-pub enum Cursor {
-    Disk(BufReader<File>),
-    Store { ranges: Arc<Ranges>, at: u64, next: Bytes },
+pub struct Cursor {
+    source: Source,
+    at: u64,
+    next: Bytes,
 }
 
 impl Read for Cursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Cursor::Disk(file) => file.read(buffer),
-            Cursor::Store { ranges, at, next } => {
-                if next.is_empty() {
-                    *next = ranges.bytes_from(*at, 1)?;
-                }
-                let len = next.len().min(buffer.len());
-                next.copy_to_slice(&mut buffer[..len]);
-                *at += len as u64;
-                Ok(len)
-            }
+        if self.next.is_empty() {
+            self.next = self.source.bytes_from(self.at, 1)?;
         }
+        let len = self.next.len().min(buffer.len());
+        self.next.copy_to_slice(&mut buffer[..len]);
+        self.at += len as u64;
+        Ok(len)
     }
 }
