@@ -23,9 +23,9 @@ pub mod parquet;
 mod pieces;
 mod places;
 mod row_group;
-#[cfg(feature = "native")]
-mod saved_csv;
 mod saved_json;
+#[cfg(feature = "native")]
+mod saved_lines;
 #[cfg(feature = "native")]
 mod saving;
 mod scalar;

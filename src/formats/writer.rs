@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::Formulas;
 use super::parquet::ParquetWriter;
-use super::saved_csv::csv_lines;
-use super::saved_json::{NONE_AS_KEY, Place, saved_json};
+use super::saved_json::NONE_AS_KEY;
+use super::saved_lines::{csv_lines, json_lines};
 use super::table::{columns_of, csv_header};
 use crate::data::{Column, Type, text};
 
@@ -113,15 +113,13 @@ impl RowWriter {
         };
         if let Layout::Csv { separator, .. } = self.layout {
             csv_lines(&records, self.columns.fields(), separator, &mut self.formulas, lines);
+        } else if self.layout == Layout::Json {
+            json_lines(&records, &self.columns, lines).ok_or_else(|| io::Error::other(NONE_AS_KEY))?;
         } else {
             for row in 0..rows.len() {
-                match (self.layout, rows) {
-                    (Layout::Text, Column::Str(strings)) => lines.push_str(strings.get(row)),
-                    (Layout::Text, _) => lines.push_str(&text::to_string(&rows.value(row), &self.row)),
-                    _ => {
-                        let object = saved_json(&records.value(row), &self.columns, Place::Line);
-                        lines.push_str(&object.ok_or_else(|| io::Error::other(NONE_AS_KEY))?);
-                    }
+                match rows {
+                    Column::Str(strings) => lines.push_str(strings.get(row)),
+                    _ => lines.push_str(&text::to_string(&rows.value(row), &self.row)),
                 }
                 lines.push('\n');
             }
