@@ -39,6 +39,14 @@ impl Need {
         *self.of_field(index) != Need::Nothing
     }
 
+    /// The field that it reads, if it reads just one.
+    pub fn only_field(&self) -> Option<usize> {
+        match self {
+            Need::Parts(fields) if fields.len() == 1 => fields.keys().next().copied(),
+            _ => None,
+        }
+    }
+
     /// Whether it reads some fields, and none before `first`.
     pub fn reads_only_from(&self, first: usize) -> bool {
         matches!(self, Need::Parts(fields) if fields.keys().min().is_some_and(|least| *least >= first))

@@ -35,8 +35,9 @@ impl Test {
         conjuncts(&filter.body).into_iter().map(|body| Test::new(filter, body)).collect()
     }
 
-    pub fn count_in(filter: &Function) -> usize {
-        conjuncts(&filter.body).len()
+    /// A guess at the share of rows that pass all the tests of `filter`.
+    pub fn likely_share(filter: &Function) -> f64 {
+        conjuncts(&filter.body).into_iter().map(likely_share).product()
     }
 
     fn new(filter: &Function, body: &Expr) -> Test {
@@ -46,13 +47,19 @@ impl Test {
         let is_total = !test.any(&|part| may_fail(part, &present));
         Test { function, need, is_total, comparison: Comparison::of(test) }
     }
+}
 
-    /// The field that it reads, if it reads just one.
-    pub fn only_field(&self) -> Option<usize> {
-        match &self.need {
-            Need::Parts(fields) if fields.len() == 1 => fields.keys().next().copied(),
-            _ => None,
-        }
+fn likely_share(test: &Expr) -> f64 {
+    /// For a test that names the values that it wants, as `==` and `contains` do, and for any other.
+    const NAMED: f64 = 0.1;
+    const OTHER: f64 = 0.4;
+    match &behind_guard(test).1.op {
+        _ if fields_asked_for(test).is_some() => 1.0,
+        Op::Call(signature) => match signature.operation() {
+            None | Some(Operation::Compare(Outcomes::EQUAL)) => NAMED,
+            Some(_) => OTHER,
+        },
+        _ => OTHER,
     }
 }
 

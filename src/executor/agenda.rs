@@ -35,7 +35,7 @@ impl Agenda {
         }
         for (shuffle, stage) in &mut agenda.waiting {
             stage.after = shuffles_read(lineage, *shuffle);
-            stage.after.extend(plan.key_filters.get(shuffle));
+            stage.after.extend(plan.key_filters.get(shuffle).map(|filter| filter.small));
         }
         agenda
     }

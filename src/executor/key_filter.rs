@@ -67,24 +67,35 @@ impl KeyFilter {
         ((mixed >> 34) as usize & (self.words.len() - 1), bits)
     }
 
-    /// The rows whose keys may be on the small side, by their hash codes.
-    pub fn candidates(&self, hashes: &[i32]) -> Vec<u32> {
+    /// What becomes of rows, by their keys' hash codes and their `places` in the shuffle.
+    pub fn fates(&self, hashes: &[i32], places: &[u32]) -> Vec<Fate> {
         if self.is_dense {
-            self.rows_with(hashes, |hash| self.own_bit(hash))
+            self.fates_by(hashes, places, |hash| self.own_bit(hash))
         } else {
-            self.rows_with(hashes, |hash| self.place(hash))
+            self.fates_by(hashes, places, |hash| self.place(hash))
         }
     }
 
-    fn rows_with(&self, hashes: &[i32], bits_of: impl Fn(i32) -> (usize, u64)) -> Vec<u32> {
-        let (mut rows, mut count) = (vec![0; hashes.len() + 1], 0);
-        for (row, hash) in hashes.iter().enumerate() {
+    fn fates_by(&self, hashes: &[i32], places: &[u32], bits_of: impl Fn(i32) -> (usize, u64)) -> Vec<Fate> {
+        let fate = |(hash, place): (&i32, &u32)| {
             let (word, bits) = bits_of(*hash);
-            rows[count] = row as u32;
-            count += usize::from(self.words[word] & bits == bits);
-        }
-        rows.truncate(count);
-        rows
+            std::hint::select_unpredictable(self.words[word] & bits == bits, Fate::KEPT, Fate(*place))
+        };
+        hashes.iter().zip(places).map(fate).collect()
+    }
+}
+
+/// The bucket that a row is dropped from, or one of two numbers that no bucket has.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Fate(u32);
+
+impl Fate {
+    /// Its key may be on the small side.
+    const KEPT: Fate = Fate(u32::MAX);
+    pub const NEVER_SHUFFLED: Fate = Fate(u32::MAX - 1);
+
+    pub fn kept(fates: &[Fate]) -> Vec<bool> {
+        fates.iter().map(|fate| *fate == Fate::KEPT).collect()
     }
 }
 
@@ -93,10 +104,20 @@ impl KeyFilter {
 pub struct Dropped(HashMap<u32, usize>);
 
 impl Dropped {
-    /// Some rows had these `places` among `count` buckets, and some of those were `kept`.
-    pub fn add(&mut self, places: &[u32], kept: &[u32], count: usize) {
-        each_count(places, count, |bucket, rows| *self.0.entry(bucket).or_default() += rows);
-        each_count(kept, count, |bucket, rows| *self.0.entry(bucket).or_default() -= rows);
+    pub fn add(&mut self, fates: &[Fate], buckets: usize) {
+        /// Up to this many buckets, a vector pass for each beats counters that wait for their last write.
+        const FEW: usize = 32;
+        let mut add = |bucket: u32, rows: usize| *self.0.entry(bucket).or_default() += rows;
+        if buckets <= FEW {
+            let bytes: Vec<u8> = fates.iter().map(|fate| fate.0 as u8).collect();
+            (0..buckets as u8).for_each(|bucket| add(bucket.into(), memchr::memchr_iter(bucket, &bytes).count()));
+        } else if buckets <= fates.len() {
+            let mut rows = vec![0; buckets + 1];
+            fates.iter().for_each(|fate| rows[buckets.min(fate.0 as usize)] += 1);
+            (0..buckets).for_each(|bucket| add(bucket as u32, rows[bucket]));
+        } else {
+            fates.iter().filter(|fate| (fate.0 as usize) < buckets).for_each(|fate| add(fate.0, 1));
+        }
     }
 
     pub fn merge(&mut self, other: &Dropped) {
@@ -110,22 +131,5 @@ impl Dropped {
     pub fn by_bucket(mut self) -> HashMap<u32, usize> {
         self.0.retain(|_, rows| *rows > 0);
         self.0
-    }
-}
-
-/// Tells `visit` how many rows go to each of `count` buckets, perhaps in several parts.
-fn each_count(places: &[u32], count: usize, mut visit: impl FnMut(u32, usize)) {
-    /// Up to this many buckets, a vector pass for each beats counters that wait for their last write.
-    const FEW: usize = 12;
-    if count <= FEW {
-        for bucket in 0..count as u32 {
-            visit(bucket, places.iter().map(|place| u32::from(*place == bucket)).sum::<u32>() as usize);
-        }
-    } else if count <= places.len() {
-        let mut rows = vec![0; count];
-        places.iter().for_each(|place| rows[*place as usize] += 1);
-        rows.into_iter().zip(0..).for_each(|(rows, bucket)| visit(bucket, rows));
-    } else {
-        places.iter().for_each(|place| visit(*place, 1));
     }
 }

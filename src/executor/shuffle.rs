@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 
 use super::buffer::CHUNK_BYTES;
-use super::key_filter::{Dropped, KeyFilter};
+use super::key_filter::{Dropped, Fate, KeyFilter};
 use super::memory::Reservation;
 use super::operators::{self, TaskHost, by_bucket};
 use super::scan::Sieve;
 use super::store::{Bucket, MapOutput};
 use super::{Buffer, Counts, Place, Stored, Stream, TaskContext};
-use crate::data::{Column, Need, Rows};
+use crate::data::{Column, Need, Rows, positions};
 use crate::diagnostic::Result;
 use crate::jvm::hash::hash_codes;
 use crate::lineage::Shuffle;
@@ -123,9 +123,10 @@ impl<'t> MapSide<'t> {
         let Some(filter) = self.filter else { return Ok((stored, place()?)) };
         let hashes = hash_codes(&keys, key_type);
         let places = partitioner.place_hashes(&hashes).map_or_else(place, Ok)?;
-        let kept = filter.candidates(&hashes);
+        let fates = filter.fates(&hashes, &places);
+        let kept = positions(&Fate::kept(&fates), true);
         let kept_places = Rows::Picked(&kept).gather(&places);
-        self.dropped.add(&places, &kept_places, partitioner.partitions());
+        self.dropped.add(&fates, partitioner.partitions());
         let was_on_trial = self.tried < TRIAL_ROWS;
         self.tried += places.len();
         if was_on_trial && self.tried >= TRIAL_ROWS && self.dropped.total() < self.tried / 8 {
@@ -151,7 +152,8 @@ impl<'t> MapSide<'t> {
             self.dropped.merge(&sieve.dropped());
         }
         let mut dropped = self.dropped.by_bucket();
-        let holds = Contents { need: need.clone(), is_filtered: !dropped.is_empty() };
+        let filter = self.context.plan.key_filters.get(&self.shuffle.id).filter(|_| !dropped.is_empty());
+        let holds = Contents { need: need.clone(), filtered_for: filter.map(|filter| filter.join) };
         let mut buckets = Vec::new();
         for (reduce, buffer) in self.buckets {
             let rows = buffer.finish()?;

@@ -120,9 +120,8 @@ impl Store {
     pub(super) fn write_shuffle(&self, shuffle: ShuffleId, map: usize, output: MapOutput) {
         let mut contents = self.lock();
         let outputs = contents.shuffles.entry(shuffle).or_default();
-        let was_filtered = outputs.holds.is_filtered && !outputs.written.is_empty();
-        outputs.holds = output.holds;
-        outputs.holds.is_filtered |= was_filtered;
+        let earlier = outputs.holds.filtered_for.filter(|_| !outputs.written.is_empty());
+        outputs.holds = plan::Contents { filtered_for: output.holds.filtered_for.or(earlier), ..output.holds };
         outputs.written.insert(map);
         outputs.buckets.extend(output.buckets.into_iter().map(|(reduce, bucket)| ((reduce, map), bucket)));
     }

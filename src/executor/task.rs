@@ -245,7 +245,7 @@ impl<'t> TaskContext<'t> {
 
     /// The keys that are worth storing in a shuffle, if the plan has found a way to tell.
     pub(super) fn key_filter(&'t self, shuffle: ShuffleId) -> Option<&'t Arc<KeyFilter>> {
-        let small = self.lineage.shuffle(*self.plan.key_filters.get(&shuffle)?);
+        let small = self.lineage.shuffle(self.plan.key_filters.get(&shuffle)?.small);
         self.work.common.key_filters.get(&shuffle)?.get(small, self)
     }
 

@@ -155,15 +155,15 @@ impl RowGroup for FolderedGroup<'_> {
         self.own.stored_at()
     }
 
-    fn advance(&mut self) -> Result<Option<usize>> {
-        self.own.advance()
+    fn advance(&mut self, usual: usize) -> Result<Option<usize>> {
+        self.own.advance(usual)
     }
 
     fn rows(&mut self, need: &Need, rows: &Rows) -> Result<Column> {
         Ok(self.constants.after(self.own.rows(need, rows)?, need))
     }
 
-    fn coded(&mut self, field: usize) -> Result<Option<Coded<'_>>> {
-        if self.constants.columns.contains_key(&field) { Ok(None) } else { self.own.coded(field) }
+    fn coded(&mut self, field: usize, rows: &Rows) -> Result<Option<Coded>> {
+        if self.constants.columns.contains_key(&field) { Ok(None) } else { self.own.coded(field, rows) }
     }
 }

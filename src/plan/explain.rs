@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::data::{Need, Type, quoted_field};
 use crate::diagnostic::Sources;
-use crate::lineage::{Compute, Dependency, Lineage, RddId};
+use crate::lineage::{Compute, Lineage, RddId};
 
 pub enum Note {
     Source {
@@ -38,11 +38,10 @@ pub fn notes(plan: &Plan, lineage: &Lineage, sources: &Sources) -> Vec<Note> {
         if let Some(first) = plan.first_ranks.get(&id) {
             notes.push(Note::FirstRanks { sort: id, filter: first.filter, count: first.count });
         }
-        for shuffle in lineage.read_by(id).iter().filter_map(Dependency::shuffle) {
-            if let Some(small) = plan.key_filters.get(&shuffle.id) {
-                let (small, is_early) = (lineage.shuffle(*small).parent, plan.early_keys.contains_key(&shuffle.id));
-                notes.push(Note::KeyFilter { join: id, large: shuffle.parent, small, is_early });
-            }
+        for (large, source) in plan.key_filters.iter().filter(|(_, source)| source.join == id) {
+            let is_early = plan.early_keys.contains_key(large);
+            let [large, small] = [*large, source.small].map(|shuffle| lineage.shuffle(shuffle).parent);
+            notes.push(Note::KeyFilter { join: id, large, small, is_early });
         }
     }
     notes

@@ -1,6 +1,8 @@
 //! What a job may leave undone without anyone being able to tell: notes beside its lineage, which
 //! named passes make. The graph itself is never rewritten.
 
+mod early_keys;
+mod estimates;
 mod explain;
 mod joins;
 mod needs;
@@ -10,10 +12,11 @@ mod ranks;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+pub use early_keys::EarlyKeys;
 pub use explain::{Note, notes};
-pub use joins::EarlyKeys;
+pub use joins::KeySource;
 pub use needs::deciding_fields;
 pub use pushdown::Pushdown;
 pub use ranks::FirstRanks;
@@ -39,13 +42,13 @@ pub struct Request<'a> {
 #[derive(Clone, Default)]
 pub struct Contents {
     pub need: Need,
-    /// They lack rows that have no partner in their join.
-    pub is_filtered: bool,
+    /// They lack rows that have no partner in this join.
+    pub filtered_for: Option<RddId>,
 }
 
 impl Contents {
     pub fn is_whole(&self) -> bool {
-        !self.is_filtered && self.need.covers(&Need::pair(Need::All, Need::All))
+        self.filtered_for.is_none() && self.need.covers(&Need::pair(Need::All, Need::All))
     }
 }
 
@@ -55,8 +58,9 @@ pub type Pass = fn(&Request, &mut Plan);
 pub const PASSES: &[Pass] = &[
     needs::prune_fields,
     pushdown::push_filters,
+    joins::find_only_joined,
     joins::filter_by_keys,
-    joins::find_early_keys,
+    early_keys::find_early_keys,
     ranks::keep_first_ranks,
     share_pieces,
 ];
@@ -66,12 +70,12 @@ pub struct Plan {
     needs: HashMap<RddId, Need>,
     cache_needs: HashMap<RddId, Need>,
     shuffle_needs: HashMap<ShuffleId, Need>,
-    /// The shuffles that only a join reads.
-    only_joined: HashSet<ShuffleId>,
+    /// The shuffles whose rows go to one join and nowhere else, with that join.
+    only_joined: HashMap<ShuffleId, RddId>,
     /// By the last of the filters.
     pushdowns: HashMap<RddId, Arc<Pushdown>>,
-    /// For a join's large side, the small side, whose keys decide which rows are worth storing.
-    pub key_filters: BTreeMap<ShuffleId, ShuffleId>,
+    /// For a join's large side, whose keys decide which rows are worth storing.
+    pub key_filters: BTreeMap<ShuffleId, KeySource>,
     /// For those of them whose rows can be dropped while they are read.
     pub early_keys: HashMap<ShuffleId, EarlyKeys>,
     /// By the sort of the window.
@@ -118,7 +122,7 @@ impl Plan {
 
     /// Whether this job, if it reads the shuffle, can do with such outputs.
     pub fn can_use(&self, shuffle: ShuffleId, contents: &Contents) -> bool {
-        let has_rows = !contents.is_filtered || self.only_joined.contains(&shuffle);
+        let has_rows = contents.filtered_for.is_none_or(|join| self.only_joined.get(&shuffle) == Some(&join));
         contents.is_whole() || has_rows && contents.need.covers(self.shuffle_need(shuffle))
     }
 

@@ -18,16 +18,9 @@ pub fn prune_fields(request: &Request, plan: &mut Plan) {
             plan.cache_needs.insert(id, std::mem::replace(&mut need, Need::All));
         }
         let rdd = &lineage[id];
-        let is_join = matches!(rdd.compute, Compute::Join(..) | Compute::Subtract);
         for (side, dependency) in lineage.read_by(id).iter().enumerate() {
             let mut wanted = need_of_input(rdd, side, &need);
             if let Dependency::Shuffle(shuffle) = dependency {
-                // A join comes before its CoGroupedRDD, which a job may also read by its number.
-                if is_join {
-                    plan.only_joined.insert(shuffle.id);
-                } else {
-                    plan.only_joined.remove(&shuffle.id);
-                }
                 // Fields that are left out may have to be computed later, for the very same rows.
                 if !dependency.is_repeatable(lineage) {
                     wanted = Need::All;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Date32Array, Decimal128Array, Float64Array, Int64Array, RecordBatch, StringArray};
 use fastrand::Rng;
 use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::properties::{WriterProperties, WriterVersion};
 use serde_json::json;
 
@@ -82,6 +83,30 @@ fn every_layout_gives_the_rows_that_were_written() {
                 "{seed}: {test}"
             );
         }
+    }
+}
+
+#[test]
+fn saved_rows_are_equal_for_arrow_and_lie_within_their_statistics() {
+    for seed in 0..6 {
+        let (folder, mut random) = (Folder::new(), Rng::with_seed(seed));
+        let rows = rows(&mut random, 25_000);
+        folder
+            .write("t", file(&rows, &mut random))
+            .objects(&[], "parquet(\"t\").coalesce(1).saveAsParquet(\"u.parquet\")");
+        let open =
+            |name| ParquetRecordBatchReaderBuilder::try_new(std::fs::File::open(folder.path(name)).unwrap()).unwrap();
+        let [given, saved] =
+            ["t", "u.parquet"].map(|name| open(name).with_batch_size(rows.len()).build().unwrap().next());
+        assert!(given.unwrap().unwrap().columns() == saved.unwrap().unwrap().columns(), "{seed}");
+
+        let saved = open("u.parquet");
+        let [group] = saved.metadata().row_groups() else { panic!("{seed}: so few rows make one group") };
+        let [numbers, texts] = [1, 5].map(|column| group.column(column).statistics().unwrap());
+        let least = rows.iter().filter_map(|row| row.n).min().map(i64::to_le_bytes);
+        assert_eq!(numbers.min_bytes_opt(), least.as_ref().map(|bytes| &bytes[..]));
+        assert_eq!(numbers.null_count_opt(), Some(rows.iter().filter(|row| row.n.is_none()).count() as u64));
+        assert!(texts.max_bytes_opt() >= rows.iter().filter_map(|row| row.text.as_deref()).max().map(str::as_bytes));
     }
 }
 

@@ -31,7 +31,11 @@ const TESTS: [&str; 10] = [
 ];
 
 /// From pairs of a key and a row, to the same. They may use `small`.
-const STEPS: [&str; 19] = [
+const STEPS: [&str; 23] = [
+    "join(small.reduceByKey((a, b) => a, 4).filter(_._1 % 3 > 0), 4).mapValues(_._1)",
+    "partitionBy(3).join(small.groupByKey(2).mapValues(_.size), 2).mapValues(_._1)",
+    "union(keyed).union(keyed).union(keyed).groupByKey(4).join(small, 4).flatMapValues(_._1.take(2))",
+    "union(keyed).union(keyed).union(keyed).reduceByKey((a, b) => b, 4).join(small, 4).mapValues(_._1)",
     "join(small, N).mapValues(_._1)",
     "join(small, N).filter(_._2._2.size.isDefined).mapValues(_._1)",
     "leftOuterJoin(small, N).filter(p => p._2._2.isDefined || p._1 % 2 == 0).mapValues(_._1)",
@@ -149,6 +153,31 @@ fn a_planned_join_stores_far_less_and_counts_the_same() {
 }
 
 #[test]
+fn sides_that_are_partitioned_already_give_and_take_key_filters() {
+    let script = "totals = range(0, 90000, 1, 3).map(n => (n % 50000, n)).reduceByKey(_ + _, 3)
+        few = range(0, 40, 1, 3).map(n => (n * 7, 1)).reduceByKey(_ + _, 3).filter(_._1 > 0)
+        joined = totals.join(few)
+        :stages joined
+        joined.map(_._2._1).reduce(_ + _)
+        totals.join(parallelize(List((5, 0))), 3).map(_._2._1).collect
+        joined.count
+        totals.values.reduce(_ + _)";
+    let folder = Folder::new();
+    assert!(json!(folder.objects(&[], script)).to_string().contains("keyFilters"));
+    let values = folder.values(&[], script);
+    let of_few: i64 = (1..40).map(|n| 2 * n * 7 + 50_000).sum();
+    assert_eq!(values, [json!(of_few), json!([50_010]), json!(39), json!((0..90_000i64).sum::<i64>())]);
+    both_ways(&folder, &[], &(script.replace(":stages joined", "") + "\n:jobs"));
+}
+
+#[test]
+fn a_merge_that_fails_for_a_key_with_no_partner_still_fails() {
+    let script = "quotients = range(0, 100000, 1, 2).map(n => (n % 50000, n - 99999)).reduceByKey(_ / _, 2)
+        quotients.join(parallelize(List((5, 0))), 2).count";
+    Folder::new().fails(&[], script, &["by zero"]);
+}
+
+#[test]
 fn the_cogroup_inside_a_join_still_has_every_row() {
     let script = format!("{JOINED}joined.count\nrdd(6).map(_._2._1.size).sum");
     assert_eq!(both_ways(&with_files(), &[], &script).last().unwrap()["value"], 12000.0);
@@ -211,7 +240,8 @@ fn idle_cores_help_with_one_large_partition_and_keep_its_order() {
 
 #[test]
 fn rows_that_are_sieved_out_while_they_are_read_still_count() {
-    let script = r#"range(0, 80000, 1, 2).map(n => (id = n, k = if (n % 7 == 0) None else n % 601, x = n * 3)).saveAsParquet("big")
+    // The rows at the start have no None, so their keys are sieved by their dictionary's codes.
+    let script = r#"range(0, 80000, 1, 2).map(n => (id = n, k = if (n % 7 == 0 && n > 30000) None else n % 601, x = n * 3)).saveAsParquet("big")
       few = range(0, 20).map(k => (k = k))
       joined = parquet("big").filter(_.id > 10).joinOn(few, _.k, _.k).map(_.x.get)
       :stages joined
@@ -220,7 +250,7 @@ fn rows_that_are_sieved_out_while_they_are_read_still_count() {
     let folder = Folder::new();
     assert!(folder.run(&["-e", script], "").out.replace('\n', " ").contains("only the keys of those are decoded"));
     let objects = json!(Folder::new().objects(&[], script)).to_string();
-    let keyed = || (11..80_000i64).filter(|n| n % 7 != 0);
+    let keyed = || (11..80_000i64).filter(|n| n % 7 != 0 || *n <= 30_000);
     let sum: i64 = keyed().filter(|n| n % 601 < 20).map(|n| n * 3).sum();
     assert!(objects.contains(&format!(r#""value":{sum}.0"#)), "{objects}");
     assert!(objects.contains(&format!(r#""shuffleRecords":{}"#, keyed().count())), "{objects}");

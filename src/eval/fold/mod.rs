@@ -14,10 +14,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::function::{Function, with_row};
+use super::tree::{Expr, Op};
 use super::{Host, Rows};
-use crate::data::{BATCH_ROWS, Column, NO_KEY, Need, Type, Value, rows_per_batch};
+use crate::data::{BATCH_ROWS, Column, NO_KEY, Need, Type, Value, positions, rows_per_batch};
 use crate::diagnostic::Result;
-use crate::library::Merge;
+use crate::library::{Merge, Operation, Tag};
 use best::Best;
 use gathered::Gathered;
 use machine::Machine;
@@ -58,6 +59,19 @@ impl Fold {
             Start::Zero(_) => of_step,
             Start::Create(create) => of_step.and(create.needs(&Need::All)),
         }
+    }
+
+    /// Whether it only picks, adds and compares, so that nothing but a sum's size could stop it.
+    pub fn only_totals(&self) -> bool {
+        let may_fail = |part: &Expr| match &part.op {
+            Op::Const(_) | Op::Local(..) | Op::Field(_) | Op::Tuple | Op::If | Op::Block(_) => false,
+            Op::Call(signature) if signature.has(Tag::NeverFails) => false,
+            Op::Call(signature) => {
+                !matches!(signature.operation(), Some(Operation::Add | Operation::Least | Operation::Greatest))
+            }
+            _ => true,
+        };
+        matches!(self.start, Start::First) && !self.step.has_effects && !self.step.body.any(&may_fail)
     }
 
     pub fn state_type(&self) -> &Type {
@@ -179,6 +193,12 @@ impl States {
             }
             if !matches!(self.fold.start, Start::Zero(_)) {
                 firsts.iter().for_each(|row| ids[*row as usize] = NO_KEY);
+                // Passing over many rows here and there costs more than leaving them out does.
+                if matches!(self.held, Held::Unboxed(_)) && 16 * firsts.len() > ids.len() {
+                    let rest = positions(&ids.iter().map(|id| *id == NO_KEY).collect::<Vec<_>>(), false);
+                    let ids = rest.iter().map(|row| ids[*row as usize]).collect();
+                    return self.step_through(ids, &[], &values.take(&rest), host);
+                }
             }
         }
         if let Held::Columns(rounds) = &mut self.held

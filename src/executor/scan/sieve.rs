@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::data::{Column, Need, Rows, Type, positions};
+use crate::data::{Column, Need, Type, positions};
 use crate::eval::Pure;
 use crate::executor::TaskContext;
-use crate::executor::key_filter::{Dropped, KeyFilter};
+use crate::executor::key_filter::{Dropped, Fate, KeyFilter};
 use crate::jvm::hash::hash_codes;
 use crate::lineage::{Partitioner, Shuffle};
 use crate::plan::EarlyKeys;
@@ -35,21 +35,22 @@ impl Sieve {
         &self.keys.need
     }
 
-    /// Those of `rows` that may match. Nothing if a function fails, as its own operator must say why.
-    pub(super) fn candidates(&self, rows: &Column) -> Option<Vec<u32>> {
+    /// What becomes of each of `rows`. Nothing if a function fails, as its own operator must say why.
+    pub(super) fn fates(&self, rows: &Column) -> Option<Vec<Fate>> {
         let pairs = self.keys.keying.try_on_columns(rows, &Pure(None))?;
-        let passed = match &self.keys.test {
-            Some(test) => {
-                Some(test.try_on_columns(&pairs, &Pure(None))?).filter(|flags| flags.as_bools().contains(&false))
-            }
-            None => None,
-        };
-        let passed = passed.map(|flags| positions(flags.as_bools(), true));
-        let keys = passed.as_ref().map_or(pairs.field(0), |rows| pairs.field(0).take(rows));
-        let hashes = hash_codes(&keys, &self.key_type);
-        let (places, kept) = (self.partitioner.place_hashes(&hashes)?, self.filter.candidates(&hashes));
-        self.dropped().add(&places, &Rows::Picked(&kept).gather(&places), self.partitioner.partitions());
-        Some(if let Some(passed) = passed { Rows::Picked(&kept).gather(&passed) } else { kept })
+        let hashes = hash_codes(&pairs.field(0), &self.key_type);
+        let mut fates = self.filter.fates(&hashes, &self.partitioner.place_hashes(&hashes)?);
+        if let Some(test) = &self.keys.test {
+            let refused = positions(test.try_on_columns(&pairs, &Pure(None))?.as_bools(), false);
+            refused.into_iter().for_each(|row| fates[row as usize] = Fate::NEVER_SHUFFLED);
+        }
+        Some(fates)
+    }
+
+    /// Counts the rows that are dropped, and says which are kept.
+    pub(super) fn carry_out(&self, fates: &[Fate]) -> Vec<bool> {
+        self.dropped().add(fates, self.partitioner.partitions());
+        Fate::kept(fates)
     }
 
     pub fn dropped(&self) -> MutexGuard<'_, Dropped> {

@@ -162,7 +162,7 @@ impl RowGroup for Group<'_> {
         (0..self.types.len()).filter(|at| self.need.reads(*at)).flat_map(|at| self.chunks(at)).map(bytes_of).collect()
     }
 
-    fn advance(&mut self) -> Result<Option<usize>> {
+    fn advance(&mut self, usual: usize) -> Result<Option<usize>> {
         let start = self.batch.end;
         if start == self.len() {
             return self.file.input.check_unchanged().map(|()| None);
@@ -177,7 +177,7 @@ impl RowGroup for Group<'_> {
             }
         }
         // A batch lies in one page of each column.
-        let mut end = self.len().min(start + self.batch_rows);
+        let mut end = self.len().min(start + usual * self.batch_rows);
         for field in 0..self.types.len() {
             end = end.min(self.with_reader(field, |reader, conversion| match reader {
                 Reader::None => Ok(usize::MAX),
@@ -206,13 +206,13 @@ impl RowGroup for Group<'_> {
         Ok(Column::Struct(rows.len(), fields))
     }
 
-    fn coded(&mut self, field: usize) -> Result<Option<Coded<'_>>> {
+    fn coded(&mut self, field: usize, rows: &Rows) -> Result<Option<Coded>> {
         let batch = self.batch.clone();
-        self.with_reader(
-            field,
-            |reader, _| if let Reader::Plain(pages) = reader { pages.load(&batch) } else { Ok(()) },
-        )?;
-        Ok(if let Reader::Plain(pages) = &self.readers[field] { pages.coded() } else { None })
+        self.with_reader(field, |reader, _| {
+            let Reader::Plain(pages) = reader else { return Ok(None) };
+            pages.load(&batch)?;
+            pages.coded(rows)
+        })
     }
 }
 

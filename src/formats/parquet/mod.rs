@@ -1,6 +1,7 @@
 //! Parquet files, through Arrow, which goes no further into rddsh than this folder.
 
 mod calendar;
+mod dictionary;
 mod footer;
 mod from_arrow;
 mod group;
@@ -180,7 +181,7 @@ impl InputFormat for Parquet {
     fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
         let Piece::Group { index, .. } = piece else { unreachable!("a format is given only its own pieces") };
         let mut group = self.open_group(partition, index, reading);
-        Ok(batches(move || group.advance()?.map(|len| group.rows(reading.need, &Rows::Range(0..len))).transpose()))
+        Ok(batches(move || group.advance(1)?.map(|len| group.rows(reading.need, &Rows::Range(0..len))).transpose()))
     }
 
     fn numbering(&self, partition: usize) -> Numbering<'_> {

@@ -46,18 +46,20 @@ enum Values {
 }
 
 struct OpenPage {
-    next_row: usize,
-    /// Which rows are present: their bytes, and the place in them.
-    levels: Option<(Vec<u8>, Runs)>,
+    /// How many of its rows, and how many of its values, lie before the next batch.
+    rows_done: usize,
+    values_done: usize,
+    /// Which rows are present, unless all are.
+    levels: Option<Runs>,
     body: Body,
 }
 
 enum Body {
-    Codes(Vec<u8>, Runs),
-    Plain { values: Values, next: usize },
+    Codes(Runs),
+    Plain(Values),
 }
 
-/// Where the values of a batch's rows are.
+/// Where in their page the values of a batch's rows are.
 struct Batch {
     first_row: usize,
     /// Nothing if all are.
@@ -67,7 +69,7 @@ struct Batch {
 
 enum Places {
     From(usize),
-    /// An absent row has the place of any value.
+    /// An absent row has the place of a neighbour's value.
     Listed(Vec<u32>),
     NoValues,
 }
@@ -166,19 +168,21 @@ impl<'a> Pages<'a> {
             }
             _ => return Err(DAMAGED.into()),
         };
-        let start = levels.end;
-        let levels = Some(buf.get(levels).ok_or(DAMAGED)?.to_vec()).zip(Runs::new(0, 1)).filter(|_| self.has_levels);
+        let (start, rows) = (levels.end, self.page_rows.len());
+        let levels = Runs::new(buf.get(levels).ok_or(DAMAGED)?.to_vec(), 0, 1, rows).ok_or(DAMAGED)?;
+        if self.has_levels && levels.len() < rows {
+            return Err(DAMAGED.into());
+        }
         let body = match encoding {
-            Encoding::PLAIN => {
-                Body::Plain { values: Values::new(&self.plain, buf.into(), start, self.page_rows.len())?, next: 0 }
-            }
+            Encoding::PLAIN => Body::Plain(Values::new(&self.plain, buf.into(), start, rows)?),
             Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY => {
-                let codes = Runs::new(start + 1, buf.get(start).copied().unwrap_or(0)).ok_or(DAMAGED)?;
-                Body::Codes(buf.into(), codes)
+                let width = buf.get(start).copied().unwrap_or(0);
+                Body::Codes(Runs::new(buf.into(), start + 1, width, rows).ok_or(DAMAGED)?)
             }
             other => return Err(format!("a page has the encoding {other}, which the footer does not list")),
         };
-        Ok(OpenPage { next_row: self.page_rows.start, levels, body })
+        let levels = Some(levels).filter(|levels| self.has_levels && !levels.repeats_only(1));
+        Ok(OpenPage { rows_done: 0, values_done: 0, levels, body })
     }
 
     /// Finds the values of `batch`, which lies in the current page.
@@ -190,8 +194,21 @@ impl<'a> Pages<'a> {
             self.page = State::Open(self.open_page()?);
         }
         let State::Open(page) = &mut self.page else { unreachable!("`move_to` has found a page") };
-        let known = self.dictionary.as_ref().map_or(0, |dictionary| dictionary.len(&self.plain));
-        self.batch = Some(page.read(batch, &self.plain, known).ok_or(DAMAGED)?);
+        while page.rows_done < batch.start - self.page_rows.start {
+            page.pass((batch.start - self.page_rows.start - page.rows_done).min(1 << 16));
+        }
+        let (first, present) = (page.values_done, page.pass(batch.len()));
+        let stored = match &page.body {
+            Body::Codes(codes) => codes.len(),
+            Body::Plain(values) => values.len(&self.plain),
+        };
+        let places = match &present {
+            _ if page.values_done > stored => return Err(DAMAGED.into()),
+            _ if page.values_done == first => Places::NoValues,
+            Some(present) => spread(present, first..page.values_done),
+            None => Places::From(first),
+        };
+        self.batch = Some(Batch { first_row: batch.start, present, places });
         Ok(())
     }
 
@@ -201,90 +218,70 @@ impl<'a> Pages<'a> {
         let (State::Open(page), Some(Batch { present, places, .. })) = (&self.page, &self.batch) else {
             unreachable!("it was just loaded")
         };
-        let values = match &page.body {
-            Body::Codes(..) => self.dictionary.as_ref(),
-            Body::Plain { values, .. } => Some(values),
-        };
-        let Some(values) = values else { return Ok(nulls(&self.plain.ty.clone().optional(), rows.len())) };
-        let select = |places: Rows| values.select(&self.plain, &places, conversion);
-        let values = match (places, rows) {
-            (Places::NoValues, _) => nulls(self.plain.ty, rows.len()),
-            (Places::From(first), Rows::Range(rows)) => select(Rows::Range(first + rows.start..first + rows.end))?,
-            (Places::From(first), Rows::Picked(rows)) => {
-                select(Rows::Picked(&rows.iter().map(|row| row + *first as u32).collect::<Vec<_>>()))?
-            }
-            (Places::Listed(places), Rows::Range(rows)) => select(Rows::Picked(&places[rows.clone()]))?,
-            (Places::Listed(places), picked) => select(Rows::Picked(&picked.gather(places)))?,
+        let values = match places {
+            Places::NoValues => nulls(self.plain.ty, rows.len()),
+            Places::From(first) => self.values_at(&page.body, *first, rows, conversion)?,
+            Places::Listed(places) => self.values_at(&page.body, 0, &Rows::Picked(&rows.gather(places)), conversion)?,
         };
         let present = present.as_ref().map_or_else(|| vec![true; rows.len()], |present| rows.gather(present));
         Ok(Column::optional(Arc::new(present), values))
     }
 
-    /// The batch that was loaded last.
-    pub fn coded(&self) -> Option<Coded<'_>> {
-        let is_coded = matches!(self.page, State::Open(OpenPage { body: Body::Codes(..), .. }));
-        match (&self.dictionary, &self.batch) {
-            (Some(Values::Ready(dictionary)), Some(Batch { present: None, places: Places::Listed(codes), .. }))
-                if is_coded && dictionary.len() * LEAST_REPEATS <= self.group_rows =>
-            {
-                Some(Coded { dictionary, codes })
+    /// Those at `places` after the first `skipped`.
+    fn values_at(&self, body: &Body, skipped: usize, places: &Rows, conversion: &Conversion) -> Result<Column> {
+        let select = |values: &Values, places: Rows| values.select(&self.plain, &places, conversion);
+        match (body, places) {
+            (Body::Codes(codes), _) => {
+                select(self.dictionary.as_ref().ok_or(DAMAGED)?, Rows::Picked(&self.checked(codes, skipped, places)?))
             }
-            _ => None,
+            (Body::Plain(values), Rows::Range(range)) => {
+                select(values, Rows::Range(skipped + range.start..skipped + range.end))
+            }
+            (Body::Plain(values), Rows::Picked(places)) => {
+                select(values, Rows::Picked(&places.iter().map(|place| place + skipped as u32).collect::<Vec<_>>()))
+            }
         }
+    }
+
+    /// Codes that are all in the dictionary.
+    fn checked(&self, codes: &Runs, skipped: usize, places: &Rows) -> Result<Vec<u32>> {
+        let known = self.dictionary.as_ref().map_or(0, |dictionary| dictionary.len(&self.plain));
+        let (known, codes) = (u32::try_from(known).map_err(|_| DAMAGED)?, codes.numbers(skipped, places));
+        if codes.iter().fold(true, |all, code| all & (*code < known)) { Ok(codes) } else { Err(DAMAGED.into()) }
+    }
+
+    /// Some rows of the batch that was loaded last.
+    pub fn coded(&self, rows: &Rows) -> Result<Option<Coded>> {
+        if let State::Open(OpenPage { body: Body::Codes(codes), .. }) = &self.page
+            && let Some(Batch { places: Places::From(first), .. }) = self.batch
+            && let Some(Values::Ready(dictionary)) = &self.dictionary
+            && dictionary.len() * LEAST_REPEATS <= self.group_rows
+        {
+            return Ok(Some(Coded { dictionary: dictionary.clone(), codes: self.checked(codes, first, rows)? }));
+        }
+        Ok(None)
     }
 }
 
 impl OpenPage {
-    /// Which of the next `count` rows are present, unless all are; and how many that is.
-    fn presence(&mut self, count: usize) -> Option<(Option<Vec<bool>>, usize)> {
-        self.next_row += count;
-        let Some((bytes, levels)) = &mut self.levels else { return Some((None, count)) };
-        if levels.skip_repeats(bytes, 1, count)? {
-            return Some((None, count));
-        }
-        let present: Vec<bool> = levels.read(bytes, count)?.into_iter().map(|level| level != 0).collect();
-        let values = present.iter().filter(|is| **is).count();
-        Some(((values < count).then_some(present), values))
-    }
-
-    /// `known` is the size of the dictionary.
-    fn read(&mut self, batch: &Range<usize>, plain: &Plain, known: usize) -> Option<Batch> {
-        while self.next_row < batch.start {
-            let (_, passed) = self.presence((batch.start - self.next_row).min(1 << 16))?;
-            match &mut self.body {
-                Body::Codes(bytes, codes) => codes.skip(bytes, passed)?,
-                Body::Plain { next, .. } => *next += passed,
-            }
-        }
-        let (present, count) = self.presence(batch.len())?;
-        let dense = match &mut self.body {
-            _ if count == 0 => Places::NoValues,
-            Body::Codes(bytes, codes) => {
-                let codes = codes.read(bytes, count)?;
-                let known = u32::try_from(known).ok()?;
-                codes.iter().fold(true, |all, code| all & (*code < known)).then_some(Places::Listed(codes))?
-            }
-            Body::Plain { values, next } => {
-                *next += count;
-                (*next <= values.len(plain)).then_some(Places::From(*next - count))?
-            }
-        };
-        let places = match (&present, dense) {
-            (Some(present), Places::From(first)) => spread(present, count, |at| (first + at) as u32),
-            (Some(present), Places::Listed(codes)) => spread(present, count, |at| codes[at]),
-            (_, dense) => dense,
-        };
-        Some(Batch { first_row: batch.start, present, places })
+    /// Moves past `count` rows, and says which of them are present, unless all are.
+    fn pass(&mut self, count: usize) -> Option<Vec<bool>> {
+        let levels = self.levels.as_ref().map(|levels| levels.numbers(self.rows_done, &Rows::Range(0..count)));
+        let present: Option<Vec<bool>> = levels.map(|levels| levels.into_iter().map(|level| level != 0).collect());
+        let values = present.as_ref().map_or(count, |present| present.iter().filter(|is| **is).count());
+        self.rows_done += count;
+        self.values_done += values;
+        present.filter(|_| values < count)
     }
 }
 
-/// A place for every row, from those of the `count` rows that are present.
-fn spread(present: &[bool], count: usize, place: impl Fn(usize) -> u32) -> Places {
-    let mut seen = 0;
-    let places = present.iter().map(|is_present| {
-        let at = seen.min(count - 1);
-        seen += usize::from(*is_present);
-        place(at)
-    });
-    Places::Listed(places.collect())
+/// A place for every row, from the `places` of those that are present.
+fn spread(present: &[bool], places: Range<usize>) -> Places {
+    let mut next = places.start;
+    let place_of = |is_present: &bool| {
+        let place = next.min(places.end - 1);
+        next += usize::from(*is_present);
+        place as u32
+    };
+    Places::Listed(present.iter().map(place_of).collect())
 }

@@ -29,11 +29,16 @@ fn field(name: &str, array: &ArrayRef, ty: &Type) -> Arc<Field> {
 pub fn record(rows: &Column, ty: &Type, names: &[String], nulls: Option<NullBuffer>) -> Result<StructArray> {
     let (mut fields, mut arrays) = (Vec::new(), Vec::new());
     for (at, (name, ty)) in names.iter().zip(ty.fields()).enumerate() {
-        let values = array(&rows.field(at), ty, nulls.clone()).map_err(|error| format!("in `{name}`, {error}"))?;
+        let values = named(name, &rows.field(at), ty, nulls.clone())?;
         fields.push(field(name, &values, ty));
         arrays.push(values);
     }
     StructArray::try_new(fields.into(), arrays, nulls).map_err(worded)
+}
+
+/// The values of the field `name`.
+pub fn named(name: &str, column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
+    array(column, ty, nulls).map_err(|error| format!("in `{name}`, {error}"))
 }
 
 fn array(column: &Column, ty: &Type, nulls: Option<NullBuffer>) -> Result<ArrayRef> {
