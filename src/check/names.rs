@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::arg::Callee;
-use super::scope::Scope;
+use super::scope::{Binding, Scope};
 use crate::eval::Expr;
 use crate::library;
 use crate::syntax::ast::{Link, LinkKind, Name};
@@ -88,14 +88,17 @@ impl Checker<'_> {
             *links = &links[1..];
             return Resolved { name: joined(&name, member), meaning: None };
         }
-        if library::named(&name.text).any(library::Signature::is_function) {
-            return Resolved { name, meaning: None };
-        }
         // Imports are passed over, so a member's own name will do where only one object has it.
         let (result, member) = (format!("`{}", name.text), format!(".{}", name.text));
-        let mut found = self.top_level().keys().filter(|known| **known == result || known.ends_with(&member));
+        let is_function = library::named(&name.text).any(library::Signature::is_function);
+        let is_called = matches!(links.first(), Some(Link { kind: LinkKind::Call(_) | LinkKind::Types(_), .. }));
+        if is_function && is_called {
+            return Resolved { name, meaning: None };
+        }
+        let mut found = self.top_level().iter().filter(|(known, _)| **known == result || known.ends_with(&member));
         match (found.next(), found.next()) {
-            (Some(only), None) => {
+            // A value may be called `date`, though a function of the table is too.
+            (Some((only, binding)), None) if !is_function || !matches!(binding, Binding::Function(..)) => {
                 let name = Name { text: only.clone(), ..name };
                 Resolved { meaning: self.look_up(&name), name }
             }

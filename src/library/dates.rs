@@ -50,7 +50,8 @@ pub fn add(t: &mut Table) {
         lift!(|year: i64, month: i64, day: i64| day_of(year, month, day)),
     )
     .doc("That day. One that the calendar lacks is an error.", "date(2026, 3, 4)", "2026-03-04")
-    .scala("LocalDate.of(#0, #1, #2)");
+    .scala("LocalDate.of(#0, #1, #2)")
+    .usage(r#"date(2026, 3, 4), or "2026-03-04".toDate"#);
     // It has no effect, so that it may be part of a path, and so that a lambda reads the clock once for all its rows.
     t.add(r#"today(zone: String = "UTC"): Date"#, plain(|a, _| today(a[0].str()).map(Value::from)))
         .doc("The date that it is now in that zone.", "today() > date(2020, 1, 1)", "true")

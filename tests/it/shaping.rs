@@ -67,6 +67,24 @@ fn a_pivots_fields_have_duckdbs_names() {
 }
 
 #[test]
+fn what_fails_for_no_rows_is_none_in_a_pivot() {
+    let script = "range(0, 3, 1, 1).pivot(_ / 2, _ % 2, g => 100 * g.count(_ > 0) / g.count).collect";
+    assert_eq!(Folder::new().value(script), json!([{"key": 0, "0": 0, "1": 100}, {"key": 1, "0": 100, "1": null}]));
+}
+
+#[test]
+fn an_export_finds_a_pivots_fields_and_does_nothing_else() {
+    let script = r#"(rows, _) = (range(0, 4).map(n => { println("seen"); n }), 0)
+        rows.saveAsTextFile("out")
+        rows = rows.map(_ + 7)
+        rows.pivot(_ => 0, _ % 9, g => g.count).first.`8`"#;
+    let folder = Folder::new();
+    let ran = folder.write("job.rddsh", script).run(&["--export", "job.rddsh"], "");
+    assert!(ran.out.starts_with("// Exported") && ran.out.contains(r#""0, 1, 7, 8""#), "{}{}", ran.out, ran.err);
+    assert!(!folder.path("out").exists());
+}
+
+#[test]
 fn a_pivot_runs_its_input_once() {
     let script = r#"seen = longAccumulator("seen")
         def counted(rows) = rows.map(n => { seen.add(1); n }).map(n => n).map(n => n).map(n => n).map(n => n)
@@ -272,7 +290,8 @@ fn parsed_json_loses_no_nanoseconds() {
 #[test]
 fn the_new_words_are_still_names() {
     let script = r#"date = "2026-03-04"; today = date.toDate; desc = List(5); def week(n) = n / 7
-        r = (select = 1, pivot = 2, md5 = 3)
+        object Keys { val sha256 = 2 }; import Keys._
+        r = (select = 1, pivot = sha256, md5 = 3)
         (date.take(4), today == date(2026, 3, 4), desc(0), 15.week, r.select + r.pivot + r.md5)"#;
     assert_eq!(Folder::new().value(script), json!(["2026", true, 5, 2, 6]));
 }

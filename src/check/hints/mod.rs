@@ -61,6 +61,7 @@ pub fn unknown_member(name: &Name, value: &Expr, globals: &Scope) -> Diagnostic 
         _ if ["getOrElse", "isDefined", "get"].contains(&text) => Some(format!(
             "{ty} is never None, so leave out .{text}; if it is computed from a cell, put that on the cell"
         )),
+        _ if text == "desc" => Some("write desc(_.price), or r => (desc(r.day), r.name)".into()),
         Type::Group(_, rows) if rows.field_names().iter().any(|field| field == text) => Some(format!(
             "that is a field of its rows: write g.sum(_.{0}), g.max(_.{0}) or g.list(_.{0})",
             quoted_field(text)

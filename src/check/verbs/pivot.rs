@@ -33,16 +33,17 @@ impl Checker<'_> {
         let plain = if column.ty.is_optional() { column.ty.cell() } else { column.ty.clone() };
         let column = self.without_negative_zero(column.converted(&plain))?;
         let both = tuple(vec![key.clone(), column.clone()], span);
-        let Summary { results, reads, state, zero, states } = self.summary(input, &row, both, call)?;
+        let Summary { results, reads, state, zeros, states } = self.summary(input, &row, both, call)?;
         let cells = self.after_states(states, ".reduceByKey(merge)", Vec::new(), span)?;
         let cells = self.add_named("cells", cells, &mut steps);
         let Headings { values, names } = self.headings(&cells, &column, call, &mut steps)?;
 
-        let finish = Expr::block(reads, results);
-        let of_no_rows = self.with_new_slots(Expr::block(vec![(slot_of(&state), zero)], finish.clone()));
+        let has_parts = matches!(results.ty, Type::Record(..));
+        let of_no_rows = self.of_no_rows(Expr::block(zeros, results.clone()));
+        let finish = Expr::block(reads, results).converted(&of_no_rows.ty);
         let merged_key = self.variable("key", &key.ty, span);
         let spread = self.variable("spread", &finish.ty.clone().list(), span);
-        let wide = self.wide_record(named_key(&key, &merged_key, &row), &names, &spread)?;
+        let wide = self.wide_record(named_key(&key, &merged_key, &row), &names, &spread, has_parts)?;
         let Some(common) = column.ty.join(values.ty.element()) else {
             return call
                 .refuse(format!("pivot's `values` must be {}, as its `column` is", column.ty.present()), &values);
@@ -117,14 +118,14 @@ impl Checker<'_> {
         Ok(Headings { values, names })
     }
 
-    /// The `fields` of the key, and then each item of `spread` under its name. A record there gives a field for each of its own.
-    fn wide_record(&mut self, mut fields: Fields, names: &[String], spread: &Expr) -> Result<Expr> {
+    /// The `fields` of the key, and then each item of `spread` under its name; or each of its parts, if it `has_parts`.
+    fn wide_record(&mut self, mut fields: Fields, names: &[String], spread: &Expr, has_parts: bool) -> Result<Expr> {
         let (span, mut steps, mut results) = (spread.span, Vec::new(), Vec::new());
         for (at, name) in names.iter().enumerate() {
             let name = if name.is_empty() { "''" } else { name };
             let item =
                 self.builtin("apply", vec![spread.clone(), Expr::constant(Value::from(at), Type::Int, span)], span)?;
-            if let Type::Record(..) = item.ty {
+            if has_parts {
                 let parts = fields_of(&self.named(item, &mut steps)).into_iter();
                 results.extend(parts.map(|(part, value)| (format!("{name}_{part}"), value)));
             } else {
@@ -140,6 +141,14 @@ impl Checker<'_> {
             fields.push((name, value));
         }
         Ok(Expr::block(steps, record(fields, span)))
+    }
+
+    /// The result for a key that lacks a value. If that is an error, as a division by `g.count` is, it is None.
+    fn of_no_rows(&mut self, results: Expr) -> Expr {
+        match self.known_value(&results) {
+            Some(Err(_)) => Expr::constant(Value::None, results.ty.optional(), results.span),
+            _ => self.with_new_slots(results),
+        }
     }
 
     /// A copy of code that is used elsewhere too. An export needs each slot to be set in one place.

@@ -27,8 +27,8 @@ pub struct Summary {
     pub results: Expr,
     pub reads: Steps,
     pub state: Expr,
-    /// The state of no rows.
-    pub zero: Expr,
+    /// What sets the same variables for a group with no rows.
+    pub zeros: Steps,
     pub states: States,
 }
 
@@ -45,7 +45,7 @@ impl Checker<'_> {
         let row = self.variable("row", input.ty.element(), span);
         let has_key = call.optional_function("key").is_some();
         let key = if has_key { self.key("key", &row, call)? } else { Expr::constant(Value::Int(0), Type::Int, span) };
-        let Summary { results, mut reads, state, zero, states } = self.summary(input, &row, key.clone(), call)?;
+        let Summary { results, mut reads, state, zeros, states } = self.summary(input, &row, key.clone(), call)?;
         let is_a_whole_row = *results.ty.present() == row.ty && matches!(row.ty, Type::Record(..));
         if !is_a_whole_row && !matches!(results.ty, Type::Record(..)) {
             return call
@@ -64,6 +64,7 @@ impl Checker<'_> {
         } else {
             ".union(parallelize(List((0, zero)), 1)).reduceByKey(merge, 1)"
         };
+        let zero = packed(zeros.into_iter().map(|(_, zero)| zero).collect(), span);
         let names = vec![closed("finish", vec![slot_of(&merged_key), slot_of(&state)], finish), spliced("zero", zero)];
         self.after_states(states, &format!("{merged}.map((key, state) => finish(key, state))"), names, span)
     }
@@ -78,7 +79,7 @@ impl Checker<'_> {
         let row_steps = std::mem::take(&mut gathering.row_steps);
         let leaves = gathering.leaves_of(Frame::All);
         let starts = packed(leaves.iter().map(|leaf| leaf.start.clone()).collect(), span);
-        let zero = packed(leaves.iter().map(|leaf| leaf.zero.clone()).collect(), span);
+        let zeros = leaves.iter().map(|leaf| (slot_of(&leaf.variable), leaf.zero.clone())).collect();
         let state = self.variable("state", &starts.ty, span);
         let start = Expr::block(row_steps, tuple(vec![key, starts], span));
         let (rows, parameters) = if gathering.uses_place {
@@ -92,7 +93,7 @@ impl Checker<'_> {
             closed("start", parameters, start),
         ];
         let states = States { names, uses_place: gathering.uses_place, steps };
-        Ok(Summary { results, reads: reading(&leaves, Layout::Packed, &state), state, zero, states })
+        Ok(Summary { results, reads: reading(&leaves, Layout::Packed, &state), state, zeros, states })
     }
 
     /// The RDD of `states`, and then the calls in `text`. Those may use `merge`, and `names`.
