@@ -67,6 +67,15 @@ fn a_pivots_fields_have_duckdbs_names() {
 }
 
 #[test]
+fn every_nan_and_every_zero_is_one_value_of_a_pivot() {
+    let script = "t = parallelize(List(0.0 / 0.0, -0.0, 10.5, 0.0, 9.0, 0.0 / 0.0))
+        t.pivot(_ => 0, x => x, g => g.count).first.toString
+        t.pivot(_ => 0, x => x, g => g.count, values = List(9, 0)).first.toString";
+    let expected = ["(key = 0, `0.0` = 2, `9.0` = 1, `10.5` = 1, NaN = 2)", "(key = 0, `9` = 1, `0` = 2)"];
+    assert_eq!(Folder::new().values(&[], script), expected);
+}
+
+#[test]
 fn what_fails_for_no_rows_is_none_in_a_pivot() {
     let script = "range(0, 3, 1, 1).pivot(_ / 2, _ % 2, g => 100 * g.count(_ > 0) / g.count).collect";
     assert_eq!(Folder::new().value(script), json!([{"key": 0, "0": 0, "1": 100}, {"key": 1, "0": 100, "1": null}]));

@@ -132,6 +132,10 @@ fn without_aliases(mut body: Expr) -> Expr {
     result
 }
 
+fn is_fraction(ty: &Type) -> bool {
+    matches!(ty.required(), Type::Float | Type::Double)
+}
+
 fn slot_of(local: &Expr) -> Slot {
     local.place().expect("it is a name").0
 }
@@ -225,15 +229,11 @@ impl Checker<'_> {
 
     /// A sort and a shuffle tell -0.0 from 0.0, which SQL does not.
     fn without_negative_zero(&mut self, value: Expr) -> Result<Expr> {
-        let zero = match value.ty.required() {
-            Type::Float => "0f",
-            Type::Double => "0.0",
-            _ => return Ok(value),
-        };
-        let text =
-            if value.ty.is_optional() { format!("value.map(x => x + {zero})") } else { format!("value + {zero}") };
-        let span = value.span;
-        self.expand_text(&text, vec![spliced("value", value)], span)
+        if !is_fraction(&value.ty) {
+            return Ok(value);
+        }
+        let (text, span) = (if value.ty.is_optional() { "value.map(x => x + 0f)" } else { "value + 0f" }, value.span);
+        self.expand_text(text, vec![spliced("value", value)], span)
     }
 
     /// Whether `value`, which is cheap to repeat, is not None and holds none. Nothing if it cannot.

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::summarize::{Summary, named_key};
-use super::{Call, Steps, closed, free_name, native, slot_of, spliced};
+use super::{Call, Steps, closed, free_name, is_fraction, native, slot_of, spliced};
 use crate::check::records::{Fields, fields_of};
 use crate::check::{Checker, record, required, tuple};
 use crate::data::{Type, Value, text};
@@ -24,15 +24,8 @@ impl Checker<'_> {
     pub(super) fn pivot(&mut self, call: &Call) -> Result<Expr> {
         let (input, span, mut steps) = (required(call.value("self")), call.span, Vec::new());
         let row = self.variable("row", input.ty.element(), span);
-        let (key, column) = (self.key("key", &row, call)?, self.key("column", &row, call)?);
-        if !column.ty.is_plain_cell() {
-            let error =
-                Diagnostic::error(format!("the values of pivot's `column` name fields, so it cannot be {}", column.ty));
-            return Err(error.at(column.span, "here").help("make text of it, as in r => s\"${r.year}_${r.month}\""));
-        }
-        let plain = if column.ty.is_optional() { column.ty.cell() } else { column.ty.clone() };
-        let column = self.without_negative_zero(column.converted(&plain))?;
-        let both = tuple(vec![key.clone(), column.clone()], span);
+        let (key, column) = (self.key("key", &row, call)?, self.column(&row, call)?);
+        let both = tuple(vec![key.clone(), self.as_key(column.clone())?], span);
         let Summary { results, reads, state, zeros, states } = self.summary(input, &row, both, call)?;
         let cells = self.after_states(states, ".reduceByKey(merge)", Vec::new(), span)?;
         let cells = self.add_named("cells", cells, &mut steps);
@@ -44,15 +37,8 @@ impl Checker<'_> {
         let merged_key = self.variable("key", &key.ty, span);
         let spread = self.variable("spread", &finish.ty.clone().list(), span);
         let wide = self.wide_record(named_key(&key, &merged_key, &row), &names, &spread, has_parts)?;
-        let Some(common) = column.ty.join(values.ty.element()) else {
-            return call
-                .refuse(format!("pivot's `values` must be {}, as its `column` is", column.ty.present()), &values);
-        };
-        // Scala finds no NaN in a map, so fractions are looked up by their text.
-        let label = move |checker: &mut Checker, mut value: Vec<Expr>| {
-            let value = value.remove(0).converted(&common);
-            if let Type::Float | Type::Double = common.required() { checker.as_text(value) } else { Ok(value) }
-        };
+        let as_key =
+            move |checker: &mut Checker, mut value: Vec<Expr>| checker.as_key(value.remove(0).converted(&column.ty));
         let count = names.len();
         let filler = if count == 0 {
             "ofNoRows".into()
@@ -60,9 +46,9 @@ impl Checker<'_> {
             format!("if (known.size == {count}) known.head._2 else ofNoRows")
         };
         let text = format!(
-            "{{ places = values.map(label).zipWithIndex.toMap
+            "{{ places = values.map(asKey).zipWithIndex.toMap
               cells.map(((key, column), state) => {{
-                place = places.getOrElse(label(column), -1)
+                place = places.getOrElse(column, -1)
                 (key, if (place < 0) Nil else List((place, finish(state))))
               }}).reduceByKey((a, b) => a ++ b).map((key, known) => wide(key, known.`spread over`({count}, {filler}))) }}"
         );
@@ -70,11 +56,40 @@ impl Checker<'_> {
             spliced("cells", cells),
             spliced("values", values),
             spliced("ofNoRows", of_no_rows),
-            native("label", label),
+            native("asKey", as_key),
             closed("finish", vec![slot_of(&state)], finish),
             closed("wide", vec![slot_of(&merged_key), slot_of(&spread)], wide),
         ];
         Ok(Expr::block(steps, self.expand_text(&text, names, span)?))
+    }
+
+    /// The column of a `row`, with a type that also holds any `values` that were given.
+    fn column(&mut self, row: &Expr, call: &Call) -> Result<Expr> {
+        let column = self.key("column", row, call)?;
+        if !column.ty.is_plain_cell() {
+            let error =
+                Diagnostic::error(format!("the values of pivot's `column` name fields, so it cannot be {}", column.ty));
+            return Err(error.at(column.span, "here").help("make text of it, as in r => s\"${r.year}_${r.month}\""));
+        }
+        let mut ty = column.ty.clone();
+        if let Some(given) = call.values("values").pop() {
+            let Some(both) = ty.join(given.ty.present().element()) else {
+                return call.refuse(format!("pivot's `values` must be {}, as its `column` is", ty.present()), &given);
+            };
+            ty = both;
+        }
+        Ok(column.converted(&if ty.is_optional() { ty.cell() } else { ty }))
+    }
+
+    /// A value of the column as rows are grouped by it. To Scala no NaN equals another, so a fraction is a flag and a number.
+    fn as_key(&mut self, value: Expr) -> Result<Expr> {
+        if !is_fraction(&value.ty) {
+            return Ok(value);
+        }
+        let (span, pair) = (value.span, "(x.isNaN, if (x.isNaN) 0f else x + 0f)");
+        let text =
+            if value.ty.is_optional() { format!("value.map(x => {pair})") } else { format!("{{ x = value; {pair} }}") };
+        self.expand_text(&text, vec![spliced("value", value)], span)
     }
 
     /// Those that were given, or else those in `cells`, whose keys end with a value of the `column`.
@@ -84,7 +99,10 @@ impl Checker<'_> {
             Some(given) => self.as_list(required(given.clone()))?,
             None => {
                 let each = if column.ty.is_optional() { "flatMap" } else { "map" };
-                let text = format!("cells.{each}(_._1._2).distinct().takeOrdered({})", MAX_PIVOT_VALUES + 1);
+                let mut text = format!("cells.{each}(_._1._2).distinct().takeOrdered({})", MAX_PIVOT_VALUES + 1);
+                if is_fraction(&column.ty) {
+                    text += ".map((isNaN, x) => if (isNaN) x / 0f else x)";
+                }
                 self.expand_text(&text, vec![spliced("cells", cells.clone())], span)?
             }
         };
