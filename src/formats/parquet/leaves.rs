@@ -20,7 +20,10 @@ fn changed(node: &TypePtr, change: &mut impl FnMut(&Node) -> Option<PrimitiveTyp
             Arc::new(Node::GroupType { basic_info: basic_info.clone(), fields })
         }
         leaf => match change(leaf) {
-            Some(other) => Arc::new(other.with_repetition(leaf.get_basic_info().repetition()).build()?),
+            Some(other) => {
+                let about = leaf.get_basic_info();
+                Arc::new(other.with_repetition(about.repetition()).with_id(about.has_id().then(|| about.id())).build()?)
+            }
             None => node.clone(),
         },
     })
