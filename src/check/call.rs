@@ -192,7 +192,7 @@ impl Checker<'_> {
         }
         let ty = match signature.body {
             Body::Operator(Operator::Source(
-                source @ (Source::Csv | Source::Json | Source::Parquet | Source::ById),
+                source @ (Source::Csv | Source::Json | Source::Parquet | Source::Delta | Source::ById),
             )) => self.row_type(source, signature, &args, span)?.rdd(),
             _ => variables.resolve(&signature.result, &Type::Nothing),
         };

@@ -15,7 +15,7 @@ pub fn with_fetches(mut report: Report, context: &Context, job: &Job) -> Report 
     let (lineage, plan) = (&context.driver.lineage, plan_for(context.driver, job, false));
     for rdd in lineage.ancestry([job.rdd]) {
         let Compute::Read(input) = &lineage[rdd].compute else { continue };
-        let stored: u64 = input.files().iter().filter(|file| file.object().is_some()).map(|file| file.len).sum();
+        let stored = input.bytes_in_stores();
         let stages = report.json["stages"].as_array_mut().into_iter().flatten();
         let mut readers =
             stages.filter(|stage| stage["rdds"].as_array().is_some_and(|rdds| rdds.contains(&json!(rdd))));

@@ -32,6 +32,13 @@ pub fn with_plan(mut report: Report, context: &Context, job: &Job) -> Report {
                 }
                 (rdd, "reads", json!({"rdd": rdd, "columns": columns, "filters": tests}), sentence)
             }
+            Note::SkippedFiles { source, filter, skipped, files } => {
+                let (name, kept) = (lineage.name(source).unwrap_or("the table"), lineage.mention(filter));
+                let all = counted(files, "file");
+                let sentence = format!("For {kept}, it skips {skipped} of the {all} of {name}, by what the log says.");
+                let json = json!({"rdd": source, "filter": filter, "skipped": skipped, "files": files});
+                (source, "skippedFiles", json, sentence)
+            }
             Note::KeyFilter { join, large, small, is_early } => {
                 let [join, large_side, small_side] = [join, large, small].map(|rdd| lineage.mention(rdd));
                 let mut sentence = format!(

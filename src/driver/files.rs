@@ -16,8 +16,8 @@ use crate::formats::csv::{Csv, Options};
 use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
 use crate::formats::{
-    FolderColumns, Foldered, InputFile, InputFormat, Lenient, Pipes, list_files, nested_folder, open_parquet,
-    shown_path,
+    DeltaTable, FolderColumns, Foldered, InputFile, InputFormat, Lenient, Pipes, list_files, nested_folder,
+    open_parquet, shown_path,
 };
 use crate::library::Source;
 use crate::lineage::{Class, Compute, Lineage, RddId};
@@ -85,6 +85,11 @@ impl Files {
         if let Some(input) = self.opened.get(&key) {
             return Ok(input.clone());
         }
+        if source == Source::Delta {
+            let input = delta_table(call, call.value("path").str())?.open(cores)?;
+            self.opened.insert(key, input.clone());
+            return Ok(input);
+        }
         // Spark reads text in at most two splits by default. The other readers use every core.
         let usual = if matches!(source, Source::TextFile | Source::WholeTextFiles) { cores.min(2) } else { cores };
         let given = if source == Source::Parquet { None } else { call.count("minPartitions")? };
@@ -142,8 +147,15 @@ fn open_records(
     Ok(input)
 }
 
+pub fn delta_table<'a>(call: &OperatorCall, path: &'a str) -> Result<DeltaTable<'a>> {
+    let version = call.given("version").map(|(version, ..)| {
+        u64::try_from(version.int()).or_else(|_| call.refuse("version", "a version cannot be negative"))
+    });
+    Ok(DeltaTable { path, version: version.transpose()?, types: declared_types(call)? })
+}
+
 pub fn skips_bad_rows(source: Source, call: &OperatorCall) -> Result<bool> {
-    if source == Source::Parquet {
+    if let Source::Parquet | Source::Delta = source {
         return Ok(false);
     }
     match call.given("onError").map(|(choice, ..)| choice.str()) {

@@ -33,7 +33,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use calls::{Call, Calls};
 pub use events::{carries_on, why_shuffled};
-pub use files::{Files, Types, csv_options, declared_types, row_by_id, skips_bad_rows};
+pub use files::{Files, Types, csv_options, declared_types, delta_table, row_by_id, skips_bad_rows};
 pub use host::DriverHost;
 pub use jobs::{Job, preview, run_job};
 pub use observer::{Executors, Notice, Observer};

@@ -23,7 +23,7 @@ fn folders_of(file: &InputFile) -> Vec<(String, Option<String>)> {
     folders
 }
 
-fn parse(text: &str, ty: &Type) -> Option<Value> {
+pub(super) fn parse(text: &str, ty: &Type) -> Option<Value> {
     Some(match ty {
         Type::Str => text.into(),
         _ if text.is_empty() => Value::None,

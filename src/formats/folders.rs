@@ -23,17 +23,14 @@ pub struct Foldered {
     unopened: Vec<Unopened>,
     folders: FolderColumns,
     row: Type,
-    /// How many columns the files have themselves.
-    own_fields: usize,
     /// Which field of a row each of the folders' columns is.
     places: Vec<usize>,
 }
 
 impl Foldered {
     pub fn new(inner: Arc<dyn InputFormat>, unopened: Vec<Unopened>, folders: FolderColumns) -> Foldered {
-        let own = inner.row_type();
-        let (row, places) = with_folder_columns(&own, &folders.columns);
-        Foldered { inner, unopened, folders, row, own_fields: own.fields().len(), places }
+        let (row, places) = with_folder_columns(&inner.row_type(), &folders.columns);
+        Foldered { inner, unopened, folders, row, places }
     }
 
     fn unopened(&self, partition: usize) -> Option<&Unopened> {
@@ -41,21 +38,34 @@ impl Foldered {
     }
 
     fn constants(&self, partition: usize) -> Constants {
-        let columns = self.places.iter().copied().zip(self.folders.of_file(&self.file_of(partition).path)).collect();
-        Constants { first: self.own_fields, fields: self.row.fields().len(), columns }
+        let columns = self.places.iter().copied().zip(self.folders.of_file(&self.file_of(partition).path));
+        Constants::new(self.row.fields().len(), columns)
     }
 }
 
 /// The fields that are the same in all the rows of a partition.
 pub struct Constants {
-    /// All the fields from this one on are. So is an earlier one whose name is a folder's too.
-    pub first: usize,
+    /// How many fields a row has in all.
     fields: usize,
     /// A column of one row for each, by field.
     columns: BTreeMap<usize, Column>,
 }
 
 impl Constants {
+    pub(super) fn new(fields: usize, columns: impl Iterator<Item = (usize, Column)>) -> Constants {
+        Constants { fields, columns: columns.collect() }
+    }
+
+    /// Whether `need` reads some of these fields, and no other.
+    pub fn suffice_for(&self, need: &Need) -> bool {
+        matches!(need, Need::Parts(read) if !read.is_empty() && read.keys().all(|at| self.columns.contains_key(at)))
+    }
+
+    /// A file's `own` rows, with these put in.
+    pub(super) fn around<'a>(self, own: Box<dyn RowGroup + 'a>) -> Box<dyn RowGroup + 'a> {
+        Box::new(FolderedGroup { own, constants: self })
+    }
+
     /// `own` with these put in.
     pub fn after(&self, own: Column, need: &Need) -> Column {
         let len = own.len();
@@ -122,8 +132,7 @@ impl InputFormat for Foldered {
     }
 
     fn open_group<'a>(&'a self, partition: usize, group: usize, reading: Reading<'a>) -> Box<dyn RowGroup + 'a> {
-        let own = self.inner.open_group(partition, group, reading);
-        Box::new(FolderedGroup { own, constants: self.constants(partition) })
+        self.constants(partition).around(self.inner.open_group(partition, group, reading))
     }
 
     fn inferred(&self) -> Option<String> {

@@ -273,7 +273,7 @@ fn is_glob(pattern: &str) -> bool {
 }
 
 /// Why `pattern` gives nothing.
-fn missing(pattern: &str, tree: &mut Tree) -> Diagnostic {
+pub(super) fn missing(pattern: &str, tree: &mut Tree) -> Diagnostic {
     let (path, written) = (local_path(pattern), shorten(&without_secrets(pattern), SHOWN_CHARACTERS));
     if is_remote(&path) {
         return Diagnostic::error(format!("{written} is not a local path")).help(system::HELP_FOR_A_REMOTE_FILE);

@@ -1,8 +1,10 @@
-//! Text, CSV, JSON and Parquet, in and out. RDDs are unknown here: an input is so many partitions.
+//! Text, CSV, JSON and Parquet, in and out, and Delta tables. RDDs are unknown here: an input is so many partitions.
 
 mod braces;
 mod codec;
 pub mod csv;
+#[cfg(feature = "native")]
+mod delta;
 mod encoding;
 mod event_log;
 mod files;
@@ -61,7 +63,7 @@ pub use writer::{Layout, RowWriter};
 
 use std::sync::Arc;
 
-use crate::data::{Column, Need, Type};
+use crate::data::{Column, Need, Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Column>> + 'a>;
@@ -85,6 +87,14 @@ pub trait InputFormat: Send + Sync {
         (self.files().iter().map(|file| file.len).sum::<u64>() / USUAL_LINE_BYTES) as usize
     }
 
+    /// How much of it is in stores.
+    fn bytes_in_stores(&self) -> u64 {
+        self.files().iter().filter(|file| file.object().is_some()).map(|file| file.len).sum()
+    }
+
+    /// If it opens a file only when that is read: opens those of these partitions that are in a store, all at once.
+    fn open_ahead(&self, _partitions: &mut dyn Iterator<Item = usize>) {}
+
     /// Cuts a partition up. This must go in order, but the pieces can then be read on any thread.
     fn pieces<'a>(&'a self, _partition: usize, _room: &'a dyn Room) -> Result<PieceList<'a>> {
         Ok(Box::new(std::iter::once(Ok(Piece::Whole))))
@@ -94,6 +104,11 @@ pub trait InputFormat: Send + Sync {
 
     fn numbering(&self, partition: usize) -> Numbering<'_> {
         Numbering::Lines(self.file_of(partition))
+    }
+
+    /// Where a row is among those that are stored for its partition, of which some may be deleted.
+    fn stored_position(&self, _partition: usize, position: u64) -> u64 {
+        position
     }
 
     /// Where in its file's text each row of a piece starts.
@@ -108,6 +123,16 @@ pub trait InputFormat: Send + Sync {
 
     fn folder_fields(&self, _partition: usize) -> Option<Constants> {
         None
+    }
+
+    /// What a table's log says of a partition's file: no value of the field, NaN aside, is outside these.
+    fn logged_bounds(&self, _partition: usize, _field: usize) -> Option<[Value; 2]> {
+        None
+    }
+
+    /// The first partition of each file that a table's log lists.
+    fn logged_files(&self) -> Vec<usize> {
+        Vec::new()
     }
 
     /// Where the first record of a piece of text ends.
@@ -228,6 +253,27 @@ fn parquet_input(
 #[cfg(not(feature = "native"))]
 fn parquet_input(_: Vec<InputFile>, _: &[(String, String)], _: &[String], _: usize) -> Result<Arc<dyn InputFormat>> {
     Err(Diagnostic::error(crate::system::needs_native("reading Parquet")))
+}
+
+/// A Delta table, as the user named it.
+#[cfg_attr(not(feature = "native"), expect(dead_code))]
+pub struct DeltaTable<'a> {
+    pub path: &'a str,
+    /// Otherwise the latest.
+    pub version: Option<u64>,
+    /// What some columns must be.
+    pub types: Vec<(String, String)>,
+}
+
+#[cfg(not(feature = "native"))]
+impl DeltaTable<'_> {
+    pub fn open(&self, _min_partitions: usize) -> Result<Arc<dyn InputFormat>> {
+        Err(Diagnostic::error(crate::system::needs_native("reading a Delta table")))
+    }
+
+    pub fn row_type_if_here(&self) -> Result<Option<Type>> {
+        Ok(None)
+    }
 }
 
 pub fn just<'a>(batch: Column) -> Batches<'a> {

@@ -22,6 +22,12 @@ pub trait RowGroup {
     fn coded(&mut self, field: usize, rows: &Rows) -> Result<Option<Coded>>;
 }
 
+/// Every batch of a group.
+#[cfg(feature = "native")]
+pub fn all_rows<'a>(mut group: Box<dyn RowGroup + 'a>, need: &'a Need) -> super::Batches<'a> {
+    super::batches(move || group.advance(1)?.map(|len| group.rows(need, &Rows::Range(0..len))).transpose())
+}
+
 pub struct Coded {
     /// The same for every batch of a row group.
     pub dictionary: Column,

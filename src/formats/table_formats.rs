@@ -9,7 +9,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::tree::{Tree, ancestors};
+use crate::data::Type;
+use crate::data::text::to_source;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::stores::without_secrets;
+
+pub const DELTA_LOG: &str = "_delta_log";
 
 struct TableFormat {
     name: &'static str,
@@ -20,7 +25,7 @@ struct TableFormat {
 }
 
 static FORMATS: [TableFormat; 3] = [
-    TableFormat { name: "Delta", log: "_delta_log", is_log: |_, _| true },
+    TableFormat { name: "Delta", log: DELTA_LOG, is_log: |_, _| true },
     TableFormat { name: "Hudi", log: ".hoodie", is_log: |_, _| true },
     TableFormat { name: "Iceberg", log: "metadata", is_log: has_iceberg_versions },
 ];
@@ -50,22 +55,33 @@ impl Tables {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => *new.insert(format_of(root, tree)?),
             };
-            if let Some(TableFormat { name, log, .. }) = format
-                && !folder.starts_with(root.join(log))
+            if let Some(format) = format
+                && !folder.starts_with(root.join(format.log))
             {
-                let article = if name.starts_with('I') { "an" } else { "a" };
-                return Err(Diagnostic::error(format!(
-                    "{} is {article} {name} table, which cannot be read",
-                    root.display()
-                ))
-                .note(format!(
-                    "its folder also holds rows that were deleted or replaced, and only its {log} says which"
-                ))
-                .help(format!("save the table as plain Parquet with a program that reads {name}, and read that")));
+                return Err(format.refusal(root));
             }
         }
         Ok(())
     }
+}
+
+impl TableFormat {
+    fn refusal(&self, root: &Path) -> Diagnostic {
+        let TableFormat { name, log, .. } = self;
+        let article = if name.starts_with('I') { "an" } else { "a" };
+        let (how, help) = match *log {
+            DELTA_LOG => (" as plain files", format!("read it with delta({})", quoted_path(root))),
+            _ => ("", format!("save the table as plain Parquet with a program that reads {name}, and read that")),
+        };
+        Diagnostic::error(format!("{} is {article} {name} table, which cannot be read{how}", root.display()))
+            .note(format!("its folder also holds rows that were deleted or replaced, and only its {log} says which"))
+            .help(help)
+    }
+}
+
+/// As a script would spell it.
+pub fn quoted_path(path: &Path) -> String {
+    to_source(&without_secrets(&path.to_string_lossy()).as_str().into(), &Type::Str, usize::MAX)
 }
 
 fn format_of(folder: &Path, tree: &mut Tree) -> Result<Option<&'static TableFormat>> {

@@ -21,6 +21,7 @@ pub enum Source {
     Csv,
     Json,
     Parquet,
+    Delta,
     ById,
     Rejects,
 }

@@ -14,6 +14,8 @@ pub enum Note {
         /// The text of each test that its reader applies.
         tests: Vec<String>,
     },
+    /// So many of a table's `files` are not opened for `filter`.
+    SkippedFiles { source: RddId, filter: RddId, skipped: usize, files: usize },
     /// The rows of `large` are shuffled only if `small` has their key. If that `is_early`, it is asked while they are read.
     KeyFilter { join: RddId, large: RddId, small: RddId, is_early: bool },
     /// Rows that cannot be among the first so many of their key are not sorted.
@@ -35,6 +37,7 @@ pub fn notes(plan: &Plan, lineage: &Lineage, sources: &Sources) -> Vec<Note> {
             let tests = spans.into_iter().map(|span| sources.text(span).to_string()).collect();
             notes.push(Note::Source { rdd: id, columns, width: names.len(), tests });
         }
+        notes.extend(skipped_files(plan, lineage, id));
         if let Some(first) = plan.first_ranks.get(&id) {
             notes.push(Note::FirstRanks { sort: id, filter: first.filter, count: first.count });
         }
@@ -45,6 +48,18 @@ pub fn notes(plan: &Plan, lineage: &Lineage, sources: &Sources) -> Vec<Note> {
         }
     }
     notes
+}
+
+/// For the last of some filters that come straight after a table with a log.
+fn skipped_files(plan: &Plan, lineage: &Lineage, filter: RddId) -> Option<Note> {
+    let pushdown = plan.pushdown(filter)?;
+    let Compute::Read(input) = &lineage[pushdown.source].compute else { return None };
+    let files = input.logged_files();
+    if files.is_empty() || plan.pushdowns.keys().any(|next| lineage[*next].dependencies[0].parent() == filter) {
+        return None;
+    }
+    let skipped = files.iter().filter(|partition| pushdown.rules_out(&**input, **partition)).count();
+    Some(Note::SkippedFiles { source: pushdown.source, filter, skipped, files: files.len() })
 }
 
 fn list_columns(ty: &Type, need: &Need, prefix: &str, columns: &mut Vec<String>) {

@@ -68,7 +68,7 @@ pub struct Checked {
     pub readings: Vec<Reading>,
 }
 
-/// What was found out about the files of one call of `csv`, `json` or `parquet`.
+/// What was found out about the files of one call of `csv`, `json`, `parquet` or `delta`.
 pub struct Reading {
     pub span: Span,
     pub row: Type,
@@ -94,6 +94,7 @@ pub enum Reader {
         has_lines: bool,
     },
     Parquet,
+    Delta,
 }
 
 impl Target {

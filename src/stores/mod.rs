@@ -15,6 +15,8 @@ pub use absent::*;
 #[cfg(feature = "native")]
 pub use client::*;
 pub use traffic::Traffic;
+#[cfg(feature = "native")]
+pub use urls::{Service, service_of};
 pub use urls::{is_url, is_web, without_secrets};
 
 /// What a path in a store is.

@@ -52,8 +52,9 @@ impl Tracer<'_, '_> {
         for ((partition, positions), offsets) in rows.by_partition().zip(offsets) {
             match input.numbering(partition) {
                 Numbering::Rows { file, before } => {
-                    let (file, lines) =
-                        (file.and_then(name_of), positions.iter().map(|position| before + position + 1));
+                    let file = file.and_then(name_of);
+                    let lines =
+                        positions.iter().map(|position| before + input.stored_position(partition, position) + 1);
                     origins.extend(lines.map(|line| Origin { file: file.clone(), line, quote: None }));
                 }
                 Numbering::Files(files) => {

@@ -4,7 +4,6 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::filters::{is_ruled_out, is_spared};
 use crate::data::Need;
 use crate::formats::{InputFormat, Numbering, Piece, Reading};
 use crate::lineage::RddId;
@@ -31,8 +30,8 @@ struct Group {
 impl Wanted<'_> {
     /// Roughly what fetching it takes.
     pub fn cost(&self) -> Traffic {
-        let read: Vec<usize> =
-            (0..self.input.partitions()).filter(|at| !is_spared(self.input, *at, self.pushdown)).collect();
+        let read: Vec<usize> = (0..self.input.partitions()).filter(|at| !self.is_spared(*at)).collect();
+        self.input.open_ahead(&mut read.iter().copied());
         let first_file = |partition: usize| self.input.numbering(partition).files().first().map(std::ptr::from_ref);
         let of_splits = |splits: &[usize]| -> Traffic {
             let numbering = self.input.numbering(splits[0]);
@@ -46,18 +45,22 @@ impl Wanted<'_> {
         read.chunk_by(|a, b| first_file(*a) == first_file(*b)).map(of_splits).sum()
     }
 
+    fn is_spared(&self, partition: usize) -> bool {
+        self.pushdown.is_some_and(|pushdown| pushdown.rules_out(self.input, partition))
+    }
+
     /// Those of a partition in a store that no filter rules out.
     fn groups(&self, partition: usize) -> VecDeque<Group> {
         let is_in_store = matches!(self.input.numbering(partition), Numbering::Rows { file: Some(file), .. } if file.object().is_some());
-        if !is_in_store || is_spared(self.input, partition, self.pushdown) {
+        if !is_in_store || self.is_spared(partition) {
             return VecDeque::new();
         }
         let reading = Reading { need: self.need, room: &usize::MAX, warnings: &Default::default() };
-        let tests = self.pushdown.map_or(&[][..], |pushdown| &pushdown.tests);
         let wanted = |piece| {
             let Piece::Group { index, .. } = piece else { return None };
             let group = self.input.open_group(partition, index, reading);
-            (!is_ruled_out(&*group, tests)).then(|| Group { index, chunks: group.stored_at() })
+            let is_ruled_out = self.pushdown.is_some_and(|pushdown| pushdown.fails_within(|field| group.bounds(field)));
+            (!is_ruled_out).then(|| Group { index, chunks: group.stored_at() })
         };
         // An error is for the task that reads the partition.
         self.input.pieces(partition, &usize::MAX).into_iter().flatten().flatten().filter_map(wanted).collect()
@@ -78,6 +81,9 @@ struct State {
 impl ReadAhead {
     /// A task has come to a group. This asks for that one and those after it, as far as there is room.
     pub(super) fn reach(&self, wanted: Wanted, partition: usize, index: usize) {
+        // The end moves in strides, so that many files are opened in the time of one.
+        let end = (partition + 1 + PARTITIONS_AHEAD).next_multiple_of(PARTITIONS_AHEAD).min(wanted.input.partitions());
+        wanted.input.open_ahead(&mut (partition..end).filter(|at| !wanted.is_spared(*at)));
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let State { waiting, asked } = &mut *state;
         'partitions: for next in (partition..wanted.input.partitions()).take(1 + PARTITIONS_AHEAD) {

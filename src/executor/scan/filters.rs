@@ -8,7 +8,7 @@ use crate::data::{BATCH_ROWS, Column, Need, Rows, positions};
 use crate::diagnostic::Result;
 use crate::eval::{Pure, Test};
 use crate::executor::key_filter::Fate;
-use crate::formats::{Constants, InputFormat, RowGroup};
+use crate::formats::RowGroup;
 use crate::plan::Pushdown;
 
 /// So many batches are tested at once, so that the few rows that pass still make a batch.
@@ -33,7 +33,7 @@ impl Early {
 
 /// `before` is what is read of the rows, the filters included.
 pub fn read<'a>(group: Box<dyn RowGroup + 'a>, before: &'a Need, early: Early) -> CarriedBatches<'a> {
-    if is_ruled_out(&*group, early.tests()) {
+    if early.pushdown.as_ref().is_some_and(|pushdown| pushdown.fails_within(|field| group.bounds(field))) {
         return Box::new(std::iter::empty());
     }
     let verdicts = early.tests().iter().map(|_| OnDictionary::Untried).collect();
@@ -175,38 +175,4 @@ fn pass_all(tests: &[Test], rows: &Column) -> Option<Vec<bool>> {
         passes.iter_mut().zip(flags.as_bools()).for_each(|(so_far, flag)| *so_far &= flag);
     }
     Some(passes)
-}
-
-/// Whether a test of the folders' fields alone shows that no row of a partition passes.
-pub fn is_spared(input: &dyn InputFormat, partition: usize, pushdown: Option<&Pushdown>) -> bool {
-    pushdown.zip(input.folder_fields(partition)).is_some_and(|(pushdown, fields)| rules_out(pushdown, &fields))
-}
-
-fn rules_out(pushdown: &Pushdown, folders: &Constants) -> bool {
-    let row = folders.after(Column::Struct(1, Vec::new()), &Need::All);
-    for test in pushdown.tests.iter().filter(|test| test.need.reads_only_from(folders.first)) {
-        match test.function.try_on_columns(&row, &Pure(None)) {
-            Some(passes) if passes.as_bools()[0] => {}
-            Some(_) => return true,
-            // The filter's own operator says why it fails.
-            None => return false,
-        }
-    }
-    false
-}
-
-/// Whether the statistics show that no row passes, and that none would fail on the way.
-pub fn is_ruled_out(group: &dyn RowGroup, tests: &[Test]) -> bool {
-    for test in tests {
-        if !test.is_total {
-            return false;
-        }
-        if let Some(comparison) = &test.comparison
-            && let Some([least, most]) = group.bounds(comparison.field)
-            && !comparison.may_hold(&least, &most)
-        {
-            return true;
-        }
-    }
-    false
 }

@@ -172,7 +172,7 @@ impl<'t> Scan<'t> {
         context: &'t TaskContext<'t>,
     ) -> Result<Scan<'t>> {
         let pushed = steps.iter().rev().find_map(|step| step.pushdown.clone());
-        let mut pieces: PieceList = if filters::is_spared(&**input, partition, pushed.as_deref()) {
+        let mut pieces: PieceList = if pushed.as_ref().is_some_and(|pushed| pushed.rules_out(&**input, partition)) {
             Box::new(std::iter::empty())
         } else {
             Box::new(input.pieces(partition, context).map_err(|error| located(error, rdd))?.fuse())

@@ -31,7 +31,11 @@ impl Conversion<'_> {
     pub fn column(&self, array: &ArrayRef, own: &Type, ty: &Type) -> Result<Column> {
         let values = self.present(array, own.present(), ty.present())?;
         if !ty.is_optional() {
-            return Ok(values);
+            return if array.null_count() == 0 {
+                Ok(values)
+            } else {
+                Err("it has a null where its type allows none".into())
+            };
         }
         let present = array.logical_nulls().map_or_else(|| vec![true; array.len()], |nulls| nulls.iter().collect());
         Ok(Column::optional(Arc::new(present), values))
@@ -45,9 +49,10 @@ impl Conversion<'_> {
                 let lists = array.as_list::<i32>();
                 Column::lists(extents(lists.value_offsets()), self.column(lists.values(), own.element(), ty.element())?)
             }
-            DataType::Struct(stored) => {
-                let field = |(name, ty): (&String, &Type)| match stored.find(name) {
-                    Some((at, _)) => self.column(array.as_struct().column(at), &own.fields()[at], ty),
+            DataType::Struct(_) => {
+                let stored = own.field_names();
+                let field = |(name, ty): (&String, &Type)| match stored.iter().position(|own| own == name) {
+                    Some(at) => self.column(array.as_struct().column(at), &own.fields()[at], ty),
                     None => Ok(nulls(ty, array.len())),
                 };
                 let names = ty.field_names();

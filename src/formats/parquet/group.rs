@@ -151,8 +151,8 @@ impl RowGroup for Group<'_> {
         let least = plain.bound(statistics.min_bytes_opt()?, &conversion)?.value(0);
         let most = plain.bound(statistics.max_bytes_opt()?, &conversion)?.value(0);
         let unit = match plain.own.plain() {
-            Type::Date => MICROS_PER_DAY,
-            Type::Timestamp => 1,
+            Type::Date if *plain.ty == Type::Date => MICROS_PER_DAY,
+            Type::Date | Type::Timestamp => 1,
             _ => return Some([least, most]),
         };
         are_modern(least.double() as i64 * unit, most.double() as i64 * unit).then_some([least, most])

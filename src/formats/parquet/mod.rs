@@ -2,6 +2,7 @@
 
 mod calendar;
 mod dictionary;
+mod fitting;
 mod footer;
 mod from_arrow;
 mod group;
@@ -23,10 +24,14 @@ use std::ops::Range;
 
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 
+pub(super) use calendar::are_modern;
+pub(super) use fitting::{Key, Mapping};
+pub(super) use texts::{hex, uuid};
 pub use writer::ParquetWriter;
 
-use super::{Batches, InputFile, InputFormat, Numbering, Piece, PieceList, Reading, Room, RowGroup, batches};
-use crate::data::{Rows, Type, quoted_field};
+use super::row_group::all_rows;
+use super::{Batches, InputFile, InputFormat, Numbering, Piece, PieceList, Reading, Room, RowGroup};
+use crate::data::{Type, quoted_field};
 use crate::diagnostic::{Diagnostic, Result};
 use calendar::Calendars;
 use footer::Footer;
@@ -73,6 +78,19 @@ fn encrypted(file: &InputFile, part: &str) -> Diagnostic {
     unreadable(file, format!("{part} is encrypted")).help("save a plain copy with a program that has its keys")
 }
 
+fn footer_of(input: &InputFile) -> Result<Footer> {
+    if input.magic.starts_with(b"PARE") {
+        return Err(encrypted(input, "it"));
+    }
+    input.check_is_parquet()?;
+    if input.is_piped() {
+        return Err(unreadable(input, "it is a pipe").help("save it to a file first"));
+    }
+    let source = Source::whole(input)?;
+    let footer = footer::load(&source).map_err(|error| unreadable(input, error));
+    source.failure().map_or(footer, Err)
+}
+
 impl Parquet {
     /// The values of the columns that come `from_folders` are not read.
     pub fn new(
@@ -88,16 +106,7 @@ impl Parquet {
         let mut schema = Schema::new(from_folders.to_vec());
         let mut footers = Vec::new();
         for input in inputs {
-            if input.magic.starts_with(b"PARE") {
-                return Err(encrypted(&input, "it"));
-            }
-            input.check_is_parquet()?;
-            if input.is_piped() {
-                return Err(unreadable(&input, "it is a pipe").help("save it to a file first"));
-            }
-            let source = Source::whole(&input)?;
-            let footer = footer::load(&source).map_err(|error| unreadable(&input, error));
-            let footer = source.failure().map_or(footer, Err)?;
+            let footer = footer_of(&input)?;
             schema.add(&footer).map_err(|error| unreadable(&input, error))?;
             footers.push((input, footer));
         }
@@ -180,8 +189,7 @@ impl InputFormat for Parquet {
 
     fn read<'a>(&'a self, partition: usize, piece: Piece, reading: Reading<'a>) -> Result<Batches<'a>> {
         let Piece::Group { index, .. } = piece else { unreachable!("a format is given only its own pieces") };
-        let mut group = self.open_group(partition, index, reading);
-        Ok(batches(move || group.advance(1)?.map(|len| group.rows(reading.need, &Rows::Range(0..len))).transpose()))
+        Ok(all_rows(self.open_group(partition, index, reading), reading.need))
     }
 
     fn numbering(&self, partition: usize) -> Numbering<'_> {

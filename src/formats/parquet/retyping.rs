@@ -1,6 +1,7 @@
 //! Reading a column as another type than its own: the one that `types` names, or that it has with the other files.
 
-use crate::data::{Column, Decimal, Rounding, Type};
+use crate::data::time::MICROS_PER_DAY;
+use crate::data::{Column, Decimal, Rounding, Stored, Type};
 use crate::formats::scalar::with_article;
 
 /// Whether `types` may ask for a column of type `own` as a `wanted`.
@@ -15,11 +16,30 @@ pub fn can_be_declared(own: &Type, wanted: &Type) -> bool {
     }
 }
 
+/// Whether a file's plain column of type `own` may be part of a table's that is a `wanted`.
+pub fn can_be_widened(own: &Type, wanted: &Type) -> bool {
+    match wanted {
+        _ if *own == Type::Nothing => true,
+        _ if wanted.is_whole() => own.is_whole(),
+        _ if let Some((_, has_zone)) = wanted.time_kind() => {
+            own.time_kind().is_some() || *own == Type::Date && !has_zone
+        }
+        Type::Double => matches!(own.plain(), Type::Int | Type::Float | Type::Double),
+        Type::Decimal(digits) => own.digits().is_some_and(|own| own.scale <= digits.scale),
+        Type::Str => matches!(own, Type::Str | Type::Stored(Stored::Json | Stored::Enum)),
+        Type::Stored(Stored::Binary(_)) => matches!(own, Type::Stored(Stored::Binary(_))),
+        _ => own == wanted,
+    }
+}
+
 /// Plain `values` of type `own` as `wanted`. Only a Double that `is_declared` may lose a digit.
 pub fn retyped(values: Column, own: &Type, wanted: &Type, is_declared: bool) -> Result<Column, String> {
     let (own, wanted) = (own.plain(), wanted.plain());
     if own == wanted || own.is_whole() && wanted.is_whole() {
         return Ok(values);
+    }
+    if (own, wanted) == (&Type::Date, &Type::Timestamp) {
+        return Ok(Column::ints(values.as_ints().iter().map(|days| days.saturating_mul(MICROS_PER_DAY))));
     }
     if own.digits().is_some() {
         let numbers = || values.values().map(|value| value.decimal());

@@ -65,6 +65,13 @@ pub fn add(t: &mut Table) {
             "List((n = 1))",
         )
         .tag(Tag::OnContext);
+    t.add("delta(path: String, version?: Int, types?: Record): RDD[Record]", source(Source::Delta))
+        .doc(
+            "The rows of a Delta table, as it is now or as it was at a version.",
+            r#"delta("examples/stock", version = 0).count"#,
+            "3",
+        )
+        .tag(Tag::OnContext);
     t.add("stdin(): RDD[String]", source(Source::Stdin))
         .doc("The lines piped to `rddsh -e` or to a script file.", "stdin().count", "0")
         .scala("$sc.parallelize(Rddsh.pipedLines, sc.defaultMinPartitions)")

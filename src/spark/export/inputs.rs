@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::data::{Digits, TimeUnit, Type};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::driver::{csv_options, declared_types, skips_bad_rows};
+use crate::driver::{csv_options, declared_types, delta_table, skips_bad_rows};
 use crate::eval::{Expr, Op, OperatorCall, cheap_value};
 use crate::formats::csv::{Csv, Description, Options};
 use crate::formats::json::{Json, field_type};
@@ -15,6 +15,8 @@ use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::spark::columns::{check_can_read, needs_schema};
 use crate::spark::program::{Folders, Reader, Reading};
 use crate::stores::{is_url, is_web};
+
+const UNKNOWN_PATH: &str = "the path is only known when the script runs";
 
 #[derive(Default)]
 pub struct Inputs {
@@ -123,6 +125,7 @@ impl Inputs {
         #[cfg(feature = "native")]
         path.map(crate::formats::mend_tables).transpose()?;
         if let Some(Saved { row, folders, has_mode }) = path.and_then(|path| self.saved.get(path))
+            && source != Source::Delta
             && !(*has_mode && path.is_some_and(is_here))
         {
             return Ok(Described::in_folders(of_saved(source, call, row)?, folders));
@@ -131,16 +134,16 @@ impl Inputs {
             let error = Diagnostic::error("Spark cannot read from a web server").at(call.span_of("path"), "this one");
             return Err(error.help("copy the file to a store, or to a folder that every worker has"));
         }
+        if source == Source::Delta {
+            return of_table(call, path).map(Described::plain);
+        }
         let reason = match path.map(files_at).transpose()? {
             Some(Listing::Files(files)) => return of_sample(source, call, files),
             _ if call.given("types").is_some() => return of_declared(source, call).map(Described::plain),
             Some(Listing::Absent(reason)) => reason.message.clone(),
-            None => "the path is only known when the script runs".into(),
+            None => UNKNOWN_PATH.into(),
         };
-        let error = Diagnostic::error(format!("the types of this {} cannot be sampled from here", call.signature.name));
-        Err(error
-            .at(call.span_of("path"), reason)
-            .help("name every column, in order: types = (id = \"Int\", name = \"String\")"))
+        Err(not_sampled(call, &reason))
     }
 }
 
@@ -149,11 +152,34 @@ fn is_here(path: &str) -> bool {
 }
 
 /// A cluster may reach a store that this machine cannot.
+fn is_out_of_reach(path: &str, error: &Diagnostic) -> bool {
+    is_url(path) && error.message.starts_with("cannot read")
+}
+
 fn files_at(path: &str) -> Result<Listing> {
     match look_for_files(path, &mut Pipes::default()) {
-        Err(error) if is_url(path) && error.message.starts_with("cannot read") => Ok(Listing::Absent(error)),
+        Err(error) if is_out_of_reach(path, &error) => Ok(Listing::Absent(error)),
         listing => listing,
     }
+}
+
+fn not_sampled(call: &OperatorCall, reason: &str) -> Diagnostic {
+    Diagnostic::error(format!("the types of this {} cannot be sampled from here", call.signature.name))
+        .at(call.span_of("path"), reason)
+        .help("name every column, in order: types = (id = \"Int\", name = \"String\")")
+}
+
+fn of_table(call: &OperatorCall, path: Option<&str>) -> Result<(Type, Reader)> {
+    let reason = match path {
+        Some(path) => match delta_table(call, path)?.row_type_if_here() {
+            Ok(Some(row)) => return Ok((row, Reader::Delta)),
+            Ok(None) => "no such table is found from this machine".into(),
+            Err(error) if is_out_of_reach(path, &error) => error.message.clone(),
+            Err(error) => return Err(error),
+        },
+        None => UNKNOWN_PATH.into(),
+    };
+    if call.given("types").is_some() { of_declared(Source::Delta, call) } else { Err(not_sampled(call, &reason)) }
 }
 
 fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<Described> {
@@ -203,6 +229,7 @@ fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
         match source {
             Source::Csv => Reader::Csv(Description::declared(csv_options(call)?)?),
             Source::Json => Reader::Json { shape: None, has_lines: true },
+            Source::Delta => Reader::Delta,
             _ => Reader::Parquet,
         },
     ))

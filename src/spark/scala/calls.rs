@@ -22,8 +22,9 @@ pub fn is_written_by_hand(signature: &Signature) -> bool {
     let is_operator = matches!(
         signature.operator(),
         Some(
-            Operator::Source(Source::Csv | Source::Json | Source::Parquet | Source::Rejects | Source::ById)
-                | Operator::Narrow(Narrow::Sources)
+            Operator::Source(
+                Source::Csv | Source::Json | Source::Parquet | Source::Delta | Source::Rejects | Source::ById
+            ) | Operator::Narrow(Narrow::Sources)
                 | Operator::Action(Action::Save(_))
         )
     );

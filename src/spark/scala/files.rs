@@ -1,4 +1,4 @@
-//! Reading CSV, JSON and Parquet into case classes.
+//! Reading CSV, JSON, Parquet and Delta into case classes.
 
 use super::code::{Code, Tightness, escaped, indent, listed, string, strings};
 use super::forms::{Filling, narrowed};
@@ -105,9 +105,11 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
     type_of(writer, stem.filter(|stem| stem.starts_with(char::is_alphabetic)).unwrap_or(&writer.holder.clone()), row);
 
     let given = filling.args.split_off(1);
-    let at = signature.parameters.iter().position(|parameter| parameter.name == "minPartitions");
-    let count = at.and_then(|at| given.into_iter().nth(at - 1)).flatten().filter(|(_, ty)| *ty == Type::Int);
-    let partitions = Code::call(count.map_or("sc.defaultParallelism".into(), |(count, _)| narrowed(&count)));
+    let whole_number = |name: &str| {
+        let at = signature.parameters.iter().position(|parameter| parameter.name == name)?;
+        given.get(at - 1)?.as_ref().filter(|(_, ty)| ty.is_whole()).map(|(code, _)| code)
+    };
+    let partitions = Code::call(whole_number("minPartitions").map_or("sc.defaultParallelism".into(), narrowed));
     let reading = reading.expect("checking described the files");
     let folders = reading.folders.as_ref();
     let (form, mut more) = match &reading.reader {
@@ -130,6 +132,12 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
                 form,
                 vec![Code::call(has_lines.to_string()), partitions, cell_reader(writer, row, shape.as_ref(), folders)],
             )
+        }
+        Reader::Delta => {
+            let version = whole_number("version").map_or("None".into(), |version| format!("Some({})", version.text));
+            let columns = format!("Seq({})", strings(&row.field_names()));
+            let more = vec![Code::call(version), Code::call(columns), cell_reader(writer, row, None, None)];
+            return ("Rddsh.readDelta($sc, $0, version = $1, $2)($3)".into(), more);
         }
         Reader::Parquet if needs_schema(row) => {
             let schema = struct_type(row, folders.map_or(usize::MAX, |folders| folders.first_field));

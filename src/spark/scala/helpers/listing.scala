@@ -83,7 +83,8 @@ final class DataFiles(sc: SparkContext, path: String) {
   private def checkOutsideTables(folder: Path): Unit =
     for (root <- pathAndAncestors(folder); (format, log) <- tables.getOrElseUpdate(root, tableFormat(fs(root), root)))
       if (!pathAndAncestors(folder).contains(new Path(root, log)))
-        sys.error(s"$root is $format table, which cannot be read: its folder also holds rows that were deleted or replaced")
+        sys.error(s"$root is $format table, which cannot be read as plain files: its folder also holds rows that were deleted or replaced" +
+          (if (log == "_delta_log") "; read it with delta(path)" else ""))
   private def isSink(folder: Path) = Try(fs(folder).exists(new Path(folder, "_spark_metadata"))).getOrElse(false)
   private def sink(folder: Path) = sinks.getOrElseUpdate(folder, Option.when(isSink(folder))(committedFiles(fs(folder), folder).flatten.toSet))
   private def isCommitted(file: Path): Boolean = {

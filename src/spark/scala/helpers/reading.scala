@@ -348,23 +348,47 @@ def readJson[T: ClassTag](sc: SparkContext, path: String, hasLines: Boolean, min
     objects.map(value => toRow(new Cell(value, file)))
   }
 
-/** Spark's own API for Parquet is the DataFrame's. */
-def sqlSession(sc: SparkContext): SparkSession = SparkSession.builder().master(sc.master)
+/** Spark's own API for Parquet and for Delta is the DataFrame's. */
+def sqlBuilder(sc: SparkContext) = SparkSession.builder().master(sc.master)
   .config("spark.sql.datetime.java8API.enabled", true)
   .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
   .config("spark.sql.session.timeZone", "UTC")
-  .config("spark.sql.caseSensitive", true)
-  .config("spark.sql.legacy.parquet.nanosAsLong", true)
-  .getOrCreate()
+
+def sqlSession(sc: SparkContext): SparkSession =
+  sqlBuilder(sc).config("spark.sql.caseSensitive", true).config("spark.sql.legacy.parquet.nanosAsLong", true).getOrCreate()
+
+/** A value of Spark SQL's, as a `Cell` takes it. */
+def fromSql(value: Any): Any = value match {
+  case row: Row => row.schema.fieldNames.zip(row.toSeq.map(fromSql)).toMap.asJava
+  case items: collection.Seq[_] => items.map(fromSql).asJava
+  case map: collection.Map[_, _] => map.map { case (k, v) => (fromSql(k), fromSql(v)) }.asJava
+  case other => other
+}
 
 /** Spark finds no type for a UUID or a time of day, but with a `schema` it gives their bytes or their count. */
 def readParquet[T: ClassTag](sc: SparkContext, path: String, schema: Option[StructType] = None)(toRow: Cell => T): RDD[T] = {
-  def plain(value: Any): Any = value match {
-    case row: Row => row.schema.fieldNames.zip(row.toSeq.map(plain)).toMap.asJava
-    case items: collection.Seq[_] => items.map(plain).asJava
-    case map: collection.Map[_, _] => map.map { case (k, v) => (plain(k), plain(v)) }.asJava
-    case other => other
-  }
   val reader = sqlSession(sc).read.option("mergeSchema", true).option("parquet.page.verify-checksum.enabled", true)
-  schema.fold(reader)(reader.schema(_)).parquet(pathParts(path): _*).rdd.map(row => toRow(new Cell(plain(row), path, isParquet = true)))
+  schema.fold(reader)(reader.schema(_)).parquet(pathParts(path): _*).rdd.map(row => toRow(new Cell(fromSql(row), path, isParquet = true)))
+}
+
+/** Delta is a package of its own, and needs a session that was made with its extension. */
+def deltaSession(sc: SparkContext): SparkSession = {
+  val extension = Try(Thread.currentThread.getContextClassLoader.loadClass("io.delta.sql.DeltaSparkSessionExtension")).getOrElse(sys.error(
+    s"Spark lacks the package io.delta:delta-spark; pass --conf spark.jars.packages= with its release for Spark ${sc.version} and Scala 2.13"))
+  val catalog = "spark.sql.catalog.spark_catalog"
+  val builder = sqlBuilder(sc).config(catalog, sc.getConf.get(catalog, "org.apache.spark.sql.delta.catalog.DeltaCatalog"))
+  if (!sc.getConf.get("spark.sql.extensions", "").contains(extension.getName))
+    builder.withExtensions(extension.getConstructor().newInstance().asInstanceOf[org.apache.spark.sql.SparkSessionExtensions => Unit])
+  // Making a session also makes it the one that others get.
+  val usual = sqlSession(sc)
+  builder.create().tap { _ => SparkSession.setDefaultSession(usual); SparkSession.setActiveSession(usual) }
+}
+
+def readDelta[T: ClassTag](sc: SparkContext, path: String, version: Option[Long], columns: Seq[String])(toRow: Cell => T): RDD[T] = {
+  val (session, folder) = (deltaSession(sc), new Path(path))
+  val reader = version.foldLeft(session.read.format("delta"))(_.option("versionAsOf", _))
+  val table = reader.load(folder.getFileSystem(sc.hadoopConfiguration).makeQualified(folder).toString)
+  for (name <- columns if !table.columns.contains(name))
+    sys.error(s"$path has no column $name; its columns are ${table.columns.mkString(", ")}")
+  table.rdd.map(row => toRow(new Cell(fromSql(row), path, isParquet = true)))
 }
