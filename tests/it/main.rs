@@ -3,6 +3,9 @@
 mod advice;
 mod cells;
 mod cli;
+mod delta_files;
+mod delta_logs;
+mod delta_table;
 mod depth;
 mod dirty_input;
 mod engine;

@@ -148,9 +148,9 @@ fn the_references_examples_agree() {
         .map(|found| found.extract::<1>().1[0])
         .collect();
     assert_eq!(examples.len(), page.matches("` gives `").count());
-    // `rdd(id)` and `sources` are refused, as other tests show.
-    let portable =
-        examples.iter().filter(|example| !example.contains("rdd(0)") && !example.contains(".sources(")).enumerate();
+    // `rdd(id)` and `sources` are refused, and `delta` needs a package, as other tests show.
+    let is_portable = |example: &&&str| ["rdd(0)", ".sources(", "delta("].iter().all(|part| !example.contains(part));
+    let portable = examples.iter().filter(is_portable).enumerate();
     let programs: Vec<_> =
         portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();
     // Those that need no fresh application share one.
