@@ -100,3 +100,20 @@ fn columns_are_matched_by_name_at_every_level() {
 fn an_encrypted_file_is_named_as_one() {
     Folder::new().write("t", "PARE....\u{4}\0\0\0PARE").fails(&[], AS_TEXT, &["encrypted"]);
 }
+
+#[test]
+fn a_file_that_is_not_parquet_is_told_for_what_it_is() {
+    let whole = file::<Int32Type>("int32 x", &[1], &[]);
+    let cases: [(&[u8], &[&str]); 7] = [
+        (b"a,b\n1,2\n", &["it is text", "csv(path)"]),
+        (b"PAR1,PAR2\n1,2\n", &["it is text", "csv(path)"]),
+        (b"\xef\xbb\xbf {\"a\": 1}\n", &["it is text", "json(path)"]),
+        (b"", &["it is empty"]),
+        (b"\x1f\x8b\x08\0\0\0\0\0\0\x03", &["it is compressed"]),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", &["some other format"]),
+        (&whole[..whole.len() - 9], &["it is cut short"]),
+    ];
+    for (bytes, parts) in cases {
+        Folder::new().write("a", bytes).fails(&[], "parquet(\"a\")", parts);
+    }
+}

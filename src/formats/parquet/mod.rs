@@ -8,6 +8,7 @@ mod from_arrow;
 mod group;
 mod int96;
 mod leaves;
+mod mistakes;
 mod own_types;
 mod pages;
 mod panics;
@@ -36,6 +37,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use calendar::Calendars;
 use footer::Footer;
 use group::Group;
+use mistakes::why_no_footer;
 use schema::Schema;
 use source::Source;
 
@@ -87,7 +89,8 @@ fn footer_of(input: &InputFile) -> Result<Footer> {
         return Err(unreadable(input, "it is a pipe").help("save it to a file first"));
     }
     let source = Source::whole(input)?;
-    let footer = footer::load(&source).map_err(|error| unreadable(input, error));
+    let footer =
+        footer::load(&source).map_err(|error| why_no_footer(input).unwrap_or_else(|| unreadable(input, error)));
     source.failure().map_or(footer, Err)
 }
 
