@@ -117,14 +117,14 @@ fn bitmap(rows: &[u64]) -> Vec<u8> {
     bytes
 }
 
-fn inline(rows: &[u64]) -> Value {
+pub fn inline(rows: &[u64]) -> Value {
     let bytes = bitmap(rows);
     json!({"storageType": "i", "pathOrInlineDv": z85(&bytes), "sizeInBytes": bytes.len(), "cardinality": rows.len()})
 }
 
 const VECTOR_FILE: &str = "t/ab/deletion_vector_00010203-0405-0607-0809-0a0b0c0d0e0f.bin";
 
-fn in_a_file(folder: &Folder, rows: &[u64]) -> Value {
+pub fn in_a_file(folder: &Folder, rows: &[u64]) -> Value {
     let (bytes, mut crc) = (bitmap(rows), flate2::Crc::new());
     crc.update(&bytes);
     let framed = [&[1, 9, 9][..], &(bytes.len() as u32).to_be_bytes(), &bytes, &crc.sum().to_be_bytes()].concat();

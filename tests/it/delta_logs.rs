@@ -170,7 +170,7 @@ fn an_export_takes_its_types_from_the_log_or_from_the_script() {
     commit(&folder, 1, &[protocol(&["onlyInSpark"])]);
     let program = folder.run(&["--export"], "delta(\"t\", version = 1).map(_.n + 1).collect").out;
     assert!(program.contains("Rddsh.readDelta(sc, \"t\", version = Some(1L), Seq(\"n\"))"), "{program}");
-    folder.fails(&["--export"], "delta(\"hdfs:///t\").count", &["not on this machine", "types = "]);
+    folder.fails(&["--export"], "delta(\"hdfs:///t\").count", &["no such table", "types = "]);
     let program = folder.run(&["--export"], "delta(\"hdfs:///t\", types = (m = \"Int\")).count").out;
     assert!(program.contains("version = None, Seq(\"m\"))"), "{program}");
 }

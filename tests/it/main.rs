@@ -5,6 +5,7 @@ mod cells;
 mod cli;
 mod delta_files;
 mod delta_logs;
+mod delta_stores;
 mod delta_table;
 mod depth;
 mod dirty_input;
