@@ -86,7 +86,7 @@ impl Checker<'_> {
             && (library::named(&joined(&name, member).text).next().is_some() || name.text == "StorageLevel")
         {
             *links = &links[1..];
-            return Resolved { name: joined(&name, member), meaning: None };
+            return Resolved { name: with_own_method(joined(&name, member), links), meaning: None };
         }
         // Imports are passed over, so a member's own name will do where only one object has it.
         let (result, member) = (format!("`{}", name.text), format!(".{}", name.text));
@@ -105,6 +105,22 @@ impl Checker<'_> {
             _ => Resolved { name, meaning: None },
         }
     }
+}
+
+/// `sys.env.get` and `sys.env(…)` are functions of their own.
+fn with_own_method(name: Name, links: &mut &[Link]) -> Name {
+    let (method, rest) = match links.split_first() {
+        Some((Link { kind: LinkKind::Member(member), .. }, rest)) => (joined(&name, member), rest),
+        Some((Link { kind: LinkKind::Call(arguments), .. }, _)) if !arguments.is_empty() => {
+            (Name { text: format!("{}.apply", name.text), span: name.span }, *links)
+        }
+        _ => return name,
+    };
+    if library::named(&method.text).next().is_none() {
+        return name;
+    }
+    *links = rest;
+    method
 }
 
 fn without_packages(mut name: Name, links: &mut &[Link]) -> Name {

@@ -14,7 +14,7 @@ use crate::driver::{Driver, Job, preview};
 use crate::formats::write_own_file;
 use crate::history::StageRecord;
 use crate::interpreter::{Arguments, Context};
-use crate::output::{Part, Report, Shown, planned_stages};
+use crate::output::{Part, Report, Shown, markup_without_secrets, planned_stages, text_without_secrets};
 use crate::pictures::{Bars, Heat, Language, MARKER, Picture};
 
 /// Shows a picture, or writes it to the file that the command names.
@@ -24,9 +24,9 @@ fn present(context: &mut Context, arguments: &Arguments, picture: Picture, mut j
         return Ok(Report { parts: vec![Part::Picture(picture)], ..Report::new(name, json) });
     };
     let text = match file.text.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).as_deref() {
-        Some("svg") => Some(picture.svg()),
-        Some("dot" | "gv") => picture.written_in(Language::Dot),
-        Some("mmd" | "mermaid") => picture.written_in(Language::Mermaid),
+        Some("svg") => Some(markup_without_secrets(&picture.svg())),
+        Some("dot" | "gv") => picture.written_in(Language::Dot).as_deref().map(text_without_secrets),
+        Some("mmd" | "mermaid") => picture.written_in(Language::Mermaid).as_deref().map(text_without_secrets),
         _ => None,
     };
     let Some(text) = text else {

@@ -15,7 +15,9 @@ use crate::diagnostic::Result;
 use crate::formats::write_own_file;
 use crate::history::{Application, JobRecord};
 use crate::interpreter::{Arguments, Context};
-use crate::output::{Entry, Part, Report, Shown, application_report, job_stages_report, jobs_table};
+use crate::output::{
+    Entry, Part, Report, Shown, application_report, job_stages_report, jobs_table, markup_without_secrets,
+};
 use crate::pictures::{MARKER, Picture};
 
 /// Of a statement that ran more, only the last so many jobs are drawn; and of a log, the longest.
@@ -44,7 +46,7 @@ pub fn report(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let advice: Vec<_> = (on_time.map(|finding| advise::diagnostic(context, &run, &finding)))
         .chain(on_lines.iter().map(|advice| advice.diagnostic(sources)))
         .collect();
-    write_own_file(&file, MARKER, &context.screen.front.page(&entries, &advice, sources))?;
+    write_own_file(&file, MARKER, &markup_without_secrets(&context.screen.front.page(&entries, &advice, sources)))?;
     let log = if context.driver.opened.is_some() { " and the open log" } else { "" };
     let text = format!("Wrote {}{log} to {}.", counted(statements, "statement"), file.text);
     Ok(Report::new("report", json!({"file": file.text, "statements": statements})).text(text))

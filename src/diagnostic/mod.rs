@@ -25,6 +25,8 @@ pub enum Severity {
     Interrupted,
     /// Whatever was reading the output has gone, which ends a script quietly.
     OutputClosed,
+    /// `sys.exit`, which leaves every expression as an error does.
+    Exit(u8),
 }
 
 /// Boxed, so that a `Result` stays small.
@@ -83,6 +85,10 @@ impl Diagnostic {
 
     pub fn interrupted() -> Diagnostic {
         Diagnostic::new(Severity::Interrupted, "interrupted")
+    }
+
+    pub fn exit(code: u8) -> Diagnostic {
+        Diagnostic::new(Severity::Exit(code), format!("the script called exit({code})"))
     }
 
     /// What could not be checked is an error in a statement that must run.

@@ -14,7 +14,7 @@ use super::storage::{debug_string, storage};
 use super::tracing::sources;
 use crate::data::limits::saturated;
 use crate::data::{Range, StorageLevel, Type, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Distance, Effect, Fold, Frame, Host, OperatorCall, Reach, Start, sleep};
 use crate::executor::Collection;
 use crate::library::quantiles::check_share;
@@ -34,6 +34,7 @@ impl Host for DriverHost<'_> {
             }
             Effect::Partition => return Ok(Value::Int(0)),
             Effect::Reading(value) => return Ok(value),
+            Effect::Exit(code) => return Err(Diagnostic::exit(code)),
             Effect::Sleep(time) => sleep(time, self)?,
             Effect::AddFraction(id, x) => self.driver.state.accumulators.add_double(id, x),
             Effect::Print(line) => self.observer.notify(Notice::Printed(line))?,
@@ -240,6 +241,7 @@ fn fact(host: &mut DriverHost, fact: Fact, call: &OperatorCall) -> Result<Value>
         }
         Fact::DebugString => debug_string(host, rdd().id).into(),
         Fact::DefaultParallelism => host.driver.default_parallelism().into(),
+        Fact::PathExists => crate::formats::path_exists(call.value("path").str())?.into(),
         Fact::Master => {
             let master = host.driver.contexts.current.master.clone();
             master.unwrap_or(format!("local[{}]", host.driver.config.cores)).into()

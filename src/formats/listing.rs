@@ -107,6 +107,15 @@ pub fn look_for_files(path: &str, pipes: &mut Pipes) -> Result<Listing> {
     Ok(Listing::Files(files))
 }
 
+/// Whether there is such a file or folder, or any that matches such a glob. It is an error if that cannot be told.
+pub fn path_exists(path: &str) -> Result<bool> {
+    let (mut lister, place) = (Lister::default(), local_path(path));
+    if is_remote(&place) {
+        return Err(missing(path, &mut lister.tree));
+    }
+    Ok(!path.is_empty() && (lister.names_a_file(path, &place)? || !lister.matches(path)?.is_empty()))
+}
+
 /// Cuts a path at its commas. A web address may have its own, so it goes on until the next URL.
 fn parts_of(path: &str) -> Vec<&str> {
     if fs::is_there(&local_path(path)) {

@@ -50,7 +50,7 @@ pub use formulas::Formulas;
 #[cfg(feature = "native")]
 pub use hive::folder_name;
 pub use lenient::Lenient;
-pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested_folder, shown_path};
+pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested_folder, path_exists, shown_path};
 pub use own_file::write_own_file;
 pub use places::{LineCounter, Numbering};
 pub use row_group::{Coded, RowGroup};

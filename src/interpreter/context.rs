@@ -43,6 +43,8 @@ pub struct Interpreter {
     pub keeps_results: bool,
     /// What checking half-typed text found.
     pub cursor: Option<AtCursor>,
+    /// What `sys.exit` was given.
+    pub exit_code: u8,
 }
 
 pub(super) struct Checking {
@@ -64,6 +66,7 @@ impl Interpreter {
             loads: 0,
             keeps_results: false,
             cursor: None,
+            exit_code: 0,
         }
     }
 

@@ -110,12 +110,6 @@ pub fn add(t: &mut Table) {
     .scala("require($0, Rddsh.show(@1))")
     .scala_if(|call| call.is_given(1, ""), "require($0)")
     .tag(Tag::QuotesUser);
-    t.add(" System.exit|sys.exit(code: Int = 0): Nothing", written(r#"sys.error(s"the program called exit($code)")"#))
-        .doc(
-            "Stops with an error. `:quit` stops without one.",
-            r#"if (args.size > 9) System.exit(1) else "on""#,
-            r#""on""#,
-        );
 
     t.section = INTERNAL;
     t.add(

@@ -23,4 +23,5 @@ pub enum Effect {
     /// A clock's reading, which must not be worked out ahead of time.
     Reading(Value),
     Sleep(Duration),
+    Exit(u8),
 }

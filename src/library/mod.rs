@@ -14,6 +14,7 @@ mod json;
 mod kernel_tests;
 mod lift;
 mod lists;
+mod manners;
 mod maps;
 mod merges;
 mod numbers;
@@ -84,6 +85,7 @@ static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
         any::add,
         descending::add,
         printing::add,
+        manners::add,
         shared_variables::add,
         random_and_clocks::add,
     ];

@@ -149,6 +149,7 @@ pub enum Fact {
     RangePartitioner,
     OwnPartitioner,
     Master,
+    PathExists,
     Setup(Setup),
     NewAccumulator,
     AccumulatorValue,

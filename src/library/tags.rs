@@ -56,6 +56,7 @@ pub enum Tag {
     ToText,
     Interpolates,
     Prints,
+    Exits,
     ToStandardError,
     DrawsAFraction,
     ParsesJson,

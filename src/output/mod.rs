@@ -6,6 +6,7 @@ mod jobs;
 mod journal;
 mod report;
 mod screen;
+mod secrets;
 mod steps;
 
 pub use application::application_report;
@@ -16,6 +17,7 @@ pub use jobs::{
 pub use journal::{Entry, Shown};
 pub use report::{CellFormat, Col, Part, Report, Table};
 pub use screen::Screen;
+pub use secrets::{markup_without_secrets, text_without_secrets};
 pub use steps::{StageChange, StageState};
 
 use crate::data::{Type, Value};

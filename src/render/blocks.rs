@@ -89,7 +89,7 @@ pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Json {
         Severity::Advice => "advice",
         Severity::Input => "input",
         Severity::Dropped => "dropped",
-        Severity::Error | Severity::Interrupted | Severity::OutputClosed => "error",
+        Severity::Error | Severity::Interrupted | Severity::OutputClosed | Severity::Exit(_) => "error",
     };
     let visible = |text: &String| typeset::visible_lines(text).into_owned();
     let labels = diagnostic.labels.iter().filter(|(span, _)| span.source != SourceId::BUILT_IN);

@@ -23,7 +23,7 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, has_color: bool, t
         Severity::Input => ("Input:", Color::Green, "32"),
         Severity::Dropped => ("Dropped:", Color::Yellow, "33"),
         Severity::Interrupted => return "Interrupted.\n".into(),
-        Severity::Error | Severity::OutputClosed => ("Error:", Color::Red, "31"),
+        Severity::Error | Severity::OutputClosed | Severity::Exit(_) => ("Error:", Color::Red, "31"),
     };
     let width = terminal.unwrap_or(LONGEST_LINE).max(40);
     let fitted = |text: &str, margin: usize| typeset::wrap(&typeset::visible_lines(text), width - margin);

@@ -46,6 +46,11 @@ impl Session {
         }
     }
 
+    /// That of a session which ends with no error.
+    pub fn exit_code(&self) -> u8 {
+        self.interpreter.exit_code
+    }
+
     pub fn parse_script(&mut self, name: &str, text: &str) -> Result<Vec<Statement>> {
         let is_result = |(at, _)| text[at + "res".len()..].starts_with(|c: char| c.is_ascii_digit());
         self.interpreter.keeps_results = text.match_indices("res").any(is_result) || text.contains(":load");
@@ -95,7 +100,7 @@ impl Session {
         cores: Option<usize>,
     ) -> Result<Flow> {
         let script = Script { name, text, cores, commands: COMMANDS };
-        self.guarded(|context| spark::run_on_spark(context, &script, cluster)).map(|()| Flow::Continue)
+        self.guarded(|context| spark::run_on_spark(context, &script, cluster))
     }
 
     /// Runs what was typed at the prompt. A mistake ends its line, and the lines that were pasted with it go on.
@@ -189,6 +194,10 @@ fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) ->
         _ => interpreter::run(context, statement),
     };
     match &ran {
+        Err(exit) if let Severity::Exit(code) = exit.severity => {
+            context.interpreter.exit_code = code;
+            return Ok(Flow::Quit);
+        }
         Err(error) => context.screen.journal.add(Shown::Error(error.clone())),
         Ok(_) if is_replayed(statement) => context.screen.journal.replay.push(text),
         Ok(_) => {}

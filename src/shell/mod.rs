@@ -60,9 +60,9 @@ struct Script {
 }
 
 impl Script {
-    /// Only a save or a command can. It errs towards yes, which at worst runs a script that nobody listens to.
+    /// Only a save or a command can, and an exit code matters as much. It errs towards yes, which at worst runs a script that nobody listens to.
     fn may_write_files(&self) -> bool {
-        Regex::new(r"saveAs|(?m:^|[\s;{/]):[a-z]").expect("it is well formed").is_match(&self.text)
+        Regex::new(r"saveAs|\.exit|(?m:^|[\s;{/]):[a-z]").expect("it is well formed").is_match(&self.text)
     }
 }
 
@@ -107,7 +107,7 @@ fn run(flags: &Flags) -> ExitCode {
     let opened = flags.open.as_deref().map_or(Ok(Flow::Continue), |path| open(&mut session, path));
     if let Err(error) = opened {
         session.screen.diagnose(&error);
-        return exit_code(Some(error));
+        return exit_code(&error);
     }
     let ran = script.and_then(|script| match script {
         Some(script) if flags.demo => {
@@ -131,9 +131,10 @@ fn run(flags: &Flags) -> ExitCode {
     if has_prompt && ran.as_ref().map_or(!flags.demo, |flow| *flow == Flow::Continue) {
         return prompt::run(session, flags.color, talk.as_deref());
     }
+    let code = ran.map_or_else(|error| exit_code(&error), |_| session.exit_code().into());
     // The system takes the memory back faster than it can be freed. Temporary files have no names.
     std::mem::forget(session);
-    exit_code(ran.err())
+    code
 }
 
 fn open(session: &mut Session, path: &str) -> Result<Flow> {
@@ -151,11 +152,11 @@ fn check(session: &mut Session, script: &Script) -> Result<Flow> {
     Ok(Flow::Continue)
 }
 
-fn exit_code(error: Option<Diagnostic>) -> ExitCode {
-    match error.map(|error| error.severity) {
-        None | Some(Severity::OutputClosed) => ExitCode::SUCCESS,
-        Some(Severity::Interrupted) => ExitCode::from(INTERRUPTED),
-        Some(_) => ExitCode::FAILURE,
+fn exit_code(error: &Diagnostic) -> ExitCode {
+    match error.severity {
+        Severity::OutputClosed => ExitCode::SUCCESS,
+        Severity::Interrupted => ExitCode::from(INTERRUPTED),
+        _ => ExitCode::FAILURE,
     }
 }
 

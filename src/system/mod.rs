@@ -2,6 +2,7 @@
 
 #[cfg(feature = "native")]
 mod clock;
+pub mod environment;
 #[cfg(not(feature = "native"))]
 mod hosted;
 #[cfg(feature = "native")]

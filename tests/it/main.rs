@@ -19,6 +19,7 @@ mod golden;
 mod limits;
 mod log_mishaps;
 mod logs;
+mod manners;
 mod manual;
 mod parquet_files;
 mod parquet_pages;

@@ -375,3 +375,11 @@ fn exported_programs_compile_and_one_runs_by_itself() {
     let rows = folder.values(&[], ":load examples/wordcount.rddsh\nit.map(_.toString)").pop().unwrap();
     assert_eq!(json!(printed.lines().collect::<Vec<_>>()), rows);
 }
+
+#[test]
+#[ignore = "needs Spark"]
+fn exit_gives_its_code_and_prints_nothing() {
+    let script = "println(1)\nx = Try(if (parallelize(1 to 3).count > 2) sys.exit(3) else 0)\nprintln(2)";
+    let ran = finish(on_spark(&Folder::new(), "local[1]", &["-e", script]), "");
+    assert_eq!((ran.code, ran.out.as_str(), ran.err.as_str()), (Some(3), "1\n", ""));
+}

@@ -24,7 +24,7 @@ const NAMES: &[Absent] = &[
     Absent("str", PYTHON, "write x.toString"),
     Absent("int", PYTHON, "write x.toInt"),
     Absent("float", PYTHON, "write x.toDouble"),
-    Absent("exit quit", "is not a function", "write :quit, or press Ctrl-D"),
+    Absent("exit quit", "is not a function", "write :quit or sys.exit(0), or press Ctrl-D"),
     Absent("help", "is not a function", "write :help"),
     Absent("return", "can only end a def", "use find, takeWhile or exists to leave a loop early"),
     Absent(
@@ -56,6 +56,7 @@ const NAMES: &[Absent] = &[
         "write date(2026, 3, 4), today() or text.toDate(\"dd/MM/yyyy\") for a date, and format(…) to show it",
     ),
     Absent("PrintWriter FileWriter BufferedWriter", LEFT_OUT, "write parallelize(lines).saveAsTextFile(path)"),
+    Absent("File Files Paths FileSystem", LEFT_OUT, "to test for a file or a folder, write pathExists(path)"),
     Absent("Source", LEFT_OUT, "write textFile(path).collect() for a file's lines"),
     Absent(
         "Pattern Regex",

@@ -40,6 +40,9 @@ impl Host for TaskHost<'_> {
             Effect::Draw(generator, draw) => return self.generators.draw(&generator, draw),
             Effect::Partition => return Ok(self.context.partition.into()),
             Effect::Reading(value) => return Ok(value),
+            Effect::Exit(code) => {
+                return Err(format!("a task called exit({code}), and only the driver can exit").into());
+            }
             Effect::Sleep(time) => sleep(time, self)?,
             Effect::AddFraction(id, x) => self.context.added.borrow_mut().add_double(id, x),
             Effect::Print(text) => self.keep(text, false)?,

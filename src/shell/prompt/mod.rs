@@ -58,8 +58,9 @@ pub fn run(session: Session, color: Color, talk: Option<&str>) -> ExitCode {
     if let Err(error) = &ran {
         session.borrow_mut().screen.diagnose(&Diagnostic::error(format!("cannot read from the terminal: {error}")));
     }
+    let code = if ran.is_ok() { session.borrow().exit_code().into() } else { ExitCode::FAILURE };
     std::mem::forget(session);
-    if ran.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    code
 }
 
 /// What the user did at the prompt.

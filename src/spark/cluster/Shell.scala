@@ -70,6 +70,9 @@ final class Shell(@transient private val sc: SparkContext) extends Serializable 
     tell("Submitted", "shown" -> shown, "sizes" -> ends.toVector.map(_._1), "rows" -> ends.toVector.flatMap(_._2))
   }
 
+  def exit(code: Long): Nothing =
+    if (TaskContext.get() == null) throw new Exit(code) else sys.error(s"a task called exit($code), and only the driver can exit")
+
   def jobs(last: Option[Long]): Unit = tell("Jobs", "last" -> last)
 
   def aside(number: Int): Unit = tell("Aside", "number" -> number)
@@ -97,6 +100,9 @@ object Shell {
   private val SiteKey = "rddsh.site"
   private lazy val out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8")
 
+  /** A `Try` lets it through. */
+  private final class Exit(val code: Long) extends scala.util.control.ControlThrowable
+
   /** Runs each part in an application of its own, as `:reset` asks. */
   def run(conf: SparkConf, args: Array[String], parts: ((SparkContext, Seq[String], Shell) => Unit)*): Unit = {
     // If rddsh is killed, the application must not hold on to the cluster.
@@ -114,6 +120,9 @@ object Shell {
         sc.stop()
       }
     } catch {
+      case exit: Exit =>
+        send("Exited", "code" -> (exit.code & 255))
+        sys.exit(0)
       case error: Throwable =>
         error.printStackTrace()
         val causes = Iterator.iterate(error)(_.getCause).takeWhile(_ != null).take(20).toVector

@@ -78,6 +78,10 @@ pub enum Message {
     },
     Failed(Failure),
     Finished {},
+    /// By `sys.exit`.
+    Exited {
+        code: u8,
+    },
 }
 
 #[derive(Deserialize)]

@@ -19,7 +19,7 @@ use super::scala::Purpose;
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::history::{History, Status};
-use crate::interpreter::{self, Context};
+use crate::interpreter::{self, Context, Flow};
 use crate::output::{Output, Report, ResultRows, Screen, jobs_report, submit_report};
 use crate::syntax::ast::Name;
 use application::{Application, Heard};
@@ -63,7 +63,7 @@ fn no_start(master: &str, reason: &str) -> Diagnostic {
         .help("check the master and any --conf; a master is such as 'local[*]', spark://HOST:7077 or yarn")
 }
 
-pub fn run_on_spark(context: &mut Context, script: &Script, cluster: &Cluster) -> Result<()> {
+pub fn run_on_spark(context: &mut Context, script: &Script, cluster: &Cluster) -> Result<Flow> {
     let export = export(context, script, Purpose::Run)?;
     let spark = Spark::find()?;
     cluster.check_reachable()?;
@@ -102,7 +102,7 @@ fn follow(
     cluster: &Cluster,
     export: &Export,
     log: &Log,
-) -> Result<()> {
+) -> Result<Flow> {
     let mut history = History::default();
     let mut has_started = false;
     loop {
@@ -113,7 +113,11 @@ fn follow(
                 history = History::default();
                 has_started = true;
             }
-            Heard::Message(Message::Finished {}) => return Ok(()),
+            Heard::Message(Message::Finished {}) => return Ok(Flow::Continue),
+            Heard::Message(Message::Exited { code }) => {
+                context.interpreter.exit_code = code;
+                return Ok(Flow::Quit);
+            }
             Heard::Message(Message::Failed(failure)) if has_started => return Err(failure.diagnostic(&export.scala)),
             Heard::Message(Message::Failed(failure)) => {
                 return Err(no_start(&cluster.master, &format!(": {}", failure.cause().0)));

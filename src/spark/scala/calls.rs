@@ -94,6 +94,9 @@ impl Writer<'_> {
         if signature.has(Tag::ToStandardError) {
             return self.print(if self.purpose == Purpose::Run { "log" } else { "System.err.print" }, &call.args[0]);
         }
+        if signature.has(Tag::Exits) && self.purpose == Purpose::Run {
+            return Code::call(format!("shell.exit({})", self.expr(&call.args[0]).text));
+        }
         if signature.has(Tag::Prints) {
             return self.print(signature.name, &call.args[0]);
         }
