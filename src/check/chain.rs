@@ -86,6 +86,10 @@ impl Checker<'_> {
         }
         match name.text.as_str() {
             "Random" if !is_called => self.builtin("shared Random", Vec::new(), name.span),
+            "Try" => {
+                let written = *links;
+                self.call_with_links(&name, None, links).map_err(|error| hints::in_a_try(error, written))
+            }
             _ if is_function => self.call_with_links(&name, None, links),
             _ => match self.scala_name(&name, links)? {
                 Some(value) => Ok(value),

@@ -139,7 +139,11 @@ impl<'a> Checker<'a> {
     /// Checks what `for` goes through, as a list. An RDD stays one, as its loop must run in tasks.
     pub fn list(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let items = self.expr(expr)?;
-        let items = if let Type::Rdd(_) = items.ty.required() { required(items) } else { self.items(items)? };
+        let items = match items.ty.required() {
+            Type::Rdd(_) => required(items),
+            tried if tried.success().is_some() => self.items(required(items).field(0, expr.span))?,
+            _ => self.items(items)?,
+        };
         if !matches!(items.ty, Type::List(_) | Type::Rdd(_)) {
             let error = Diagnostic::error(format!("for goes through a list, not {}", items.ty));
             return Err(error.at(expr.span, format!("this is {}", items.ty)));

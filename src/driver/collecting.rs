@@ -6,7 +6,7 @@ use super::host::DriverHost;
 use super::jobs::{Job, run_job};
 use crate::data::text::byte_size;
 use crate::data::{Column, MAX_LIST_ITEMS, Value};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, SourceId};
 use crate::executor::{Buffer, Place};
 use crate::lineage::Site;
 
@@ -19,11 +19,16 @@ pub struct Intake {
     bytes: AtomicUsize,
     most_bytes: usize,
     site: Site,
+    /// The rows are to be one side of a join.
+    is_for_a_broadcast: bool,
 }
 
 impl Intake {
     pub fn new(host: &DriverHost, site: Site) -> Intake {
+        let is_written = host.statement.source != SourceId::BUILT_IN && site.span.source != SourceId::BUILT_IN;
+        let broadcasts = |span| host.observer.sources().text(span).contains("broadcast");
         Intake {
+            is_for_a_broadcast: is_written && (broadcasts(site.span) || broadcasts(host.statement)),
             rows: AtomicUsize::new(0),
             bytes: AtomicUsize::new(0),
             most_bytes: (host.driver.space.budget / 2).max(LEAST_DRIVER_BYTES),
@@ -41,6 +46,11 @@ impl Intake {
         } else {
             return Ok(batch);
         };
+        if self.is_for_a_broadcast {
+            return Err(Diagnostic::fatal(format!("this broadcast would bring more than {limit} to the driver"))
+                .at(self.site.span, "too large to broadcast")
+                .help("join without a broadcast, which shuffles both sides; or broadcast the smaller side, or raise --memory"));
+        }
         Err(Diagnostic::fatal(format!("{} would bring more than {limit} to the driver", self.site.operator))
             .at(self.site.span, "too much to hold")
             .help("use take(n), top(n) or count(); save it with saveAsTextFile; or see it with :submit"))

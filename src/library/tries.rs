@@ -61,7 +61,7 @@ pub fn add(t: &mut Table) {
         "Try(1).fold(_ => 0, _ + 1)",
         "2",
     );
-    t.add("Try[T].foreach(f: T => Any): Unit", written("self.toOption.foreach(f)"));
+    t.add("Try[T].foreach(f: T => Any): Unit", written("self.toOption.toList.foreach(f)"));
     t.add("Try[T].recover(f: Exception => T): Try[T]", written("if (self.isSuccess) self else Try(f(self.exception))"))
         .doc(
             "For a Failure, a Try of the case that fits its exception.",

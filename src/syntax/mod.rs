@@ -9,6 +9,7 @@ pub mod names;
 mod parser;
 mod python;
 mod script;
+mod sql;
 mod tokens;
 mod transcript;
 mod unsupported;

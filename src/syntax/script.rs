@@ -6,11 +6,11 @@ use super::ast::{Expr, ExprKind, Name, Statement, StatementKind};
 use super::lexer::{Token, TokenKind, tokenize};
 use super::parser::{end_of_statement, links, past_idle_lines, postfix, statements, whole_statement};
 use super::tokens::{Failure, Parsed, Spacing, Tokens, expected};
-use super::{build, python, transcript};
+use super::{build, python, sql, transcript};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Sources};
 
 pub fn parse(text: &str, source: SourceId) -> Result<Vec<Statement>> {
-    finish(script(start(&tokenize(text, source)))).map_err(|error| python::explain(error, text, is_well_formed))
+    finish(script(start(&tokenize(text, source)))).map_err(|error| explained(error, text))
 }
 
 /// Parses a file, which may be a transcript. One that ends in an object with a `main` calls that.
@@ -53,7 +53,7 @@ pub fn parse_each(text: &str, source: SourceId) -> Vec<Result<Statement>> {
             Err(Err::Error(failure) | Err::Failure(failure)) => {
                 let error = failure.into_diagnostic();
                 input = past_mistake(input, &error);
-                parsed.push(Err(python::explain(error, text, is_well_formed)));
+                parsed.push(Err(explained(error, text)));
             }
             Err(Err::Incomplete(_)) => unreachable!("the tokens are all there"),
         }
@@ -97,6 +97,11 @@ pub fn is_unfinished(text: &str) -> bool {
         }
         _ => false,
     }
+}
+
+/// A mistake may be a line of another language.
+fn explained(error: Diagnostic, text: &str) -> Diagnostic {
+    sql::explain(&error, text).unwrap_or_else(|| python::explain(error, text, is_well_formed))
 }
 
 fn is_well_formed(text: &str) -> bool {

@@ -140,7 +140,34 @@ fn absent(among: &[Absent], name: &Name) -> Option<Diagnostic> {
     Some(Diagnostic::error(format!("`{}` {why}", name.text)).at(name.span, "not in rddsh").help(*help))
 }
 
+/// What other programs call a parameter, and what it is called here.
+const PARAMETERS: &[(&str, &str)] = &[
+    ("delimiter delim separator", "sep"),
+    ("nullValue nullValues nullstr na_values", "nulls"),
+    ("schema dtype dtypes columns", "types"),
+    ("charset", "encoding"),
+    ("skiprows skipRows", "skip"),
+    ("hasHeader headers", "header"),
+    ("mode on_bad_lines ignore_errors", "onError"),
+    ("partition_cols partitionCols", "partitionBy"),
+    ("saveMode append if_exists", "mode"),
+    ("reverse descending desc", "ascending"),
+    ("joinType", "how"),
+];
+
+pub fn parameter_for(foreign: &str) -> Option<&'static str> {
+    PARAMETERS.iter().find(|(names, _)| names.split(' ').any(|name| name == foreign)).map(|(_, own)| *own)
+}
+
 pub fn absent_name(name: &Name, links: &[Link]) -> Option<Diagnostic> {
+    // Some lines of SQL parse, as words between words are calls.
+    let is_sql = ["select", "insert", "delete", "create"].contains(&name.text.to_lowercase().as_str());
+    if is_sql && links.first().is_some_and(|link| !matches!(link.kind, LinkKind::Call(_))) {
+        let error = Diagnostic::error("this is SQL, and rddsh reads Spark's Scala").at(name.span, "SQL");
+        return Some(
+            error.help("on an RDD of records, write filter, select, summarize, joinOn, sortBy and saveAsParquet"),
+        );
+    }
     let member =
         links.first().and_then(|link| if let LinkKind::Member(member) = &link.kind { Some(member) } else { None });
     let of_package = member.filter(|_| name.text == "mutable").and_then(|member| absent(NAMES, member));

@@ -11,7 +11,9 @@ use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::eval::Expr;
 use crate::library::{self, Body, Parameter, Shape, Signature, Variables};
 use crate::syntax::NO_MUTATION;
-use crate::syntax::ast::{Lambda, LambdaForm, Link, LinkKind, Name, Operator, Pattern, Statement, StatementKind};
+use crate::syntax::ast::{
+    ExprKind, Lambda, LambdaForm, Link, LinkKind, Name, Operator, Pattern, Statement, StatementKind,
+};
 
 pub fn unknown_name(name: &Name, links: &[Link], in_scope: Vec<String>) -> Diagnostic {
     if let Some(error) = foreign::absent_name(name, links) {
@@ -143,8 +145,13 @@ fn have_records(left: &Type, right: &Type) -> bool {
     [left, right].iter().all(|side| matches!(side, Type::Rdd(rows) if matches!(**rows, Type::Record(..))))
 }
 
+const TEXT_BESIDE_A_NUMBER: &str =
+    "compare its length, as in _.length > 4; or, if the text is a number, read it with toInt";
+
 pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
     let ((left, left_span), (right, right_span)) = (&sides[0], &sides[1]);
+    let compares =
+        matches!(operator, Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual);
     let help = match (left.required(), operator) {
         (Type::List(_), Operator::Add) => Some("join lists with ++, and add an item with :+"),
         (_, Operator::BitOr) => Some("write |> to pipe").filter(|_| matches!(left, Type::Rdd(_))),
@@ -157,6 +164,11 @@ pub fn bad_operands(operator: Operator, sides: &[(Type, Span)]) -> Diagnostic {
             Some("use daysBetween(a, b), plusDays(n) or epochSeconds")
         }
         (_, Operator::To | Operator::Until) => Some("a range's ends and step are Ints"),
+        (Type::Str, _) if compares && right.is_number() => Some(TEXT_BESIDE_A_NUMBER),
+        (number, _) if compares && number.is_number() && right.is_text() => Some(TEXT_BESIDE_A_NUMBER),
+        (Type::List(_) | Type::Set(_) | Type::Map(..), _) if compares && right.is_number() => {
+            Some("compare its size, as in xs.size > 4; or its items, as in xs.exists(_ > 4)")
+        }
         (Type::Str, _) => conversion(left, right),
         _ => conversion(right, left),
     };
@@ -176,10 +188,15 @@ pub fn usage(signature: &Signature) -> Option<String> {
 }
 
 pub fn unknown_parameter(name: &Name, signature: &Signature) -> Diagnostic {
-    let help = nearest(&name.text, signature.parameters.iter().map(|parameter| parameter.name));
+    let names = || signature.parameters.iter().map(|parameter| parameter.name);
+    let known_as = foreign::parameter_for(&name.text).filter(|own| names().any(|name| name == *own));
+    let help = known_as.map(|own| format!("did you mean `{own}`?")).or_else(|| nearest(&name.text, names()));
+    // Where a function has many options, an unknown one is most likely meant as one.
+    let has_options = signature.parameters.iter().filter(|parameter| parameter.default.is_some()).count() > 1;
+    let other_reading = (!has_options).then(|| "to compare, write ==; to pass a record, write ((name = …))".into());
     Diagnostic::error(format!("{} has no parameter `{}`", signature.name, name.text))
         .at(name.span, "unknown parameter")
-        .help(help.unwrap_or_else(|| "to compare, write ==; to pass a record, write ((name = …))".into()))
+        .maybe_help(help.or(other_reading))
 }
 
 pub fn wrong_argument(signature: &Signature, parameter: &Parameter, arg: &Arg, variables: &Variables) -> Diagnostic {
@@ -312,8 +329,13 @@ pub fn stray_lambda(lambda: &Lambda, span: Span) -> Diagnostic {
 }
 
 pub fn two_underscores(pattern: &Pattern, ty: &Type) -> Diagnostic {
-    let help =
-        if ty.fields().is_empty() { "name it to use it twice: x => x * x" } else { "name its parts: (a, b) => …" };
+    let help = match (ty.required(), &ty.required().field_names()[..]) {
+        (Type::Record(..), [first, .., last]) => {
+            format!("name it to use it twice: row => row.{} … row.{}", quoted_field(first), quoted_field(last))
+        }
+        (Type::Tuple(_), _) => "name its parts: (a, b) => …".into(),
+        _ => "name it to use it twice: x => x * x".into(),
+    };
     Diagnostic::error("each _ is a parameter of its own, but this function gets one value")
         .at(pattern.span(), format!("it gets one {ty}"))
         .help(help)
@@ -332,6 +354,25 @@ pub fn check_repeated_names(pattern: &Pattern) -> Result<()> {
             .at(name.span, "again here")
             .help("rename one, or write _")),
         None => Ok(()),
+    }
+}
+
+/// For an error in the argument of `Try`, which is no lambda to its user.
+pub fn in_a_try(error: Diagnostic, links: &[Link]) -> Diagnostic {
+    let Some(Link { kind: LinkKind::Call(arguments), .. }) = links.first() else { return error };
+    let Some(ExprKind::Block(statements)) = arguments.first().map(|argument| &argument.value.kind) else {
+        return error;
+    };
+    let failed =
+        statements.iter().find(|statement| error.labels.first().is_some_and(|label| label.0 == statement.span));
+    match failed {
+        Some(Statement {
+            kind: StatementKind::Update(name, _) | StatementKind::Bind(Pattern::Name(name), ..),
+            span,
+        }) => Diagnostic::error("a Try gives a value, and cannot set a variable")
+            .at(*span, "not allowed here")
+            .help(format!("set it outside: {0} = Try(…).getOrElse({0})", name.text)),
+        _ => error,
     }
 }
 
