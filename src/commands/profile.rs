@@ -124,7 +124,9 @@ fn profile_columns(host: &mut DriverHost, rdd: RddId, site: Site) -> Result<Repo
             "min": range.as_ref().map(|range| to_json(&range.0, ty)), "max": range.as_ref().map(|range| to_json(&range.1, ty)),
             "commonest": commonest.iter().map(|(value, rows)| json!([to_json(value, ty), rows])).collect::<Json>(),
         }));
-        let short = |value: &Value| text::shorten(&text::to_string(value, ty), 11);
+        // A time or a number that is cut short reads as another.
+        let longest = if ty.is_plain_cell() && !ty.is_text() { usize::MAX } else { 11 };
+        let short = |value: &Value| text::shorten(&text::to_string(value, ty), longest);
         let repeated =
             commonest.iter().filter(|(_, rows)| *rows > 1).map(|(value, rows)| format!("{} ×{rows}", short(value)));
         let mean = mean.map(|mean| format!("mean {}", text::approximately(mean)));

@@ -215,9 +215,8 @@ pub fn read_files(host: &mut DriverHost, source: Source, call: &OperatorCall) ->
     for doubt in input.doubts() {
         host.warn(doubt.clone().at(span, "in this file"))?;
     }
-    if let Some(inferred) = input.inferred() {
-        let columns = input.row_type().to_string().replace('?', "");
-        host.observer.notify(Notice::Remark(format!("{path}: {inferred}; {columns}")))?;
+    if let row @ Type::Record(..) = input.row_type() {
+        host.observer.notify(Notice::Read { path, inferred: input.inferred(), row })?;
     }
     let class = if source == Source::WholeTextFiles { Class::WholeTextFile } else { Class::Hadoop };
     host.driver.lineage.files(call.site(), class, path, input)

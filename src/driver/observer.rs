@@ -1,5 +1,6 @@
 //! Whoever watches the driver work.
 
+use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::Store;
 use crate::history::Progress;
@@ -14,8 +15,12 @@ pub enum Notice<'a> {
     /// Lines of a save to standard output.
     Saved(String),
     Warning(Diagnostic),
-    /// A line for the person at the prompt, which a script does without.
-    Remark(String),
+    /// Files of records have been opened.
+    Read {
+        path: &'a str,
+        inferred: Option<String>,
+        row: Type,
+    },
     JobBegan,
     /// Comes often while a job runs. The stages are worked out only if they are asked for.
     Progress(&'a dyn Fn() -> Vec<Progress>),

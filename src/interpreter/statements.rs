@@ -139,7 +139,11 @@ fn show_value(context: &mut Context, Typed { value, ty }: Typed, span: Span) -> 
         _ if is_checking => Ok(()),
         Some(Value::Rdd(id)) => {
             names.latest = Some(id);
-            context.screen.show(Output::Rdd { id, ty, partitions: context.driver.lineage[id].partitions })
+            let lineage = &context.driver.lineage;
+            // Whoever types an RDD's name wants to see its type.
+            let brief =
+                if lineage.mark(id).bound_name().is_some() { ty.to_string() } else { context.screen.brief(&ty) };
+            context.screen.show(Output::Rdd { id, ty, brief, partitions: lineage[id].partitions })
         }
         value => {
             let too_long = |message| Diagnostic::error(message).at(span, "too long to show");
@@ -217,15 +221,16 @@ fn assign(context: &mut Context, name: &Name, Typed { mut value, mut ty }: Typed
             let mark = driver.lineage.marks.get_mut(*old);
             mark.has_lost_name |= mark.variable.as_ref() == Some(&name.text);
         }
+        let brief = if screen.is_chatty { screen.brief(&ty) } else { String::new() };
         match &value {
             Some(Value::Rdd(id)) => {
                 let mark = driver.lineage.marks.get_mut(*id);
                 mark.variable = Some(name.text.clone());
                 mark.has_lost_name = false;
                 interpreter.names.latest = Some(*id);
-                screen.remark(|| format!("{}: {ty} · {}", name.text, describe(&driver.lineage, *id, first_new)));
+                screen.remark(|| format!("{}: {brief} · {}", name.text, describe(&driver.lineage, *id, first_new)));
             }
-            Some(value) => screen.remark(|| format!("{}: {ty} = {}", name.text, to_source(value, &ty, 50))),
+            Some(value) => screen.remark(|| format!("{}: {brief} = {}", name.text, to_source(value, &ty, 50))),
             None => {}
         }
     }

@@ -5,6 +5,7 @@ mod front;
 mod jobs;
 mod journal;
 mod report;
+mod schemas;
 mod screen;
 mod secrets;
 mod steps;
@@ -28,6 +29,8 @@ pub enum Output {
     Rdd {
         id: usize,
         ty: Type,
+        /// The type as people are shown it.
+        brief: String,
         partitions: usize,
     },
     /// From `println`.

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use super::Output;
 use super::front::Front;
 use super::journal::Journal;
+use super::schemas::Schemas;
+use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::driver::{Notice, Observer};
 
@@ -18,6 +20,7 @@ pub struct Screen {
     /// A person typed the statement that is running, and it stands in no loop or branch.
     pub is_chatty: bool,
     warned: BTreeSet<String>,
+    schemas: Schemas,
     /// What `print` has written of a line that is not ended yet.
     open_line: String,
 }
@@ -31,6 +34,7 @@ impl Screen {
             is_muted: false,
             is_chatty: false,
             warned: BTreeSet::new(),
+            schemas: Schemas::default(),
             open_line: String::new(),
         }
     }
@@ -75,6 +79,22 @@ impl Screen {
         }
     }
 
+    /// For the person at the prompt, a type leaves out the columns of files that have been shown.
+    pub fn brief(&self, ty: &Type) -> String {
+        if self.is_chatty { self.schemas.brief(ty) } else { ty.to_string() }
+    }
+
+    fn introduce(&mut self, path: &str, inferred: Option<String>, row: &Type) {
+        if !self.is_chatty || self.is_muted {
+            return;
+        }
+        let columns = self.schemas.add(path, row).then(|| row.to_string().replace('?', ""));
+        let facts: Vec<String> = inferred.into_iter().chain(columns).collect();
+        if !facts.is_empty() {
+            self.front.remark(&format!("{path}: {}", facts.join("; ")));
+        }
+    }
+
     /// A line for the person at the prompt, which a script does without.
     pub fn remark(&mut self, text: impl FnOnce() -> String) {
         if self.is_chatty && !self.is_muted {
@@ -90,7 +110,7 @@ impl Observer for Screen {
             Notice::Logged(text) => self.log(&text),
             Notice::Saved(lines) => self.show(Output::Saved(lines))?,
             Notice::Warning(warning) => self.warn_once(&warning),
-            Notice::Remark(text) => self.remark(|| text),
+            Notice::Read { path, inferred, row } => self.introduce(path, inferred, &row),
             Notice::JobBegan => self.front.begin_job(),
             Notice::Progress(stages) => self.front.progress(stages),
             Notice::JobEnded => self.front.end_job()?,

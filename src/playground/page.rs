@@ -10,7 +10,7 @@ use super::recording::{Fault, Recording};
 use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::history::Progress;
 use crate::output::{Entry, Front, Output, Reply, Setting, StageChange};
-use crate::render::{self, Format, Style, blocks};
+use crate::render::{self, Format, Layout, Style, blocks};
 use crate::system::{self, now};
 use crate::typeset;
 
@@ -76,7 +76,8 @@ pub struct Page {
 
 impl Page {
     pub fn new(turn: Rc<RefCell<Turn>>) -> Page {
-        let style = Style { format: Format::Table, has_color: false, terminal: Some(WIDTH), rows: 20 };
+        let style =
+            Style { format: Format::Table, layout: Layout::Rows, has_color: false, terminal: Some(WIDTH), rows: 20 };
         Page { style, turn, recording: None, last_progress: Duration::ZERO }
     }
 

@@ -66,13 +66,11 @@ fn of_rows(rows: ResultRows) -> Result<Json> {
         grid.rows.push(rows::cells(&leaves, &row?, LONGEST_CELL));
     }
     let shown = grid.rows.len() + rows.tail.len();
-    let mut caption = counted(rows.total, "row");
     if shown < rows.total {
         grid.rows.push(gap(&grid));
-        caption += &format!(", {shown} shown (:set rows N)");
     }
     grid.rows.extend(rows.tail.iter().map(|row| rows::cells(&leaves, row, LONGEST_CELL)));
-    Ok(of_grid(grid, caption))
+    Ok(of_grid(grid, rows::caption(rows.total, shown)))
 }
 
 fn gap(grid: &Grid) -> Vec<String> {

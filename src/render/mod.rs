@@ -32,9 +32,22 @@ pub enum Format {
     Plain,
 }
 
+/// How a table shows records.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
+pub enum Layout {
+    /// As `Fields` if that shows whole what `Rows` would cut.
+    Auto,
+    /// A record to a line.
+    Rows,
+    /// A field to a line.
+    Fields,
+}
+
 #[derive(Clone, Copy)]
 pub struct Style {
     pub format: Format,
+    pub layout: Layout,
     pub has_color: bool,
     /// The terminal's width, if the output is one.
     pub terminal: Option<usize>,
@@ -71,8 +84,8 @@ impl Printer<'_> {
         match output {
             Output::Line(line) | Output::Saved(line) => self.text(&line),
             Output::Scala(program) => self.verbatim(program.trim_end()),
-            Output::Rdd { id, ty, partitions } => {
-                self.prose(&format!("{ty} · id {id} · {}", counted(partitions, "partition")))
+            Output::Rdd { id, brief, partitions, .. } => {
+                self.prose(&format!("{brief} · id {id} · {}", counted(partitions, "partition")))
             }
             Output::Value(value, ty) => match rows::of_value(&value, &ty, self.style) {
                 Some(rows) => self.rows(rows),
@@ -102,7 +115,7 @@ impl Printer<'_> {
             Output::Value(value, ty) => {
                 return self.line(&typeset::visible(&format!("{{\"value\":{}}}", to_json_text(&value, &ty))));
             }
-            Output::Rdd { id, ty, partitions } => {
+            Output::Rdd { id, ty, partitions, .. } => {
                 json!({"rdd": {"id": id, "type": ty.to_string(), "partitions": partitions}})
             }
             Output::Line(line) => json!({"println": line}),

@@ -1,7 +1,7 @@
 //! The user's rows, in each format but JSON.
 
 use super::tables::{Grid, markdown_row};
-use super::{Format, Printer, Style};
+use super::{Format, Layout, Printer, Style};
 use crate::data::text::{counted, to_cell, to_source, to_string};
 use crate::data::{Type, Value};
 use crate::diagnostic::Result;
@@ -87,6 +87,15 @@ pub fn cells(leaves: &[Leaf], row: &Value, limit: usize) -> Vec<String> {
     leaves.iter().map(|leaf| leaf.shown(row, limit)).collect()
 }
 
+pub fn caption(total: usize, shown: usize) -> String {
+    let all = counted(total, "row");
+    if shown < total { format!("{all}, {shown} shown (:set rows N)") } else { all }
+}
+
+fn title_of_row(at: usize, total: usize) -> String {
+    if total == 1 { "value".into() } else { format!("row {}", at + 1) }
+}
+
 impl Printer<'_> {
     pub(super) fn rows(&mut self, mut rows: ResultRows) -> Result<()> {
         let leaves = leaves(&rows.ty);
@@ -99,6 +108,7 @@ impl Printer<'_> {
                 self.line("")
             }
             _ if rows.total == 0 => self.line("no rows"),
+            _ if self.style.layout == Layout::Fields && leaves.len() > 1 => self.boxed_fields(&leaves, rows),
             _ => self.boxed_rows(&leaves, rows),
         }
     }
@@ -122,7 +132,7 @@ impl Printer<'_> {
     }
 
     fn boxed_rows(&mut self, leaves: &[Leaf], rows: ResultRows) -> Result<()> {
-        let (mut grid, limit) = (empty_grid(leaves), self.style.terminal.map_or(usize::MAX, |width| 4 * width));
+        let (mut grid, limit) = (empty_grid(leaves), self.longest_cell());
         for row in rows.head {
             if grid.rows.len() == ROWS_IN_A_BOX && self.style.terminal.is_none() {
                 self.line(&std::mem::replace(&mut grid, empty_grid(leaves)).boxed())?;
@@ -133,14 +143,50 @@ impl Printer<'_> {
         let shown = grid.rows.len() + rows.tail.len();
         grid.rows.extend((shown < rows.total).then(|| vec!["⋮".to_string(); leaves.len()]));
         grid.rows.extend(rows.tail.iter().map(|row| cells(leaves, row, limit)));
+        let mut caption = caption(rows.total, shown);
+        if self.style.layout == Layout::Auto && leaves.len() > 1 && shown == rows.total && grid.width() > width {
+            let titled = grid.rows.iter().enumerate().map(|(at, row)| (title_of_row(at, shown), row.clone()));
+            let turned = grid.turned(&titled.collect::<Vec<_>>());
+            if shown == 1 || turned.width() <= width {
+                return self.wrapped(turned).and_then(|()| self.caption(&caption));
+            }
+        }
         let left_out = grid.cut_to(width);
-        let mut count = counted(rows.total, "row");
-        if shown < rows.total {
-            count += &format!(", {shown} shown (:set rows N)");
-        }
         if left_out > 0 {
-            count += &format!(" · {} columns, {} shown", leaves.len(), leaves.len() - left_out);
+            caption += &format!(" · {} columns, {} shown (:set layout fields)", leaves.len(), leaves.len() - left_out);
         }
-        self.line(&format!("{}\n{}", grid.boxed(), typeset::painted(&count, "2", self.style.has_color)))
+        self.line(&grid.boxed()).and_then(|()| self.caption(&caption))
+    }
+
+    /// A field to a line, with as many records side by side as fit.
+    fn boxed_fields(&mut self, leaves: &[Leaf], rows: ResultRows) -> Result<()> {
+        let (grid, limit, total) = (empty_grid(leaves), self.longest_cell(), rows.total);
+        let tail = (total - rows.tail.len()..).zip(rows.tail.into_iter().map(Ok));
+        let (mut waiting, mut shown) = (Vec::new(), 0);
+        for (at, row) in rows.head.enumerate().chain(tail) {
+            waiting.push((title_of_row(at, total), cells(leaves, &row?, limit)));
+            shown += 1;
+            if waiting.len() > 1 && grid.turned(&waiting).width() > self.style.width() {
+                let next = waiting.split_off(waiting.len() - 1);
+                self.wrapped(grid.turned(&std::mem::replace(&mut waiting, next)))?;
+            }
+        }
+        self.wrapped(grid.turned(&waiting))?;
+        if self.style.terminal.is_some() { self.caption(&caption(total, shown)) } else { Ok(()) }
+    }
+
+    fn longest_cell(&self) -> usize {
+        self.style.terminal.map_or(usize::MAX, |width| 4 * width)
+    }
+
+    fn wrapped(&mut self, mut grid: Grid) -> Result<()> {
+        if let Some(width) = self.style.terminal.filter(|width| grid.width() > *width) {
+            grid.wrap_to(width);
+        }
+        self.line(&grid.boxed())
+    }
+
+    fn caption(&mut self, text: &str) -> Result<()> {
+        self.line(&typeset::painted(&typeset::wrap(text, self.style.width()), "2", self.style.has_color))
     }
 }

@@ -21,6 +21,23 @@ impl Grid {
         (0..self.titles.len()).map(|at| column(at).unwrap_or(0).max(1)).collect()
     }
 
+    /// How wide it is when it is boxed.
+    pub fn width(&self) -> usize {
+        outer_width(&self.widths())
+    }
+
+    /// With a line for each column, and a column for each of these rows, under its title.
+    pub fn turned(&self, rows: &[(String, Vec<String>)]) -> Grid {
+        let line = |(at, name): (usize, &String)| {
+            [name].into_iter().chain(rows.iter().map(|(_, cells)| &cells[at])).cloned().collect()
+        };
+        Grid {
+            titles: ["field".into()].into_iter().chain(rows.iter().map(|(title, _)| title.clone())).collect(),
+            is_number: vec![false; 1 + rows.len()],
+            rows: self.titles.iter().enumerate().map(line).collect(),
+        }
+    }
+
     /// Cuts cells short, and then leaves out middle columns, until it fits. Gives how many it left out.
     pub fn cut_to(&mut self, width: usize) -> usize {
         let mut widths = self.widths();

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::formats::Formulas;
 use crate::history::Progress;
 use crate::output::{Entry, Front, Output, Reply, Setting};
-use crate::render::{self, Format, Printer, Style};
+use crate::render::{self, Format, Layout, Printer, Style};
 use crate::typeset;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -32,6 +32,7 @@ impl Color {
 
 pub struct Console {
     format: Format,
+    layout: Layout,
     color: Color,
     rows: usize,
     out: BufWriter<Stdout>,
@@ -46,9 +47,10 @@ pub struct Console {
 impl Console {
     pub fn new(format: Format, color: Color, pager: Option<Pager>, out: Stdout) -> Console {
         let (out, rows) = (BufWriter::with_capacity(1 << 16, out), 20);
-        let style = style(format, color, rows);
+        let style = style(format, Layout::Auto, color, rows);
         Console {
             format,
+            layout: Layout::Auto,
             color,
             rows,
             out,
@@ -85,8 +87,14 @@ impl Console {
     }
 }
 
-fn style(format: Format, color: Color, rows: usize) -> Style {
-    Style { format, has_color: color.is_on(std::io::stdout()), terminal: terminal::width(std::io::stdout()), rows }
+fn style(format: Format, layout: Layout, color: Color, rows: usize) -> Style {
+    Style {
+        format,
+        layout,
+        has_color: color.is_on(std::io::stdout()),
+        terminal: terminal::width(std::io::stdout()),
+        rows,
+    }
 }
 
 fn name_of(value: impl ValueEnum) -> String {
@@ -96,7 +104,7 @@ fn name_of(value: impl ValueEnum) -> String {
 impl Front for Console {
     fn show(&mut self, output: Output, sources: &Sources) -> Result<()> {
         if !self.is_in_job {
-            self.style = style(self.format, self.color, self.rows);
+            self.style = style(self.format, self.layout, self.color, self.rows);
         }
         self.bars.clear();
         let mut held = self.may_page(&output).then(Vec::new);
@@ -192,6 +200,11 @@ impl Front for Console {
     fn settings(&self) -> Vec<Setting> {
         vec![
             Setting { name: "format", value: name_of(self.format), takes: "table, json, csv, markdown or plain" },
+            Setting {
+                name: "layout",
+                value: name_of(self.layout),
+                takes: "rows, for a record to a line; fields, for a field to a line; or auto",
+            },
             Setting { name: "color", value: name_of(self.color), takes: "auto, always or never" },
             Setting {
                 name: "rows",
@@ -204,10 +217,11 @@ impl Front for Console {
     fn set(&mut self, name: &str, value: &str) -> bool {
         let is_set = match name {
             "format" => Format::from_str(value, true).map(|format| self.format = format).is_ok(),
+            "layout" => Layout::from_str(value, true).map(|layout| self.layout = layout).is_ok(),
             "color" => Color::from_str(value, true).map(|color| self.color = color).is_ok(),
             _ => value.parse().ok().filter(|rows| (2..=100_000).contains(rows)).map(|rows| self.rows = rows).is_some(),
         };
-        self.style = style(self.format, self.color, self.rows);
+        self.style = style(self.format, self.layout, self.color, self.rows);
         is_set
     }
 }

@@ -154,7 +154,9 @@ fn act_on(context: &mut Context, message: Message, export: &Export, history: &mu
             return Ok(());
         }
         Message::Value { shown, value } => Output::Value(decode(&value, &types[shown]), types[shown].clone()),
-        Message::Rdd { shown, id, partitions } => Output::Rdd { id, ty: types[shown].clone(), partitions },
+        Message::Rdd { shown, id, partitions } => {
+            Output::Rdd { id, ty: types[shown].clone(), brief: types[shown].to_string(), partitions }
+        }
         Message::Submitted { shown, sizes, rows } => {
             let job = history.jobs().rfind(|job| job.info.action == "submit");
             let report = job.map_or_else(|| Report::new("sizes", sizes.clone()), |job| submit_report(job, &sizes));
