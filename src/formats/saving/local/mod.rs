@@ -24,6 +24,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{RowWriter, local_path};
 use contents::{SUCCESS, existing, has_only_parts, innermost_folders, is_job_output, table_files};
 use journal::Journal;
+use one_file::lock_file;
 use staging::{Staging, swap};
 
 /// Called before each step of a commit. It fails after Ctrl-C.
@@ -57,8 +58,10 @@ impl Destination {
             check_target(&save, &target)?;
         }
         if save.mode.keeps_rows() && is_taken(&target) {
-            let lock = (!save.is_one_file).then(|| Journal::open(&target, &as_step(go_on)));
-            let _lock = lock.transpose().map_err(|error| cannot_write(&save, &error))?;
+            // Another save must not change the files while their columns are read.
+            let (step, failure) = (&as_step(go_on), |error| cannot_write(&save, &error));
+            let _file = save.is_one_file.then(|| lock_file(&target, step)).transpose().map_err(failure)?;
+            let _table = (!save.is_one_file).then(|| Journal::open(&target, step)).transpose().map_err(failure)?;
             save.fit_to(&table_files(&target)?)?;
         }
         let staging = Staging::beside(&target, &save.id).map_err(|error| cannot_write(&save, &error))?;

@@ -17,6 +17,12 @@ use crate::formats::{InputFile, InputFormat, Layout, Reading, RowWriter};
 /// How much is copied between two looks for Ctrl-C.
 const COPIED_AT_A_TIME: u64 = 16 << 20;
 
+/// Waits until no other save is appending to the file.
+pub fn lock_file(target: &Path, step: Step) -> io::Result<Lock> {
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    Lock::take(target.with_file_name(format!(".{name}.rddsh-lock")), step)
+}
+
 fn copy_to_end(from: &Path, whole: &Path, step: Step) -> io::Result<()> {
     let (from, mut whole) = (File::open(from)?, opened_at_end(whole)?);
     while io::copy(&mut (&from).take(COPIED_AT_A_TIME), &mut whole)? > 0 {
@@ -50,8 +56,7 @@ impl Destination {
 
     pub(super) fn append_to_file(&self, parts: usize, step: Step) -> Result<()> {
         let failure = |error| self.failure(error);
-        let name = self.target.file_name().unwrap_or_default().to_string_lossy();
-        let _lock = Lock::take(self.target.with_file_name(format!(".{name}.rddsh-lock")), step).map_err(failure)?;
+        let _lock = lock_file(&self.target, step).map_err(failure)?;
         let mut old = Vec::new();
         if is_taken(&self.target) {
             check_target(&self.save, &self.target)?;
