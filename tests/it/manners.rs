@@ -34,7 +34,7 @@ fn the_environment_is_a_map_whose_values_may_name_files() {
         System.getenv("NONE"), sys.env.keys.contains("INPUT"), csv(sys.env("INPUT")).map(_.n + sys.env("INPUT").size).sum)"#;
     let folder = Folder::new();
     let ran = with_variables(folder.write("hush-hush.csv", "n\n1\n"), &["--format", "json"], script);
-    assert_eq!(ran.objects(), [json!({"value": ["hush-hush.csv", null, "no", true, null, true, 14]})], "{}", ran.err);
+    assert_eq!(ran.objects(), [json!({"value": ["hush-hush.csv", null, "no", true, null, true, 14.0]})], "{}", ran.err);
     folder.fails(&[], "sys.env(\"NO_SUCH_VARIABLE\")", &["no variable", "getOrElse"]);
 }
 

@@ -203,3 +203,41 @@ fn a_talk_shows_no_hint_from_history() {
     talk.press(" * 7").expect("6 * 7").press("\r").expect("\n42\n");
     assert!(!talk.has_drawn("secret"));
 }
+
+/// A folder with a file of so many columns, whose rows do not fit a screen.
+fn with_a_wide_file(columns: usize) -> Folder {
+    let line = |cell: &dyn Fn(usize) -> String| (0..columns).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let rows: String = (0..30).map(|row| line(&|column| format!("2026-03-04T10:{row:02}:{column:02}Z"))).collect();
+    let folder = Folder::new();
+    folder.write("wide.csv", line(&|column| format!("time_{column}")) + &rows);
+    folder
+}
+
+#[test]
+fn a_files_columns_are_shown_once() {
+    let folder = with_a_wide_file(3);
+    let terminal = Terminal::start(&folder, &[], &[]);
+    terminal.enter("rows = csv(\"wide.csv\")").enter("csv(\"wide.csv\")").enter("more = rows.map(_ ++ (n = 1))");
+    terminal.enter("pairs = rows.dropNone().keyBy(_ => 1)");
+    terminal.expect("more: RDD[row of wide.csv ++ (n: Int)]").expect("pairs: RDD[(Int, row of wide.csv)]");
+    assert_eq!(terminal.screen().matches("time_2").count(), 1, "{}", terminal.screen());
+    assert_eq!(terminal.enter("rows").screen().matches("time_2").count(), 2);
+}
+
+#[test]
+fn a_wide_record_is_shown_a_field_to_a_line_and_no_time_is_cut() {
+    let folder = with_a_wide_file(12);
+    let terminal = Terminal::start(&folder, &[], &[]);
+    terminal.enter("rows = csv(\"wide.csv\")").enter("rows.first").expect("│ time_6  │ 2026-03-04T10:00:06Z │");
+    terminal.enter("rows.take(9)").expect("(:set layout fields)");
+    terminal.enter(":set layout fields").enter("rows.take(9)").expect("row 9").expect("2026-03-04T10:08:06Z");
+    terminal.enter(":describe rows").expect("max 2026-03-04T10:29:06Z");
+}
+
+#[test]
+fn exit_leaves_the_prompt() {
+    let folder = Folder::new();
+    let terminal = Terminal::start(&folder, &[], &[]);
+    terminal.press("sys.exit(0)\r");
+    terminal.wait_for_success();
+}

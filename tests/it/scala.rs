@@ -273,3 +273,16 @@ fn a_paste_goes_on_after_its_mistakes() {
     shell.press(":paste\rres0\r  .toString.reverse\r\x04").expect("\n24\n");
     shell.press("val c = 1\rnope\rc + 100\r").expect("\n101\n");
 }
+
+#[test]
+fn a_loop_over_a_try_runs_once_for_a_success() {
+    let script = r#"var n = 0
+        Try("3".toInt).foreach(x => n += x)
+        Try("x".toInt).foreach(x => n += x)
+        for (x <- Try(40)) n += x
+        Try(parallelize(1 to 500)).foreach(rows => n += rows.count)
+        sizes = longAccumulator("sizes")
+        Try(parallelize(1 to 7)).foreach(rows => sizes.add(rows.count))
+        (n, sizes.value)"#;
+    assert_eq!(Folder::new().value(script), json!([543, 7]));
+}

@@ -81,8 +81,12 @@ impl Terminal {
     }
 
     /// Presses Ctrl-D.
-    pub fn leave(mut self) {
+    pub fn leave(self) {
         self.press("\x04");
+        self.wait_for_success();
+    }
+
+    pub fn wait_for_success(mut self) {
         assert!(eventually(|| self.child.try_wait().unwrap().is_some_and(|status| status.success())));
     }
 }

@@ -57,6 +57,7 @@ const NAMES: &[Absent] = &[
     ),
     Absent("PrintWriter FileWriter BufferedWriter", LEFT_OUT, "write parallelize(lines).saveAsTextFile(path)"),
     Absent("File Files Paths FileSystem", LEFT_OUT, "to test for a file or a folder, write pathExists(path)"),
+    Absent("SaveMode", DATAFRAME, "write mode = \"append\", \"overwritePartitions\" or \"overwrite\""),
     Absent("Source", LEFT_OUT, "write textFile(path).collect() for a file's lines"),
     Absent(
         "Pattern Regex",
