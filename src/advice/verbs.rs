@@ -5,7 +5,7 @@ use super::{Advice, Evidence};
 use crate::data::{Type, quoted_field};
 use crate::diagnostic::Span;
 use crate::eval::{Expr, Op};
-use crate::library::{self, Body, Narrow, Operator, Sweep, Tag, Wide};
+use crate::library::{self, Aggregate, Body, Narrow, Operator, Sweep, Tag, Wide};
 use crate::lineage::RddId;
 
 /// The operators of a verb all have its span, and none of them is in the text.
@@ -37,7 +37,7 @@ impl Summary<'_> {
         let aggregates = function.tags.iter().any(|tag| matches!(tag, Tag::Aggregates(_)));
         match &args[1..] {
             [] if function.has(Tag::Size) && self.is_at(receiver, &rows_path) => Some("g.count".into()),
-            [test] if aggregates && self.is_at(receiver, &rows_path) => {
+            [test] if function.has(Tag::Aggregates(Aggregate::Count)) && self.is_at(receiver, &rows_path) => {
                 Some(format!("g.count({})", self.evidence.text(test.span)))
             }
             [] if aggregates => {

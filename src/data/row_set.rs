@@ -47,10 +47,6 @@ impl RowSet {
             .flat_map(|(partition, positions)| positions.iter().map(move |position| RowId { partition, position }))
     }
 
-    pub fn first(&self, count: usize) -> RowSet {
-        self.iter().take(count).collect()
-    }
-
     pub fn insert(&mut self, row: RowId) {
         self.0.entry(row.partition).or_default().insert(row.position);
     }

@@ -40,7 +40,7 @@ pub use observer::{Executors, Notice, Observer};
 pub use planning::plan_for;
 pub use settings::{Contexts, Settings};
 pub use survey::{Survey, Tally, survey};
-pub use tracing::{Backwards, Forwards, Origin, Relation, Step, Tracer, relation, trace};
+pub use tracing::{Backwards, Forwards, MOST_KEYS, Origin, Relation, Step, Tracer, Unmatched, relation, trace};
 
 use crate::data::Random;
 use crate::diagnostic::{Diagnostic, Result};

@@ -144,7 +144,7 @@ fn many_sources_are_counted_and_too_many_rows_are_refused() {
     let folder = Folder::new();
     let script = ":why range(0, 1000000).map(n => (0, n)).reduceByKey(_ + _)";
     let shown = folder.run(&["--memory", "16M", "-e", script], "").out;
-    assert!(shown.contains("1000000 rows of RDD 1 (range), of which these are the first 3"), "{shown}");
+    assert!(shown.contains("1000000 rows of RDD 1 (range), starting with those that matter most"), "{shown}");
     folder.fails(&["--memory", "16M"], ":why range(0, 1000000).sortBy(-_)", &["too many to trace", "--memory"]);
     folder.fails(&[], ":dag parallelize(1 to 61) rows", &["61 rows, and at most 60"]);
 }
@@ -231,5 +231,93 @@ fn a_trace_says_what_it_cannot_see_and_why_a_verb_drops_a_row() {
     for (script, wanted) in cases {
         let ran = Folder::new().run(&[], &format!("{set_up}{script}"));
         assert!((ran.out.clone() + &ran.err).contains(wanted), "{script}\n{}{}", ran.out, ran.err);
+    }
+}
+
+/// Readings of two stations, with a None now and then. Each speed is another, so one row decides each result.
+fn readings(seed: u64) -> (Folder, Vec<Option<i64>>) {
+    let (folder, random) = (Folder::new(), &mut fastrand::Rng::with_seed(seed));
+    let mut speeds: Vec<Option<i64>> =
+        (1..=300).map(|n| (n % 9 > 0).then_some(if n % 4 == 0 { -n } else { n })).collect();
+    random.shuffle(&mut speeds);
+    let line = |(at, speed): (usize, &Option<i64>)| {
+        format!("s{},{},{}\n", at % 2, at % 5, speed.map_or(String::new(), |speed| speed.to_string()))
+    };
+    folder.write(
+        "wind.csv",
+        "station,day,speed\n".to_string() + &speeds.iter().enumerate().map(line).collect::<String>(),
+    );
+    (folder, speeds)
+}
+
+#[test]
+fn why_starts_with_the_row_that_decided_or_the_largest_contributions() {
+    let pairs = "rows.dropNone().map(r => (r.station, r.speed))";
+    let all = "g => (n = g.count, sum = g.sum(_.speed), low = g.min(_.speed), top = g.max(_.speed))";
+    let (least, greatest, largest): (fn(i64) -> i64, fn(i64) -> i64, fn(i64) -> i64) = (|n| n, |n| -n, |n| -n.abs());
+    let cases = [
+        (format!("rows.summarize(_.station, {all}).filter(_.top > 0)"), greatest, 1),
+        (format!("rows.summarize(_.station, {all}).filter(_.low < 0)"), least, 1),
+        (format!("rows.summarize(_.station, {all}).filter(_.sum != 0)"), largest, 3),
+        ("rows.summarize(g => (mean = g.mean(_.speed)))".into(), largest, 3),
+        ("rows.summarize(_.station, g => (low = g.min(_.speed * 1.5)))".into(), least, 1),
+        ("rows.summarize(_.station, g => (day = g.maxBy(_.speed).day))".into(), greatest, 1),
+        ("rows.summarize(_.station, g => (day = g.minBy(_.speed).day))".into(), least, 1),
+        ("rows.dropNone().summarize(_.station, g => (sum = g.sum(r => BigDecimal(r.speed))))".into(), largest, 3),
+        ("rows.summarize(_.day, g => (top = g.max(_.speed))).summarize(g => (top = g.max(_.top)))".into(), greatest, 1),
+        (
+            "rows.joinOn(parallelize(0 to 4).map(n => (day = n)), _.day, _.day).summarize(g => (top = g.max(_.speed)))"
+                .into(),
+            greatest,
+            1,
+        ),
+        (
+            "rows.window(_.station, _.day, (r, w) => (top = w.all.max(_.speed), n = w.rowNumber)).filter(_.n == 1)"
+                .into(),
+            greatest,
+            1,
+        ),
+        (format!("{pairs}.reduceByKey(_ max _)"), greatest, 1),
+        (format!("{pairs}.reduceByKey((a, b) => if (a < b) a else b)"), least, 1),
+        (
+            format!(
+                "{pairs}.aggregateByKey((0, 0))((s, n) => (s._1 + n, s._2 + 1), (a, b) => (a._1 + b._1, a._2 + b._2))"
+            ),
+            largest,
+            3,
+        ),
+        (format!("{pairs}.groupByKey().mapValues(_.min)"), least, 1),
+        ("rows.dropNone().groupBy(_.station).mapValues(_.maxBy(_.speed))".into(), greatest, 1),
+    ];
+    for (seed, (result, order, count)) in cases.into_iter().enumerate() {
+        let (folder, speeds) = readings(seed as u64);
+        let mut lines: Vec<(i64, usize)> =
+            speeds.iter().enumerate().step_by(2).filter_map(|(at, speed)| Some((order((*speed)?), at + 2))).collect();
+        lines.sort();
+        let script = format!("rows = csv(\"wind.csv\").filter(_.station == \"s0\")\n:why {result}");
+        let leads = folder.objects(&[], &script).remove(0)["why"]["leads"].take();
+        let leads = leads.as_array().unwrap().iter().filter(|lead| lead["reason"] != "the row itself");
+        let found: Vec<_> = leads.map(|lead| lead["line"].as_u64().unwrap() as usize).collect();
+        assert_eq!(found, lines[..count].iter().map(|line| line.1).collect::<Vec<_>>(), "{result}");
+        let shown = folder.run(&[], &script).out;
+        assert!(shown.split("wind.csv:").nth(1).unwrap().starts_with(&format!("{}:", lines[0].1)), "{shown}");
+    }
+}
+
+#[test]
+fn follow_gives_its_verdict_first_names_keys_with_no_partner_and_shows_a_verb_as_one_step() {
+    let (folder, _) = readings(0);
+    let ways = ["", ", broadcast = true", ", how = \"left\"", ", how = \"full\"", ", how = \"semi\", broadcast = true"];
+    for way in ways {
+        let script = format!(
+            "rows = csv(\"wind.csv\"); days = parallelize(0 to 2).map(n => (day = n))
+             :follow rows rows.joinOn(days, _.day, _.day{way})"
+        );
+        let steps = folder.objects(&[], &script).remove(0)["follow"]["steps"].take();
+        let unmatched: Vec<_> = steps.as_array().unwrap().iter().filter_map(|step| step.get("unmatched")).collect();
+        assert_eq!(unmatched, [&json!({"rows": 120, "keys": [3, 4]})], "{way}");
+        let shown = folder.run(&[], &script).out;
+        assert!(shown.starts_with("300 rows lead to") && shown.contains("the keys 3, 4."), "{shown}");
+        assert!(shown.matches("│ joinOn").count() == 1 && !shown.contains("keyBy"), "{shown}");
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::data::as_json::to_json;
 use crate::data::{Column, RowSet};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::driver::{Step, Tracer};
+use crate::driver::{Backwards, MOST_KEYS, Step, Tracer, Unmatched};
 use crate::lineage::RddId;
 use crate::typeset;
 
@@ -23,9 +23,36 @@ impl Text {
     }
 }
 
-fn steps_json(tracer: &Tracer, steps: &[Step]) -> Json {
-    let operator = |step: &Step| tracer.lineage()[step.rdd].site.operator;
-    steps.iter().map(|step| json!({"rdd": step.rdd, "operator": operator(step), "rows": step.rows})).collect()
+fn steps_json(tracer: &Tracer, steps: &[Step]) -> String {
+    let described = |step: &Step| {
+        let mut json =
+            json!({"rdd": step.rdd, "operator": tracer.lineage()[step.rdd].site.operator, "rows": step.rows});
+        if let Some(verb) = tracer.verb_of(step.rdd) {
+            json["verb"] = verb.into();
+        }
+        if let Some(Unmatched { rows, keys, ty }) = &step.unmatched {
+            let keys: Json = keys.iter().take(MOST_KEYS).map(|key| to_json(key, ty)).collect();
+            json["unmatched"] = json!({"rows": rows, "keys": keys});
+        }
+        json
+    };
+    typeset::visible(&steps.iter().map(described).collect::<Json>().to_string()).into()
+}
+
+/// The rows of the sources that decided a least or greatest value, or add most to a sum.
+fn leads_json(tracer: &mut Tracer, traced: &Backwards) -> Result<String> {
+    let mut leads = Vec::new();
+    for step in
+        traced.steps.iter().rev().filter(|step| traced.sources.contains_key(&step.rdd) && !step.leads.is_empty())
+    {
+        let origins = step.for_first(|rows| tracer.origins(step.rdd, rows, false))?;
+        for (lead, origin) in step.leads.iter().zip(origins).filter(|(lead, _)| lead.reason.is_some()) {
+            leads.push(
+                json!({"rdd": step.rdd, "file": origin.file.as_deref(), "line": origin.line, "reason": lead.reason}),
+            );
+        }
+    }
+    Ok(typeset::visible(&Json::from(leads).to_string()).into())
 }
 
 pub fn why_json(tracer: &mut Tracer, rdd: RddId) -> Result<String> {
@@ -41,7 +68,7 @@ pub fn why_json(tracer: &mut Tracer, rdd: RddId) -> Result<String> {
             text.item(format_args!(r#"{{"rdd":{source},"file":{file},"line":{line},"value":{value}}}"#), tracer)?;
         }
     }
-    Ok(text.0 + "]}}")
+    Ok(text.0 + &format!("],\"leads\":{}}}}}", leads_json(tracer, &traced)?))
 }
 
 /// A job reads only the columns that it uses, so it may have passed a cell that cannot be read.

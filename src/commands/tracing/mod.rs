@@ -6,20 +6,18 @@ mod path;
 
 use std::collections::BTreeMap;
 
+use crate::data::Value;
 use crate::data::text::{counted, to_source};
-use crate::data::{RowSet, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
-use crate::driver::{Backwards, Forwards, Job, Origin, Tracer, preview, trace};
+use crate::driver::{Backwards, Forwards, Job, Origin, Step, Tracer, preview, trace};
 use crate::interpreter::{Arguments, Context, Flow};
 use crate::lineage::RddId;
 use crate::output::{Output, Part, Report};
 pub use flow::{flow, flow_json};
 
 use json::{follow_json, why_json};
-use path::{Path, why_dropped};
+use path::Path;
 
-/// How many rows of each source are drawn.
-const LINES_DRAWN: usize = 3;
 /// A row that has no text of its own is written up to this length.
 const LONGEST_ROW: usize = 200;
 
@@ -40,8 +38,9 @@ pub fn why(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     }
     let (path, inputs) = trace(&mut context.host(), rdd, site, |tracer| {
         let Backwards { steps, sources } = tracer.why(rdd)?;
-        let path = Path::new(tracer, steps)?;
-        let inputs = sources.iter().map(|(source, rows)| Input::new(tracer, *source, rows, path.sample(*source)));
+        let path = Path::new(tracer, steps, rdd)?;
+        let ends = path.steps.iter().rev().filter(|step| sources.contains_key(&step.rdd));
+        let inputs = ends.map(|step| Input::new(tracer, step, path.sample(step.rdd)));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         Ok((path, inputs))
     })?;
@@ -61,28 +60,34 @@ struct Input {
     rdd: RddId,
     rows: u64,
     first: Vec<Origin>,
+    /// Why each of the first of those matters.
+    reasons: Vec<Option<String>>,
 }
 
 impl Input {
-    fn new(tracer: &mut Tracer, rdd: RddId, rows: &RowSet, values: &[Value]) -> Result<Input> {
-        let mut first = tracer.origins(rdd, &rows.first(LINES_DRAWN), true)?;
+    fn new(tracer: &mut Tracer, step: &Step, values: &[Value]) -> Result<Input> {
+        let rdd = step.rdd;
+        let mut first = step.for_first(|rows| tracer.origins(rdd, rows, true))?;
         for (origin, value) in first.iter_mut().zip(values) {
             origin.quote.get_or_insert_with(|| to_source(value, &tracer.lineage()[rdd].row, LONGEST_ROW).into());
         }
-        Ok(Input { rdd, rows: rows.len(), first })
+        Ok(Input { rdd, rows: step.rows, first, reasons: step.leads.iter().map(|lead| lead.reason.clone()).collect() })
     }
 
     fn drawn(self, context: &mut Context) -> Diagnostic {
         let lineage = &context.driver.lineage;
         let mut heading = format!("{} of {}", counted(self.rows as usize, "row"), lineage.mention(self.rdd));
-        if self.rows > self.first.len() as u64 {
+        if self.rows > self.first.len() as u64 && !self.reasons.is_empty() {
+            heading += ", starting with those that matter most";
+        } else if self.rows > self.first.len() as u64 {
             heading += &format!(", of which these are the first {}", self.first.len());
         }
         let mut drawn = Diagnostic::new(Severity::Input, heading);
+        let mut reasons = self.reasons.into_iter();
         for Origin { file, line, quote } in self.first {
             let (name, text) = (file.as_deref().unwrap_or(lineage[self.rdd].site.operator), quote.unwrap_or_default());
             let source = context.screen.sources.add_data(name, &text, line as usize);
-            drawn = drawn.at(Span { source, start: 0, end: text.len() }, "");
+            drawn = drawn.at(Span { source, start: 0, end: text.len() }, reasons.next().flatten().unwrap_or_default());
         }
         drawn
     }
@@ -96,11 +101,11 @@ pub fn follow(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     }
     let (path, dropped, arrived) = trace(&mut context.host(), last, site, |tracer| {
         let traced: Forwards = tracer.follow(first, last)?;
-        let dropped = traced.dropped_at().map(|rdd| (rdd, why_dropped(tracer, rdd)));
-        Ok((Path::new(tracer, traced.steps)?, dropped, traced.rows.len()))
+        let dropped = traced.dropped_at();
+        Ok((Path::new(tracer, traced.steps, last)?, dropped, traced.rows.len()))
     })?;
-    let [from, to] = [first, last].map(|rdd| context.driver.lineage.mention(rdd));
     if path.steps[0].rows == 0 {
+        let from = context.driver.lineage.mention(first);
         return show(context, vec![Part::Text(format!("{from} has no rows to follow."))]);
     }
     let job = preview(context.driver, &Job::new(last, site), &context.screen.sources);
@@ -108,22 +113,8 @@ pub fn follow(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     for stage in &job.stages {
         stage.info.rdds.iter().for_each(|rdd| stages.entry(rdd.id).or_default().push(stage.info.id));
     }
-    let mut parts = vec![path.table(context, Some(&stages))];
+    let mut parts = path.verdict(&context.driver.lineage, arrived, dropped);
+    parts.push(path.table(context, Some(&stages)));
     parts.extend(path.remarks(context));
-    parts.push(match dropped {
-        Some((rdd, reason)) => {
-            let lineage = &context.driver.lineage;
-            let mut heading = format!("nothing reaches {to}");
-            if rdd != last {
-                heading += &format!("; the trail ends at {}", lineage.mention(rdd));
-            }
-            Part::Advice(Diagnostic::new(Severity::Dropped, heading).at(lineage[rdd].site.span, reason))
-        }
-        None => {
-            let followed = path.steps[0].rows as usize;
-            let (followed, verb) = (counted(followed, "row"), if followed == 1 { "leads" } else { "lead" });
-            Part::Text(format!("{followed} {verb} to {} of {to}.", counted(arrived as usize, "row")))
-        }
-    });
     show(context, parts)
 }

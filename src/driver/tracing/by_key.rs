@@ -4,9 +4,11 @@ use foldhash::HashSet;
 
 use super::Tracer;
 use super::groups::{Groups, Member, Members, Search};
+use super::partners::Unmatched;
 use super::paths::Reached;
 use crate::data::RowSet;
 use crate::diagnostic::Result;
+use crate::library::Join;
 use crate::lineage::{Compute, RddId};
 
 /// Where the key lies in a pair, and in the rows that a window is given.
@@ -79,7 +81,7 @@ impl Tracer<'_, '_> {
     pub(super) fn forward_whole_key(&mut self, child: RddId, sides: &[&RowSet]) -> Result<Reached> {
         let groups = self.groups_of_parents(child, sides)?;
         let rows = self.members(&self.keyed(child, self.key_path(child)), &groups, Search::Rows)?.rows;
-        if rows.len() == groups.len() as u64 { Ok(Reached { rows, lost: 0 }) } else { Err(self.unrepeatable(child)) }
+        if rows.len() == groups.len() as u64 { Ok(Reached::all(rows)) } else { Err(self.unrepeatable(child)) }
     }
 
     /// A window leaves rows in their places, so this goes both ways.
@@ -117,17 +119,29 @@ impl Tracer<'_, '_> {
         let own = self.members(&self.keyed(child, IN_A_PAIR), &groups, Search::Numbered)?;
         let parents = self.members_of_parents(child, &groups)?;
         let (pairing, own_sizes) = (Pairing::of(&parents, &groups, self.is_join(child)), own.sizes(&groups));
-        let mut reached = Reached { rows: RowSet::default(), lost: followed };
+        let mut reached = Reached { lost: followed, ..Reached::default() };
+        // A full joinOn marks its keys, to keep those with a None apart.
+        let is_marked = self.verb_of(child).is_some()
+            && matches!(self.lineage()[child].compute, Compute::Join(Join::Full, _))
+            && self.lineage()[self.parents(child)[0]].site.operator == "map";
+        let (key_of, key) = (groups.keys(), self.lineage()[child].part(0));
+        let mut unmatched = Unmatched::of(if is_marked { key.fields()[0].clone() } else { key });
         for (side, members) in parents.iter().enumerate() {
             self.host.driver.check_interrupted()?;
-            let starts = members.numbered(&groups).filter(|member| sides[side].contains(member.row));
-            let starts: HashSet<(u32, u64)> = starts.map(|member| (member.group, member.nth)).collect();
+            let starts = || members.numbered(&groups).filter(|member| sides[side].contains(member.row));
+            if let Pairing::Joined(sizes) = &pairing {
+                for alone in starts().filter(|member| sizes[1 - side][member.group as usize] == 0) {
+                    unmatched
+                        .add(1, || if is_marked { key_of(alone.group).field(0).clone() } else { key_of(alone.group) });
+                }
+            }
+            let starts: HashSet<(u32, u64)> = starts().map(|member| (member.group, member.nth)).collect();
             reached.lost -= starts.iter().filter(|(group, _)| own_sizes[*group as usize] > 0).count() as u64;
             let is_reached = |member: &Member| {
                 pairing.partner(member, side).is_some_and(|nth| starts.contains(&(member.group, nth)))
             };
             reached.rows.add(own.numbered(&groups).filter(is_reached).map(|member| member.row).collect());
         }
-        Ok(reached)
+        Ok(Reached { unmatched: Some(unmatched), ..reached })
     }
 }

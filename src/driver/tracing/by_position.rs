@@ -85,7 +85,7 @@ impl Tracer<'_, '_> {
                 }
             }
         }
-        Ok(Reached { rows, lost: 0 })
+        Ok(Reached::all(rows))
     }
 
     pub(super) fn back_yielded(&mut self, child: RddId, rows: &RowSet) -> Result<Vec<RowSet>> {
@@ -130,7 +130,7 @@ impl Tracer<'_, '_> {
         })?;
         let mut all = Reached::default();
         for reached in partitions {
-            let Reached { rows, lost } = reached.ok_or_else(|| self.unrepeatable(parent))?;
+            let Reached { rows, lost, .. } = reached.ok_or_else(|| self.unrepeatable(parent))?;
             all.rows.add(rows);
             all.lost += lost;
         }
@@ -166,7 +166,7 @@ impl Tracer<'_, '_> {
             }
         }
         let lost = if rows.is_empty() { sides.iter().map(|side| side.len()).sum() } else { 0 };
-        Ok(Reached { rows, lost })
+        Ok(Reached { rows, lost, unmatched: None })
     }
 
     pub(super) fn back_whole_partition(&mut self, child: RddId, rows: &RowSet) -> Result<Vec<RowSet>> {

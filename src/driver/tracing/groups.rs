@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Tracer;
-use crate::data::{Column, KeyTable, Lookup, NO_KEY, Need, Positions, RowId, RowSet, Type};
+use crate::data::{Column, KeyTable, Lookup, NO_KEY, Need, Positions, RowId, RowSet, Type, Value};
 use crate::diagnostic::Result;
 use crate::lineage::{Dependency, RddId, ShuffleId};
 
@@ -52,6 +52,13 @@ pub struct Groups {
 impl Groups {
     pub fn len(&self) -> usize {
         self.numbers.len()
+    }
+
+    /// Gives the key of a group.
+    pub fn keys(&self) -> impl Fn(u32) -> Value {
+        let mut keys = vec![0; self.len()];
+        self.numbers.iter().for_each(|(group, number)| keys[*number as usize] = group.key);
+        move |group| self.keys.keys().map_or(Value::None, |all| all.value(keys[group as usize] as usize))
     }
 
     fn partitions(&self) -> Vec<usize> {

@@ -4,21 +4,28 @@
 mod by_key;
 mod by_position;
 mod groups;
+mod leads;
+mod measures;
 mod origins;
+mod partners;
 mod paths;
 mod reading;
 mod relation;
 mod repeatable;
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 pub use origins::Origin;
+pub use partners::{MOST_KEYS, Unmatched};
 pub use paths::{Backwards, Forwards, Step};
 pub use relation::{Relation, relation};
 
 use super::host::DriverHost;
 use crate::diagnostic::{Diagnostic, Result, SourceId};
 use crate::eval::OperatorCall;
+use crate::library::{self, Body, Shape};
 use crate::lineage::{Lineage, RddId, Site};
 
 const NOT_TRACED: &str = "what is broadcast or collected is no part of a lineage, and is not traced";
@@ -64,11 +71,28 @@ impl Tracer<'_, '_> {
         &self.host.driver.lineage
     }
 
-    /// The word that the call which made `rdd` starts with. For a part of a table verb, that is the verb.
-    pub fn written_as(&self, rdd: RddId) -> &str {
+    /// The verb that `rdd` is a part of. Its call starts with that word.
+    pub fn verb_of(&self, rdd: RddId) -> Option<&'static str> {
         let span = self.lineage()[rdd].site.span;
         let text = if span.source == SourceId::BUILT_IN { "" } else { self.host.observer.sources().text(span) };
-        text.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or("")
+        let word = text.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
+        let mut forms =
+            library::named(word).filter(|form| form.is_method && matches!(form.parameters[0].shape, Shape::Rdd(_)));
+        let is_expanded = |form: &&library::Signature| matches!(form.body, Body::Recipe(_) | Body::Written(_));
+        forms.find(is_expanded).map(|form| form.name)
+    }
+
+    /// For each of the RDDs behind `last` that lies inside a verb: the one that the verb gives.
+    pub fn results_of_verbs(&self, last: RddId) -> BTreeMap<RddId, RddId> {
+        let (lineage, mut results) = (self.lineage(), BTreeMap::new());
+        for child in self.ancestors(last).into_iter().rev().filter(|child| self.verb_of(*child).is_some()) {
+            let result = results.get(&child).copied().unwrap_or(child);
+            // In a loop, what the same call gave the round before has been given a name.
+            let is_inner =
+                |it: &RddId| lineage[*it].site.span == lineage[child].site.span && lineage.mark(*it).variable.is_none();
+            results.extend(self.parents(child).into_iter().filter(is_inner).map(|inner| (inner, result)));
+        }
+        results
     }
 
     pub fn warn(&mut self, warning: Diagnostic) -> Result<()> {

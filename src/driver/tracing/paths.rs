@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::leads::Lead;
+use super::partners::Unmatched;
 use super::relation::{Relation, relation};
 use super::{NOT_TRACED, Tracer};
-use crate::data::{RowSet, Value};
+use crate::data::{RowId, RowSet, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::eval::Pure;
 use crate::lineage::{Compute, Dependency, RddId};
 
 /// How many rows of each step can be shown.
-const SAMPLE_ROWS: usize = 3;
+pub(super) const SAMPLE_ROWS: usize = 3;
 
 /// An RDD that some of the traced rows pass through.
 pub struct Step {
@@ -19,12 +21,32 @@ pub struct Step {
     pub partitions: Vec<usize>,
     /// Going forwards: how many rows came to it and led to none.
     pub lost: u64,
-    first: RowSet,
+    /// Going forwards through a join: those that found no partner.
+    pub unmatched: Option<Unmatched>,
+    /// The rows that are shown. Any leads come first.
+    pub first: Vec<RowId>,
+    pub leads: Vec<Lead>,
 }
 
 impl Step {
     fn new(rdd: RddId, rows: &RowSet, lost: u64) -> Step {
-        Step { rdd, rows: rows.len(), partitions: rows.partitions(), lost, first: rows.first(SAMPLE_ROWS) }
+        let first = rows.iter().take(SAMPLE_ROWS).collect();
+        Step { rdd, rows: rows.len(), partitions: rows.partitions(), lost, unmatched: None, first, leads: Vec::new() }
+    }
+
+    pub(super) fn lead_with(&mut self, leads: Vec<Lead>) {
+        self.first.retain(|row| leads.iter().all(|lead| lead.row != *row));
+        self.first.splice(..0, leads.iter().map(|lead| lead.row));
+        self.first.truncate(leads.len().max(SAMPLE_ROWS));
+        self.leads = leads;
+    }
+
+    /// What `find` gives for each of the rows that are shown, in their order. It goes by their places.
+    pub fn for_first<T>(&self, find: impl FnOnce(&RowSet) -> Result<Vec<T>>) -> Result<Vec<T>> {
+        let rows: RowSet = self.first.iter().copied().collect();
+        let mut found: Vec<(RowId, T)> = rows.iter().zip(find(&rows)?).collect();
+        found.sort_by_key(|(row, _)| self.first.iter().position(|first| first == row));
+        Ok(found.into_iter().map(|(_, it)| it).collect())
     }
 }
 
@@ -54,6 +76,13 @@ impl Forwards {
 pub(super) struct Reached {
     pub rows: RowSet,
     pub lost: u64,
+    pub unmatched: Option<Unmatched>,
+}
+
+impl Reached {
+    pub fn all(rows: RowSet) -> Reached {
+        Reached { rows, ..Reached::default() }
+    }
 }
 
 impl Tracer<'_, '_> {
@@ -63,7 +92,7 @@ impl Tracer<'_, '_> {
     }
 
     /// The RDDs whose rows `last` is made of, and `last`.
-    fn ancestors(&self, last: RddId) -> BTreeSet<RddId> {
+    pub(super) fn ancestors(&self, last: RddId) -> BTreeSet<RddId> {
         let (mut seen, mut waiting) = (BTreeSet::new(), vec![last]);
         while let Some(rdd) = waiting.pop() {
             if seen.insert(rdd) {
@@ -85,7 +114,7 @@ impl Tracer<'_, '_> {
     }
 
     /// The rows on each side that `rows` of `child` come from.
-    fn back(&mut self, child: RddId, rows: &RowSet) -> Result<Vec<RowSet>> {
+    pub(super) fn back(&mut self, child: RddId, rows: &RowSet) -> Result<Vec<RowSet>> {
         self.host.driver.check_interrupted()?;
         match relation(self.lineage(), child) {
             Relation::Source | Relation::SamePlace => Ok(vec![rows.clone(); self.parents(child).len()]),
@@ -106,7 +135,7 @@ impl Tracer<'_, '_> {
             Relation::Source | Relation::SamePlace => {
                 let mut rows = RowSet::default();
                 sides.iter().for_each(|side| rows.add(RowSet::clone(side)));
-                Ok(Reached { rows, lost: 0 })
+                Ok(Reached::all(rows))
             }
             Relation::EndToEnd => self.forward_end_to_end(child, sides),
             Relation::Yielded => self.forward_yielded(child, sides[0]),
@@ -114,7 +143,7 @@ impl Tracer<'_, '_> {
             Relation::WholePartition => self.forward_whole_partition(child, sides),
             Relation::WholeKey => self.forward_whole_key(child, sides),
             Relation::Moved | Relation::Partners => self.forward_by_number(child, sides),
-            Relation::Window => Ok(Reached { rows: self.across_window(child, sides[0])?, lost: 0 }),
+            Relation::Window => Ok(Reached::all(self.across_window(child, sides[0])?)),
         }
     }
 
@@ -148,13 +177,12 @@ impl Tracer<'_, '_> {
 
     pub fn why(&mut self, rdd: RddId) -> Result<Backwards> {
         // Without a key, `summarize` adds a row of zeros, so that no rows give a result too. It is no input.
-        let is_zero = |rdd: &RddId| self.parents(*rdd).is_empty() && self.written_as(*rdd) == "summarize";
+        let is_zero = |rdd: &RddId| self.parents(*rdd).is_empty() && self.verb_of(*rdd).is_some();
         let zeros: Vec<RddId> = self.ancestors(rdd).into_iter().filter(is_zero).collect();
-        self.back_from(
-            rdd,
-            |rdd| !zeros.contains(&rdd),
-            |tracer, rdd| relation(tracer.lineage(), rdd) == Relation::Source,
-        )
+        let is_a_source = |tracer: &Self, rdd| relation(tracer.lineage(), rdd) == Relation::Source;
+        let mut trace = self.back_from(rdd, |rdd| !zeros.contains(&rdd), is_a_source)?;
+        self.find_leads(&mut trace.steps)?;
+        Ok(trace)
     }
 
     /// The rows of `ancestor` that those of `rdd` come from.
@@ -200,8 +228,9 @@ impl Tracer<'_, '_> {
             if sides.iter().all(|side| side.is_empty()) {
                 continue;
             }
-            let Reached { rows, lost } = self.forward(child, &sides)?;
-            steps.push(Step::new(child, &rows, lost));
+            let Reached { rows, lost, unmatched } = self.forward(child, &sides)?;
+            let unmatched = self.unmatched_in_broadcast(child, sides[0])?.or(unmatched).filter(|it| it.rows > 0);
+            steps.push(Step { unmatched, ..Step::new(child, &rows, lost) });
             held.retain(|rdd, _| last_readers.get(rdd) != Some(&child));
             held.insert(child, rows);
         }
@@ -220,7 +249,7 @@ impl Tracer<'_, '_> {
                 (Compute::Map(f), Some(rows)) if !f.has_effects => {
                     rows.iter().map(|row| f.call(&mut [row.clone()], &mut Pure(Some(&*self.host)))).collect()
                 }
-                _ => self.values(*rdd, &step.first),
+                _ => step.for_first(|rows| self.values(*rdd, rows)),
             };
             match sample {
                 Ok(sample) => drop(samples.insert(*rdd, sample)),

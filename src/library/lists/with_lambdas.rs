@@ -96,7 +96,7 @@ pub fn add(t: &mut Table) {
     )
     .doc("The first item with the least `f`.", r#"List("bb", "a").minBy(_.length)"#, r#""a""#)
     .scala("$0.minBy{[%R]}($1)")
-    .tags([Tag::Sorts, Tag::HandsOnItems]);
+    .tags([Tag::Sorts, Tag::HandsOnItems, Tag::Aggregates(Aggregate::MinBy)]);
     t.add(
         "List[T].maxBy(f: T => R): T",
         higher(|a, f| {
@@ -105,7 +105,7 @@ pub fn add(t: &mut Table) {
     )
     .doc("The first item with the greatest `f`.", r#"List("bb", "a").maxBy(_.length)"#, r#""bb""#)
     .scala("$0.maxBy{[%R]}($1)")
-    .tags([Tag::Sorts, Tag::GreatestFirst, Tag::HandsOnItems]);
+    .tags([Tag::Sorts, Tag::GreatestFirst, Tag::HandsOnItems, Tag::Aggregates(Aggregate::MaxBy)]);
     t.add("List[T].foreach(f: T => Any): Unit", higher(|a, f| each(&a[0], f).map(|_| Value::Unit)))
         .doc("Runs `f` on each item.", r#"n = longAccumulator("n"); List(1, 2).foreach(n.add(_)); n.value"#, "3")
         .scala("$0.foreach($1)")
