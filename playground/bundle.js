@@ -16,7 +16,9 @@ const filesIn = (folder) =>
 const scriptFiles = ["scripts/counting-words.rddsh", ...filesIn("scripts"), ...filesIn("../examples")];
 const scripts = scriptFiles
   .filter((path) => path.endsWith(".rddsh"))
-  .map((path) => [basename(path, ".rddsh").replaceAll("-", " "), readFileSync(path, "utf8")]);
+  .map((path) => [basename(path, ".rddsh").replaceAll("-", " "), readFileSync(path, "utf8")])
+  // A page cannot save rows.
+  .filter(([, text]) => !text?.includes(".saveAs"));
 const dataFiles = [...filesIn("../examples/data"), ...filesIn("../examples/logs")];
 const data = dataFiles.map((path) => [path.slice("../".length), readFileSync(path, "base64")]);
 

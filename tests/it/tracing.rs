@@ -277,6 +277,14 @@ fn why_starts_with_the_row_that_decided_or_the_largest_contributions() {
             greatest,
             1,
         ),
+        ("rows.summarize(_.station, g => g.maxBy(_.speed)).select(\"speed\").rename(\"speed\" -> \"top\")".into(), greatest, 1),
+        ("rows.pivot(_.station, _.speed.isDefined, g => g.min(_.speed)).filter(_.`true` < 0)".into(), least, 1),
+        ("rows.unpivot(List(\"speed\")).unionByName(rows.filter(_ => false)).summarize(g => (top = g.max(_.value)))".into(), greatest, 1),
+        (
+            "rows.joinAsOf(parallelize(List((id = \"s0\", since = 0))), _.station, _.id, _.day, _.since).summarize(g => (top = g.max(_.speed)))".into(),
+            greatest,
+            1,
+        ),
         (format!("{pairs}.reduceByKey(_ max _)"), greatest, 1),
         (format!("{pairs}.reduceByKey((a, b) => if (a < b) a else b)"), least, 1),
         (
@@ -320,4 +328,31 @@ fn follow_gives_its_verdict_first_names_keys_with_no_partner_and_shows_a_verb_as
         assert!(shown.starts_with("300 rows lead to") && shown.contains("the keys 3, 4."), "{shown}");
         assert!(shown.matches("│ joinOn").count() == 1 && !shown.contains("keyBy"), "{shown}");
     }
+}
+
+#[test]
+fn why_starts_in_the_cell_of_a_pivot_that_a_filter_tests() {
+    let (folder, speeds) = readings(1);
+    for day in 0..5 {
+        let script = format!(":why csv(\"wind.csv\").pivot(_ => 0, _.day, g => g.max(_.speed)).filter(_.`{day}` > 0)");
+        let fastest = (day..speeds.len()).step_by(5).max_by_key(|at| speeds[*at]).unwrap();
+        assert_eq!(folder.objects(&[], &script)[0]["why"]["leads"][0]["line"], fastest + 2);
+    }
+}
+
+#[test]
+fn a_row_of_an_as_of_join_comes_from_its_two_partners() {
+    let folder = Folder::new();
+    folder.write("l.csv", "k,t\na,5\na,1\nb,5\na,\na,9\n").write("r.csv", "k,t,v\na,2,1\na,4,2\na,4,3\na,7,4\nc,1,5\n");
+    let (start, joined) = ("l = csv(\"l.csv\"); r = csv(\"r.csv\")\n", "l.joinAsOf(r, _.k, _.k, _.t, _.t)");
+    let trace = |command: &str| folder.objects(&[], &format!("{start}{command}")).remove(0);
+    let why = trace(&format!(":why {joined}.filter(_.t == 5)"));
+    let places = why["why"]["sources"].as_array().unwrap().iter().map(|source| json!([source["file"], source["line"]]));
+    assert_eq!(places.collect::<Value>(), json!([["l.csv", 2], ["r.csv", 3]]));
+    for (v, arrive) in [(1, 0), (2, 1), (3, 0), (4, 1), (5, 0)] {
+        let followed = trace(&format!(":follow r.filter(_.v == {v}) {joined}"));
+        assert_eq!(followed["follow"]["value"].as_array().unwrap().len(), arrive, "{v}");
+    }
+    let shown = folder.run(&[], &format!("{start}:follow l {joined}")).out;
+    assert!(shown.starts_with("5 rows lead to 2 rows") && shown.contains("3 rows found no partner"), "{shown}");
 }

@@ -74,6 +74,14 @@ fn why_dropped(tracer: &Tracer, id: RddId) -> &'static str {
             "a semi join drops keys with no match, and an anti join those with one"
         }
         Compute::Filter(_) if verb == "joinOn" => "its key has a None, which matches nothing",
+        Compute::Filter(_)
+            if verb == "joinAsOf" && relation(tracer.lineage(), rdd.dependencies[0].parent()) == Relation::AsOf =>
+        {
+            "no right row has its key and a time at or before its own"
+        }
+        Compute::Filter(_) if verb == "joinAsOf" => "its key or its time has a None, which matches nothing",
+        Compute::Window(_) => "it is the latest for no left row",
+        Compute::Filter(_) if verb == "unpivot" => "its value is None",
         Compute::FlatMap(_) | Compute::FlatMapValues(_) if verb == "joinOn" => "no key matched",
         Compute::Subtract if verb == "joinOn" => "an anti join keeps no key that its right side has",
         Compute::Filter(_) if rdd.site.operator == "intersection" => "the other side has no such row",

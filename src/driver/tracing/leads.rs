@@ -5,7 +5,10 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::Tracer;
-use super::measures::{Measure, Role, counters_of, measures_of_lists, measures_of_step, need_of, origin_of, reads};
+use super::as_of::OWN_AND_PARTNER;
+use super::measures::{
+    Measure, Role, counters_of, items_behind, measures_of_lists, measures_of_step, need_of, origin_of, reads,
+};
 use super::paths::{SAMPLE_ROWS, Step};
 use super::relation::{Relation, relation};
 use crate::data::text::to_source;
@@ -121,7 +124,10 @@ impl Tracer<'_, '_> {
             }
             let measures = self.measures(step.rdd, &interests);
             let own = interests.get(&step.rdd).cloned().unwrap_or_default();
-            let behind = self.leads_behind(step, &measures, &own)?;
+            let behind = match self.cells_of_pivot(step, &interests)? {
+                Some(cells) => vec![cells],
+                None => self.leads_behind(step, &measures, &own)?,
+            };
             for (side, (parent, leads)) in self.parents(step.rdd).into_iter().zip(behind).enumerate() {
                 let (more, known) =
                     (self.interest_in(step.rdd, side, &own, &measures), interests.entry(parent).or_default());
@@ -139,6 +145,7 @@ impl Tracer<'_, '_> {
         let each = |through: &dyn Fn(&Need) -> Need| (through(&own.tested), through(&own.shown));
         let (tested, shown) = match (&self.lineage()[child].compute, relation(self.lineage(), child)) {
             (Compute::Map(f), _) => each(&|need| origin_of(f, need)),
+            (Compute::Filter(_), _) if self.verb_of(child).is_some() => each(&Need::clone),
             (Compute::Filter(test), _) => (own.tested.clone().and(origin_of(test, &Need::All)), own.shown.clone()),
             (Compute::Join(..), _) => each(&|need| Need::field(1, need.of_field(1).of_field(side).clone())),
             (Compute::Pass | Compute::Sample(..) | Compute::Pick(_), _) | (_, Relation::Moved | Relation::EndToEnd) => {
@@ -215,15 +222,7 @@ impl Tracer<'_, '_> {
         let mut sides = vec![Vec::new(); self.parents(step.rdd).len()];
         let is_window = relation(self.lineage(), step.rdd) == Relation::Window;
         if measures.is_empty() && !is_window {
-            let is_join = relation(self.lineage(), step.rdd) == Relation::Partners;
-            for lead in &step.leads {
-                for (side, rows) in self.back(step.rdd, &RowSet::from_iter([lead.row]))?.iter().enumerate() {
-                    let is_bystander = is_join && !reads(&interest.tested, &[1, side]) && interest.tested.reads(1);
-                    let reason = lead.reason.clone().filter(|_| !is_bystander);
-                    sides[side].extend(rows.iter().next().map(|row| Lead { row, reason, ..*lead }));
-                }
-            }
-            return Ok(sides);
+            return self.leads_carried_back(step, &interest.tested);
         }
         let mut results: Vec<Lead> = step.leads.iter().filter(|lead| lead.rank == 0).cloned().collect();
         if results.is_empty() {
@@ -239,6 +238,52 @@ impl Tracer<'_, '_> {
             sides[0].extend(results);
         }
         Ok(sides)
+    }
+
+    /// Through an operator that aggregates nothing. A partner whose fields are not in doubt keeps no reason.
+    fn leads_carried_back(&mut self, step: &Step, tested: &Need) -> Result<Vec<Vec<Lead>>> {
+        let relation = relation(self.lineage(), step.rdd);
+        let mut sides = vec![Vec::new(); self.parents(step.rdd).len()];
+        for lead in &step.leads {
+            for (side, rows) in self.back(step.rdd, &RowSet::from_iter([lead.row]))?.iter().enumerate() {
+                for row in rows.iter().take(if relation == Relation::AsOf { 2 } else { 1 }) {
+                    let is_bystander = match relation {
+                        Relation::Partners => tested.reads(1) && !reads(tested, &[1, side]),
+                        Relation::AsOf => {
+                            *tested != Need::Nothing && !tested.reads(OWN_AND_PARTNER[usize::from(row != lead.row)])
+                        }
+                        _ => false,
+                    };
+                    sides[side].push(Lead { row, reason: lead.reason.clone().filter(|_| !is_bystander), ..*lead });
+                }
+            }
+        }
+        Ok(sides)
+    }
+
+    /// If `step` gathers the cells of a pivot's rows: those that are of interest, or else the first ones.
+    fn cells_of_pivot(&mut self, step: &Step, interests: &BTreeMap<RddId, Interest>) -> Result<Option<Vec<Lead>>> {
+        let reader = interests.get(&step.rdd).and_then(|interest| interest.reader);
+        let (Some(reader), Compute::Combine(gather)) = (reader, &self.lineage()[step.rdd].compute) else {
+            return Ok(None);
+        };
+        let (Compute::Map(spread), Some(Interest { tested, shown, .. })) =
+            (&self.lineage()[reader].compute, interests.get(&reader))
+        else {
+            return Ok(None);
+        };
+        let [tested, shown] = [tested, shown].map(|parts| items_behind(spread, parts));
+        let places = if tested.is_empty() { shown } else { tested };
+        if self.verb_of(reader) != Some("pivot") || !matches!(gather.state_type(), Type::List(_)) || places.is_empty() {
+            return Ok(None);
+        }
+        let results = step.first.iter().take(step.leads.iter().filter(|lead| lead.rank == 0).count().max(1));
+        let cells = self.back(step.rdd, &results.copied().collect())?.remove(0);
+        // Each is its key with a list of its place and its value.
+        let values = self.values(self.parents(step.rdd)[0], &cells)?;
+        let is_wanted = |cell: &Value| cell.field(1).items().iter().any(|item| places.contains(item.field(0)));
+        let wanted = cells.iter().zip(values).filter(|(_, cell)| is_wanted(cell));
+        Ok(Some(wanted.map(|(row, _)| Lead { row, reason: None, rank: 0 }).collect()))
     }
 
     fn leads_among(&mut self, rdd: RddId, members: &RowSet, measures: &[Named]) -> Result<Vec<Lead>> {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use crate::data::Need;
+use crate::data::{Need, Value};
 use crate::eval::{Expr, Function, Op, Slot};
 use crate::library::{Aggregate, Merge, Operation, Sweep, Tag};
 
@@ -172,6 +172,19 @@ pub fn measures_of_lists(f: &Function) -> Vec<Measure> {
 pub fn counters_of(f: &Function) -> Vec<Path> {
     let slots = Slots::of(f);
     slots.leaves(&f.body).into_iter().filter(|(_, leaf)| slots.is_constant(leaf)).map(|(path, _)| path).collect()
+}
+
+/// For a function that spreads a list over fields: the indexes of the items that these `parts` of its result come from.
+pub fn items_behind(f: &Function, parts: &Need) -> Vec<Value> {
+    let slots = Slots::of(f);
+    let mut indexes = Vec::new();
+    for (_, mut leaf) in slots.leaves(&f.body).into_iter().filter(|(path, _)| reads(parts, path)) {
+        while let Op::Field(_) = leaf.op {
+            leaf = slots.behind(&leaf.args[0]);
+        }
+        indexes.extend(leaf.args.get(1).and_then(|index| slots.behind(index).as_constant()).cloned());
+    }
+    indexes
 }
 
 pub fn need_of(path: &[usize]) -> Need {

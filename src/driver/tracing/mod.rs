@@ -1,6 +1,7 @@
 //! Lineage down to the row. Nothing is recorded while jobs run: they repeat exactly, so a trace runs
 //! parts of them again, one RDD at a time, and keeps only the places of the rows that it is after.
 
+mod as_of;
 mod by_key;
 mod by_position;
 mod groups;

@@ -28,6 +28,11 @@ impl Unmatched {
             self.keys.insert(key());
         }
     }
+
+    pub(super) fn append(&mut self, more: Unmatched) {
+        self.rows += more.rows;
+        more.keys.into_iter().for_each(|key| self.add(0, || key));
+    }
 }
 
 /// The constant map that `expr` looks a key up in, and an expression for just that key.
@@ -77,10 +82,7 @@ impl Tracer<'_, '_> {
             Ok(unmatched)
         })?;
         let mut all = Unmatched::of(key.result().clone());
-        for Unmatched { rows, keys, .. } in partitions {
-            all.rows += rows;
-            keys.into_iter().for_each(|key| all.add(0, || key));
-        }
+        partitions.into_iter().for_each(|more| all.append(more));
         Ok(Some(all))
     }
 }

@@ -124,6 +124,7 @@ impl Tracer<'_, '_> {
             Relation::WholePartition => self.back_whole_partition(child, rows),
             Relation::WholeKey => self.back_whole_key(child, rows),
             Relation::Moved | Relation::Partners => self.back_by_number(child, rows),
+            Relation::AsOf => Ok(vec![self.back_as_of(child, rows)?]),
             Relation::Window => Ok(vec![self.across_window(child, rows)?]),
         }
     }
@@ -143,6 +144,7 @@ impl Tracer<'_, '_> {
             Relation::WholePartition => self.forward_whole_partition(child, sides),
             Relation::WholeKey => self.forward_whole_key(child, sides),
             Relation::Moved | Relation::Partners => self.forward_by_number(child, sides),
+            Relation::AsOf => self.forward_as_of(child, sides[0]),
             Relation::Window => Ok(Reached::all(self.across_window(child, sides[0])?)),
         }
     }

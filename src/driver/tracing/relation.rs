@@ -1,5 +1,6 @@
 //! The ways in which an RDD's rows come from those of its parents.
 
+use crate::library::Slide;
 use crate::lineage::{Compute, Lineage, RddId};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,8 @@ pub enum Relation {
     Partners,
     /// Row for row, but each sees all the rows of its key.
     Window,
+    /// From the row in the same place, and from the latest of the other side before it.
+    AsOf,
 }
 
 pub fn relation(lineage: &Lineage, id: RddId) -> Relation {
@@ -47,6 +50,7 @@ pub fn relation(lineage: &Lineage, id: RddId) -> Relation {
         Compute::Combine(_) | Compute::Distinct(_) | Compute::Group => Relation::WholeKey,
         Compute::Sort { .. } | Compute::Subtract => Relation::Moved,
         Compute::Join(..) => Relation::Partners,
+        Compute::Window(window) if window.frames.iter().any(|frame| frame.slide == Slide::Latest) => Relation::AsOf,
         Compute::Window(_) => Relation::Window,
     }
 }
