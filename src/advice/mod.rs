@@ -15,10 +15,11 @@ use serde_json::{Value as Json, json};
 use crate::check::Scope;
 use crate::diagnostic::{Diagnostic, Result, Severity, Sources, Span};
 use crate::driver::{Call, Calls, Driver, Survey, survey};
+use crate::history::Run;
 use crate::interpreter::Context;
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
 use rewrite::{Edit, rewritten};
-pub use runs::{Finding, findings};
+pub use runs::Finding;
 
 pub struct Advice {
     rule: &'static str,
@@ -94,7 +95,9 @@ pub fn on(context: &Context, rdds: impl IntoIterator<Item = RddId>) -> Vec<Advic
     let mut advised = BTreeSet::new();
     let found = RULES.iter().flat_map(|rule| evidence.ancestry.iter().filter_map(|rdd| rule(&evidence, *rdd)));
     let found = found.filter(|advice| !verbs::edits_a_verb(&evidence, advice));
-    let mut found: Vec<Advice> = found.filter(|advice| advised.insert(advice.edits[0].span)).collect();
+    let mut found: Vec<Advice> = found
+        .filter(|advice| advised.insert(advice.edits.first().map_or(advice.labels[0].0, |edit| edit.span)))
+        .collect();
     found.sort_by_key(|advice| advice.labels[0].0);
     found
 }
@@ -115,6 +118,15 @@ pub fn with_a_look_at_skew(context: &mut Context, last: RddId, site: Site) -> Re
     Ok(found)
 }
 
+/// What the rules on time find. Of the shell's own jobs, the lineage tells which caches would not pay.
+pub fn findings(context: &Context, run: &Run) -> Vec<Finding> {
+    let is_in_vain = |finding: &Finding| {
+        let rdd = finding.rdd.filter(|_| finding.rule == "computed-twice" && !run.history.is_of_a_log);
+        rdd.is_some_and(|rdd| reuse::is_cheaper_to_read_again(&context.driver.lineage, rdd))
+    };
+    runs::findings(run).into_iter().filter(|finding| !is_in_vain(finding)).collect()
+}
+
 /// Whether advice on a line has said the same, and with a rewrite.
 pub fn repeats(finding: &Finding, advice: &[Advice]) -> bool {
     finding.rule == "computed-twice" && advice.iter().any(|advice| advice.rule == finding.rule)
@@ -130,7 +142,7 @@ impl Advice {
             text => format!("line {line}:\n{}", text.replace(" |> ", "\n  |> ")),
         };
         let lines: Vec<String> = rewritten(&self.edits, sources).into_iter().map(line).collect();
-        labelled.note(&self.saves).help(lines.join("\n"))
+        labelled.note(&self.saves).maybe_help((!lines.is_empty()).then(|| lines.join("\n")))
     }
 
     pub fn json(&self, sources: &Sources) -> Json {

@@ -5,7 +5,7 @@ use super::{Advice, Evidence};
 use crate::data::text::counted;
 use crate::driver::{Call, Usage};
 use crate::library::{Operator, Source};
-use crate::lineage::{Partitioner, RddId};
+use crate::lineage::{Compute, Lineage, Partitioner, RddId};
 
 fn usage(evidence: &Evidence, rdd: RddId) -> Usage {
     evidence.driver.state.usage.get(&rdd).copied().unwrap_or_default()
@@ -19,12 +19,30 @@ fn uses_to_come(evidence: &Evidence, rdd: RddId) -> usize {
         .count()
 }
 
+/// A job decodes only the columns that it uses, and a cache must hold them all. So a cache of a file's rows pays only
+/// once steps have dropped most of their columns.
+pub fn is_cheaper_to_read_again(lineage: &Lineage, rdd: RddId) -> bool {
+    let narrow_parent = |id: &RddId| match &lineage[*id].dependencies[..] {
+        [only] if only.shuffle().is_none() && lineage.mark(only.parent()).storage.is_none() => Some(only.parent()),
+        _ => None,
+    };
+    let steps: Vec<_> = std::iter::successors(Some(rdd), narrow_parent).map(|id| &lineage[id]).collect();
+    let source = steps[steps.len() - 1];
+    let columns = source.row.fields().len();
+    let is_as_read = steps.iter().all(|step| matches!(step.compute, Compute::Read(_) | Compute::Pass));
+    let is_as_wide = columns > 0 && 2 * steps[0].row.fields().len() > columns;
+    matches!(source.compute, Compute::Read(_)) && (is_as_read || is_as_wide)
+}
+
 pub fn computed_twice(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
     let (maker, uses, this) = (evidence.calls.maker(rdd)?, evidence.calls.uses(rdd), &evidence.lineage[rdd]);
     let is_free =
         matches!(maker.operator, Operator::Source(Source::Parallelize | Source::Range)) || this.is_checkpointed;
     let times = usage(evidence, rdd).computed / this.partitions.max(1) + uses_to_come(evidence, rdd);
     if evidence.lineage.mark(rdd).storage.is_some() || is_free || uses.len() < 2 || times < 2 {
+        return None;
+    }
+    if is_cheaper_to_read_again(evidence.lineage, rdd) {
         return None;
     }
     let mut labels = vec![(maker.span, "this runs for each use".into())];

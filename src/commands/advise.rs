@@ -24,7 +24,7 @@ pub fn advise(context: &mut Context, arguments: &Arguments) -> Result<Report> {
 }
 
 pub fn on_run(context: &Context, run: &Run) -> Report {
-    let found = advice::findings(run);
+    let found = advice::findings(context, run);
     let mut report = Report::new("advise", found.iter().map(Finding::json).collect::<Json>());
     report.parts.extend(found.iter().map(|finding| Part::Advice(diagnostic(context, run, finding))));
     if !found.is_empty() {
@@ -53,7 +53,7 @@ fn on_rdd(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     run.keep(|job: &JobRecord| {
         job.stages.iter().flat_map(|stage| &stage.info.rdds).any(|rdd| ancestry.contains(&rdd.id))
     });
-    let mut on_time = advice::findings(&run);
+    let mut on_time = advice::findings(context, &run);
     on_time.retain(|finding| !advice::repeats(finding, &on_lines));
     let json = on_time.iter().map(Finding::json).chain(on_lines.iter().map(|advice| advice.json(sources)));
     let mut report = Report::new("advise", json.collect::<Json>());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::compare_logs::compare_logs;
 use crate::data::text::shorten;
 use crate::data::{Column, Type, key_hashes};
 use crate::diagnostic::Result;
@@ -68,6 +69,11 @@ fn measure(host: &mut DriverHost, rdd: RddId, row: &Type, site: Site) -> Result<
 }
 
 pub fn compare(context: &mut Context, arguments: &Arguments) -> Result<Report> {
+    if let (Some(before), Some(after)) = (&arguments.earlier_file, &arguments.file) {
+        return compare_logs(context, before, after);
+    } else if arguments.file.is_some() {
+        return Err(arguments.command.usage(":compare takes two RDDs or two logs, not one of each", arguments.span));
+    }
     let rdds = [arguments.rdds[0].0, arguments.rdds[1].0];
     let [a, b] = rdds.map(|rdd| context.driver.lineage[rdd].row.clone());
     let common = a.join(&b);

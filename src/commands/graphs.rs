@@ -65,9 +65,9 @@ fn stage_box(job: &JobRecord, stage: &StageRecord) -> StageBox {
     };
     let mut title = format!("stage {} · {work}", info.id);
     let mut notes = Vec::from_iter(job.skip(stage));
-    if let Some(site) = &info.site {
+    if info.site.is_some() {
         title += &stage.elapsed().map_or(String::new(), |time| format!(" · {}", duration(millis(time))));
-        notes.insert(0, site.to_string());
+        notes.insert(0, stage.name());
     } else if info.shuffle.is_some() {
         notes.push(format!("shuffle for {}", info.boundary));
     } else {

@@ -2,6 +2,8 @@
 
 mod advise;
 mod compare;
+mod compare_logs;
+mod executors;
 mod faults;
 mod fetches;
 mod graphs;
@@ -16,6 +18,8 @@ mod plan;
 mod plot;
 mod predict;
 mod profile;
+mod queries;
+mod query_picture;
 mod report;
 mod runs;
 mod stage_changes;
@@ -57,9 +61,12 @@ pub const COMMANDS: &[Command] = &[
     reports("report", "file", "write all so far as one HTML page", report::report),
     reports("advise", "[X|JOB]", "what is wasteful, and the fix", advise::advise),
     reports("predict", "[CORES]...", "how long the jobs would take on so many cores", predict::predict),
-    reports("open", "FILE", "show the jobs in a Spark event log", logs::open),
+    reports("open", "FILE", "show a Spark event log, or list a folder of them", logs::open),
+    reports("queries", "", "the log's SQL and DataFrame queries", queries::queries),
+    reports("plan", "[QUERY] [FILE]", "draw a query's plan, cut into its stages", queries::plan),
+    reports("executors", "", "the log's executors: load, memory, and why they left", executors::executors),
     reports("close", "", "go back to the shell's own jobs", logs::close),
-    reports("compare", "X Y", "two pipelines side by side", compare::compare),
+    reports("compare", "X|LOG Y|LOG", "two pipelines or two event logs, side by side", compare::compare),
     checked(reports("type", "expression", "a type, without running anything", housekeeping::type_of)),
     reports("vars", "", "the names that are bound", housekeeping::vars),
     reports("set", "[name value]", "show or change settings", housekeeping::set),
@@ -73,7 +80,9 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 pub fn run(context: &mut Context, written: &ast::Command, span: Span) -> Result<Flow> {
-    find_command(COMMANDS, &written.name)?.run(context, written, span)
+    let flow = find_command(COMMANDS, &written.name)?.run(context, written, span);
+    context.screen.journal.after_commands.insert(context.driver.state.scheduler.next_job());
+    flow
 }
 
 type Text = &'static str;

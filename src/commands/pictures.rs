@@ -18,7 +18,7 @@ use crate::output::{Part, Report, Shown, markup_without_secrets, planned_stages,
 use crate::pictures::{Bars, Heat, Language, MARKER, Picture};
 
 /// Shows a picture, or writes it to the file that the command names.
-fn present(context: &mut Context, arguments: &Arguments, picture: Picture, mut json: Json) -> Result<Report> {
+pub fn present(context: &mut Context, arguments: &Arguments, picture: Picture, mut json: Json) -> Result<Report> {
     let name = arguments.command.name;
     let Some(file) = &arguments.file else {
         return Ok(Report { parts: vec![Part::Picture(picture)], ..Report::new(name, json) });

@@ -23,7 +23,8 @@ pub fn predict(context: &mut Context, arguments: &Arguments) -> Result<Report> {
         let help = if run.history.is_of_a_log { "this log has none" } else { "run a job, or :open an event log" };
         return Err(error.help(help));
     }
-    let least = run.history.cores_per_task();
+    let replay = Replay::new(&run);
+    let least = replay.least_cores();
     let mut sizes = Vec::new();
     while let Some(cores) = arguments.count(sizes.len())? {
         if !(least..=MAX_CORES).contains(&cores) {
@@ -32,12 +33,12 @@ pub fn predict(context: &mut Context, arguments: &Arguments) -> Result<Report> {
         }
         sizes.push(cores);
     }
-    Ok(prediction(&run, sizes))
+    Ok(prediction(&run, &replay, sizes))
 }
 
 /// With no `sizes`, those around the run's own.
-pub fn prediction(run: &Run, mut sizes: Vec<usize>) -> Report {
-    let (replay, own, least) = (Replay::new(run), run.cores(), run.history.cores_per_task());
+pub fn prediction(run: &Run, replay: &Replay, mut sizes: Vec<usize>) -> Report {
+    let (own, least) = (run.cores.peak(), replay.least_cores());
     let mut known: BTreeMap<usize, Duration> = BTreeMap::new();
     let mut time = |cores: usize| *known.entry(cores).or_insert_with(|| replay.time(cores));
     let path = replay.critical_path();
@@ -76,7 +77,7 @@ pub fn prediction(run: &Run, mut sizes: Vec<usize>) -> Report {
 }
 
 fn cores_had(run: &Run) -> String {
-    let (most, mean) = (run.cores(), run.slots.mean(&run.span()) * run.history.cores_per_task() as f64);
+    let (most, mean) = (run.cores.peak(), run.cores.mean(&run.span()));
     if mean < 0.95 * most as f64 { format!("up to {most} cores, {mean:.1} on average") } else { counted(most, "core") }
 }
 
@@ -103,11 +104,8 @@ fn with_path(report: Report, path: &CriticalPath, wait: Option<f64>) -> Report {
         duration(millis(path.total.saturating_sub(in_tasks))),
         if shown.len() < path.stages.len() { ", chiefly these" } else { "" }
     );
-    let row = |(stage, longest): (&StageRecord, Duration)| {
-        let site = stage.info.site.as_deref().map_or_else(|| stage.operator().into_owned(), String::from);
-        json!({"stage": stage.info.id, "site": site, "millis": millis(longest)})
-    };
-    let columns = [Col::plain("stage"), Col::plain("site"), Col::new("millis", "longest task", CellFormat::Millis)];
+    let row = |(stage, longest): (&StageRecord, Duration)| json!({"stage": stage.info.id, "name": stage.name(), "millis": millis(longest)});
+    let columns = [Col::plain("stage"), Col::plain("name"), Col::new("millis", "longest task", CellFormat::Millis)];
     report.text(text).table(&columns, shown.into_iter().map(|at| row(path.stages[at])).collect())
 }
 

@@ -6,14 +6,15 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::graphs::job_dag;
+use super::query_picture::query_picture;
 use super::runs::{own_run, run_of_job, whole_run};
 use super::timelines::timeline_of;
-use super::{advise, predict, tasks};
+use super::{advise, executors, predict, queries, tasks};
 use crate::advice;
 use crate::data::text::counted;
 use crate::diagnostic::Result;
 use crate::formats::write_own_file;
-use crate::history::{Application, JobRecord};
+use crate::history::{Application, JobRecord, Query, Replay};
 use crate::interpreter::{Arguments, Context};
 use crate::output::{
     Entry, Part, Report, Shown, application_report, job_stages_report, jobs_table, markup_without_secrets,
@@ -42,7 +43,7 @@ pub fn report(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let rdds = history.jobs().filter_map(JobRecord::rdd).chain(context.interpreter.names.latest);
     let (sources, run) = (&context.screen.sources, own_run(context));
     let on_lines = advice::on(context, rdds);
-    let on_time = advice::findings(&run).into_iter().filter(|finding| !advice::repeats(finding, &on_lines));
+    let on_time = advice::findings(context, &run).into_iter().filter(|finding| !advice::repeats(finding, &on_lines));
     let advice: Vec<_> = (on_time.map(|finding| advise::diagnostic(context, &run, &finding)))
         .chain(on_lines.iter().map(|advice| advice.diagnostic(sources)))
         .collect();
@@ -94,7 +95,28 @@ fn on_application(context: &Context, application: &Application) -> Vec<Shown> {
     if run.tasks().next().is_some() {
         shown.push(picture(timeline_of(&run)));
         shown.extend(section("Advice".into(), advise::on_run(context, &run)));
-        shown.extend(section("On other numbers of cores".into(), predict::prediction(&run, Vec::new())));
+        shown.extend(section(
+            "On other numbers of cores".into(),
+            predict::prediction(&run, &Replay::new(&run), Vec::new()),
+        ));
+    }
+    if !history.queries.is_empty() {
+        let mut longest: Vec<&Query> = history.queries.values().collect();
+        longest.sort_by_key(|query| Reverse(query.elapsed));
+        let mut listed = longest[..longest.len().min(LOG_JOBS_LISTED)].to_vec();
+        listed.sort_by_key(|query| query.id);
+        let title = if listed.len() < longest.len() {
+            format!("The {} longest queries", listed.len())
+        } else {
+            "Queries".into()
+        };
+        shown.extend(section(title, queries::queries_report(&listed)));
+        for query in longest.into_iter().filter(|query| !query.jobs.is_empty()).take(LOG_JOBS_DRAWN) {
+            shown.extend([Shown::Heading(format!("Query {}", query.id)), picture(query_picture(history, query))]);
+        }
+    }
+    if !history.executors.is_empty() {
+        shown.extend(section("Executors".into(), executors::executors_report(application)));
     }
     let mut longest = run.jobs.clone();
     longest.sort_by_key(|job| Reverse(job.elapsed));

@@ -1,7 +1,7 @@
 //! Which jobs a command is about: an open log's, or else the shell's own.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::history::{History, JobRecord, Run};
+use crate::history::{Application, History, JobRecord, Run};
 use crate::interpreter::{Arguments, Context};
 
 /// All the jobs that commands show.
@@ -20,6 +20,7 @@ pub fn own_run<'a>(context: &'a Context) -> Run<'a> {
     let is_typed = |source| context.screen.sources.get(source).name == "prompt";
     let typed = context.screen.journal.entries.iter().filter(|entry| is_typed(entry.statement.source));
     run.resumed.extend(typed.map(|entry| entry.first_job));
+    run.resumed.extend(&context.screen.journal.after_commands);
     run
 }
 
@@ -27,6 +28,14 @@ pub fn run_of_job<'a>(context: &'a Context, job: &JobRecord) -> Run<'a> {
     let mut run = whole_run(context);
     run.keep(|other| other.info.id == job.info.id);
     run
+}
+
+/// For a command that needs one. `help` says what does the same for the shell's own jobs.
+pub fn open_application<'a>(context: &'a Context, arguments: &Arguments, help: &str) -> Result<&'a Application> {
+    context.driver.opened.as_ref().ok_or_else(|| {
+        let message = format!(":{} shows an event log, and none is open", arguments.command.name);
+        Diagnostic::error(message).at(arguments.span, "here").help(format!(":open one; {help}"))
+    })
 }
 
 /// The job that the command names, or else the latest.

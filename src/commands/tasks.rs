@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::{Value as Json, json};
 
+use super::runs::whole_run;
 use crate::data::text::counted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::history::{History, JobRecord, StageRecord, TaskInfo, TaskStatus, millis};
@@ -21,7 +22,11 @@ const MAX_SHOWN: usize = 20;
 pub fn tasks(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let history = context.driver.history();
     let usual = || match history.is_of_a_log {
-        true => history.jobs().flat_map(|job| &job.stages).max_by_key(|stage| stage.elapsed()),
+        true => whole_run(context)
+            .longest_stages()
+            .first()
+            .map(|longest| longest.ran.stage)
+            .or(history.latest()?.stages.last()),
         false => history.latest()?.stages.last(),
     };
     let id = arguments.count(0)?.or_else(|| Some(usual()?.info.id)).unwrap_or(0);
@@ -101,7 +106,7 @@ pub fn tasks_report(history: &History, job: &JobRecord, stage: &StageRecord) -> 
     report = report.text(format!(
         "Stage {id} of job {}{}: {} in {}, {}.{}",
         job.info.id,
-        stage.info.site.as_ref().map_or(String::new(), |site| format!(", {site}")),
+        stage.info.site.as_ref().map_or(String::new(), |_| format!(", {}", stage.name())),
         counted(stage.tasks.len(), "task"),
         counted(stage.attempts, "stage attempt"),
         counted(stragglers.len(), "straggler"),

@@ -51,8 +51,7 @@ fn lanes(run: &Run) -> BTreeMap<LaneId, Lane> {
     // Idle cores are part of the picture.
     for (at, executor) in executors.iter().enumerate() {
         if executor.added < span.end && executor.removed.is_none_or(|removed| removed > span.start) {
-            let cores = executor.cores / run.history.cores_per_task();
-            ids.extend((0..cores.min(MAX_LANES + 1)).map(|core| (at, core)));
+            ids.extend((0..executor.lanes.min(MAX_LANES + 1)).map(|core| (at, core)));
         }
     }
     let since = |time: Duration| millis(time.saturating_sub(span.start));
@@ -63,10 +62,6 @@ fn lanes(run: &Run) -> BTreeMap<LaneId, Lane> {
         ((at, core), Lane { label, present: since(executor.added)..executor.removed.map_or(always.end, since) })
     };
     ids.into_iter().map(lane).collect()
-}
-
-fn label(stage: &StageRecord) -> String {
-    stage.info.site.as_deref().map_or_else(|| stage.operator().into_owned(), String::from)
 }
 
 /// In milliseconds from `origin`.
@@ -91,7 +86,7 @@ fn bars(run: &Run, lanes: BTreeMap<LaneId, Lane>, title: String, end: f64) -> Ti
     };
     let mut tasks: Vec<TaskBar> = run.tasks().map(bar).collect();
     tasks.sort_by(|a, b| a.start.total_cmp(&b.start));
-    let stages = run.stages().iter().map(|ran| (ran.stage.info.id, label(ran.stage))).collect();
+    let stages = run.stages().iter().map(|ran| (ran.stage.info.id, ran.stage.name())).collect();
     Timeline { title, end, lanes: lanes.into_values().collect(), stages, tasks }
 }
 
@@ -99,7 +94,7 @@ fn load(run: &Run, title: String, end: f64) -> Load {
     let (origin, slice) = (run.span().start, end / Load::SLICES as f64);
     let slice_at = |time: f64| ((time / slice) as usize).min(Load::SLICES - 1);
     let mut by_site: BTreeMap<String, Vec<&StageRecord>> = BTreeMap::new();
-    run.stages().iter().for_each(|ran| by_site.entry(label(ran.stage)).or_default().push(ran.stage));
+    run.stages().iter().for_each(|ran| by_site.entry(ran.stage.name()).or_default().push(ran.stage));
     let mut sites = Vec::from_iter(by_site);
     let worked = |stage: &&StageRecord| stage.tasks.iter().map(|task| task.elapsed).sum::<Duration>();
     sites.sort_by_cached_key(|(_, stages)| std::cmp::Reverse(stages.iter().map(worked).sum::<Duration>()));

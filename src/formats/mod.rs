@@ -41,7 +41,7 @@ mod tree;
 mod writer;
 
 pub use encoding::{decode_script, read_script};
-pub use event_log::{LogFiles, LogPart};
+pub use event_log::{Found, LogFiles, LogPart};
 pub use files::InputFile;
 pub use findings::{Findings, skipped_rows};
 pub use folder_columns::{FolderColumns, with_folder_columns};

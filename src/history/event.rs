@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::{QueryId, Settings};
 use crate::scheduler::{JobId, RddId, ShuffleId, StageId};
 use crate::stores::Traffic;
 
@@ -31,6 +32,9 @@ pub struct JobInfo {
     pub description: Option<String>,
     /// It is part of a batch of a stream, which waits for its trigger.
     pub is_of_a_stream: bool,
+    pub query: Option<QueryId>,
+    /// The application's, with those that its session had changed.
+    pub settings: Arc<Settings>,
 }
 
 #[derive(Clone)]

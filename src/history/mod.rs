@@ -1,11 +1,16 @@
 //! What each job did, as records that own their labels. The local engine, Spark and event logs tell it in [`Event`]s.
 
+pub mod changes;
 mod curve;
 mod event;
 mod log;
 mod records;
 mod replay;
 mod run;
+mod secrets;
+mod settings;
+mod sql;
+mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -14,10 +19,14 @@ use indexmap::IndexSet;
 
 pub use curve::Curve;
 pub use event::{Event, JobInfo, Kept, Measures, RddInfo, ShuffleInfo, StageInfo, Status, TaskInfo, TaskStatus};
-pub use log::{Application, open_log};
-pub use records::{Executor, JobRecord, Progress, StageRecord, millis};
+pub use log::{Application, Heading, Opened, open_log};
+pub use records::{Chore, Executor, JobRecord, Progress, StageRecord, millis};
 pub use replay::{CriticalPath, LITTLE, Replay};
-pub use run::{RanStage, Run};
+pub use run::{RanStage, Run, Worked};
+pub use settings::Settings;
+pub use sql::{
+    Figures, Fragment, JoinMethod, Operator, Origin, Partitioning, Plan, Query, QueryId, Role, Source, describe,
+};
 
 use crate::data::limits::saturated;
 use crate::scheduler::{JobId, ShuffleId, StageId};
@@ -37,8 +46,12 @@ pub struct History {
     pub is_of_a_log: bool,
     /// Only a log has these.
     pub executors: Vec<Executor>,
+    pub queries: BTreeMap<QueryId, Query>,
+    /// Those that it began with.
+    pub settings: Settings,
+    /// It is of a shell, a notebook or a server, so the time between its jobs is people's.
+    pub is_interactive: bool,
     errors: IndexSet<String>,
-    cores_per_task: usize,
 }
 
 /// The job that last wrote to a shuffle, and the most that one job has written to it.
@@ -74,6 +87,12 @@ impl History {
             shared_with: Some(*self.owners.entry(info.id).or_insert(job)).filter(|owner| *owner != job),
             lost_outputs: 0,
             completed: None,
+            name: None,
+            work: None,
+            chore: None,
+            input: Default::default(),
+            profile: 0,
+            cores_per_task: 1.0,
             info,
             attempts: 0,
             launched: 0,
@@ -169,9 +188,14 @@ impl History {
         errors
     }
 
-    /// `spark.task.cpus`.
-    pub fn cores_per_task(&self) -> usize {
-        self.cores_per_task.clamp(1, 1 << 10)
+    pub fn query_of(&self, job: &JobRecord) -> Option<&Query> {
+        self.queries.get(&job.info.query?)
+    }
+
+    /// The stages that ran tasks for a query.
+    pub fn stages_of<'a>(&'a self, query: &'a Query) -> impl Iterator<Item = &'a StageRecord> {
+        let jobs = query.jobs.iter().filter_map(|id| self.job(*id));
+        jobs.flat_map(|job| &job.stages).filter(|stage| !stage.tasks.is_empty())
     }
 
     pub fn written(&self, shuffle: ShuffleId) -> Option<Written> {

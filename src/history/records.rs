@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::event::{JobInfo, Label, RddInfo, StageInfo, Status, TaskInfo, TaskStatus};
@@ -36,16 +37,68 @@ pub struct StageRecord {
     pub lost_outputs: usize,
     /// When Spark was done with its last attempt, if a log says.
     pub(super) completed: Option<Duration>,
+    /// What it does, such as `scan orders · join`; and that with what it is for.
+    pub work: Option<Arc<str>>,
+    pub(super) name: Option<Arc<str>>,
+    pub chore: Option<Chore>,
+    pub input: Input,
+    /// Its resource profile, and how much of an executor that gives each task.
+    pub profile: u32,
+    pub cores_per_task: f64,
+}
+
+/// What Spark does by itself, when a program opens files.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Chore {
+    Listing,
+    /// Reading the schema that Parquet or ORC files hold.
+    Footers,
+    /// Reading text to find the types of its columns.
+    Inference,
+}
+
+impl Chore {
+    pub fn name(self) -> &'static str {
+        match self {
+            Chore::Listing => "list files",
+            Chore::Footers => "read the schema",
+            Chore::Inference => "infer the schema",
+        }
+    }
+}
+
+/// What a stage's successful tasks read from files and caches.
+#[derive(Clone, Copy, Default)]
+pub struct Input {
+    pub bytes: u64,
+    /// Of one task.
+    pub most_bytes: u64,
 }
 
 #[derive(Default)]
 pub struct Executor {
     pub name: String,
+    pub host: Option<String>,
     pub cores: usize,
+    /// Its resource profile, and how many cores that gives each task.
+    pub profile: u32,
+    pub cores_per_task: f64,
+    /// How many tasks it could run at once, at the most.
+    pub lanes: usize,
+    /// Of its JVM's heap, which Spark samples now and then; and of one task's sorts, joins and aggregates.
+    pub peak_heap_bytes: u64,
+    pub peak_task_bytes: u64,
     pub added: Duration,
     pub removed: Option<Duration>,
     /// Why it was removed.
     pub reason: Option<String>,
+}
+
+impl Executor {
+    /// How many tasks of so many cores it has room for.
+    pub fn slots(&self, cores_per_task: f64) -> usize {
+        ((self.cores as f64 / cores_per_task + 1e-6) as usize).max(1)
+    }
 }
 
 /// A stage that has begun.
@@ -69,6 +122,12 @@ impl JobRecord {
     pub fn site(&self) -> String {
         let JobInfo { site, action, line, .. } = &self.info;
         site.as_deref().map_or_else(|| format!("{action} at line {line}"), String::from)
+    }
+
+    /// It failed by itself. Spark also calls a job failed that was cancelled.
+    pub fn has_aborted(&self) -> bool {
+        let is_cancelled = |error: &str| error.split(' ').take(3).any(|word| word == "cancelled");
+        self.status == Status::Failed && !self.error.as_deref().is_some_and(is_cancelled)
     }
 
     /// Whether a stage that has not run may yet.
@@ -165,6 +224,16 @@ impl StageRecord {
         self.last_rdd().map(|rdd| rdd.operator.clone()).unwrap_or_default()
     }
 
+    /// What people know it by.
+    pub fn name(&self) -> String {
+        self.name.as_deref().or(self.info.site.as_deref()).map_or_else(|| self.operator().into_owned(), String::from)
+    }
+
+    /// The time of all its tasks.
+    pub fn task_seconds(&self) -> f64 {
+        self.tasks.iter().map(|task| task.elapsed.as_secs_f64()).sum()
+    }
+
     pub fn successes(&self) -> impl Iterator<Item = &TaskInfo> {
         self.tasks.iter().filter(|task| task.status == TaskStatus::Succeeded)
     }
@@ -198,15 +267,20 @@ impl StageRecord {
         Some(start..self.tasks.iter().map(|task| self.waited_until(task)).max()?)
     }
 
-    /// Its span, without the waits between its attempts.
-    pub fn elapsed(&self) -> Option<Duration> {
+    /// The span of each of its attempts.
+    pub fn attempt_spans(&self) -> Vec<Range<Duration>> {
         let mut attempts: BTreeMap<usize, Range<Duration>> = BTreeMap::new();
         for task in &self.tasks {
             let end = self.waited_until(task);
             let span = attempts.entry(task.stage_attempt).or_insert(task.start..end);
             *span = span.start.min(task.start)..span.end.max(end);
         }
-        let in_attempts: Duration = attempts.values().map(|span| span.end - span.start).sum();
+        attempts.into_values().collect()
+    }
+
+    /// Its span, without the waits between its attempts.
+    pub fn elapsed(&self) -> Option<Duration> {
+        let in_attempts: Duration = self.attempt_spans().iter().map(|span| span.end - span.start).sum();
         self.span().map(|span| in_attempts.min(span.end - span.start))
     }
 }

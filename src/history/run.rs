@@ -1,10 +1,11 @@
 //! Some jobs and the cores that they had, which is what advice and prediction look at.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Application, Curve, History, JobRecord, StageRecord, TaskInfo};
+use super::{Application, Curve, Executor, History, JobRecord, StageRecord, TaskInfo};
 use crate::scheduler::JobId;
 
 pub struct Run<'a> {
@@ -15,6 +16,9 @@ pub struct Run<'a> {
     pub resumed: BTreeSet<JobId>,
     /// How many tasks could run at once.
     pub slots: Curve,
+    /// The same for each resource profile, if there are several.
+    slots_by_profile: BTreeMap<u32, Curve>,
+    pub cores: Curve,
     /// The application's start and end, if this is the whole of one.
     pub lifetime: Option<Range<Duration>>,
 }
@@ -27,6 +31,13 @@ pub struct RanStage<'a> {
     pub span: Range<Duration>,
 }
 
+/// A stage's time, split into its own and that in which other stages had the cores.
+pub struct Worked<'a> {
+    pub ran: RanStage<'a>,
+    pub own: Duration,
+    pub queued: Duration,
+}
+
 /// Time in which a job was running, and had no executor to run on.
 pub struct Wait<'a> {
     pub job: &'a JobRecord,
@@ -36,22 +47,40 @@ pub struct Wait<'a> {
 impl<'a> Run<'a> {
     pub fn of_application(application: &'a Application) -> Run<'a> {
         let history = &application.history;
-        let slots = history.executors.iter().map(|executor| {
-            let slots = (executor.cores / history.cores_per_task()).max(1);
-            (executor.added..executor.removed.unwrap_or(application.end), slots)
-        });
-        Run { lifetime: Some(application.start..application.end), ..Run::new(history, Curve::new(slots)) }
+        let life = |executor: &Executor| executor.added..executor.removed.unwrap_or(application.end);
+        let executors = history.executors.iter();
+        let slots = Curve::new(executors.clone().map(|it| (life(it), it.slots(it.cores_per_task))));
+        let mut run = Run::new(history, slots, Curve::new(executors.clone().map(|it| (life(it), it.cores))));
+        let stages = history.jobs().flat_map(|job| &job.stages).filter(|stage| !stage.tasks.is_empty());
+        let profiles: BTreeMap<u32, f64> = stages.map(|stage| (stage.profile, stage.cores_per_task)).collect();
+        if profiles.keys().any(|profile| *profile != 0) {
+            for (profile, cores_per_task) in profiles {
+                // A profile that asks nothing of executors runs on the default ones.
+                let pool = if executors.clone().any(|executor| executor.profile == profile) { profile } else { 0 };
+                let own = executors.clone().filter(|executor| executor.profile == pool);
+                run.slots_by_profile.insert(profile, Curve::new(own.map(|it| (life(it), it.slots(cores_per_task)))));
+            }
+        }
+        // A log that lacks its first part does not say when it began.
+        Run { lifetime: (!application.name.is_empty()).then_some(application.start..application.end), ..run }
     }
 
     pub fn on_cores(history: &'a History, cores: usize) -> Run<'a> {
         let always = Duration::ZERO..history.jobs().map(JobRecord::end).max().unwrap_or_default();
-        Run::new(history, Curve::new([(always, cores)].into_iter()))
+        let curve = || Curve::new([(always.clone(), cores)].into_iter());
+        Run::new(history, curve(), curve())
     }
 
-    fn new(history: &'a History, slots: Curve) -> Run<'a> {
+    fn new(history: &'a History, slots: Curve, cores: Curve) -> Run<'a> {
         let mut jobs: Vec<&JobRecord> = history.jobs().collect();
         jobs.sort_by_key(|job| job.info.time);
-        Run { history, jobs, resumed: BTreeSet::new(), slots, lifetime: None }
+        let (resumed, slots_by_profile) = Default::default();
+        Run { history, jobs, resumed, slots, slots_by_profile, cores, lifetime: None }
+    }
+
+    /// How many of a stage's tasks could run at once.
+    pub fn slots_for(&self, stage: &StageRecord) -> &Curve {
+        self.slots_by_profile.get(&stage.profile).unwrap_or(&self.slots)
     }
 
     pub fn keep(&mut self, is_kept: impl Fn(&JobRecord) -> bool) {
@@ -113,19 +142,38 @@ impl<'a> Run<'a> {
         ran
     }
 
+    /// The longest first. One that overlapped others counts for as long as it would have taken with the cores to itself.
+    pub fn longest_stages(&self) -> Vec<Worked<'a>> {
+        let stages = self.stages();
+        let running = Curve::new(stages.iter().flat_map(|ran| ran.stage.attempt_spans()).map(|span| (span, 1)));
+        let worked = |ran: RanStage<'a>| {
+            let elapsed = ran.stage.elapsed().unwrap_or_default();
+            let mut own = elapsed;
+            if ran.stage.attempt_spans().iter().any(|span| running.mean(span) > 1.01) {
+                let longest = ran.stage.tasks.iter().map(|task| task.elapsed).max().unwrap_or_default();
+                let shared = ran.stage.task_seconds() / self.slots_for(ran.stage).mean(&ran.span).max(1.0);
+                let alone = longest.max(Duration::from_millis((1000.0 * shared) as u64));
+                // No stage packs its tasks perfectly.
+                if alone < elapsed.mul_f64(0.9) {
+                    own = alone;
+                }
+            }
+            Worked { ran, own, queued: elapsed - own }
+        };
+        let mut longest: Vec<Worked> = stages.into_iter().map(worked).collect();
+        longest.sort_by_key(|worked| Reverse(worked.own));
+        longest
+    }
+
     pub fn tasks(&self) -> impl Iterator<Item = &'a TaskInfo> {
         self.jobs.iter().flat_map(|job| &job.stages).flat_map(|stage| &stage.tasks)
     }
 
-    /// The most cores that it had at once.
-    pub fn cores(&self) -> usize {
-        self.slots.peak().saturating_mul(self.history.cores_per_task())
-    }
-
     /// The share of its cores' time that went on tasks, within its span.
     pub fn busy(&self) -> f64 {
-        let worked: Duration = self.tasks().map(|task| task.elapsed).sum();
-        (worked.as_secs_f64() / self.slots.seconds(&self.span()).max(1e-9)).min(1.0)
+        let stages = self.jobs.iter().flat_map(|job| &job.stages);
+        let worked: f64 = stages.map(|stage| stage.task_seconds() * stage.cores_per_task).sum();
+        (worked / self.cores.seconds(&self.span()).max(1e-9)).clamp(0.0, 1.0)
     }
 }
 

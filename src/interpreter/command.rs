@@ -15,7 +15,7 @@ const OPTIONS: &str = "partitions|rows";
 
 pub struct Command {
     pub name: &'static str,
-    /// `X`, `Y`, `A` and `B` are RDDs, `FILE` a String, other capitals numbers, and what is in brackets may be
+    /// `X`, `Y`, `A` and `B` are RDDs, `FILE` and `LOG` Strings, other capitals numbers, and what is in brackets may be
     /// left out. A first one in lower case means that the arguments are taken as they are written.
     pub arguments: &'static str,
     pub about: &'static str,
@@ -42,6 +42,8 @@ pub struct Arguments<'a> {
     pub rdds: Vec<(RddId, Span)>,
     numbers: Vec<(i64, Span)>,
     pub file: Option<Name>,
+    /// The first of two.
+    pub earlier_file: Option<Name>,
     /// A list that was given in place of an RDD, and the type of its items.
     pub list: Option<(Value, Type)>,
     /// The word `partitions` or `rows`, if it was given one.
@@ -85,6 +87,7 @@ fn takes(parameter: &str, ty: &Type) -> (&'static str, bool) {
     let is_rdd = matches!(ty, Type::Rdd(_));
     match parameter.trim_matches(['[', ']']) {
         "X" | "Y" | "A" | "B" => ("an RDD", is_rdd),
+        "X|LOG" | "Y|LOG" => ("an RDD or a log's path in quotes", is_rdd || ty.is_text()),
         "X|LIST" => ("an RDD or a list", is_rdd || matches!(ty, Type::List(_) | Type::Map(..))),
         "X|JOB" => ("an RDD or a job's number", is_rdd || ty.is_whole() && !ty.is_optional()),
         "FILE" | OPTIONS => ("a file's name in quotes", ty.is_text()),
@@ -180,7 +183,7 @@ impl Command {
             return self.usage(format!(":{} takes no more arguments", self.name), span);
         };
         let (what, _) = takes(parameter, &expr.ty);
-        let help = if what == "an RDD" && expr.has_effects() {
+        let help = if matches!(parameter, "X" | "[X]" | "A" | "B" | "X|LOG" | "Y|LOG") && expr.has_effects() {
             "leave out the action at its end".into()
         } else {
             format!("write :{} {}", self.name, self.arguments)
@@ -201,6 +204,7 @@ impl<'a> Arguments<'a> {
             rdds: Vec::new(),
             numbers: Vec::new(),
             file: None,
+            earlier_file: None,
             list: None,
             option: None,
         }
@@ -211,7 +215,7 @@ impl<'a> Arguments<'a> {
             Value::Int(n) => self.numbers.push((n, expr.span)),
             Value::Rdd(id) => self.rdds.push((id, expr.span)),
             Value::Str(word) if expr.ty == Type::Unit => self.option = Some(word.to_string()),
-            Value::Str(text) => self.file = Some(Name { text: text.to_string(), span: expr.span }),
+            Value::Str(text) => self.earlier_file = self.file.replace(Name { text: text.to_string(), span: expr.span }),
             Value::Map(map) => {
                 let row = Type::Tuple(expr.ty.parts().into_iter().cloned().collect());
                 self.list = Some((Value::list(map.iter().map(|(key, value)| Value::pair(key, value))), row));

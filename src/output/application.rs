@@ -7,25 +7,25 @@ use serde_json::{Value as Json, json};
 
 use super::report::{CellFormat, Col, Report};
 use crate::data::text::{counted, duration, large_byte_size};
-use crate::history::{Application, Executor, RanStage, Run, Status, millis};
+use crate::history::{Application, Executor, Run, Status, Worked, millis};
 
 const LONGEST_STAGES: usize = 5;
 /// No more reasons for the removal of executors are shown.
 const MAX_REASONS: usize = 3;
 
 pub fn application_report(application: &Application, run: &Run) -> Report {
-    let mut stages = run.stages();
+    let stages = run.longest_stages();
     let (ran, tasks) = (stages.len(), run.tasks().count());
     let spilled =
-        stages.iter().map(|ran| ran.stage.total(|task| task.measures.spilled_bytes)).fold(0, u64::saturating_add);
-    stages.sort_by_cached_key(|ran| Reverse(ran.stage.elapsed()));
+        stages.iter().map(|it| it.ran.stage.total(|task| task.measures.spilled_bytes)).fold(0, u64::saturating_add);
     let longest: Vec<Json> = stages.iter().take(LONGEST_STAGES).map(stage_json).collect();
     let (executors, time) = (&application.history.executors, millis(application.end - application.start));
     let failed = run.tasks().filter(|task| task.status.is_failure()).count();
+    let queries = application.history.queries.len();
     let json = json!({
         "name": application.name, "id": application.id, "sparkVersion": application.version,
-        "ended": application.has_ended, "millis": time, "cores": run.cores(), "busy": run.busy(),
-        "jobs": run.jobs.len(), "stages": ran, "tasks": tasks, "failedTasks": failed, "spilledBytes": spilled,
+        "ended": application.has_ended, "millis": time, "cores": run.cores.peak(), "busy": run.busy(),
+        "queries": queries, "jobs": run.jobs.len(), "stages": ran, "tasks": tasks, "failedTasks": failed, "spilledBytes": spilled,
         "executors": executors.iter().map(|executor| executor_json(application, executor)).collect::<Json>(),
         "longestStages": longest, "warnings": application.warnings,
     });
@@ -38,7 +38,7 @@ pub fn application_report(application: &Application, run: &Run) -> Report {
         duration(time),
         if application.has_ended { "" } else { " so far" },
         if executors.iter().any(|executor| executor.removed.is_some()) { "up to " } else { "" },
-        counted(run.cores(), "core"),
+        counted(run.cores.peak(), "core"),
         counted(executors.len(), "executor"),
     ));
     if tasks > 0 {
@@ -47,7 +47,12 @@ pub fn application_report(application: &Application, run: &Run) -> Report {
     }
     let jobs = |status: Status| run.jobs.iter().filter(|job| job.status == status).count();
     lines.push(format!(
-        "{}{}{}, {}, {}{}{}.",
+        "{}{}{}{}, {}, {}{}{}.",
+        match queries {
+            0 => String::new(),
+            1 => "1 query, ".into(),
+            _ => format!("{queries} queries, "),
+        },
         counted(run.jobs.len(), "job"),
         some(jobs(Status::Failed), "failed"),
         some(jobs(Status::Running), "running"),
@@ -60,9 +65,10 @@ pub fn application_report(application: &Application, run: &Run) -> Report {
     let columns = [
         Col::plain("stage"),
         Col::plain("job"),
-        Col::new("site", "longest stages", CellFormat::Plain),
+        Col::new("name", "longest stages", CellFormat::Plain),
         Col::plain("tasks"),
         Col::new("millis", "time", CellFormat::Millis),
+        Col::new("queuedMillis", "queued", CellFormat::Millis).unless_zero(),
     ];
     lines.into_iter().fold(Report::new("open", json), Report::text).table(&columns, longest)
 }
@@ -71,10 +77,10 @@ fn some(count: usize, what: &str) -> String {
     if count == 0 { String::new() } else { format!(" ({count} {what})") }
 }
 
-fn stage_json(ran: &RanStage) -> Json {
+fn stage_json(Worked { ran, own, queued }: &Worked) -> Json {
     json!({
         "stage": ran.stage.info.id, "job": ran.job.info.id, "site": ran.stage.info.site.as_deref(),
-        "tasks": ran.stage.tasks.len(), "millis": ran.stage.elapsed().map(millis),
+        "name": ran.stage.name(), "tasks": ran.stage.tasks.len(), "millis": millis(*own), "queuedMillis": millis(*queued),
     })
 }
 

@@ -36,6 +36,7 @@ fn measured_stages(job: &JobRecord) -> Vec<Json> {
         }
         if let Some(site) = &stage.info.site {
             object["site"] = site.as_ref().into();
+            object["name"] = stage.name().into();
             object["failed"] = stage.total(|task| task.status.is_failure().into()).into();
             object["readBytes"] = stage.total(|task| task.measures.read_bytes).into();
             object["spilledBytes"] = stage.total(|task| task.measures.spilled_bytes).into();
@@ -80,8 +81,8 @@ pub fn job_stages_report(job: &JobRecord) -> Report {
     let stages = measured_stages(job);
     let mut rows = for_people(stages.clone());
     for (row, stage) in rows.iter_mut().zip(&job.stages) {
-        if let Some(site) = &stage.info.site {
-            row["why"] = notes_on(job, stage, site).into();
+        if stage.info.site.is_some() {
+            row["why"] = notes_on(job, stage).into();
         }
         if stage.attempts == 0 {
             ["tasks", "shuffleBytes", "readBytes"].into_iter().for_each(|key| row[key] = Json::Null);
@@ -93,7 +94,7 @@ pub fn job_stages_report(job: &JobRecord) -> Report {
         Col::plain("tasks"),
         Col::new("shuffleBytes", "shuffled", CellFormat::Bytes).unless_zero(),
         Col::new("millis", "time", CellFormat::Millis),
-        Col::new("why", if job.info.site.is_some() { "site" } else { "why" }, CellFormat::Plain),
+        Col::new("why", if job.info.site.is_some() { "name" } else { "why" }, CellFormat::Plain),
     ];
     let heading =
         format!("Job {}, {}: {}, {}.", job.info.id, job.site(), job.status.name(), duration(millis(job.elapsed)));
@@ -101,12 +102,12 @@ pub fn job_stages_report(job: &JobRecord) -> Report {
     lines.into_iter().flatten().fold(Report::new("stages", stages), Report::text).table(&columns, rows)
 }
 
-/// A log's stage: its call site, and under it whatever went otherwise than planned.
-fn notes_on(job: &JobRecord, stage: &StageRecord, site: &str) -> String {
+/// A log's stage: its name, and under it whatever went otherwise than planned.
+fn notes_on(job: &JobRecord, stage: &StageRecord) -> String {
     let failed = stage.tasks.iter().filter(|task| task.status.is_failure()).count();
     let spilled = stage.total(|task| task.measures.spilled_bytes);
     let notes = [
-        Some(site.into()),
+        Some(stage.name()),
         job.skip(stage),
         (stage.attempts > 1).then(|| counted(stage.attempts, "attempt")),
         (failed > 0).then(|| format!("{} failed", counted(failed, "task"))),
@@ -131,6 +132,7 @@ pub fn jobs_report(history: &History, last: Option<usize>) -> Report {
         if let Some(site) = &job.info.site {
             json["site"] = site.as_ref().into();
             json["description"] = job.info.description.clone().into();
+            json["query"] = job.info.query.into();
             json["error"] = job.error.clone().into();
         }
         json
@@ -152,6 +154,7 @@ pub fn jobs_table(jobs: &[&JobRecord]) -> Table {
             stages.iter().filter(|stage| stage.attempts == 0 && !job.awaits(stage) && !job.never_reached(stage));
         let note = [(*status != Status::Succeeded).then(|| status.name()), info.reason];
         let site = info.site.iter().map(|site| &**site).chain(info.description.as_deref());
+        let site = site.chain(stages.iter().rfind(|stage| stage.attempts > 0).and_then(|stage| stage.work.as_deref()));
         json!({
             "job": info.id, "action": info.site.is_none().then(|| format!("{}:{}", info.action, info.line)),
             "site": site.collect::<Vec<_>>().join("\n"), "ran": ran,

@@ -1,6 +1,6 @@
 //! The statements so far, and the start of what each showed, for `:report` and `:save`.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::{Output, Part};
 use crate::data::text::{shorten, to_source};
@@ -19,6 +19,8 @@ pub struct Journal {
     pub entries: VecDeque<Entry>,
     /// The statements that succeeded, as a script.
     pub replay: Vec<String>,
+    /// The jobs that came next after a command, whose time is not the program's.
+    pub after_commands: BTreeSet<JobId>,
 }
 
 #[derive(Clone)]

@@ -9,6 +9,7 @@ mod languages;
 mod legend;
 mod load;
 mod partitions;
+mod query;
 mod svg;
 mod timeline;
 mod wires;
@@ -21,6 +22,7 @@ pub use heat::Heat;
 pub use languages::Language;
 pub use load::{Layer, Load};
 pub use partitions::{PartitionGraph, PartitionRow};
+pub use query::{PlanBox, PlanLine, QueryPlan};
 pub use timeline::{Lane, TaskBar, Timeline};
 
 /// Stands in a comment at the top of each file drawn, so that it is known as one that may be replaced.
@@ -31,6 +33,7 @@ pub enum Picture {
     Dag(Dag),
     Partitions(PartitionGraph),
     Flow(Flow),
+    Query(QueryPlan),
     Timeline(Timeline),
     Load(Load),
     Heat(Heat),
@@ -44,6 +47,7 @@ impl Picture {
             Picture::Dag(dag) => dag.lines(width, has_color),
             Picture::Partitions(graph) => graph.lines(width, has_color),
             Picture::Flow(flow) => flow.lines(width, has_color),
+            Picture::Query(plan) => plan.lines(width, has_color),
             Picture::Timeline(timeline) => timeline.lines(width, has_color),
             Picture::Load(load) => load.lines(width, has_color),
             Picture::Heat(heat) => heat.lines(width, has_color),
@@ -57,6 +61,7 @@ impl Picture {
             Picture::Dag(dag) => dag.svg(),
             Picture::Partitions(graph) => graph.svg(),
             Picture::Flow(flow) => flow.svg(),
+            Picture::Query(plan) => plan.svg(),
             Picture::Timeline(timeline) => timeline.svg(),
             Picture::Load(load) => load.svg(),
             Picture::Heat(heat) => heat.svg(),

@@ -1,22 +1,29 @@
 //! The rules on time in which nothing ran: no job, or no executor for one.
 
 use super::{Finding, time};
-use crate::history::{JobRecord, Run};
+use crate::history::{JobRecord, QueryId, Run};
 
 /// Every program does something between its jobs. This share of the run is more than that, as are so many seconds.
 const MUCH: f64 = 0.25;
 const MANY_SECONDS: f64 = 2.0;
 /// A cluster may take this long to start or stop an application, whatever its program does.
 const USUAL_END_SECONDS: f64 = 30.0;
+/// Spark takes seconds to plan a query of so many, partly before it says that the query has begun.
+const MANY_OPERATORS: usize = 100;
 
 struct Gap {
     seconds: f64,
     /// "before job 3".
     when: String,
     site: String,
+    /// The query that Spark was working on.
+    query: Option<QueryId>,
 }
 
 pub fn driver_time(run: &Run) -> Option<Finding> {
+    if run.history.is_interactive {
+        return None;
+    }
     let (first, last) = (run.jobs.first()?, run.jobs.iter().max_by_key(|job| job.end())?);
     let is_the_drivers = |job: &JobRecord| !run.resumed.contains(&job.info.id) && !job.info.is_of_a_stream;
     let between = run.gaps().into_iter().filter(|(job, _)| is_the_drivers(job));
@@ -25,6 +32,11 @@ pub fn driver_time(run: &Run) -> Option<Finding> {
             seconds: gap.as_secs_f64(),
             when: format!("before job {}", job.info.id),
             site: job.site(),
+            query: run
+                .history
+                .query_of(job)
+                .filter(|query| query.start + gap / 2 < job.info.time || query.plan.operators.len() >= MANY_OPERATORS)
+                .map(|query| query.id),
         })
         .collect();
     let mut whole = run.seconds();
@@ -35,13 +47,12 @@ pub fn driver_time(run: &Run) -> Option<Finding> {
         ];
         for (gap, when, job) in ends.into_iter().filter(|end| end.0.as_secs_f64() > USUAL_END_SECONDS) {
             whole += gap.as_secs_f64();
-            gaps.push(Gap { seconds: gap.as_secs_f64(), when: when.into(), site: job.site() });
+            gaps.push(Gap { seconds: gap.as_secs_f64(), when: when.into(), site: job.site(), query: None });
         }
     }
     let total: f64 = gaps.iter().map(|gap| gap.seconds).sum();
     let longest = gaps.into_iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds))?;
     (total >= (MUCH * whole).max(MANY_SECONDS)).then(|| Finding {
-        rule: "driver-time",
         message: "the cores wait for the driver".into(),
         evidence: format!(
             "no job ran for {} of {}; the longest wait was {}, {}",
@@ -50,14 +61,16 @@ pub fn driver_time(run: &Run) -> Option<Finding> {
             time(longest.seconds),
             longest.when
         ),
-        cure: "move what the driver does there into tasks: a loop over collected rows, a listing of files, a call to \
-               a service. If it only waits, let dynamic allocation give the cores back"
-            .into(),
-        site: longest.site,
-        rdd: None,
-        stages: Vec::new(),
-        saves: total,
-        stake: total,
+        cure: match longest.query {
+            Some(query) => format!(
+                "Spark was planning query {query}, or listing or committing its files: cut a long plan with a \
+                 checkpoint, or use fewer files"
+            ),
+            None => "move what the driver does there into tasks: a loop over collected rows, a listing of files, a \
+                     call to a service. If it only waits, let dynamic allocation give the cores back"
+                .into(),
+        },
+        ..Finding::at(longest.site, "driver-time", total)
     })
 }
 
@@ -68,7 +81,6 @@ pub fn no_executors(run: &Run) -> Option<Finding> {
     let total: f64 = waits.iter().map(|wait| wait.seconds).sum();
     let longest = waits.iter().max_by(|a, b| a.seconds.total_cmp(&b.seconds))?;
     Some(Finding {
-        rule: "no-executors",
         message: "jobs wait for executors".into(),
         evidence: format!(
             "there was none for {} of {}; the longest wait was {}, in job {}",
@@ -80,10 +92,6 @@ pub fn no_executors(run: &Run) -> Option<Finding> {
         cure: "keep some, with spark.dynamicAllocation.minExecutors or a longer executorIdleTimeout; or find why \
                the cluster was slow to give them"
             .into(),
-        site: longest.job.site(),
-        rdd: None,
-        stages: Vec::new(),
-        saves: total,
-        stake: total,
+        ..Finding::at(longest.job.site(), "no-executors", total)
     })
 }

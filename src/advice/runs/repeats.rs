@@ -60,6 +60,7 @@ pub fn computed_twice(facts: &Facts) -> Vec<Finding> {
                 time(cost)
             ),
             cure: "call cache() or persist() on it before its first use".into(),
+            topic: site.clone(),
             site,
             rdd: Some(rdd.id),
             stages: vec![first, again],
@@ -70,7 +71,7 @@ pub fn computed_twice(facts: &Facts) -> Vec<Finding> {
 }
 
 /// A stage's RDDs, from its last one back, without those that a filled cache hides.
-fn computed_by<'a>(ran: &RanStage<'a>, cached: &BTreeSet<RddId>) -> Vec<&'a RddInfo> {
+pub fn computed_by<'a>(ran: &RanStage<'a>, cached: &BTreeSet<RddId>) -> Vec<&'a RddInfo> {
     let mut needed = BTreeSet::from([ran.stage.info.rdd]);
     let mut rdds = Vec::new();
     for rdd in ran.stage.info.rdds.iter().rev() {

@@ -1,77 +1,16 @@
-//! The rules on time that tasks spent for nothing: failing, spilling and collecting garbage.
+//! The rules on time that tasks spent for nothing: spilling and collecting garbage.
 
 use super::{Facts, Finding, time};
 use crate::data::text::{counted, large_byte_size};
-use crate::history::{RanStage, StageRecord, Status, TaskInfo, TaskStatus};
+use crate::history::{RanStage, TaskInfo};
 
-/// Failures are a fault in themselves, whatever they cost, once this share of a stage's attempts are.
-const MANY_FAILURES: f64 = 0.05;
 /// A log does not time spills. A spilled byte is taken to be packed, written, read and unpacked at this rate.
 const SPILL_BYTES_PER_SECOND: f64 = 20e6;
 /// Where Spark's UI marks garbage collection in red.
 const MUCH_GC: f64 = 0.1;
 
-fn seconds<'a>(tasks: impl IntoIterator<Item = &'a TaskInfo>) -> f64 {
+pub fn seconds<'a>(tasks: impl IntoIterator<Item = &'a TaskInfo>) -> f64 {
     tasks.into_iter().map(|task| task.elapsed.as_secs_f64()).sum()
-}
-
-/// Of its tasks that succeeded.
-fn mean_seconds(stage: &StageRecord) -> f64 {
-    seconds(stage.successes()) / stage.succeeded.max(1) as f64
-}
-
-pub fn failed_tasks(facts: &Facts, ran: &RanStage) -> Option<Finding> {
-    let stage = ran.stage;
-    let failed: Vec<&TaskInfo> = stage.tasks.iter().filter(|task| task.status.is_failure()).collect();
-    if failed.is_empty() && stage.lost_outputs == 0 {
-        return None;
-    }
-    let (fetches, causes): (Vec<&TaskInfo>, Vec<&TaskInfo>) =
-        failed.iter().partition(|task| task.status == TaskStatus::FetchFailed);
-    let mut lost = seconds(failed.iter().copied()) + stage.lost_outputs as f64 * mean_seconds(stage);
-    let mut inputs_redone = 0;
-    if !fetches.is_empty() {
-        for parent in stage.info.parents.iter().filter_map(|id| ran.job.stage(*id)) {
-            let again = parent.succeeded.saturating_sub(parent.info.partitions + parent.lost_outputs);
-            inputs_redone += again;
-            lost += again as f64 * mean_seconds(parent);
-        }
-    }
-    // A fetch fails because something else has, which says more.
-    let telling = if causes.is_empty() { &fetches } else { &causes };
-    let error = facts.run.history.errors_of(telling.iter().copied()).first().map_or("", |(error, _)| error);
-    let mut evidence = format!("{} of its {} failed", failed.len(), counted(stage.tasks.len(), "attempt"));
-    if stage.lost_outputs > 0 {
-        evidence += &format!(", and {} went with an executor", counted(stage.lost_outputs, "output"));
-    }
-    if inputs_redone > 0 {
-        evidence += &format!(", and {} ran again for its input", counted(inputs_redone, "task"));
-    }
-    evidence += &format!(", which lost {} of tasks' time", time(lost));
-    if !error.is_empty() {
-        evidence += &format!(": {error}");
-    }
-    let lowered = error.to_lowercase();
-    let cure = if ["outofmemory", "memory limit", "oomkilled", "code 137"].iter().any(|word| lowered.contains(word)) {
-        "use more partitions, or raise spark.executor.memory and spark.executor.memoryOverhead"
-    } else if failed.is_empty() || error.starts_with("ExecutorLost") {
-        "find why the executor went: often it was out of memory, or its machine was taken back"
-    } else if causes.is_empty() {
-        "shuffle output was lost, mostly with an executor: find why, or keep it with a shuffle service"
-    } else {
-        "mend what throws, or catch it in the task, as each retry starts its partition again"
-    };
-    let is_fatal = ran.job.status == Status::Failed && stage.succeeded < stage.info.partitions;
-    let saves = facts.on_the_clock(ran, lost);
-    let is_grave = is_fatal || failed.len() as f64 >= MANY_FAILURES * stage.tasks.len() as f64;
-    let outcome = if is_fatal { format!(", and job {} with them", ran.job.info.id) } else { String::new() };
-    Some(Finding {
-        message: format!("tasks of stage {} failed{outcome}", stage.info.id),
-        evidence,
-        cure: cure.into(),
-        stake: if is_grave { f64::INFINITY } else { saves },
-        ..Finding::on(ran, "failed-tasks", saves)
-    })
 }
 
 pub fn spill(facts: &Facts, ran: &RanStage) -> Option<Finding> {

@@ -18,6 +18,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn len(&self) -> u64 {
+        self.bytes.end - self.bytes.start
+    }
+
     pub fn open(&self, zip: &InputFile) -> Result<Box<dyn Read>> {
         let stored = zip.raw(self.bytes.clone())?;
         Ok(if self.is_deflated { Box::new(flate2::read::DeflateDecoder::new(stored)) } else { stored })

@@ -7,13 +7,22 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::files::cannot_read;
-use super::{InputFile, Pipes, codec, encoding, list_files, shown_path};
+use super::{InputFile, Pipes, codec, encoding, list_files};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The files of one application, in the order in which Spark wrote them.
 pub struct LogFiles {
+    /// What opens it: a file, a folder or a zip.
+    pub path: PathBuf,
     pub parts: Vec<LogPart>,
     pub warnings: Vec<String>,
+}
+
+/// What a path holds. Not all of it need be logs.
+pub struct Found {
+    /// In order of name, with attempt 10 after attempt 9.
+    pub candidates: Vec<LogFiles>,
+    pub is_zip: bool,
 }
 
 pub struct LogPart {
@@ -48,10 +57,18 @@ impl LogPart {
         self.name().strip_prefix("events_")?.split_once('_')?.0.parse().ok()
     }
 
+    /// Databricks rolls a log into `eventlog-2024-05-31--14-00.gz` and so on. The latest, `eventlog`, sorts last.
+    fn date(&self) -> Option<String> {
+        let name = self.name();
+        let date = name.split('.').next()?.strip_prefix("eventlog")?;
+        let shape = date.replace(|next: char| next.is_ascii_digit(), "0");
+        if date.is_empty() { Some("now".into()) } else { shape.starts_with("-0000-00-00--00").then(|| date.into()) }
+    }
+
     /// What the parts of one application have in common.
     fn application(&self) -> PathBuf {
         match self.path.parent() {
-            Some(folder) if self.number().is_some() => folder.into(),
+            Some(folder) if self.number().is_some() || self.date().is_some() => folder.into(),
             _ => self.path.clone(),
         }
     }
@@ -67,51 +84,80 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-impl LogFiles {
-    pub fn find(path: &str) -> Result<LogFiles> {
-        let one_only = "name one application: its file, its eventlog_v2_ folder or its zip";
-        let files = list_files(path, &mut Pipes::default())
-            .map_err(|error| if error.message.ends_with("inside a folder") { error.help(one_only) } else { error })?;
-        let path = shown_path(path);
-        let is_zip = matches!(&files[..], [only] if archive::is_zip(only));
-        let mut parts: Vec<LogPart> = if is_zip {
-            archive::parts(&files[0])?
-        } else {
-            files.into_iter().map(|file| LogPart { path: file.path.clone(), file, entry: None }).collect()
-        };
-        parts.retain(|part| !part.is_incidental());
-        // With the shorter name first, attempt 10 follows attempt 9.
-        let mut applications: BTreeMap<(usize, PathBuf), Vec<LogPart>> = BTreeMap::new();
-        for part in parts {
-            let name = part.application();
-            let stem = file_name(&name).split('.').next().map_or(0, str::len);
-            applications.entry((stem, name)).or_default().push(part);
+impl Found {
+    pub fn at(path: &str) -> Result<Found> {
+        let list = |path: &str| list_files(path, &mut Pipes::default());
+        // Each rolled log in a folder is a folder too.
+        let files = list(path).or_else(|error| match error.message.ends_with("inside a folder") {
+            true => list(&format!("{}/**", path.trim_end_matches('/'))),
+            false => Err(error),
+        })?;
+        if let [only] = &files[..]
+            && archive::is_zip(only)
+        {
+            return Ok(Found { candidates: grouped(archive::parts(only)?), is_zip: true });
         }
-        let count = applications.len();
-        let Some(((_, name), parts)) = applications.pop_last() else {
-            return Err(Diagnostic::error(format!("{path} holds no Spark event log")));
-        };
-        let mut log = LogFiles { parts, warnings: Vec::new() };
-        if count > 1 && !is_zip {
-            let help = format!("{one_only}, such as {}", name.display());
-            return Err(Diagnostic::error(format!("{path} holds {count} files, and is no rolling log")).help(help));
-        } else if count > 1 {
-            log.warnings.push(format!("{path} holds {count} logs, and this is the last, {}", file_name(&name)));
+        let (zips, plain): (Vec<InputFile>, Vec<InputFile>) = files.into_iter().partition(archive::is_zip);
+        let part = |file: InputFile| LogPart { path: file.path.clone(), file, entry: None };
+        let mut candidates = grouped(plain.into_iter().map(part).collect());
+        for zip in zips {
+            let fullest = grouped(archive::parts(&zip).unwrap_or_default()).into_iter().max_by_key(LogFiles::bytes);
+            candidates.extend(fullest.map(|log| LogFiles { path: zip.path.clone(), ..log }));
         }
+        Ok(Found { candidates, is_zip: false })
+    }
+}
+
+fn grouped(parts: Vec<LogPart>) -> Vec<LogFiles> {
+    // With the shorter name first, attempt 10 follows attempt 9.
+    let mut applications: BTreeMap<(usize, PathBuf), Vec<LogPart>> = BTreeMap::new();
+    for part in parts.into_iter().filter(|part| !part.is_incidental()) {
+        let name = part.application();
+        let stem = file_name(&name).split('.').next().map_or(0, str::len);
+        applications.entry((stem, name)).or_default().push(part);
+    }
+    let log = |((_, path), parts)| {
+        let mut log = LogFiles { path, parts, warnings: Vec::new() };
         log.put_in_order();
-        Ok(log)
+        // One file that is called `eventlog` may lie among other logs.
+        if let [only] = &log.parts[..]
+            && only.number().is_none()
+        {
+            log.path = only.path.clone();
+        }
+        log
+    };
+    applications.into_iter().map(log).collect()
+}
+
+impl LogFiles {
+    /// As they are stored.
+    pub fn bytes(&self) -> u64 {
+        let stored = |part: &LogPart| part.entry.as_ref().map_or(part.file.len, archive::Entry::len);
+        self.parts.iter().map(stored).fold(0, u64::saturating_add)
+    }
+
+    /// The name of its only file, if that is one part of a rolled log and `path` is that file.
+    pub fn lone_part(&self, path: &str, has_start: bool, has_end: bool) -> Option<String> {
+        let [only] = &self.parts[..] else { return None };
+        let is_whole = match only.date().as_deref() {
+            Some("now") => has_start,
+            Some(_) => false,
+            None => only.number().is_none() || has_start && has_end,
+        };
+        (!is_whole && path.contains(&only.name())).then(|| only.name())
     }
 
     fn put_in_order(&mut self) {
         let is_compact = |part: &LogPart| part.name().ends_with(".compact");
-        self.parts.sort_by_key(|part| (part.number(), is_compact(part)));
+        self.parts.sort_by_key(|part| (part.number(), part.date(), is_compact(part)));
         // A compacted file stands for all those before it.
         if let Some(last) = self.parts.iter().rposition(is_compact) {
             self.parts.drain(..last);
             self.warnings.push("the History Server has compacted this log, which drops the jobs that had ended".into());
         }
         // A part may have been unpacked beside itself.
-        self.parts.dedup_by_key(|part| part.number());
+        self.parts.dedup_by_key(|part| (part.number(), part.date()));
         let numbers: Vec<u64> = self.parts.iter().filter_map(LogPart::number).collect();
         if numbers.first().is_some_and(|first| *first > 1) && !is_compact(&self.parts[0]) {
             self.warnings.push(format!("the parts before events_{} are missing", numbers[0]));

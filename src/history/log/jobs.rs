@@ -1,18 +1,18 @@
 //! A job's start in a log, as stages and RDDs with their labels.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::schema::{JobStart, Rdd, Scope, Stage};
-use super::text::label;
+use crate::history::text::{label, plain_site};
 use crate::history::{Event, JobInfo, Kept, RddInfo, ShuffleInfo, StageInfo};
 use crate::scheduler::{RddId, StageId};
 
 /// Spark SQL starts jobs from threads of its own, whose call sites are in these files.
-const THREAD_POOLS: [&str; 4] = ["CompletableFuture.java", "FutureTask.java", "ThreadPoolExecutor.java", "<unknown>"];
+const THREAD_POOLS: [&str; 4] =
+    ["CompletableFuture.java", "FutureTask.java", "ThreadPoolExecutor.java", "$anonfun$withThread"];
 
 /// Call sites, each kept once, as every round of a loop repeats them.
 #[derive(Default)]
@@ -22,13 +22,16 @@ impl Sites {
     /// Its number, and its text. A site that says nothing of the user's code gives way to the job's description.
     fn add(&mut self, written: &str, description: Option<&str>) -> (usize, Arc<str>) {
         let is_useless = written.is_empty() || THREAD_POOLS.iter().any(|file| written.contains(file));
-        let text = label(description.filter(|_| is_useless).unwrap_or(written));
+        let is_useless = is_useless || written.starts_with("run at <unknown>");
+        let text = plain_site(&label(description.filter(|_| is_useless).unwrap_or(written))).to_string();
         let number = self.0.get_index_of(text.as_str()).unwrap_or_else(|| self.0.insert_full(text.into()).0);
         (number, self.0[number].clone())
     }
 }
 
-pub fn started(mut job: JobStart, time: Duration, description: Option<String>, sites: &mut Sites) -> Event {
+/// `known` has what the job's properties say of it.
+pub fn started(mut job: JobStart, known: JobInfo, sites: &mut Sites) -> Event {
+    let description = known.description.clone();
     if job.stages.is_empty() {
         job.stages = job.stage_ids.iter().map(|id| Stage { id: *id, ..Stage::default() }).collect();
     }
@@ -42,13 +45,11 @@ pub fn started(mut job: JobStart, time: Duration, description: Option<String>, s
         stages.last().and_then(|last| last.site.clone()).unwrap_or_else(|| sites.add("", description.as_deref()).1);
     let info = JobInfo {
         id: job.id as usize,
-        time,
         action: site.split(" at ").next().unwrap_or("").to_string().into(),
         line: site.rsplit_once(':').and_then(|(_, line)| line.parse().ok()).unwrap_or(0),
-        reason: None,
         description: description.filter(|description| **description != *site),
         site: Some(site),
-        is_of_a_stream: job.properties.is_some_and(|properties| properties.batch.is_some()),
+        ..known
     };
     Event::JobStarted(info, stages)
 }

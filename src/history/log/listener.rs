@@ -1,32 +1,54 @@
 //! What each of Spark's events does to the history, as in the History Server's own listener.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use serde_json::{Result, from_str};
 
+use super::queries::Queries;
+use super::resources::Resources;
 use super::schema::{self, Figure};
-use super::text::{error_message, label};
-use super::{Application, jobs, tasks};
+use super::{Application, jobs, naming, tasks};
 use crate::data::text::counted;
-use crate::history::{Event, Executor, Status, TaskInfo, TaskStatus};
+use crate::history::text::{error_message, label, plain_site};
+use crate::history::{Event, Executor, JobInfo, Settings, Status, TaskInfo, TaskStatus};
+
+/// How shells, notebooks and servers name their applications, and the files in which they put what is typed.
+const SHELL_NAMES: [&str; 9] = [
+    "Spark shell",
+    "PySparkShell",
+    "Databricks Shell",
+    "SparkSQL::",
+    "sparklyr",
+    "Zeppelin",
+    "livy-session-",
+    "Thrift JDBC",
+    "Spark Connect server",
+];
+const TYPED_FILES: [&str; 6] = ["<console>", "<stdin>", "<pastie>", "<python-input-", "<ipython-input-", "ipykernel_"];
 
 pub type Handler = fn(&mut Listener, &str) -> Result<()>;
 
 #[derive(Default)]
 pub struct Listener {
-    application: Application,
-    has_started: bool,
+    pub application: Application,
+    pub has_started: bool,
     /// The times of the earliest event and the latest.
     first: Option<Duration>,
     now: Duration,
-    cores_per_task: usize,
+    /// The latest but for the comings and goings of executors.
+    worked_until: Duration,
+    /// The numbers of the parts of a log that Databricks rolled.
+    parts: Vec<u32>,
+    resources: Resources,
+    /// Those of the last job, which the next mostly shares.
+    settings: Arc<Settings>,
     /// Each executor's place in the history's list.
     executors: HashMap<String, usize>,
     /// The tasks that have started and not ended, by Spark's id.
     running: HashMap<u64, TaskInfo>,
-    /// Each SQL query's description, by its id.
-    queries: HashMap<String, String>,
+    queries: Queries,
     sites: jobs::Sites,
     /// Tasks whose job's start is not in the log.
     orphans: usize,
@@ -43,7 +65,7 @@ impl Listener {
 
     /// Nothing for an event that is passed over.
     pub fn handler(kind: &str) -> Option<Handler> {
-        Some(match kind {
+        Some(match kind.trim_start_matches("org.apache.spark.sql.execution.ui.") {
             "SparkListenerTaskStart" => Listener::start_task,
             "SparkListenerTaskEnd" => Listener::end_task,
             "SparkListenerStageSubmitted" => Listener::submit_stage,
@@ -52,11 +74,18 @@ impl Listener {
             "SparkListenerJobEnd" => Listener::end_job,
             "SparkListenerExecutorAdded" => Listener::add_executor,
             "SparkListenerExecutorRemoved" => Listener::remove_executor,
-            "SparkListenerLogStart" => Listener::start_log,
+            "SparkListenerStageExecutorMetrics" => Listener::measure_executor,
+            "SparkListenerResourceProfileAdded" => Listener::add_profile,
+            "SparkListenerLogStart" | "DBCEventLoggingListenerMetadata" => Listener::start_log,
             "SparkListenerEnvironmentUpdate" => Listener::update_environment,
             "SparkListenerApplicationStart" => Listener::start_application,
             "SparkListenerApplicationEnd" => Listener::end_application,
-            "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart" => Listener::start_query,
+            "SparkListenerSQLExecutionStart" => Listener::start_query,
+            "SparkListenerSQLAdaptiveExecutionUpdate" => Listener::replan_query,
+            "SparkListenerDriverAccumUpdates" => Listener::measure_query,
+            "SparkListenerSQLExecutionEnd" => Listener::end_query,
+            other if other.ends_with("ThriftServerSessionCreated") => Listener::open_session,
+            other if other.ends_with("ConnectSessionStarted") => Listener::open_session,
             _ => return None,
         })
     }
@@ -68,26 +97,50 @@ impl Listener {
         }
         let time = Duration::from_millis(millis.0);
         self.first = Some(self.first.map_or(time, |first| first.min(time)));
-        self.now = self.now.max(time);
+        self.worked_until = self.worked_until.max(time);
+        self.now = self.worked_until;
+        time
+    }
+
+    /// An executor's time that later events belie does not make the log longer.
+    fn executor_time(&mut self, millis: Figure) -> Duration {
+        let worked_until = self.worked_until;
+        let time = self.time(millis);
+        self.worked_until = worked_until;
         time
     }
 
     fn start_log(&mut self, line: &str) -> Result<()> {
-        self.application.version = from_str::<schema::LogStart>(line)?.version.as_deref().map(label);
+        let event: schema::LogStart = from_str(line)?;
+        self.application.version = event.version.as_deref().map(label);
+        self.parts.extend(event.part);
+        self.application.history.is_interactive |= event.part.is_some();
         Ok(())
     }
 
     fn update_environment(&mut self, line: &str) -> Result<()> {
         let properties = from_str::<schema::Environment>(line)?.properties.unwrap_or_default();
-        if let Some(cores) = properties.task_cpus.and_then(|cores| cores.trim().parse::<f64>().ok()) {
-            self.cores_per_task = cores as usize;
-        }
+        let history = &mut self.application.history;
+        history.settings = properties.settings.over(&history.settings);
+        history.is_interactive |= properties.is_of_a_repl;
+        Ok(())
+    }
+
+    fn open_session(&mut self, _: &str) -> Result<()> {
+        self.application.history.is_interactive = true;
+        Ok(())
+    }
+
+    fn add_profile(&mut self, line: &str) -> Result<()> {
+        let profile: schema::Profile = from_str(line)?;
+        let needs = profile.needs.into_iter().map(|(name, need)| (name, need.amount));
+        self.resources.profiles.insert(profile.id, needs.collect());
         Ok(())
     }
 
     fn start_application(&mut self, line: &str) -> Result<()> {
         let event: schema::ApplicationEvent = from_str(line)?;
-        self.time(event.time);
+        self.application.start = self.time(event.time);
         self.restarts += usize::from(self.has_started);
         self.has_started = true;
         self.application.name = label(&event.name.unwrap_or_default());
@@ -103,7 +156,29 @@ impl Listener {
 
     fn start_query(&mut self, line: &str) -> Result<()> {
         let query: schema::QueryStart = from_str(line)?;
-        self.queries.insert(query.id.to_string(), label(&query.description.unwrap_or_default()));
+        let time = self.time(query.time);
+        self.queries.start(query, time);
+        Ok(())
+    }
+
+    fn replan_query(&mut self, line: &str) -> Result<()> {
+        let query: schema::QueryStart = from_str(line)?;
+        self.queries.replan(query.id, query.plan);
+        Ok(())
+    }
+
+    fn measure_query(&mut self, line: &str) -> Result<()> {
+        let event: schema::DriverMetrics = from_str(line)?;
+        for (metric, value) in event.values {
+            self.queries.measure_in_driver(event.query, metric, value.unwrap_or(0.0) as u64);
+        }
+        Ok(())
+    }
+
+    fn end_query(&mut self, line: &str) -> Result<()> {
+        let query: schema::QueryEnd = from_str(line)?;
+        let time = self.time(query.time);
+        self.queries.end(&self.application.history, query.id, time, query.error.as_deref());
         Ok(())
     }
 
@@ -120,15 +195,30 @@ impl Listener {
 
     fn add_executor(&mut self, line: &str) -> Result<()> {
         let event: schema::ExecutorEvent = from_str(line)?;
-        let time = self.time(event.time);
+        let time = self.executor_time(event.time);
         let at = self.executor(&event.id, time);
-        self.application.history.executors[at].cores = event.info.map_or(0, |info| info.cores.count().min(1 << 14));
+        let Some(info) = event.info else { return Ok(()) };
+        let executor = &mut self.application.history.executors[at];
+        executor.cores = info.cores.count().min(1 << 14);
+        executor.host = info.host.as_deref().map(label);
+        executor.profile = info.profile.small();
+        let resources = info.resources.into_iter().map(|(name, resource)| (name, resource.addresses.len() as f64));
+        self.resources.of_executors.insert(at, resources.collect());
+        Ok(())
+    }
+
+    fn measure_executor(&mut self, line: &str) -> Result<()> {
+        let event: schema::ExecutorPeaks = from_str(line)?;
+        if let Some(at) = self.executors.get(&event.id) {
+            let executor = &mut self.application.history.executors[*at];
+            executor.peak_heap_bytes = executor.peak_heap_bytes.max(event.peaks.heap_bytes.0);
+        }
         Ok(())
     }
 
     fn remove_executor(&mut self, line: &str) -> Result<()> {
         let event: schema::ExecutorEvent = from_str(line)?;
-        let time = self.time(event.time);
+        let time = self.executor_time(event.time);
         // Spark also reports the end of executors that never registered, and some ends twice.
         if let Some(at) = self.executors.get(&event.id) {
             let executor = &mut self.application.history.executors[*at];
@@ -141,13 +231,23 @@ impl Listener {
     }
 
     fn start_job(&mut self, line: &str) -> Result<()> {
-        let event: schema::JobStart = from_str(line)?;
-        let time = self.time(event.time);
-        let description = event.properties.as_ref().and_then(|properties| {
-            let query = properties.query.as_ref().and_then(|id| self.queries.get(id));
-            properties.description.as_deref().map(label).or(query.cloned())
-        });
-        self.application.history.hear(jobs::started(event, time, description, &mut self.sites));
+        let mut event: schema::JobStart = from_str(line)?;
+        let (time, properties) = (self.time(event.time), event.properties.take().unwrap_or_default());
+        let settings = properties.settings.over(&self.application.history.settings);
+        if settings != *self.settings {
+            self.settings = Arc::new(settings);
+        }
+        let own = properties.description.map(|description| plain_site(&label(&description)).to_string());
+        let description = own.or_else(|| self.queries.title(properties.query?).map(String::from));
+        let known = JobInfo {
+            time,
+            description: description.filter(|description| !description.is_empty()),
+            is_of_a_stream: properties.is_of_a_stream,
+            query: properties.query,
+            settings: self.settings.clone(),
+            ..JobInfo::default()
+        };
+        self.application.history.hear(jobs::started(event, known, &mut self.sites));
         Ok(())
     }
 
@@ -167,13 +267,18 @@ impl Listener {
     fn submit_stage(&mut self, line: &str) -> Result<()> {
         let submitted = from_str::<schema::StageEvent>(line)?.stage;
         let (stage, tasks) = (submitted.id as usize, submitted.tasks.count());
+        if submitted.profile.0 > 0 {
+            self.resources.of_stages.insert(stage, submitted.profile.small());
+        }
         self.application.history.hear(Event::StageSubmitted { stage, tasks });
         Ok(())
     }
 
     fn complete_stage(&mut self, line: &str) -> Result<()> {
         let completed = from_str::<schema::StageEvent>(line)?.stage;
-        if let Some(stage) = self.application.history.stage_mut(completed.id as usize) {
+        let (id, history) = (completed.id as usize, &mut self.application.history);
+        self.queries.end_stage(history, id, completed.totals, completed.failure.is_some());
+        if let Some(stage) = history.stage_mut(id) {
             stage.completed = (completed.end.0 > 0).then(|| Duration::from_millis(completed.end.0));
         }
         Ok(())
@@ -182,7 +287,9 @@ impl Listener {
     fn describe(&mut self, event: &schema::TaskEvent) -> TaskInfo {
         let start = self.time(event.task.start);
         let end = self.time(event.task.end);
-        tasks::describe(event, self.executor(&event.task.executor, start), start..end)
+        let at = self.executor(&event.task.executor, start);
+        tasks::learn_of_executor(event, &mut self.application.history.executors[at]);
+        tasks::describe(event, at, start..end)
     }
 
     fn start_task(&mut self, line: &str) -> Result<()> {
@@ -214,6 +321,12 @@ impl Listener {
             let expected = stage.launched.saturating_sub(stage.tasks.len());
             stage.tasks.reserve_exact(expected.min(8 * stage.tasks.len() + 256).max(stage.tasks.len() / 8 + 1));
         }
+        if task.status == TaskStatus::Succeeded {
+            let bytes = event.metrics.as_ref().map_or(0, |metrics| metrics.input.bytes.0);
+            stage.input.bytes = stage.input.bytes.saturating_add(bytes);
+            stage.input.most_bytes = stage.input.most_bytes.max(bytes);
+            event.task.totals.inspect(|totals| self.queries.end_task(history, task.stage, totals));
+        }
         task.error = tasks::error(&event.reason).map(|error| history.errors.insert_full(error).0 as u32);
         history.hear(Event::TaskEnded(task));
         Ok(())
@@ -235,9 +348,18 @@ impl Listener {
         for job in history.jobs.values_mut().filter(|job| job.status == Status::Running) {
             job.elapsed = self.now.saturating_sub(job.info.time);
         }
-        history.cores_per_task = self.cores_per_task;
+        self.resources.share_out(history);
         tasks::place_on_cores(history);
+        history.queries = self.queries.finish(history, self.now);
+        naming::name_stages(history);
+        let is_typed = |site: &str| TYPED_FILES.iter().any(|file| site.contains(file));
+        history.is_interactive |= SHELL_NAMES.iter().any(|name| application.name.starts_with(name))
+            || history.jobs().any(|job| job.info.site.as_deref().is_some_and(is_typed));
         let warnings = &mut application.warnings;
+        let mut expected = std::iter::once(0).chain(self.parts.iter().map(|part| part.saturating_add(1)));
+        if let Some(missing) = self.parts.iter().find_map(|part| expected.next().filter(|expected| expected < part)) {
+            warnings.push(format!("part {missing} of the rolled log is missing, counting from 0"));
+        }
         if self.restarts > 0 {
             warnings.push(format!("this holds {} applications, whose jobs are mixed up here", self.restarts + 1));
         }

@@ -1,11 +1,13 @@
 //! The fields of Spark's events that are read. Those that some version lacks have defaults.
-//!
-//! An application's settings can hold secrets. Only those that are named here are ever kept.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::properties::Properties;
 
 /// Spark writes -1 for a figure that it does not know. No true one is large enough to overflow a sum.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -38,6 +40,9 @@ pub struct Kind<'a> {
 pub struct LogStart {
     #[serde(rename = "Spark Version")]
     pub version: Option<String>,
+    /// Databricks begins each part of a rolled log with its number.
+    #[serde(rename = "Rollover Number")]
+    pub part: Option<u32>,
 }
 
 /// An application's start or end.
@@ -58,24 +63,81 @@ pub struct Environment {
     pub properties: Option<Properties>,
 }
 
-#[derive(Default, Deserialize)]
-pub struct Properties {
-    #[serde(rename = "spark.task.cpus")]
-    pub task_cpus: Option<String>,
-    #[serde(rename = "spark.job.description")]
-    pub description: Option<String>,
-    #[serde(rename = "spark.sql.execution.id")]
-    pub query: Option<String>,
-    /// Only a stream's jobs have one.
-    #[serde(rename = "streaming.sql.batchId", alias = "spark.streaming.internal.batchTime")]
-    pub batch: Option<IgnoredAny>,
-}
-
+/// A query's start, or a new plan for it.
 #[derive(Deserialize)]
 pub struct QueryStart {
     #[serde(rename = "executionId")]
     pub id: u64,
     pub description: Option<String>,
+    #[serde(default)]
+    pub time: Figure,
+    #[serde(rename = "sparkPlanInfo")]
+    pub plan: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+pub struct QueryEnd {
+    #[serde(rename = "executionId")]
+    pub id: u64,
+    #[serde(default)]
+    pub time: Figure,
+    #[serde(rename = "errorMessage")]
+    pub error: Option<String>,
+}
+
+/// Metrics that the driver measured, such as the files of a scan.
+#[derive(Deserialize)]
+pub struct DriverMetrics {
+    #[serde(rename = "executionId")]
+    pub query: u64,
+    #[serde(rename = "accumUpdates")]
+    pub values: Vec<(u64, Option<f64>)>,
+}
+
+/// A metric's total so far.
+#[derive(Deserialize)]
+pub struct Accumulable<'a> {
+    #[serde(rename = "ID")]
+    pub id: u64,
+    #[serde(rename = "Value", borrow)]
+    value: Option<&'a RawValue>,
+}
+
+impl Accumulable<'_> {
+    /// Spark writes those of SQL as strings, and a task's usual ones as numbers.
+    pub fn sql_value(&self) -> Option<u64> {
+        self.value?.get().strip_prefix('"')?.strip_suffix('"')?.parse().ok()
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Profile {
+    #[serde(rename = "Resource Profile Id")]
+    pub id: u32,
+    #[serde(rename = "Task Resource Requests", default)]
+    pub needs: BTreeMap<String, Need>,
+}
+
+#[derive(Deserialize)]
+pub struct Need {
+    #[serde(rename = "Amount")]
+    pub amount: f64,
+}
+
+/// An executor's peaks in one stage.
+#[derive(Deserialize)]
+pub struct ExecutorPeaks {
+    #[serde(rename = "Executor ID")]
+    pub id: String,
+    #[serde(rename = "Executor Metrics", default)]
+    pub peaks: Peaks,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Peaks {
+    #[serde(rename = "JVMHeapMemory")]
+    pub heap_bytes: Figure,
 }
 
 /// An executor's coming or going.
@@ -95,6 +157,18 @@ pub struct ExecutorEvent {
 pub struct ExecutorDetails {
     #[serde(rename = "Total Cores", default)]
     pub cores: Figure,
+    #[serde(rename = "Host")]
+    pub host: Option<String>,
+    #[serde(rename = "Resource Profile Id", default)]
+    pub profile: Figure,
+    #[serde(rename = "Resources", default)]
+    pub resources: BTreeMap<String, Resource>,
+}
+
+#[derive(Deserialize)]
+pub struct Resource {
+    #[serde(default)]
+    pub addresses: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -136,19 +210,26 @@ pub struct Exception {
 }
 
 #[derive(Deserialize)]
-pub struct StageEvent {
-    #[serde(rename = "Stage Info")]
-    pub stage: StageAttempt,
+pub struct StageEvent<'a> {
+    #[serde(rename = "Stage Info", borrow)]
+    pub stage: StageAttempt<'a>,
 }
 
 #[derive(Deserialize)]
-pub struct StageAttempt {
+pub struct StageAttempt<'a> {
     #[serde(rename = "Stage ID")]
     pub id: u32,
     #[serde(rename = "Number of Tasks", default)]
     pub tasks: Figure,
     #[serde(rename = "Completion Time", default)]
     pub end: Figure,
+    #[serde(rename = "Failure Reason")]
+    pub failure: Option<IgnoredAny>,
+    #[serde(rename = "Resource Profile Id", default)]
+    pub profile: Figure,
+    /// A list of [`Accumulable`]s.
+    #[serde(rename = "Accumulables", borrow)]
+    pub totals: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -217,6 +298,8 @@ pub struct TaskEvent<'a> {
     pub task: Task<'a>,
     #[serde(rename = "Task Metrics")]
     pub metrics: Option<Metrics>,
+    #[serde(rename = "Task Executor Metrics")]
+    pub peaks: Option<Peaks>,
 }
 
 #[derive(Default, Deserialize)]
@@ -250,6 +333,11 @@ pub struct Task<'a> {
     pub executor: Cow<'a, str>,
     #[serde(rename = "Speculative")]
     pub is_speculative: bool,
+    #[serde(rename = "Host", borrow)]
+    pub host: Cow<'a, str>,
+    /// A list of [`Accumulable`]s.
+    #[serde(rename = "Accumulables", borrow)]
+    pub totals: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -259,6 +347,8 @@ pub struct Metrics {
     pub run_millis: Figure,
     #[serde(rename = "JVM GC Time")]
     pub gc_millis: Figure,
+    #[serde(rename = "Peak Execution Memory")]
+    pub peak_bytes: Figure,
     #[serde(rename = "Disk Bytes Spilled")]
     pub spilled_bytes: Figure,
     #[serde(rename = "Shuffle Read Metrics")]

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::schema::{EndReason, Metrics, TaskEvent};
-use super::text::{error_message, label};
-use crate::history::{History, Measures, TaskInfo, TaskStatus};
+use crate::history::text::{error_message, label};
+use crate::history::{Executor, History, Measures, TaskInfo, TaskStatus};
 
 pub fn describe(event: &TaskEvent, executor: usize, time: Range<Duration>) -> TaskInfo {
     let (task, unmeasured) = (&event.task, Metrics::default());
@@ -41,6 +41,17 @@ pub fn describe(event: &TaskEvent, executor: usize, time: Range<Duration>) -> Ta
     }
 }
 
+/// A task tells of its executor's memory, and of the host of one whose start is not in the log.
+pub fn learn_of_executor(event: &TaskEvent, executor: &mut Executor) {
+    if executor.host.is_none() && !event.task.host.is_empty() {
+        executor.host = Some(label(&event.task.host));
+    }
+    let (heap, own) =
+        (event.peaks.as_ref().map(|it| it.heap_bytes.0), event.metrics.as_ref().map(|it| it.peak_bytes.0));
+    executor.peak_heap_bytes = executor.peak_heap_bytes.max(heap.unwrap_or(0));
+    executor.peak_task_bytes = executor.peak_task_bytes.max(own.unwrap_or(0));
+}
+
 /// Why a task did not succeed.
 pub fn error(reason: &EndReason) -> Option<String> {
     if reason.name == "Success" {
@@ -55,21 +66,32 @@ pub fn error(reason: &EndReason) -> Option<String> {
 ///
 /// An executor whose start is not in the log is taken to have had as many cores as it was seen to use.
 pub fn place_on_cores(history: &mut History) {
-    let per_task = history.cores_per_task();
-    let stages = history.jobs.values_mut().flat_map(|job| &mut job.stages);
-    let mut tasks: Vec<&mut TaskInfo> = stages.flat_map(|stage| &mut stage.tasks).collect();
+    for executor in history.executors.iter_mut().filter(|executor| executor.cores > 0) {
+        executor.lanes = executor.slots(executor.cores_per_task);
+    }
+    let mut tasks: Vec<&mut TaskInfo> = Vec::new();
+    for stage in history.jobs.values_mut().flat_map(|job| &mut job.stages) {
+        for task in &mut stage.tasks {
+            let executor = &mut history.executors[task.executor];
+            if executor.cores > 0 {
+                executor.lanes = executor.lanes.max(executor.slots(stage.cores_per_task));
+            }
+            tasks.push(task);
+        }
+    }
     tasks.sort_by_key(|task| task.start);
     // For each executor, when each of its cores is free.
     let mut free_at: Vec<BinaryHeap<Reverse<(Duration, usize)>>> = vec![BinaryHeap::new(); history.executors.len()];
     for task in tasks {
-        let (cores, known) = (&mut free_at[task.executor], history.executors[task.executor].cores);
+        let (cores, known) = (&mut free_at[task.executor], history.executors[task.executor].lanes);
         // The driver notes a task's end a moment after it has launched the next, so a few seem to overlap.
-        let is_full = known > 0 && cores.len() >= (known / per_task).max(1);
+        let is_full = known > 0 && cores.len() >= known;
         let reuses = is_full || cores.peek().is_some_and(|Reverse((free, _))| *free <= task.start);
         task.worker = if reuses { cores.pop().map_or(0, |Reverse((_, core))| core) } else { cores.len() };
         cores.push(Reverse((task.end(), task.worker)));
     }
     for (executor, cores) in history.executors.iter_mut().zip(free_at).filter(|(executor, _)| executor.cores == 0) {
-        executor.cores = cores.len().saturating_mul(per_task).min(1 << 20);
+        executor.lanes = cores.len();
+        executor.cores = ((cores.len() as f64 * executor.cores_per_task).ceil() as usize).min(1 << 20);
     }
 }

@@ -18,15 +18,16 @@ pub const LITTLE: f64 = 0.15;
 
 /// Simulated time.
 type Micros = u64;
+/// A task may take a fraction of a core.
+type Millicores = u64;
 
 pub struct Replay<'a> {
     /// A stage comes after its parents.
     stages: Vec<Stage<'a>>,
     /// In the order in which they ended.
     jobs: Vec<Job>,
-    /// In all the stages.
-    tasks: usize,
-    cores_per_task: usize,
+    /// What all the tasks of all the stages would need, to run at once.
+    demand: Millicores,
 }
 
 struct Stage<'a> {
@@ -39,6 +40,8 @@ struct Stage<'a> {
     delay: Micros,
     /// How long each keeps a core, in order of launch.
     tasks: Vec<Micros>,
+    /// Of each task.
+    needs: Millicores,
 }
 
 struct Job {
@@ -87,6 +90,7 @@ impl<'a> Replay<'a> {
                 priority: (job.info.id, stage.info.id),
                 delay: idle(ready, span.start),
                 tasks: shares.iter().flat_map(|share| task_times(share.stage)).collect(),
+                needs: (1000.0 * stage.cores_per_task) as Millicores,
             });
         }
         let order = |job: &JobRecord| (job.end(), job.info.time, job.info.id);
@@ -109,24 +113,31 @@ impl<'a> Replay<'a> {
             }
         };
         let jobs = records.iter().map(job).collect();
-        let tasks = stages.iter().map(|stage| stage.tasks.len()).sum();
-        Replay { stages, jobs, tasks, cores_per_task: run.history.cores_per_task() }
+        let demand = stages.iter().map(|stage| stage.tasks.len() as Millicores * stage.needs).sum();
+        Replay { stages, jobs, demand }
     }
 
     /// From the first job's start to the last one's end.
     pub fn time(&self, cores: usize) -> Duration {
-        Duration::from_micros(simulate(self, (cores / self.cores_per_task).max(1)).last())
+        Duration::from_micros(simulate(self, (cores as Millicores).saturating_mul(1000)).last())
+    }
+
+    /// With fewer, some task could not run.
+    pub fn least_cores(&self) -> usize {
+        self.stages.iter().map(|stage| stage.needs.div_ceil(1000) as usize).max().unwrap_or(1)
     }
 
     /// The least power of two past which more cores buy [little](LITTLE), in tasks' worth of cores.
     pub fn enough_cores(&self, path: &CriticalPath, mut time: impl FnMut(usize) -> Duration) -> usize {
-        let work: f64 = self.stages.iter().flat_map(|stage| &stage.tasks).map(|time| *time as f64 / 1e6).sum();
-        let (floor, kept) = (path.total.as_secs_f64(), 1.0 - LITTLE);
-        let sizes: Vec<usize> =
-            (0..=self.tasks.max(1).ilog2() + 1).map(|power| self.cores_per_task.saturating_mul(1 << power)).collect();
+        let core_seconds =
+            |stage: &Stage| stage.tasks.iter().map(|time| *time as f64 * stage.needs as f64 / 1e9).sum::<f64>();
+        let work: f64 = self.stages.iter().map(core_seconds).sum();
+        let (floor, kept, least) = (path.total.as_secs_f64(), 1.0 - LITTLE, self.least_cores());
+        let powers = 0..=((self.demand / 1000 / least as u64).max(1).ilog2() + 1).min(30);
+        let sizes: Vec<usize> = powers.map(|power| least.saturating_mul(1 << power)).collect();
         // A run takes at least its work over its cores, and at least its critical path; and at most both
         // together. That settles most sizes with no replay.
-        let gains = |cores: &usize| match work * self.cores_per_task as f64 / *cores as f64 {
+        let gains = |cores: &usize| match work / *cores as f64 {
             shared if shared / 2.0 + floor < kept * shared => true,
             shared if floor >= kept * (shared + floor) => false,
             _ => time(cores.saturating_mul(2)) < time(*cores).mul_f64(kept),
@@ -135,7 +146,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn critical_path(&self) -> CriticalPath<'a> {
-        let ends: Ends = simulate(self, usize::MAX);
+        let ends: Ends = simulate(self, Millicores::MAX);
         // The latest to end among the first so many jobs.
         let mut latest: Vec<Option<usize>> = vec![None];
         for job in 0..self.jobs.len() {

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::{Micros, Replay};
+use super::{Micros, Millicores, Replay};
 use crate::scheduler::{Edge, Graph, Input, Outcome, RddId, Scheduler, Task};
 
 /// When each stage and each job ended.
@@ -56,9 +56,12 @@ struct Simulation<'a> {
     launched: BTreeMap<RddId, Task>,
     /// The stages with tasks to hand out, by priority: each one's place, and its next task's.
     runnable: BTreeMap<(usize, usize), (usize, usize)>,
-    cores: usize,
-    /// When each core that has been used is free.
-    free_at: BinaryHeap<Reverse<Micros>>,
+    cores: Millicores,
+    /// What no task has held since `freed_at`.
+    free: Millicores,
+    freed_at: Micros,
+    /// When each task that holds the rest ends, and what it holds.
+    held: BinaryHeap<Reverse<(Micros, Millicores)>>,
     /// The jobs that have not begun, the one that follows the fewest last.
     waiting: Vec<usize>,
     has_ended: Vec<bool>,
@@ -67,7 +70,7 @@ struct Simulation<'a> {
     ends: Ends,
 }
 
-pub fn simulate(replay: &Replay, cores: usize) -> Ends {
+pub fn simulate(replay: &Replay, cores: Millicores) -> Ends {
     let mut waiting: Vec<usize> = (0..replay.jobs.len()).collect();
     waiting.sort_by_key(|job| Reverse(replay.jobs[*job].follows));
     let mut simulation = Simulation {
@@ -78,7 +81,9 @@ pub fn simulate(replay: &Replay, cores: usize) -> Ends {
         launched: BTreeMap::new(),
         runnable: BTreeMap::new(),
         cores,
-        free_at: BinaryHeap::new(),
+        free: cores,
+        freed_at: 0,
+        held: BinaryHeap::new(),
         waiting,
         has_ended: vec![false; replay.jobs.len()],
         ended: 0,
@@ -146,20 +151,25 @@ impl Simulation<'_> {
             let until = self.agenda.peek().map(|Reverse((time, _))| *time);
             let (stage, next) = first.get_mut();
             let end = &mut self.ends.stages[*stage];
+            let needs = self.replay.stages[*stage].needs.min(self.cores);
             for time in &self.replay.stages[*stage].tasks[*next..] {
-                let has_unused_core = self.free_at.len() < self.cores;
-                let soonest = self.free_at.peek().filter(|_| !has_unused_core);
-                let start = soonest.map_or(self.now, |Reverse(free)| self.now.max(*free));
+                while self.free < needs {
+                    let Reverse((ends, holds)) = *self.held.peek().expect("what is not free is held");
+                    if until.is_some_and(|until| ends >= until) {
+                        return;
+                    }
+                    self.held.pop();
+                    (self.free, self.freed_at) = (self.free + holds, ends);
+                }
+                let start = self.now.max(self.freed_at);
                 if until.is_some_and(|until| start >= until) {
                     return;
                 }
                 let finish = start.saturating_add(*time);
-                if self.cores >= self.replay.tasks {
-                    // No task will wait, so no core need be kept track of.
-                } else if has_unused_core {
-                    self.free_at.push(Reverse(finish));
-                } else if let Some(mut soonest) = self.free_at.peek_mut() {
-                    *soonest = Reverse(finish);
+                // If no task will wait, no core need be kept track of.
+                if self.cores < self.replay.demand {
+                    self.free -= needs;
+                    self.held.push(Reverse((finish, needs)));
                 }
                 *end = finish.max(*end);
                 *next += 1;
