@@ -1,16 +1,18 @@
 //! The rules on how rows and work are spread.
 
-use super::rewrite::replace;
+use super::rewrite::{Edit, replace};
 use super::{Advice, Evidence};
 use crate::data::Type;
 use crate::data::text::{byte_size, counted, to_source};
 use crate::diagnostic::Span;
-use crate::driver::Survey;
+use crate::driver::{Call, Survey};
 use crate::library::{Join, Narrow, Operator, Wide};
 use crate::lineage::{Compute, RddId, ShuffleId};
 
 /// Spark SQL's `autoBroadcastJoinThreshold`.
 const BROADCAST_BYTES: usize = 10 << 20;
+/// Looking up each row in a larger table costs this engine more than the shuffle that it saves.
+const BROADCAST_ROWS: usize = 10_000;
 /// A side is small if the other has this many times its rows.
 const SMALL_SIDE_RATIO: usize = 10;
 /// Below this many rows, neither a shuffle's size nor its skew matters.
@@ -65,10 +67,42 @@ pub fn small_join_side(evidence: &Evidence, joined: RddId) -> Option<Advice> {
     let (small, large) = if right_is_small { (right, left) } else { (left, right) };
     // A later step that relies on the join's partitioner would only shuffle in its place.
     let is_relied_on = evidence.calls.uses(joined).iter().any(|call| matches!(call.operator, Operator::Wide(_)));
-    if small.bytes > BROADCAST_BYTES || large.records < LEAST_ROWS.max(SMALL_SIDE_RATIO * small.records) || is_relied_on
-    {
+    let is_small = small.bytes <= BROADCAST_BYTES && small.records <= BROADCAST_ROWS;
+    if !is_small || large.records < LEAST_ROWS.max(SMALL_SIDE_RATIO * small.records) || is_relied_on {
         return None;
     }
+    let mut saves = format!("the {} of the large side stay where they are", counted(large.records, "row"));
+    let edits = match (evidence.text(join.span).starts_with("joinOn"), kind) {
+        (false, _) => lookup_edits(evidence, join, *kind, right_is_small)?,
+        (true, Join::Inner | Join::Left) if right_is_small => vec![broadcast_argument(evidence, join.span)?],
+        // A swap changes the order of the fields, so it is left to the user.
+        (true, Join::Inner | Join::Right) if !right_is_small => {
+            saves += " if you swap the sides, and add broadcast = true";
+            Vec::new()
+        }
+        _ => return None,
+    };
+    Some(Advice {
+        rule: "small-join-side",
+        message: format!(
+            "one side of this join is small enough to broadcast: {}, {}",
+            counted(small.records, "row"),
+            byte_size(small.bytes)
+        ),
+        labels: vec![(join.span, "both sides are shuffled".into())],
+        saves,
+        edits,
+    })
+}
+
+fn broadcast_argument(evidence: &Evidence, join_on: Span) -> Option<Edit> {
+    let arguments = evidence.text(join_on).strip_suffix(')').filter(|text| !text.contains("broadcast"))?;
+    let comma = if arguments.trim_end().ends_with(',') { "" } else { "," };
+    Some(replace(Span { start: join_on.end - 1, end: join_on.end - 1, ..join_on }, format!("{comma} broadcast = true")))
+}
+
+/// A join of pairs, as a look-up in a broadcast table.
+fn lookup_edits(evidence: &Evidence, join: &Call, kind: Join, right_is_small: bool) -> Option<Vec<Edit>> {
     let (other, receiver) = (evidence.argument(join, join.span_of("other")), join.span_of("self"));
     let table = (1..)
         .map(|n| if n == 1 { "byKey".into() } else { format!("byKey{n}") })
@@ -91,17 +125,7 @@ pub fn small_join_side(evidence: &Evidence, joined: RddId) -> Option<Advice> {
     };
     let start = Span { end: join.statement.start, ..join.statement };
     let collect = replace(start, format!("{table} = broadcast({small_text} |> collect().groupBy(_._1))\n"));
-    Some(Advice {
-        rule: "small-join-side",
-        message: format!(
-            "one side of this join is small enough to broadcast: {}, {}",
-            counted(small.records, "row"),
-            byte_size(small.bytes)
-        ),
-        labels: vec![(join.span, "both sides are shuffled".into())],
-        saves: format!("the {} of the large side stay where they are", counted(large.records, "row")),
-        edits: vec![edit, collect],
-    })
+    Some(vec![edit, collect])
 }
 
 /// Shuffles that send every row, of which one reduce partition got a large share.
@@ -150,7 +174,9 @@ pub fn skewed_key(evidence: &Evidence, rdd: RddId, shuffle: ShuffleId, survey: &
             let (ours, theirs) = if is_left { (spread, copy) } else { (copy, spread) };
             let other = evidence.argument(call, call.span_of("other"));
             let join = format!("{}({other} |> {theirs}, {partitions})", call.signature.name);
-            let saves = format!("salting spreads that key's rows over all {partitions} tasks");
+            let saves = format!(
+                "salting spreads that key's rows over all {partitions} tasks, which pays if the steps after the join are costly"
+            );
             (vec![ours, join, "map(((k, _), both) => (k, both))".into()], saves)
         }
         (Operator::Wide(Wide::PartitionBy), _) => (

@@ -183,3 +183,25 @@ fn a_group_of_rows_that_is_only_summarized() {
         "out = big.groupBy(_._1).mapValues(rows => rows.map(_._2).sorted.head)",
     );
 }
+
+#[test]
+fn a_join_on_a_small_table() {
+    let pipeline = |rows: usize, how: &str| {
+        format!(
+            "shops = parallelize(0 until {rows}).map(n => (id = n, rent = n))\n\
+             out = big.map((k, n) => (shop = k % 20, n = n)).joinOn(shops, _.shop, _.id{how})\nanswer = out.count"
+        )
+    };
+    for how in ["", ", how = \"left\""] {
+        check("small-join-side", Work::ShuffledRecords, &pipeline(16, how), &pipeline(16, ", how = \"full\""));
+    }
+}
+
+#[test]
+fn a_file_is_cached_only_once_most_of_its_columns_are_dropped() {
+    let is_advised = |steps: &str| {
+        let script = format!("rows = csv(\"examples/data/orders.csv\"){steps}\nrows.count\nrows.count\n:advise rows");
+        Folder::new().run(&[], &script).out.contains("not cached")
+    };
+    assert_eq!(["", ".filter(row => true)", ".map(_.toString)"].map(is_advised), [false, false, true]);
+}
