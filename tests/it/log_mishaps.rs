@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::logs::ask;
+use crate::logs::{ask, rules};
 use crate::support::Folder;
 
 /// Times are in seconds. A job has one stage, with the job's own id, unless it is given others.
@@ -149,4 +149,94 @@ fn a_job_with_no_partitions_has_its_call_site() {
     log.job(0, 0, &[], json!({"spark.job.description": "count at app.py:16"})).end(0, 0, "JobSucceeded");
     assert_eq!(log.ask(":jobs")[0]["site"], "count at app.py:16");
     assert!(log.saved().run(&["--open", "app"], ":dag").out.contains("no partitions"));
+}
+
+#[test]
+fn time_spent_typing_is_not_the_drivers() {
+    let advice = |kind: &str, event: Value| {
+        let mut log = Log::default();
+        log.add(kind, event).executor("1", 0).short_job(0, 0, 0, json!({})).short_job(1, 10, 10, json!({}));
+        rules(&log.ask(":advise")).join(" ")
+    };
+    assert_eq!(advice("ApplicationStart", json!({"App Name": "nightly"})), "driver-time");
+    assert_eq!(advice("ApplicationStart", json!({"App Name": "PySparkShell"})), "");
+    assert_eq!(advice("EnvironmentUpdate", json!({"Spark Properties": {"spark.repl.class.uri": "x"}})), "");
+}
+
+#[test]
+fn a_failure_comes_first_and_its_job_is_not_tuned() {
+    let mut log = Log::default();
+    log.executor("1", 0).job(0, 0, &[stage(0, 1, &[])], json!({})).task(0, 0, 0..50, success()).end(
+        0,
+        50,
+        "JobSucceeded",
+    );
+    log.job(1, 50, &[stage(1, 1, &[])], json!({})).task(1, 0, 50..100, success());
+    let result = json!({"Result": "JobFailed", "Exception": {"Message": "bigger than maxResultSize HALF"}});
+    log.add("JobEnd", json!({"Job ID": 1, "Completion Time": stamp(100), "Job Result": result}));
+    let folder = log.saved();
+    // Spark can cut a message in the middle of a surrogate pair.
+    folder.write("app", folder.read("app").replace("HALF", "\\ud83d"));
+    let advice = ask(&folder, "app", ":advise");
+    assert_eq!((rules(&advice), &advice[1]["stages"]), (vec!["failed-job", "idle-cores"], &json!([0])));
+    assert_eq!(ask(&folder, "app", ":jobs")[1]["error"], "bigger than maxResultSize \u{fffd}");
+}
+
+#[test]
+fn a_listing_is_not_the_programs_to_partition() {
+    let mut log = Log::default();
+    let listing = json!({"spark.job.description": "Listing leaf files and directories for 1 paths"});
+    log.executor("1", 0).job(0, 0, &[stage(0, 1, &[])], listing).task(0, 0, 0..50, success()).end(
+        0,
+        50,
+        "JobSucceeded",
+    );
+    assert_eq!(log.ask(":advise"), json!([]));
+}
+
+#[test]
+fn speculation_is_advised_only_if_it_is_off() {
+    let advises = |is_on: &str| {
+        let mut log = Log::default();
+        log.executor("1", 0).add("ExecutorAdded", json!({"Executor ID": "2", "Executor Info": {"Host": "far"}}));
+        log.job(0, 0, &[stage(0, 3, &[])], json!({"spark.speculation": is_on}));
+        log.task(0, 0, 0..1, success()).task(0, 1, 1..2, success()).task(0, 2, 0..50, success());
+        log.end(0, 50, "JobSucceeded").ask(":advise").to_string().contains("speculation")
+    };
+    assert_eq!(["false", "true"].map(advises), [true, false]);
+}
+
+#[test]
+fn time_in_the_queue_is_no_work() {
+    let mut log = Log::default();
+    log.executor("1", 0).job(0, 0, &[stage(0, 2, &[])], json!({})).job(1, 0, &[stage(1, 2, &[])], json!({}));
+    log.task(0, 0, 0..1, success()).task(1, 0, 0..20, success()).task(1, 1, 1..20, success());
+    log.task(0, 1, 20..21, success()).end(1, 20, "JobSucceeded").end(0, 21, "JobSucceeded");
+    let longest = &log.saved().objects(&["--open", "app"], "")[0]["open"]["longestStages"];
+    assert_eq!(
+        [&longest[0]["stage"], &longest[1]["millis"], &longest[1]["queuedMillis"]],
+        [&json!(1), &json!(1e3), &json!(2e4)]
+    );
+}
+
+#[test]
+fn a_stage_takes_the_cores_that_its_profile_asks_for() {
+    let mut log = Log::default();
+    log.add(
+        "ResourceProfileAdded",
+        json!({"Resource Profile Id": 1, "Task Resource Requests": {"cpus": {"Amount": 2}}}),
+    );
+    let mut wide = stage(1, 2, &[]);
+    wide["Resource Profile Id"] = 1.into();
+    log.executor("1", 0).short_job(0, 0, 0, json!({})).job(1, 1, &[wide], json!({}));
+    log.task(1, 0, 1..11, success()).task(1, 1, 11..21, success()).end(1, 21, "JobSucceeded");
+    log.add("ExecutorRemoved", json!({"Timestamp": stamp(42), "Executor ID": "1", "Removed Reason": "idle"}));
+    let predicted = log.ask(":predict 2 4");
+    assert_eq!([&predicted[0]["seconds"], &predicted[1]["seconds"]], [21.0, 11.0]);
+    assert_eq!(log.ask(":advise"), json!([]));
+    let executor = &log.ask(":executors")[0];
+    assert_eq!(
+        [&executor["seconds"], &executor["busy"], &executor["reason"]],
+        [&json!(42.0), &json!(0.5), &json!("idle")]
+    );
 }

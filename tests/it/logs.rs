@@ -11,11 +11,11 @@ pub fn ask(folder: &Folder, log: &str, command: &str) -> Value {
     folder.objects(&["--open", log], command).pop().unwrap()[key].take()
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-fn rules(advice: &Value) -> Vec<&str> {
+pub fn rules(advice: &Value) -> Vec<&str> {
     list(advice).iter().map(|advice| advice["rule"].as_str().unwrap()).collect()
 }
 
@@ -24,7 +24,7 @@ fn plain_text() -> Vec<u8> {
 }
 
 const EVERY_COMMAND: &str = ":jobs\n:stages\n:tasks\n:dag\n:dag \"dag.svg\"\n:timeline\n:timeline \"time.svg\"\n\
-                             :advise\n:predict\n:report page.html";
+                             :advise\n:predict\n:queries\n:executors\n:report page.html";
 
 #[test]
 fn recorded_logs_give_sparks_own_figures() {
@@ -37,9 +37,11 @@ fn recorded_logs_give_sparks_own_figures() {
         let outline = |job: &Value| json!({"id": job["id"], "status": job["status"], "stages": ids(job)});
         assert_eq!(list(&jobs).iter().map(outline).collect::<Value>(), expected["jobs"], "{log}");
         let ran = list(&jobs).iter().flat_map(|job| list(&job["stages"])).filter(|stage| stage["tasks"] != 0);
+        let mut ran = Vec::from_iter(ran);
+        ran.sort_by_key(|stage| stage["id"].as_u64());
         let figures =
             |it: &Value| json!({"id": it["id"], "succeeded": it["succeeded"], "shuffleRecords": it["shuffleRecords"]});
-        assert_eq!(ran.map(figures).collect::<Value>(), expected["stages"], "{log}");
+        assert_eq!(ran.into_iter().map(figures).collect::<Value>(), expected["stages"], "{log}");
         if let Some(advice) = expected.get("advice") {
             let found = ask(&folder, &log, ":advise");
             assert_eq!(
@@ -116,7 +118,7 @@ fn what_is_no_log_is_refused_by_name() {
     for (path, why) in [
         ("examples/data/boats.jsonl", "not a Spark event log"),
         ("examples/data/orders.csv", "not a Spark event log"),
-        ("examples/data", "no rolling log"),
+        ("examples/data", "holds no Spark event log"),
         ("empty", "it is empty"),
         ("bad.zip", "cut short"),
         ("nowhere", "no such file"),

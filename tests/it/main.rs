@@ -18,6 +18,7 @@ mod foreign_files;
 mod golden;
 mod limits;
 mod log_mishaps;
+mod log_queries;
 mod logs;
 mod manners;
 mod manual;
