@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time rddsh on event logs of a million tasks: event_log.py RDDSH FOLDER [SHAPE]...
 
-The logs are written into FOLDER, unless they are there. Their lines are Spark's own, from the example log,
-with other ids and times. Each takes about 6 GB.
+The logs are written into FOLDER, unless they are there. Their lines are Spark's own, from the example logs,
+with other ids and times. Each takes about 6 GB, and `queries`, whose tasks have the metrics of a plan, about 8 GB.
 """
 
 import heapq
@@ -21,19 +21,20 @@ from typing import Any
 TASKS = 1_000_000
 EXECUTORS, CORES = 50, 4
 # The tasks in a stage, and the stages in a job.
-SHAPES = {"many-stages": (200, 5), "one-stage": (TASKS, 1), "one-job": (200, 5000)}
+SHAPES = {"many-stages": (200, 5), "one-stage": (TASKS, 1), "one-job": (200, 5000), "queries": (200, 5)}
 EXAMPLE = Path(__file__).parent.parent / "examples/logs/deliveries.zstd"
-COMMANDS = [":jobs", ":stages", ":tasks", ":dag", ":timeline", ":advise", ":predict", ":report report.html"]
+QUERIES = EXAMPLE.with_name("takings.zstd")
+COMMANDS = [":jobs", ":stages", ":tasks", ":dag", ":timeline", ":advise", ":predict", ":executors", ":report report.html"]
 
 
 def compact(event: dict[str, Any]) -> str:
     return json.dumps(event, separators=(",", ":")) + "\n"
 
 
-def models() -> dict[str, Any]:
+def models(example: Path) -> dict[str, Any]:
     """The example's last event of each kind."""
-    text = subprocess.run(["zstd", "-dc", EXAMPLE], capture_output=True, check=True, text=True).stdout
-    return {event["Event"].removeprefix("SparkListener"): event for event in map(json.loads, text.splitlines())}
+    text = subprocess.run(["zstd", "-dc", example], capture_output=True, check=True, text=True).stdout
+    return {event["Event"].rpartition("SparkListener")[2]: event for event in map(json.loads, text.splitlines())}
 
 
 def task_template(event: dict[str, Any]) -> Template:
@@ -60,8 +61,8 @@ def stage_info(model: dict[str, Any], stage: int, tasks: int, has_parent: bool) 
     }
 
 
-def lines(tasks: int, stages: int) -> Iterator[str]:
-    model, rng = models(), random.Random(1)
+def lines(tasks: int, stages: int, has_queries: bool) -> Iterator[str]:
+    model, rng = models(QUERIES if has_queries else EXAMPLE), random.Random(1)
     started, ended = task_template(model["TaskStart"]), task_template(model["TaskEnd"])
     now = model["ApplicationStart"]["Timestamp"]
     yield from map(compact, [model["LogStart"], model["ApplicationStart"]])
@@ -72,7 +73,11 @@ def lines(tasks: int, stages: int) -> Iterator[str]:
     for job in range(TASKS // tasks // stages):
         ids = range(job * stages, (job + 1) * stages)
         infos = [stage_info(model["StageSubmitted"]["Stage Info"], stage, tasks, stage > ids[0]) for stage in ids]
-        yield compact(model["JobStart"] | {"Job ID": job, "Submission Time": now, "Stage Infos": infos, "Stage IDs": list(ids)})
+        job_start = {"Job ID": job, "Submission Time": now, "Stage Infos": infos, "Stage IDs": list(ids)}
+        if has_queries:
+            yield compact(model["SQLExecutionStart"] | {"executionId": job, "time": now})
+            job_start["Properties"] = {"spark.sql.execution.id": str(job)}
+        yield compact(model["JobStart"] | job_start)
         for stage, info in zip(ids, infos):
             yield compact(model["StageSubmitted"] | {"Stage Info": info})
             free = [(now + 10, core) for core in range(EXECUTORS * CORES)]
@@ -85,6 +90,8 @@ def lines(tasks: int, stages: int) -> Iterator[str]:
             now = max(free)[0]
             yield compact(model["StageCompleted"] | {"Stage Info": info})
         yield compact(model["JobEnd"] | {"Job ID": job, "Completion Time": now})
+        if has_queries:
+            yield compact(model["SQLExecutionEnd"] | {"executionId": job, "time": now})
         now += 50
     yield compact(model["ApplicationEnd"] | {"Timestamp": now})
 
@@ -114,7 +121,7 @@ def main() -> None:
         log = folder / shape
         if not log.exists():
             with log.with_suffix(".part").open("w") as out:
-                out.writelines(lines(*SHAPES[shape]))
+                out.writelines(lines(*SHAPES[shape], shape == "queries"))
             log.with_suffix(".part").rename(log)
         measure(rddsh, log)
 
