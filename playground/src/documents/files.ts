@@ -3,8 +3,8 @@
 const MAX_FILE_BYTES = 256 << 20;
 const MAX_FILES = 2000;
 
-/** How Spark and its History Server name an event log, which is compressed as a rule. */
-const LOG_NAME = /^(eventlog_v2_|eventlogs-|events_\d|(app|application|local|spark)[-_][\da-f]{8})/;
+/** How Spark, its History Server and Databricks name an event log, which is compressed as a rule. */
+const LOG_NAME = /^(eventlog|events_\d|(app|application|local|spark)[-_][\da-f]{8})/;
 const SPARK_CODEC = /\.(zstd|lzf|inprogress)$/;
 
 export interface Given {
