@@ -6,7 +6,7 @@ use super::COMMANDS;
 use crate::check::Binding;
 use crate::data::Value;
 use crate::data::text::{byte_size, counted, parse_byte_size, shorten, to_source};
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, masked, nearest};
 use crate::formats::write_own_file;
 use crate::interpreter::{Arguments, Context, Flow, Names, load_script, run_all};
 use crate::output::{Col, Output, Report, Setting};
@@ -33,7 +33,7 @@ pub fn vars(context: &mut Context, _: &Arguments) -> Result<Report> {
                 (ty.to_string(), format!("RDD {id}, {partitions}"))
             }
             Binding::Value(_, Some(args)) if name == "args" && args.items().is_empty() => return None,
-            Binding::Value(ty, value) => (ty.to_string(), to_source(value.as_ref()?, ty, 40)),
+            Binding::Value(ty, value) => (ty.to_string(), masked(&to_source(value.as_ref()?, ty, 40)).into_owned()),
             Binding::Function(lambda, _) => {
                 let body = context.screen.sources.text(lambda.body.span);
                 ("function".into(), shorten(body.lines().next().unwrap_or(""), 40))

@@ -28,10 +28,13 @@ fn logins(word: &str) -> Vec<Range<usize>> {
     let (mut logins, mut start, mut is_web) = (Vec::new(), 0, false);
     for part in word.split("://") {
         let first_step = part.split(['/', '?']).next().unwrap_or("");
-        let is_port =
-            |rest: &str| rest.trim_start_matches(|c: char| c.is_ascii_digit()).is_empty() || rest.contains(']');
+        let is_port = |rest: &str| {
+            rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '…').is_empty() || rest.contains(']')
+        };
         let has_password = first_step.split_once(':').is_some_and(|(_, rest)| !is_port(rest));
         let end = first_step.rfind('@').filter(|_| is_web || has_password).or(part.find('@').filter(|_| has_password));
+        // The text may have been shortened before the `@`.
+        let end = end.or(part.find('…').filter(|_| has_password));
         logins.extend(end.filter(|_| start > 0).map(|end| start..start + end));
         is_web = part.ends_with("http") || part.ends_with("https");
         start += part.len() + "://".len();

@@ -9,7 +9,7 @@ use super::procedures::procedure_call;
 use crate::check::{Binding, Checker, result_name};
 use crate::data::text::{counted, to_source};
 use crate::data::{Type, Value};
-use crate::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span, masked};
 use crate::lineage::{Lineage, RddId};
 use crate::output::Output;
 use crate::syntax::ast::{self, ExprKind, Keyword, Name, Pattern, Statement, StatementKind};
@@ -230,7 +230,7 @@ fn assign(context: &mut Context, name: &Name, Typed { mut value, mut ty }: Typed
                 interpreter.names.latest = Some(*id);
                 screen.remark(|| format!("{}: {brief} · {}", name.text, describe(&driver.lineage, *id, first_new)));
             }
-            Some(value) => screen.remark(|| format!("{}: {brief} = {}", name.text, to_source(value, &ty, 50))),
+            Some(value) => screen.remark(|| format!("{}: {brief} = {}", name.text, masked(&to_source(value, &ty, 50)))),
             None => {}
         }
     }
