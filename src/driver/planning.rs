@@ -63,10 +63,12 @@ fn refill_for(host: &mut DriverHost, job: &Job, plan: &Plan) -> Result<()> {
 /// Before files are replaced: refills the outputs that could afterwards not be refilled from them.
 #[cfg(feature = "native")]
 pub fn refill_from(host: &mut DriverHost, path: &std::path::Path, site: Site) {
-    let Ok(replaced) = path.canonicalize() else { return };
+    let canonical =
+        |path: &std::path::Path| if crate::stores::is_url(path) { Ok(path.into()) } else { path.canonicalize() };
+    let Ok(replaced) = canonical(path) else { return };
     let lineage = &host.driver.lineage;
     let is_replaced =
-        |file: &crate::formats::InputFile| file.path.canonicalize().is_ok_and(|file| file.starts_with(&replaced));
+        |file: &crate::formats::InputFile| canonical(&file.path).is_ok_and(|file| file.starts_with(&replaced));
     let reads_path = |rdd: &usize| match &lineage[*rdd].compute {
         crate::lineage::Compute::Read(input) => input.files().into_iter().any(is_replaced),
         _ => false,

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::braces::{Braces, split_at_commas};
+use super::changes::{self, Changes};
 use super::globs::{self, is_hidden};
 use super::sinks::{self, Sinks};
 use super::table_formats::{self, Tables};
-use super::tree::{Tree, ancestors};
+use super::tree::{Tree, ancestors, table_folders};
 use super::{InputFile, hive};
 use crate::data::text::shorten;
 use crate::diagnostic::{Diagnostic, Result, nearest};
@@ -86,18 +87,7 @@ pub fn look_for_files(path: &str, pipes: &mut Pipes) -> Result<Listing> {
         if found.is_empty() {
             return Ok(Listing::Absent(missing(part, &mut lister.tree)));
         }
-        let mut data = Vec::new();
-        for (path, depth) in lister.files_in(&found)? {
-            if lister.is_data(&path)? {
-                lister.tree.expect_open(&path);
-                data.push((path, depth));
-            }
-        }
-        for (path, depth) in data {
-            let mut file = pipes.open(path, &mut lister.tree)?;
-            file.depth = depth;
-            files.push(file);
-        }
+        files.extend(lister.open_data(&found, pipes)?);
     }
     if files.is_empty() {
         let error =
@@ -114,6 +104,11 @@ pub fn path_exists(path: &str) -> Result<bool> {
         return Err(missing(path, &mut lister.tree));
     }
     Ok(!path.is_empty() && (lister.names_a_file(path, &place)? || !lister.matches(path)?.is_empty()))
+}
+
+/// The files of a folder in a store, whose name is no glob.
+pub(super) fn files_in_store(folder: &Path) -> Result<Vec<InputFile>> {
+    Lister::default().open_data(&BTreeSet::from([folder.join("")]), &mut Pipes::default())
 }
 
 /// Cuts a path at its commas. A web address may have its own, so it goes on until the next URL.
@@ -157,6 +152,7 @@ struct Lister {
     braces: Braces,
     tables: Tables,
     sinks: Sinks,
+    changes: Changes,
     canonical: HashMap<PathBuf, PathBuf>,
     /// Some file was left out, as its stream never committed it.
     has_passed_over: bool,
@@ -176,9 +172,12 @@ impl Lister {
 
     /// Asks a store at once about all the logs that would say that `folder` is no plain one.
     fn expect_logs(&mut self, folder: &Path) {
-        for root in ancestors(folder).filter(|root| is_url(root)) {
-            table_formats::logs().chain([sinks::LOG]).for_each(|log| self.tree.expect_is_folder(&root.join(log)));
+        if !is_url(folder) {
+            return;
         }
+        let of_tables = ancestors(folder).flat_map(|root| table_formats::logs().map(|log| root.join(log)));
+        let of_saves = table_folders(folder).flat_map(|root| [root.join(sinks::LOG), root.join(changes::FOLDER)]);
+        of_tables.chain(of_saves).for_each(|log| self.tree.expect_is_folder(&log));
     }
 
     fn matches(&mut self, pattern: &str) -> Result<BTreeSet<PathBuf>> {
@@ -190,6 +189,22 @@ impl Lister {
         } else {
             Ok(self.tree.exists(&path)?.then_some(path).into_iter().collect())
         }
+    }
+
+    fn open_data(&mut self, found: &BTreeSet<PathBuf>, pipes: &mut Pipes) -> Result<Vec<InputFile>> {
+        let mut data = Vec::new();
+        for (path, depth) in self.files_in(found)? {
+            if self.is_data(&path)? && !self.changes.is_void(&path, &mut self.tree)? {
+                self.tree.expect_open(&path);
+                data.push((path, depth));
+            }
+        }
+        let open = |(path, depth)| {
+            let mut file = pipes.open(path, &mut self.tree)?;
+            file.depth = depth;
+            Ok(file)
+        };
+        data.into_iter().map(open).collect()
     }
 
     /// A folder stands for its files and those of its `name=value` folders, each with its depth among those.

@@ -1,6 +1,7 @@
 //! Text, CSV, JSON and Parquet, in and out, and Delta tables. RDDs are unknown here: an input is so many partitions.
 
 mod braces;
+mod changes;
 mod codec;
 pub mod csv;
 #[cfg(feature = "native")]
@@ -55,7 +56,7 @@ pub use own_file::write_own_file;
 pub use places::{LineCounter, Numbering};
 pub use row_group::{Coded, RowGroup};
 #[cfg(feature = "native")]
-pub use saving::{Destination, Mode, Save, mend_tables};
+pub use saving::{Destination, Mode, Output, Save, mend_tables};
 pub use scalar::named_type;
 pub use table::{columns_of, csv_header, csv_line};
 #[cfg(feature = "native")]

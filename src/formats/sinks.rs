@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::files::cannot_read;
 use super::hive;
-use super::tree::{Tree, ancestors};
+use super::tree::{Tree, table_folders};
 use crate::diagnostic::{Diagnostic, Result};
 
 pub(super) const LOG: &str = "_spark_metadata";
@@ -37,12 +37,9 @@ struct Logged {
 impl Sinks {
     /// Whether a file lies in a sink, or in one of its `name=value` folders, and is not in its log.
     pub fn is_uncommitted(&mut self, file: &Path, tree: &mut Tree) -> Result<bool> {
-        for folder in ancestors(file).skip(1) {
+        for folder in table_folders(file.parent().unwrap_or(file)) {
             if let Some(sink) = self.at(folder, tree)? {
                 return Ok(!sink.committed.contains(file));
-            }
-            if hive::name_and_value(folder).is_none() {
-                break;
             }
         }
         Ok(false)

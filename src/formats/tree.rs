@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::InputFile;
 use super::files::cannot_read;
+use super::{InputFile, hive};
 use crate::diagnostic::Result;
 use crate::stores::{Kind, Listings, is_url, without_secrets};
 use crate::system::fs;
@@ -17,6 +17,12 @@ pub struct Tree(Listings);
 pub fn ancestors(path: &Path) -> impl Iterator<Item = &Path> {
     let is_in_store = is_url(path);
     path.ancestors().take_while(move |folder| !is_in_store || is_url(folder))
+}
+
+/// A folder, and those above it as long as it is one of their `name=value` folders.
+pub fn table_folders(folder: &Path) -> impl Iterator<Item = &Path> {
+    let depth = ancestors(folder).take_while(|folder| hive::name_and_value(folder).is_some()).count();
+    ancestors(folder).take(depth + 1)
 }
 
 impl Tree {
@@ -67,7 +73,12 @@ impl Tree {
             return InputFile::open(path);
         }
         let absent = || format!("no such file: {}", without_secrets(&path.to_string_lossy()));
-        InputFile::in_store(self.0.open(&path)?.ok_or_else(absent)?)
+        Ok(self.open_in_store(&path)?.ok_or_else(absent)?)
+    }
+
+    /// Nothing if it is not there, even if it has been listed.
+    pub fn open_in_store(&mut self, url: &Path) -> Result<Option<InputFile>> {
+        self.0.open(url)?.map(InputFile::in_store).transpose()
     }
 
     /// A store answers many requests as quickly as one, so it is told of the `entries` that will be asked for.

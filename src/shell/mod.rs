@@ -168,6 +168,7 @@ fn watch_for_ctrl_c(grace: Option<Duration>) -> Arc<AtomicBool> {
         flag.store(true, Ordering::Relaxed);
         if let Some(grace) = grace {
             std::thread::sleep(grace);
+            let _no_save_is_half_done = crate::stores::delay_exit();
             progress::erase_any_bars();
             std::process::exit(INTERRUPTED.into());
         }

@@ -39,6 +39,7 @@ mod spilling;
 mod store_access;
 mod store_faults;
 mod store_reading;
+mod store_saving;
 mod store_server;
 mod support;
 mod terminal;

@@ -70,6 +70,8 @@ pub enum Mishap {
     Cut,
     /// Half of the body, and then nothing.
     Stall,
+    /// No answer at all.
+    Silence,
     /// The request is carried out, and the connection closes with no answer.
     HangUp,
     /// The whole file, of a length that is not told beforehand.
@@ -210,6 +212,7 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
         let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let (length, sent) = match mishap {
             Some(Mishap::HangUp) => return Ok(()),
+            Some(Mishap::Silence) => return input.read(&mut [0]).map(drop),
             Some(Mishap::NoRanges) => ("Connection: close".into(), body.len()),
             Some(_) => (format!("Content-Length: {}", body.len()), body.len() / 2),
             None => (format!("Content-Length: {}", body.len()), body.len()),
@@ -228,7 +231,6 @@ fn read_request(input: &mut BufReader<TcpStream>) -> io::Result<(Request, Vec<u8
     let lines: Vec<String> = input.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let words: Vec<&str> = lines.first().ok_or(io::ErrorKind::UnexpectedEof)?.split(' ').collect();
     let (path, query) = words[1].split_once('?').unwrap_or((words[1], ""));
-    let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
     let pairs = query.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
     let headers = lines[1..].iter().filter_map(|line| line.split_once(": "));
     let request = Request {
@@ -243,10 +245,18 @@ fn read_request(input: &mut BufReader<TcpStream>) -> io::Result<(Request, Vec<u8
     Ok((request, body))
 }
 
-fn tagged(reply: Reply, bytes: &[u8]) -> Reply {
+fn decoded(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+fn tag_of(bytes: &[u8]) -> String {
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
-    reply.with("ETag", format!("\"{:x}\"", hasher.finish())).with("Last-Modified", DATE)
+    format!("\"{:x}\"", hasher.finish())
+}
+
+fn tagged(reply: Reply, bytes: &[u8]) -> Reply {
+    reply.with("ETag", tag_of(bytes)).with("Last-Modified", DATE)
 }
 
 impl State {
@@ -274,9 +284,8 @@ impl State {
                 self.uploads.remove(path);
                 Reply::new(204, "")
             }
-            "PUT" if request.headers.contains_key("if-none-match") && self.objects.contains_key(path) => {
-                Reply::error(412, "PreconditionFailed")
-            }
+            "PUT" if !self.meets_conditions(request) => Reply::error(412, "PreconditionFailed"),
+            "POST" if has("comp") => self.delete_in_azure(&String::from_utf8_lossy(&body)),
             "PUT" => {
                 let reply = tagged(Reply::new(200, ""), &body);
                 self.objects.insert(path.clone(), body);
@@ -288,6 +297,20 @@ impl State {
             }
             _ => Reply::error(501, "NotImplemented"),
         }
+    }
+
+    fn meets_conditions(&self, request: &Request) -> bool {
+        let tag = self.objects.get(&request.path).map(|bytes| tag_of(bytes));
+        !(request.headers.contains_key("if-none-match") && tag.is_some())
+            && request.headers.get("if-match").is_none_or(|expected| Some(expected) == tag.as_ref())
+    }
+
+    /// A batch of one.
+    fn delete_in_azure(&mut self, batch: &str) -> Reply {
+        let target = batch.split_once("DELETE /").unwrap().1.split(['?', ' ']).next().unwrap();
+        self.objects.remove(&decoded(target));
+        let part = "--b\r\nContent-Type: application/http\r\nContent-ID: 0\r\n\r\nHTTP/1.1 202 Accepted\r\nServer: x\r\n\r\n--b--\r\n";
+        Reply::new(202, part).with("Content-Type", "multipart/mixed; boundary=b")
     }
 
     fn get(&self, request: &Request) -> Reply {

@@ -10,7 +10,7 @@ use super::planning::refill_from;
 use crate::data::text::quoted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::OperatorCall;
-use crate::formats::{Batches, Destination, Layout, Mode, Save, local_path};
+use crate::formats::{Batches, Layout, Mode, Output, Save, local_path};
 use crate::library::FileFormat;
 use folders::Folders;
 
@@ -31,8 +31,8 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         .map_err(|error| error.at(call.span_of("mode"), "the `mode` given here"))?;
     let row = folders.as_ref().map_or(call.rows("self").clone(), Folders::row_type);
     let save = Save::new(path, layout, mode, row, folders.as_ref().map_or(Vec::new(), Folders::naming));
-    let output =
-        save.and_then(|save| Destination::prepare(save, || host.driver.check_interrupted())).map_err(at_path)?;
+    let prepared = save.and_then(|save| Output::prepare(save, || host.driver.check_interrupted())).map_err(at_path)?;
+    let output = &prepared.destination;
     let job = Job::new(call.rdd("self"), call.site());
     let write = |folder: &str, part: usize, rows: Batches| {
         let mut writer = output.part(folder, part).map_err(|error| output.failure(error))?;
@@ -48,7 +48,7 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         writer.finish().map_err(|error| output.failure(error))
     };
     let mut parts = if layout == Layout::Parquet && output.save.is_one_file {
-        one_parquet::write(host, job, &output).map_err(at_path)?;
+        one_parquet::write(host, job, output).map_err(at_path)?;
         1
     } else if let Some(folders) = &folders {
         let saved = run_job(host, job, |rows, context| {
@@ -73,7 +73,7 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
     if mode != Mode::Append || output.save.is_one_file {
         refill_from(host, &local_path(path), call.site());
     }
-    output.commit(parts, || host.driver.check_interrupted()).map_err(at_path)?;
+    prepared.commit(parts, || host.driver.check_interrupted()).map_err(at_path)?;
     host.driver.files.forget_inputs();
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! What a save does about what is at its path already.
 
+use std::fmt::Display;
+
 use crate::data::text::{counted, quoted};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -50,6 +52,16 @@ impl Mode {
     pub fn keeps_rows(self) -> bool {
         matches!(self, Mode::Append | Mode::OverwritePartitions)
     }
+}
+
+pub fn not_saved_by_a_job(folder: impl Display) -> Diagnostic {
+    Diagnostic::error(format!("{folder} is not a folder that a job saved, so it will not be replaced"))
+        .help("remove it yourself, or save somewhere else")
+}
+
+pub fn of_a_stream(table: impl Display) -> Diagnostic {
+    Diagnostic::error(format!("{table} is a stream's output, where only the files in its log count"))
+        .help("save somewhere else")
 }
 
 fn unknown_mode(given: &str) -> Diagnostic {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use super::Mode;
 use crate::data::Type;
@@ -14,6 +15,9 @@ use crate::formats::{Layout, RowWriter};
 /// The path that means standard output.
 const STANDARD_OUTPUT: &str = "-";
 
+pub(super) const SUCCESS: &str = "_SUCCESS";
+
+#[derive(Clone)]
 pub struct Save {
     /// As the user wrote it.
     pub path: String,
@@ -58,6 +62,18 @@ pub(super) fn packing_of(path: &Path) -> (Option<Compression>, String) {
 /// How the names start of the parts that the save `id` adds to a table.
 pub(super) fn part_prefix(id: &str) -> String {
     format!("part-{id}-")
+}
+
+/// Whether it is the name of a part, of `_SUCCESS`, or of Hadoop's checksum for one of those.
+pub(super) fn is_job_file(name: &str) -> bool {
+    let name = name.strip_prefix('.').and_then(|name| name.strip_suffix(".crc")).unwrap_or(name);
+    name == SUCCESS
+        || name.strip_prefix("part-").is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= 5)
+}
+
+/// How long ago the save `id` began.
+pub(super) fn age_of(id: &str) -> Option<Duration> {
+    crate::system::wall_clock().checked_sub(Duration::from_millis(id.split('-').next()?.parse().ok()?))
 }
 
 fn new_id() -> String {

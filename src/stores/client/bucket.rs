@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use object_store::GetOptions;
 use object_store::path::Path;
-use object_store::{GetOptions, ObjectStore};
 
-use super::clouds::{Access, access};
+use super::clouds::{Access, Store, access};
 use super::fault::{Cause, Fault};
 use super::lock;
 use super::object::{Part, Version};
@@ -50,6 +50,15 @@ impl Address {
         if self.key.is_empty() { self.root.clone() } else { format!("{}/{}", self.root, self.key) }
     }
 
+    pub fn join(&self, key: &str) -> Address {
+        Address::of(&format!("{}/{key}", self.url()))
+    }
+
+    /// The rest of a key of its bucket, if that lies below it.
+    pub fn below<'a>(&self, key: &'a str) -> Option<&'a str> {
+        key.strip_prefix(&self.key)?.strip_prefix('/')
+    }
+
     /// Its folder and its name there, unless it is the bucket itself.
     pub fn parent(&self) -> Option<(Address, &str)> {
         let (folder, name) = self.key.rsplit_once('/').unwrap_or(("", &self.key));
@@ -65,7 +74,7 @@ impl Address {
     }
 
     /// Sends a request, and again to the right region if the store names one.
-    pub async fn ask<T, F>(&self, request: impl Fn(Arc<dyn ObjectStore>, Path) -> F) -> Result<T, Fault>
+    pub async fn ask<T, F>(&self, request: impl Fn(Arc<dyn Store>, Path) -> F) -> Result<T, Fault>
     where
         F: Future<Output = object_store::Result<T>>,
     {

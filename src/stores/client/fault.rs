@@ -10,6 +10,7 @@ pub enum Cause {
     Interrupted,
     Missing,
     Refused,
+    /// The object is not the version that was expected.
     Changed,
     /// The range starts past the object's end.
     PastTheEnd,
@@ -71,6 +72,9 @@ impl From<object_store::Error> for Fault {
     fn from(error: object_store::Error) -> Fault {
         if let Some(own) = causes(&error).find_map(|cause| cause.downcast_ref::<Fault>()) {
             return own.clone();
+        }
+        if let object_store::Error::NotFound { .. } = error {
+            return Fault::new(Cause::Missing, "it is not there");
         }
         // What it quotes may come from a file of credentials.
         let text = error.to_string();

@@ -7,11 +7,13 @@ mod connector;
 mod fault;
 mod listings;
 mod object;
+mod prefix;
 mod ranges;
 mod reader;
 mod tasks;
 mod transport;
 mod web;
+mod window;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -19,7 +21,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use fault::failure_in;
 pub use listings::Listings;
 pub use object::Object;
+pub use prefix::Prefix;
 pub use ranges::{Ahead, Ranges};
+pub use tasks::{delay_exit, despite_ctrl_c};
 
 /// Tells transfers of Ctrl-C's flag, and of the budget that they have a share of.
 pub fn configure(interrupted: &Arc<AtomicBool>, memory: usize, cores: usize) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use reqwest::header::{CONTENT_LENGTH, HeaderMap, RANGE, RETRY_AFTER};
+use reqwest::header::{CONTENT_LENGTH, CONTENT_RANGE, HeaderMap, RANGE, RETRY_AFTER};
 use reqwest::{Certificate, Client, Request, Response, StatusCode, redirect};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
@@ -24,7 +24,7 @@ const LEAST_ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// An upload has stalled if it is slower than this.
-const LEAST_BYTES_A_SECOND: u64 = 16 << 10;
+const LEAST_BYTES_A_SECOND: u64 = 32 << 10;
 /// For an answer that is no part of an object, such as a page of a listing.
 const LONGEST_ANSWER: u64 = 64 << 20;
 
@@ -77,6 +77,10 @@ impl Transport {
                 Err(fault) => fault,
             };
             drop(turn);
+            if fault.cause == Cause::Changed && attempts > 0 {
+                let reason = "the answer to a first attempt was lost, and the object has changed since";
+                return Err(Fault::new(Cause::Lasting, reason).help("look at it: it may have the new rows"));
+            }
             let Cause::Passing(most) = fault.cause else { return Err(fault) };
             let pause = pause_after(attempts).max(asked_pause.min(*PATIENCE));
             attempts += 1;
@@ -94,7 +98,11 @@ impl Transport {
         let client = self.client(request.url().scheme() == "https")?;
         lock(&errand.meter).requests += 1;
         let mut response = patiently(*PATIENCE + upload, client.execute(request)).await?;
-        let (status, mut headers) = (response.status(), response.headers().clone());
+        let (mut status, mut headers) = (response.status(), response.headers().clone());
+        // So rclone's server sends a range.
+        if is_ranged && status == StatusCode::OK && headers.contains_key(CONTENT_RANGE) {
+            status = StatusCode::PARTIAL_CONTENT;
+        }
         if status.is_client_error() || status.is_server_error() {
             *asked_pause = Duration::from_secs(number_in(&headers, RETRY_AFTER.as_str()));
             let start = patiently(*PATIENCE, response.chunk()).await.ok().flatten().unwrap_or_default();
@@ -208,8 +216,9 @@ pub fn fault_of(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Fault {
         (404, Some("NoSuchBucket" | "ContainerNotFound")) | (501, _) => Cause::Lasting,
         (404 | 410, _) => Cause::Missing,
         (408 | 429 | 500.., _) | (400, Some("RequestTimeout")) => Cause::Passing(ATTEMPTS),
-        (401 | 403, _) | (400, Some("ExpiredToken" | "InvalidToken")) => Cause::Refused,
         (300..=400, _) if let Some(region) = region => Cause::Region(region.into()),
+        (400 | 401 | 403, _) => Cause::Refused,
+        (412, _) | (409, Some("BlobAlreadyExists" | "ConditionalRequestConflict")) => Cause::Changed,
         (416, _) => Cause::PastTheEnd,
         _ => Cause::Lasting,
     };

@@ -5,13 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{journal, staging};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::formats::globs::is_hidden;
-use crate::formats::saving::mode::Existing;
+use crate::formats::saving::mode::{Existing, of_a_stream};
+use crate::formats::saving::request::{SUCCESS, is_job_file};
 use crate::formats::tree::Tree;
 use crate::formats::{InputFile, Listing, Pipes, hive, look_for_files, sinks};
-
-pub const SUCCESS: &str = "_SUCCESS";
 
 pub fn is_partition(folder: &Path) -> bool {
     hive::name_and_value(folder).is_some()
@@ -20,8 +19,7 @@ pub fn is_partition(folder: &Path) -> bool {
 /// The files of data in a table, or the one file that it is.
 pub fn table_files(table: &Path) -> Result<Vec<InputFile>> {
     if journal::root_of(table).join(sinks::LOG).is_dir() {
-        let error = format!("{} is a stream's output, where only the files in its log count", table.display());
-        return Err(Diagnostic::error(error).help("save somewhere else"));
+        return Err(of_a_stream(table.display()));
     }
     Ok(match look_for_files(&table.to_string_lossy(), &mut Pipes::default())? {
         Listing::Files(files) => files,
@@ -79,10 +77,7 @@ pub fn has_only_parts(folder: &Path) -> bool {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             return is_partition(&entry.path()) && has_only_parts(&entry.path());
         }
-        let name = name.strip_prefix('.').and_then(|name| name.strip_suffix(".crc")).unwrap_or(&name);
-        let is_part =
-            name.strip_prefix("part-").is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= 5);
-        entry.path().is_file() && (is_part || name == SUCCESS)
+        entry.path().is_file() && is_job_file(&name)
     };
     fs::read_dir(folder).is_ok_and(|mut entries| entries.all(|entry| entry.is_ok_and(is_ours)))
 }

@@ -9,13 +9,14 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::contents::{SUCCESS, is_partition};
+use super::contents::is_partition;
 use super::lock::Lock;
 use super::staging::{OLD, PARTS, Staging, swap};
 use super::{Step, is_taken};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::braces::split_at_commas;
 use crate::formats::local_path;
+use crate::formats::saving::request::SUCCESS;
 use crate::formats::saving::request::part_prefix;
 use crate::formats::saving::{Mode, Save};
 

@@ -19,10 +19,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::mode::not_saved_by_a_job;
+use super::request::SUCCESS;
 use super::{Mode, Save};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::{RowWriter, local_path};
-use contents::{SUCCESS, existing, has_only_parts, innermost_folders, is_job_output, table_files};
+use contents::{existing, has_only_parts, innermost_folders, is_job_output, table_files};
 use journal::Journal;
 use one_file::lock_file;
 use staging::{Staging, swap};
@@ -47,7 +49,7 @@ impl Destination {
         let given = local_path(&save.path);
         if given.file_name().is_none() || save.path.contains("://") && !save.path.starts_with("file:") {
             let error = Diagnostic::error(format!("cannot save to \"{}\"", save.path));
-            return Err(error.help("name a new file or folder on this machine"));
+            return Err(error.help("name a new file or folder on this machine, or in s3://, gs:// or abfss://"));
         }
         let target = if save.is_standard_output {
             std::env::temp_dir().join(&save.id)
@@ -64,8 +66,17 @@ impl Destination {
             let _table = (!save.is_one_file).then(|| Journal::open(&target, step)).transpose().map_err(failure)?;
             save.fit_to(&table_files(&target)?)?;
         }
+        Destination::at(save, target)
+    }
+
+    /// With no look at what is there.
+    pub(super) fn at(save: Save, target: PathBuf) -> Result<Destination> {
         let staging = Staging::beside(&target, &save.id).map_err(|error| cannot_write(&save, &error))?;
         Ok(Destination { save, target, staging })
+    }
+
+    pub(super) fn target(&self) -> &Path {
+        &self.target
     }
 
     pub fn failure(&self, error: io::Error) -> Diagnostic {
@@ -213,11 +224,6 @@ fn cannot_write(save: &Save, error: &io::Error) -> Diagnostic {
     let reason = reason.split(" at path ").next().unwrap_or("");
     Diagnostic::error(format!("cannot write {}: {reason}", save.path))
         .note("nothing was saved, and nothing that was there has changed")
-}
-
-fn not_saved_by_a_job(folder: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("{folder} is not a folder that a job saved, so it will not be replaced"))
-        .help("remove it yourself, or save somewhere else")
 }
 
 /// For a `target` that exists.

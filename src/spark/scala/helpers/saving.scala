@@ -1,7 +1,8 @@
 def extensionOf(path: String): String = new Path(path).getName.split('.').drop(1).lastOption.mkString.toLowerCase
 
 /** Where rows are saved, what becomes of those that are there, and how lines are printed if that is standard output. */
-final case class Output(path: String, overwrite: Boolean, folders: Seq[String], mode: Option[String], print: String => Unit) {
+final case class Output(written: String, overwrite: Boolean, folders: Seq[String], mode: Option[String], print: String => Unit) {
+  val path: String = hadoopPath(written)
   private val isCompressed = Set("gz", "zst")(extensionOf(path))
   val isStream: Boolean = path == "-" || isCompressed
   val extension: String = extensionOf(if (isCompressed) path.take(path.lastIndexOf('.')) else path)

@@ -37,6 +37,8 @@ pub fn access(bucket: &str, region: Option<&str>) -> Result<Access, Fault> {
     let transport = Transport::trusting(variable("AWS_CA_BUNDLE").or(profile.get("ca_bundle")));
     let (builder, credentials) = with_credentials(builder, &profile)?;
     let builder = builder.with_http_connector(Connector::new(transport, "AWS_ALLOW_HTTP"));
+    // Objects are deleted one by one, which every store of this kind can do.
+    let builder = builder.with_disable_bulk_delete(true);
     Ok(Access { store: Arc::new(builder.with_bucket_name(bucket).with_retry(few_retries()).build()?), credentials })
 }
 

@@ -42,5 +42,7 @@ pub fn access(bucket: &str) -> Result<Access, Fault> {
         Credentials::NotIn(format!("{}, nor in {}", SOURCES.map(|(_, name)| name).join(", "), login.display()))
     };
     let builder = builder.with_http_connector(Connector::new(Transport::default(), "GOOGLE_ALLOW_HTTP"));
+    // Objects are deleted one by one, which every store of this kind can do.
+    let builder = builder.with_disable_bulk_delete(true);
     Ok(Access { store: Arc::new(builder.with_bucket_name(bucket).with_retry(few_retries()).build()?), credentials })
 }

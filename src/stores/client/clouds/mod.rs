@@ -10,6 +10,7 @@ mod profiles;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use object_store::multipart::MultipartStore;
 use object_store::{ObjectStore, RetryConfig};
 
 use super::fault::{Cause, Fault};
@@ -19,9 +20,13 @@ use crate::stores::urls::{Service, service_of};
 const INSTANCE_VARIABLE: &str = "RDDSH_INSTANCE_CREDENTIALS";
 const INSTANCE: &str = "this machine's metadata service";
 
+pub trait Store: ObjectStore + MultipartStore {}
+
+impl<T: ObjectStore + MultipartStore> Store for T {}
+
 #[derive(Clone)]
 pub struct Access {
-    pub store: Arc<dyn ObjectStore>,
+    pub store: Arc<dyn Store>,
     credentials: Credentials,
 }
 
