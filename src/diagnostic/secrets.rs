@@ -7,6 +7,8 @@ use std::ops::Range;
 const SECRET_NAMES: [&str; 10] =
     ["sig", "signature", "token", "key", "keyid", "secret", "password", "credential", "auth", "jwt"];
 
+const LEAST_SECRET_LENGTH: usize = 4;
+
 /// A value of any name is taken for a token if it has so many characters, with both letters and digits.
 const LEAST_TOKEN_LENGTH: usize = 20;
 
@@ -52,8 +54,10 @@ fn parameters(word: &str) -> Vec<Range<usize>> {
         let is_random = value.len() >= LEAST_TOKEN_LENGTH
             && value.contains(|c: char| c.is_ascii_digit())
             && value.contains(|c: char| c.is_ascii_alphabetic());
-        // `${…}` is code, and in `s3://b/day-??/a=1` the marks are a glob's.
-        let is_value = !value.is_empty() && !value.starts_with(['$', '=']) && !name.contains('/');
+        // A regex, a glob or `${…}` may look much like a query.
+        let is_value = value.len() >= LEAST_SECRET_LENGTH
+            && value.starts_with(|c: char| c.is_alphanumeric() || "%_-+/~".contains(c))
+            && name.chars().all(|c| c.is_alphanumeric() || "_-.;".contains(c));
         let is_query = is_url && (!name.is_empty() || !value.contains(['/', '.']));
         if is_value && (SECRET_NAMES.iter().any(|end| name.ends_with(end)) || is_query && is_random) {
             secrets.push(start + parameter.len() - value.len()..start + parameter.len());

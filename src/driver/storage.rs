@@ -12,6 +12,11 @@ use crate::lineage::{self, Lineage, Persisted, RddId};
 pub fn storage(host: &mut DriverHost, storage: Storage, call: &OperatorCall) -> Result<Value> {
     let lineage = &mut host.driver.lineage;
     match storage {
+        // Only a cluster needs them in a store.
+        Storage::SetCheckpointDir if crate::stores::is_url(call.value("path").str()) => {
+            host.driver.checkpoint_disk = None;
+            return Ok(Value::Unit);
+        }
         Storage::SetCheckpointDir => {
             let folder = crate::formats::local_path(call.value("path").str());
             crate::system::fs::create_dir_all(&folder)

@@ -35,12 +35,9 @@ pub fn is_web(path: &str) -> bool {
 
 /// A path as it may be shown. A web address loses its user and its query, as either may be what lets one in.
 pub fn without_secrets(path: &str) -> String {
-    let Some((scheme, rest)) = path.split_once("://") else { return path.into() };
-    if !is_web(path) {
-        return masked(path).into_owned();
-    }
-    let rest = rest.split(['?', '#']).next().unwrap_or("");
-    let host_end = rest.find('/').unwrap_or(rest.len());
-    let host_start = rest[..host_end].rfind('@').map_or(0, |at| at + 1);
-    masked(&format!("{scheme}://{}", &rest[host_start..])).into_owned()
+    let path = masked(path);
+    let Some((scheme, rest)) = path.split_once("://").filter(|_| is_web(&path)) else { return path.into_owned() };
+    let (host, _) = rest.split_once(['/', '?']).unwrap_or((rest, ""));
+    let rest = &rest[host.rfind('@').map_or(0, |at| at + 1)..];
+    format!("{scheme}://{}", rest.split(['?', '#']).next().unwrap_or(""))
 }

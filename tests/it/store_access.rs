@@ -164,6 +164,9 @@ fn an_export_samples_a_store_and_holds_no_secret() {
     assert!(![KEY, SECRET, TOKEN].iter().any(|secret| sampled.contains(secret)));
     let signed = export(&format!("println(\"{}/a?sig={TOKEN}\")", server.url));
     assert!(signed.out.is_empty() && signed.err.contains("would hold a secret") && !signed.err.contains(TOKEN));
+    let harmless =
+        r#"println(List("(?i)[?&]token=([^&]+)", "s3://shop/day-??/key=12345", "http://a:80/b@c?q=tides&key=1"))"#;
+    assert!(export(harmless).out.contains("http://a:80/b@c?q=tides&key=1"));
     assert!(export(&format!("csv(\"{}/shop/a.csv\")", server.url)).err.contains("Spark cannot read from a web server"));
     // The cluster may be let in where this machine is not.
     refuse_all(&server);

@@ -146,6 +146,8 @@ fn tables_streams_and_mistakes_are_known_as_on_a_disk() {
     server.put("sink/_spark_metadata/0", "v1\n{\"path\":\"s3a://old/sink/part-0.txt\",\"action\":\"add\"}");
     server.put("sink/part-0.txt", "kept").put("sink/part-1.txt", "lost").put("both/a", "a").put("both/a/b", "b");
     assert_eq!(server.value(r#"textFile("s3://shop/sink").collect"#), json!(["kept"]));
+    let exists = r#"List("t", "t/k=1/", "t/*/*.parquet", "wide.parquet", "wide", "t/*.csv").map(p => pathExists("s3://shop/" + p))"#;
+    assert_eq!(server.value(exists), json!([true, true, true, true, false, false]));
     let mistakes = [
         (r#"parquet("s3://shop/lake/hudi/k=0/a.parquet")"#, "s3://shop/lake/hudi is a Hudi table"),
         (r#"parquet("s3://shop/lake/*")"#, "s3://shop/lake/hudi is a Hudi table"),

@@ -56,7 +56,7 @@ pub fn add(t: &mut Table) {
             r#"setCheckpointDir("checkpoints"); "set""#,
             r#""set""#,
         )
-        .scala("$sc.setCheckpointDir($0)")
+        .scala("$sc.setCheckpointDir(Rddsh.hadoopPath($0))")
         .tag(Tag::OnContext);
     t.add("RDD[T].setName(name: String): RDD[T]", storage(Storage::SetName))
         .doc(

@@ -138,6 +138,7 @@ def textPath(sc: SparkContext, path: String): String = new DataFiles(sc, path).f
 def parquetPath(sc: SparkContext, path: String): String = new DataFiles(sc, path).forSpark("Parquet")
 
 def pathExists(sc: SparkContext, path: String): Boolean = path.nonEmpty && {
-  val (place, fs) = (new Path(path), new Path(path).getFileSystem(sc.hadoopConfiguration))
+  val place = new Path(hadoopPath(path))
+  val fs = place.getFileSystem(sc.hadoopConfiguration)
   fs.exists(place) || Option(fs.globStatus(place)).exists(_.exists(found => !found.getPath.getName.matches("(?s)[._].*")))
 }

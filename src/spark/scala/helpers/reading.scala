@@ -385,7 +385,7 @@ def deltaSession(sc: SparkContext): SparkSession = {
 }
 
 def readDelta[T: ClassTag](sc: SparkContext, path: String, version: Option[Long], columns: Seq[String])(toRow: Cell => T): RDD[T] = {
-  val (session, folder) = (deltaSession(sc), new Path(path))
+  val (session, folder) = (deltaSession(sc), new Path(hadoopPath(path)))
   val reader = version.foldLeft(session.read.format("delta"))(_.option("versionAsOf", _))
   val table = reader.load(folder.getFileSystem(sc.hadoopConfiguration).makeQualified(folder).toString)
   for (name <- columns if !table.columns.contains(name))
