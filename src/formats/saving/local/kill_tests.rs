@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use super::{Destination, mend_tables};
 use crate::data::{Column, Type};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::globs::{entries, is_hidden};
+use crate::formats::globs::is_hidden;
+use crate::formats::tree::Tree;
 use crate::formats::{Layout, Mode, Save};
 
 /// The numbers in each folder, in order.
@@ -74,7 +75,7 @@ fn read(path: &Path) -> Table {
             numbers.extend(fs::read_to_string(path).unwrap().lines().map(|line| line.parse::<i64>().unwrap()));
             return numbers.sort();
         }
-        for entry in entries(path).unwrap_or_default().into_iter().filter(|entry| !is_hidden(entry)) {
+        for entry in Tree::default().entries(path).unwrap_or_default().into_iter().filter(|entry| !is_hidden(entry)) {
             let inner = if entry.is_dir() { folder.join(entry.file_name().unwrap()) } else { folder.into() };
             walk(&entry, &inner, table);
         }
@@ -90,7 +91,7 @@ fn copy(from: &Path, to: &Path) {
         return;
     }
     fs::create_dir_all(to).unwrap();
-    entries(from).unwrap().iter().for_each(|entry| copy(entry, &to.join(entry.file_name().unwrap())));
+    Tree::default().entries(from).unwrap().iter().for_each(|entry| copy(entry, &to.join(entry.file_name().unwrap())));
 }
 
 /// Every path on the disk, the hidden ones too.
