@@ -41,6 +41,12 @@ struct Frame<'h> {
     added: &'h RefCell<BTreeMap<usize, i64>>,
 }
 
+/// A part of a variable, and which rows have each of the optional records that it lies within.
+struct Held<'c> {
+    column: &'c Column,
+    within: Vec<&'c Arc<Vec<bool>>>,
+}
+
 impl Frame<'_> {
     fn eval(&mut self, expr: &Expr) -> Option<Column> {
         let args = &expr.args;
@@ -50,7 +56,9 @@ impl Frame<'_> {
             }
             Op::Local(slot, _) => self.slots[*slot].clone(),
             Op::Tuple => Some(Column::Struct(self.len, args.iter().map(|arg| self.eval(arg)).collect::<Option<_>>()?)),
-            Op::Field(index) if let Some(whole) = self.held(&args[0]) => Some(whole.field(*index)),
+            Op::Field(_) if let Some(Held { column, within }) = self.held(expr) => {
+                Some(within.into_iter().fold(column.clone(), |part, present| Column::optional(present.clone(), part)))
+            }
             Op::Field(index) => Some(self.eval(&args[0])?.field(*index)),
             Op::If => self.choose(&args[0], &args[1], &args[2]),
             Op::Block(slots) => {
@@ -89,10 +97,18 @@ impl Frame<'_> {
     }
 
     /// A variable or a part of one. Evaluating it would copy a wide record for each field that is read.
-    fn held(&self, place: &Expr) -> Option<&Column> {
+    fn held(&self, place: &Expr) -> Option<Held<'_>> {
         match place.op {
-            Op::Local(slot, _) => self.slots[slot].as_ref(),
-            Op::Field(index) if let Column::Struct(_, fields) = self.held(&place.args[0])? => fields.get(index),
+            Op::Local(slot, _) => Some(Held { column: self.slots[slot].as_ref()?, within: Vec::new() }),
+            Op::Field(index) => {
+                let Held { mut column, mut within } = self.held(&place.args[0])?;
+                while let Column::Option(present, inner) = column {
+                    within.push(present);
+                    column = inner;
+                }
+                let Column::Struct(_, fields) = column else { return None };
+                Some(Held { column: fields.get(index)?, within })
+            }
             _ => None,
         }
     }
