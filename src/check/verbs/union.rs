@@ -28,7 +28,7 @@ fn optional_like(ty: Type, sides: [&Type; 2]) -> Type {
 struct Clash {
     /// From the inside out.
     path: Vec<String>,
-    types: [Type; 2],
+    types: [String; 2],
 }
 
 /// As [`widened`], where records match by name at any depth, and text holds any other plain value.
@@ -51,7 +51,7 @@ fn by_name(a: &Type, b: &Type) -> std::result::Result<Type, Clash> {
         }
         (Type::List(ours), Type::List(theirs)) => by_name(ours, theirs)?.list(),
         _ if (a.is_text() || b.is_text()) && a.is_plain_cell() && b.is_plain_cell() => Type::Str,
-        _ => return Err(Clash { path: Vec::new(), types: [a.clone(), b.clone()] }),
+        _ => return Err(Clash { path: Vec::new(), types: [a.to_string(), b.to_string()] }),
     };
     Ok(optional_like(both, [a, b]))
 }
