@@ -159,7 +159,7 @@ impl fmt::Display for Partitioner {
 mod tests {
     proptest::proptest! {
         #[test]
-        fn remainders_are_those_of_division(hash: i32, count in 1..=i32::MAX, shift in 0..31) {
+        fn remainders_are_those_of_division(hash: i32, count in 1i32..=i32::MAX, shift in 0u32..31) {
             let (hashes, count) = ([hash, i32::MIN, i32::MAX, -1, 0], (count >> shift).max(1));
             assert_eq!(super::remainders(&hashes, count as usize), hashes.map(|hash| hash.rem_euclid(count) as u32));
         }
