@@ -64,7 +64,7 @@ pub const COMMANDS: &[Command] = &[
     reports("open", "FILE", "show a Spark event log, or list a folder of them", logs::open),
     reports("queries", "", "the log's SQL and DataFrame queries", queries::queries),
     reports("plan", "[QUERY] [FILE]", "draw a query's plan, cut into its stages", queries::plan),
-    reports("executors", "", "the log's executors: load, memory, and why they left", executors::executors),
+    reports("executors", "", "each executor's load, memory, and why it left", executors::executors),
     reports("close", "", "go back to the shell's own jobs", logs::close),
     reports("compare", "X|LOG Y|LOG", "two pipelines or two event logs, side by side", compare::compare),
     checked(reports("type", "expression", "a type, without running anything", housekeeping::type_of)),

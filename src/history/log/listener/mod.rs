@@ -1,5 +1,7 @@
 //! What each of Spark's events does to the history, as in the History Server's own listener.
 
+mod executors;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +14,7 @@ use super::schema::{self, Figure};
 use super::{Application, jobs, naming, tasks};
 use crate::data::text::counted;
 use crate::history::text::{error_message, label, plain_site};
-use crate::history::{Event, Executor, JobInfo, Settings, Status, TaskInfo, TaskStatus};
+use crate::history::{Event, JobInfo, Settings, Status, TaskInfo, TaskStatus};
 
 /// How shells, notebooks and servers name their applications, and the files in which they put what is typed.
 const SHELL_NAMES: [&str; 9] = [
@@ -102,14 +104,6 @@ impl Listener {
         time
     }
 
-    /// An executor's time that later events belie does not make the log longer.
-    fn executor_time(&mut self, millis: Figure) -> Duration {
-        let worked_until = self.worked_until;
-        let time = self.time(millis);
-        self.worked_until = worked_until;
-        time
-    }
-
     fn start_log(&mut self, line: &str) -> Result<()> {
         let event: schema::LogStart = from_str(line)?;
         self.application.version = event.version.as_deref().map(label);
@@ -128,13 +122,6 @@ impl Listener {
 
     fn open_session(&mut self, _: &str) -> Result<()> {
         self.application.history.is_interactive = true;
-        Ok(())
-    }
-
-    fn add_profile(&mut self, line: &str) -> Result<()> {
-        let profile: schema::Profile = from_str(line)?;
-        let needs = profile.needs.into_iter().map(|(name, need)| (name, need.amount));
-        self.resources.profiles.insert(profile.id, needs.collect());
         Ok(())
     }
 
@@ -179,54 +166,6 @@ impl Listener {
         let query: schema::QueryEnd = from_str(line)?;
         let time = self.time(query.time);
         self.queries.end(&self.application.history, query.id, time, query.error.as_deref());
-        Ok(())
-    }
-
-    /// An executor may be known only from its tasks.
-    fn executor(&mut self, name: &str, time: Duration) -> usize {
-        if let Some(known) = self.executors.get(name) {
-            return *known;
-        }
-        let executors = &mut self.application.history.executors;
-        executors.push(Executor { name: label(name), added: time, ..Executor::default() });
-        self.executors.insert(name.into(), executors.len() - 1);
-        executors.len() - 1
-    }
-
-    fn add_executor(&mut self, line: &str) -> Result<()> {
-        let event: schema::ExecutorEvent = from_str(line)?;
-        let time = self.executor_time(event.time);
-        let at = self.executor(&event.id, time);
-        let Some(info) = event.info else { return Ok(()) };
-        let executor = &mut self.application.history.executors[at];
-        executor.cores = info.cores.count().min(1 << 14);
-        executor.host = info.host.as_deref().map(label);
-        executor.profile = info.profile.small();
-        let resources = info.resources.into_iter().map(|(name, resource)| (name, resource.addresses.len() as f64));
-        self.resources.of_executors.insert(at, resources.collect());
-        Ok(())
-    }
-
-    fn measure_executor(&mut self, line: &str) -> Result<()> {
-        let event: schema::ExecutorPeaks = from_str(line)?;
-        if let Some(at) = self.executors.get(&event.id) {
-            let executor = &mut self.application.history.executors[*at];
-            executor.peak_heap_bytes = executor.peak_heap_bytes.max(event.peaks.heap_bytes.0);
-        }
-        Ok(())
-    }
-
-    fn remove_executor(&mut self, line: &str) -> Result<()> {
-        let event: schema::ExecutorEvent = from_str(line)?;
-        let time = self.executor_time(event.time);
-        // Spark also reports the end of executors that never registered, and some ends twice.
-        if let Some(at) = self.executors.get(&event.id) {
-            let executor = &mut self.application.history.executors[*at];
-            if executor.removed.is_none() {
-                executor.removed = Some(time);
-                executor.reason = event.reason.as_deref().map(error_message);
-            }
-        }
         Ok(())
     }
 
