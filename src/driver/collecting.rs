@@ -6,7 +6,7 @@ use super::host::DriverHost;
 use super::jobs::{Job, run_job};
 use crate::data::text::byte_size;
 use crate::data::{Column, MAX_LIST_ITEMS, Value};
-use crate::diagnostic::{Diagnostic, Result, SourceId};
+use crate::diagnostic::{Diagnostic, Result, SourceId, Sources, Span};
 use crate::executor::{Buffer, Place};
 use crate::lineage::Site;
 
@@ -23,12 +23,21 @@ pub struct Intake {
     is_for_a_broadcast: bool,
 }
 
+/// Whether a call is a `joinOn`, which collects only to broadcast, or stands inside `broadcast(…)`.
+fn is_broadcast(call: Span, statement: Span, sources: &Sources) -> bool {
+    if call.source == SourceId::BUILT_IN {
+        return false;
+    }
+    let start = if statement.source == call.source { statement.start.min(call.start) } else { call.start };
+    let argument = sources.text(Span { start, end: call.start, ..call }).rsplit_once("broadcast(");
+    sources.text(call).starts_with("joinOn")
+        || argument.is_some_and(|(_, inside)| inside.matches('(').count() >= inside.matches(')').count())
+}
+
 impl Intake {
     pub fn new(host: &DriverHost, site: Site) -> Intake {
-        let is_written = host.statement.source != SourceId::BUILT_IN && site.span.source != SourceId::BUILT_IN;
-        let broadcasts = |span| host.observer.sources().text(span).contains("broadcast");
         Intake {
-            is_for_a_broadcast: is_written && (broadcasts(site.span) || broadcasts(host.statement)),
+            is_for_a_broadcast: is_broadcast(site.span, host.statement, host.observer.sources()),
             rows: AtomicUsize::new(0),
             bytes: AtomicUsize::new(0),
             most_bytes: (host.driver.space.budget / 2).max(LEAST_DRIVER_BYTES),

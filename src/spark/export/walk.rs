@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::driver::Config;
 use crate::eval::{Expr, Op, cheap_value};
 use crate::interpreter::{Command, find_command, is_branching, joined, load_script, mentioned, procedure_call};
-use crate::library::{Narrow, Operator};
+use crate::library::{Narrow, Operator, Tag};
 use crate::spark::program::{Checked, Program, Step, StepKind, Target, VariableId};
 use crate::syntax::ast::{self, ExprKind, Keyword, Name, Pattern, Statement, StatementKind};
 use crate::syntax::build;
@@ -190,7 +190,7 @@ impl Walk<'_> {
 
     fn show(&mut self, expr: &ast::Expr) -> Result<StepKind> {
         let value = self.check(|checker| checker.expr(expr))?;
-        if value.expr.ty == Type::Unit {
+        if value.expr.ty == Type::Unit || value.expr.calls(Tag::Exits) {
             return Ok(StepKind::Do(value));
         }
         let it = self.variables.add("it", value.expr.ty.clone(), expr.span);
