@@ -1,10 +1,12 @@
 //! Recognises a line of SQL that did not parse, and says what its clauses are here.
 
+use std::sync::LazyLock;
+
 use regex::Regex;
 
 use crate::diagnostic::Diagnostic;
 
-const START: &str = r"(?i)^\s*(select\s+[^\s=.(]|with\s+\w+\s+as\b|(insert\s+into|delete\s+from|show\s+tables)\b|(create|drop|alter)\s+(or\s+replace|table|view)\b|update\s+\w+\s+set\b|describe\s+\w)";
+const START: &str = r"^\s*(select\s+[^\s=.(]|with\s+\w+\s+as\b|(insert\s+into|delete\s+from|show\s+tables)\b|(create|drop|alter)\s+(or\s+replace|table|view)\b|update\s+\w+\s+set\b|describe\s+\w)";
 
 /// What a word is here, in the order in which the calls come.
 const CLAUSES: [(&str, &str); 10] = [
@@ -20,8 +22,8 @@ const CLAUSES: [(&str, &str); 10] = [
     (r"\bcreate\b", "saveAsParquet(path)"),
 ];
 
-fn matches(pattern: &str, text: &str) -> bool {
-    Regex::new(pattern).expect("it is well formed").is_match(text)
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("it is well formed")
 }
 
 /// The error to give in place of `error`, if that lies in a statement of SQL.
@@ -30,15 +32,17 @@ pub fn explain(error: &Diagnostic, text: &str) -> Option<Diagnostic> {
     let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
     let mut start = line_start(span.start);
     // After `SELECT *` the statement goes on.
-    if start > 0 && matches(r"(?i)^\s*from\s", &text[start..]) {
+    if start > 0 && text[start..].split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("from")) {
         start = line_start(start - 1);
     }
     let statement = text[start..].split(';').next()?.split("\n\n").next()?.to_lowercase();
-    if !matches(START, &statement) {
+    // Completion parses at every key, and most of that fails.
+    static STARTS: LazyLock<Regex> = LazyLock::new(|| regex(START));
+    if !STARTS.is_match(&statement) {
         return None;
     }
     let calls: Vec<&str> =
-        CLAUSES.iter().filter(|(word, _)| matches(word, &statement)).map(|(_, call)| *call).collect();
+        CLAUSES.iter().filter(|(word, _)| regex(word).is_match(&statement)).map(|(_, call)| *call).collect();
     let help = match statement.split_whitespace().next() {
         Some("show") => ":vars lists the names that are bound".into(),
         Some("describe") => "write :describe rows, with its colon".into(),
