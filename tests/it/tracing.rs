@@ -254,7 +254,7 @@ fn readings(seed: u64) -> (Folder, Vec<Option<i64>>) {
 fn why_starts_with_the_row_that_decided_or_the_largest_contributions() {
     let pairs = "rows.dropNone().map(r => (r.station, r.speed))";
     let all = "g => (n = g.count, sum = g.sum(_.speed), low = g.min(_.speed), top = g.max(_.speed))";
-    let (least, greatest, largest): (fn(i64) -> i64, fn(i64) -> i64, fn(i64) -> i64) = (|n| n, |n| -n, |n| -n.abs());
+    let [least, greatest, largest]: [fn(i64) -> i64; 3] = [|n| n, |n| -n, |n| -n.abs()];
     let cases = [
         (format!("rows.summarize(_.station, {all}).filter(_.top > 0)"), greatest, 1),
         (format!("rows.summarize(_.station, {all}).filter(_.low < 0)"), least, 1),
