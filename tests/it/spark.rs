@@ -298,6 +298,13 @@ fn a_failed_task_is_shown_on_its_line_and_a_compiled_program_is_kept() {
 
 #[test]
 #[ignore = "needs Spark"]
+fn delta_names_the_package_that_spark_lacks() {
+    let ran = finish(on_spark(&Folder::new(), "local[1]", &["-e", "delta(\"examples/stock\", version = 1).count"]), "");
+    assert!(ran.code == Some(1) && ran.err.contains("lacks the package io.delta:delta-spark"), "{}", ran.err);
+}
+
+#[test]
+#[ignore = "needs Spark"]
 fn ctrl_c_ends_the_application() {
     let folder = Folder::new();
     folder.write(
