@@ -106,6 +106,47 @@ fn grouped_digits_are_numbers() {
 }
 
 #[test]
+fn a_short_column_of_numbers_is_not_made_text_by_a_word_or_a_unit() {
+    for stray in ["12kg", "12 kg", "12g", "5K", "7%", "$12", "USD 12", "<3", "10+", "1O", "12km/h", "twelve", "3 to 5"]
+    {
+        refused(&table(',', &["1", "2", stray, "9"]), CSV, &["line 4", stray, "types = (x = \"String\")"]);
+    }
+    refused(&table(',', &["1.5", "X", "10.5"]), CSV, &["line 3", "is not a Double"]);
+    assert_eq!(read(&table(',', &["nan", "nan", "Skua"]), CSV), json!(["nan", "nan", "Skua"]));
+}
+
+#[test]
+fn a_code_makes_its_column_text() {
+    for code in [
+        "14b",
+        "14 B",
+        "12bis",
+        "01234",
+        "X",
+        "C536379",
+        "PC 17599",
+        "A/5. 2151",
+        "12345-6789",
+        "3f2a9c",
+        "+44 20 7946",
+    ] {
+        let cells = ["1", "2", code, "9", "12g"];
+        let rows = Folder::new().write("t", table(',', &cells)).value("csv(\"t\").map(_.x).collect");
+        assert_eq!(rows, json!(cells));
+    }
+}
+
+#[test]
+fn saved_text_that_is_mostly_digits_reads_back_as_text() {
+    let cells = json!(["1", "2", "3", "4", "5", "12kg", "9"]);
+    let script = format!(
+        "parallelize(List({}), 1).map(x => (n = 1, x = x)).saveAsCsv(\"a.csv\")\ncsv(\"a.csv\").map(_.x).collect",
+        cells.to_string().trim_matches(['[', ']'])
+    );
+    assert_eq!(Folder::new().value(&script), cells);
+}
+
+#[test]
 fn codes_that_look_like_grouped_digits_stay_text() {
     for cells in [["192.168.100.200", "10.100.100.100"], ["612 345 678", "699 000 111"], ["12 34", "1 2345"]] {
         assert_eq!(read(&table(';', &cells), CSV), json!(cells));

@@ -5,22 +5,6 @@ use crate::data::quoted_field;
 use crate::data::text::quoted;
 use crate::diagnostic::Diagnostic;
 
-/// Why a column that is mostly numbers is text. `cells` are trimmed and not empty.
-pub fn text_column(column: &str, cells: &[&str], point: u8) -> Option<Diagnostic> {
-    let strays: Vec<&str> = cells.iter().copied().filter(|cell| numbers::double(cell, point).is_none()).collect();
-    // Digits that are no number are a code, and so is the rest of their column.
-    let has_codes = strays.iter().any(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
-    if has_codes || 5 * strays.len() > cells.len() {
-        return None;
-    }
-    let (name, stray) = (quoted_field(column), quoted(strays.first()?));
-    let warning = format!("the column {name} is read as text, as it has {stray} among its numbers");
-    Some(
-        Diagnostic::warning(warning)
-            .help(format!("pass nulls = List({stray}) if that means no value, or types = ({name} = \"String\")")),
-    )
-}
-
 pub fn unclear_column(column: &str, cells: &[&str], mark: u8) -> Diagnostic {
     let cell = cells.iter().find(|cell| cell.contains(char::from(mark))).unwrap_or(&"");
     unclear_number(&format!("the column {}", quoted_field(column)), column, cell)

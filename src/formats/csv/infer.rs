@@ -232,7 +232,9 @@ impl Dialect {
             Sampled {
                 name: name.clone(),
                 cells: values().map(|cell| cell.text).collect(),
-                is_marked: self.quotes_mark_text && values().next().is_some() && values().all(is_marked),
+                is_marked: self.quotes_mark_text
+                    && values().any(is_marked)
+                    && values().all(|cell| typing::is_text(cell.text) || is_marked(cell)),
             }
         };
         let mut sampled: Vec<Sampled> = names.iter().enumerate().map(sampled).collect();

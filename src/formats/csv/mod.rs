@@ -14,6 +14,7 @@ mod records;
 mod sample;
 mod sparse;
 mod stray_quotes;
+mod strays;
 mod syntax;
 mod typing;
 

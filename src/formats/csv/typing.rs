@@ -2,6 +2,7 @@
 
 use super::dialect::{CsvColumn, Origin};
 use super::numbers::{self, Notation, other_point};
+use super::strays::{numbers_among, why_text, without_strays};
 use super::{Options, doubts};
 use crate::data::{Type, time};
 use crate::diagnostic::{Diagnostic, Result, nearest};
@@ -13,7 +14,7 @@ pub struct Sampled<'a> {
     pub name: String,
     /// Trimmed, and without those that have no value.
     pub cells: Vec<&'a str>,
-    /// Its cells are in quotes that only mark them as text.
+    /// Its cells are plainly text, or in quotes that only mark them as that.
     pub is_marked: bool,
 }
 
@@ -147,7 +148,7 @@ pub fn columns(sampled: &[Sampled], separator: u8, options: &Options) -> Result<
             ty = places.map_or(ty, FixedPlaces::ty);
         }
         if ty == Type::Str && doubt.is_none() {
-            doubt = doubts::text_column(name, cells, notation.point);
+            doubt = why_text(name, cells);
         }
         let origin = if declared.is_some() { Origin::Declared } else { Origin::Sampled };
         columns.push(CsvColumn { name: name.clone(), ty, notation, origin, places });
@@ -163,29 +164,6 @@ fn telling_cells<'a>((column, declared): (&Sampled<'a>, &Option<Type>)) -> Vec<&
         None if column.is_marked => Vec::new(),
         None => without_strays(&column.cells).unwrap_or_else(|| column.cells.clone()),
     }
-}
-
-/// With the decimal mark that makes the most.
-fn numbers_among<'a>(cells: &[&'a str]) -> Vec<&'a str> {
-    let read_with = |point| cells.iter().copied().filter(|cell| numbers::double(cell, point).is_some()).collect();
-    let with_dot: Vec<_> = read_with(b'.');
-    if with_dot.len() == cells.len() { with_dot } else { std::cmp::max_by_key(read_with(b','), with_dot, Vec::len) }
-}
-
-/// The numbers, if the other cells are few. Those, such as `twelve` or a total's label, are errors where they are read.
-fn without_strays<'a>(cells: &[&'a str]) -> Option<Vec<&'a str>> {
-    let numbers = numbers_among(cells);
-    if 5 * (cells.len() - numbers.len()) > cells.len() {
-        return None;
-    }
-    // `007`, `14b` and `X` show that whole numbers are names, as of invoices, houses or chromosomes.
-    let is_code = |cell: &&str| {
-        let is_name =
-            cell.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-_/.".contains(&byte)) && !cell.ends_with('-');
-        is_name && (cell.len() <= 2 || cell.contains(|c: char| c.is_ascii_digit())) && !numbers::is_number(cell)
-    };
-    let has_fractions = || numbers.iter().any(|cell| cell.contains(['.', ',']));
-    (numbers.len() == cells.len() || has_fractions() || !cells.iter().any(is_code)).then_some(numbers)
 }
 
 fn declared_types(sampled: &[Sampled], options: &Options) -> Result<Vec<Option<Type>>> {
