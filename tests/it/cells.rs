@@ -107,7 +107,8 @@ fn grouped_digits_are_numbers() {
 
 #[test]
 fn a_short_column_of_numbers_is_not_made_text_by_a_word_or_a_unit() {
-    for stray in ["12kg", "12 kg", "12g", "5K", "7%", "$12", "USD 12", "<3", "10+", "1O", "12km/h", "twelve", "3 to 5"]
+    for stray in
+        ["12kg", "12 kg", "12g", "5K", "7%", "$12", "USD 12", "<3", "10+", "1O", "12km/h", "twelve", "kg", "3 to 5"]
     {
         refused(&table(',', &["1", "2", stray, "9"]), CSV, &["line 4", stray, "types = (x = \"String\")"]);
     }

@@ -43,7 +43,9 @@ fn is_code(cell: &str) -> bool {
     if !has_only(b"+-_/. ") || cell.ends_with('-') || numbers::is_number(cell) {
         return false;
     }
-    let Some(first_digit) = cell.find(|c: char| c.is_ascii_digit()) else { return cell.len() <= 2 };
+    let Some(first_digit) = cell.find(|c: char| c.is_ascii_digit()) else {
+        return cell.len() <= 2 && cell.bytes().all(|byte| byte.is_ascii_uppercase());
+    };
     let before = &cell[..first_digit];
     if before.contains(|c: char| c.is_ascii_alphabetic()) {
         let is_remark = before.contains(' ') && before.contains(|c: char| c.is_ascii_lowercase());
