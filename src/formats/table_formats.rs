@@ -70,10 +70,10 @@ impl TableFormat {
         let TableFormat { name, log, .. } = self;
         let article = if name.starts_with('I') { "an" } else { "a" };
         let (how, help) = match *log {
-            DELTA_LOG => (" as plain files", format!("read it with delta({})", quoted_path(root))),
-            _ => ("", format!("save the table as plain Parquet with a program that reads {name}, and read that")),
+            DELTA_LOG => ("read or saved as plain files", format!("read it with delta({})", quoted_path(root))),
+            _ => ("read", format!("save the table as plain Parquet with a program that reads {name}, and read that")),
         };
-        Diagnostic::error(format!("{} is {article} {name} table, which cannot be read{how}", root.display()))
+        Diagnostic::error(format!("{} is {article} {name} table, which cannot be {how}", root.display()))
             .note(format!("its folder also holds rows that were deleted or replaced, and only its {log} says which"))
             .help(help)
     }

@@ -118,7 +118,10 @@ fn what_cannot_be_read_is_refused_by_name() {
         (protocol(&["deletionVectors", "catalogManaged"]), "the reader feature `catalogManaged`"),
         (with(protocol(&[]), "minReaderVersion", json!(4)), "reader version 4"),
         (metadata(&[n.clone(), column("v", "variant")]), "`v` of t has the type variant"),
-        (with(metadata(&[n.clone()]), "configuration", json!({"delta.columnMapping.mode": "x"})), "column mapping `x`"),
+        (
+            with(metadata(std::slice::from_ref(&n)), "configuration", json!({"delta.columnMapping.mode": "x"})),
+            "column mapping `x`",
+        ),
         (with(metadata(&[n]), "format", json!({"provider": "orc"})), "file format `orc`"),
     ];
     for (action, name) in cases {

@@ -61,6 +61,16 @@ fn only_the_files_that_a_filter_may_want_are_fetched() {
 }
 
 #[test]
+fn no_save_changes_a_table() {
+    let server = with_files(1);
+    let before = server.state().objects.clone();
+    for (table, mode) in ["t", "s3://shop/t"].into_iter().flat_map(|table| [(table, "append"), (table, "overwrite")]) {
+        server.fails(&format!("parallelize(List((n = 1))).saveAsParquet(\"{table}\", mode = \"{mode}\")"), &[table]);
+    }
+    assert!(server.state().objects == before && server.value("delta(\"t\").count") == 2);
+}
+
+#[test]
 fn a_log_leads_to_no_other_kind_of_place() {
     let server = with_files(1);
     server.put("other/a", parquet(vec![("n", longs([7]))]));

@@ -22,12 +22,12 @@ pub struct Schema {
     pub partitioning: Vec<usize>,
 }
 
-/// How the files' columns are matched with the table's.
+/// What the files' columns are matched with the table's by.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    ByName,
-    ByStoredName,
-    ById,
+    Names,
+    StoredNames,
+    Ids,
 }
 
 struct Reader<'a> {
@@ -39,9 +39,9 @@ impl Schema {
     pub fn of(root: &Root, metadata: &Metadata) -> Result<Schema> {
         let setting = metadata.configuration.as_ref().and_then(|all| all.get("delta.columnMapping.mode")?.as_deref());
         let mode = match setting.unwrap_or("none").to_lowercase().as_str() {
-            "none" => Mode::ByName,
-            "name" => Mode::ByStoredName,
-            "id" => Mode::ById,
+            "none" => Mode::Names,
+            "name" => Mode::StoredNames,
+            "id" => Mode::Ids,
             other => {
                 return Err(
                     format!("the Delta table {root} needs the column mapping `{other}`, which rddsh lacks").into()
@@ -114,7 +114,7 @@ impl Reader<'_> {
 
     fn stored_name<'a>(&self, field: &'a Json) -> &'a str {
         let physical = field["metadata"]["delta.columnMapping.physicalName"].as_str();
-        physical.filter(|_| self.mode != Mode::ByName).or(field["name"].as_str()).unwrap_or_default()
+        physical.filter(|_| self.mode != Mode::Names).or(field["name"].as_str()).unwrap_or_default()
     }
 
     fn record(&self, fields: &[Json], prefix: &str) -> Result<(Type, Mapping)> {
@@ -124,7 +124,7 @@ impl Reader<'_> {
             let name = field["name"].as_str().ok_or_else(|| self.malformed())?;
             let (column, stored_name) = (format!("{prefix}{name}"), self.stored_name(field));
             let id = field["metadata"]["delta.columnMapping.id"].as_i64().and_then(|id| i32::try_from(id).ok());
-            let id = id.filter(|_| self.mode == Mode::ById);
+            let id = id.filter(|_| self.mode == Mode::Ids);
             let is_new = names.insert(name.to_lowercase()) && stored_names.insert(stored_name.to_lowercase());
             if !is_new || id.is_some_and(|id| !ids.insert(id)) {
                 return Err(self.root.damaged(format!("its schema has the column `{column}` twice")));
