@@ -4,6 +4,7 @@ pub mod as_json;
 mod codec;
 mod column;
 mod convert;
+mod copying;
 mod decimal;
 pub mod digits;
 mod distinct;
