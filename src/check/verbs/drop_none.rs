@@ -1,5 +1,7 @@
 //! `dropNone`: a filter, and a map that makes the fields that it tested no longer optional.
 
+use std::collections::HashSet;
+
 use super::{Call, closed, slot_of, spliced};
 use crate::check::records::fields_of;
 use crate::check::{Checker, required};
@@ -34,6 +36,7 @@ impl Checker<'_> {
         let whole = if is_row_there { required(kept.clone()) } else { kept.clone() };
         let mut narrowed = whole.clone();
         if is_row_there && !whole.ty.fields().is_empty() {
+            let settled: HashSet<Option<usize>> = settled.into_iter().collect();
             let field = |(at, (_, field))| if settled.contains(&Some(at)) { required(field) } else { field };
             let fields: Vec<Expr> = fields_of(&whole).into_iter().enumerate().map(field).collect();
             let types = fields.iter().map(|field| field.ty.clone()).collect();
