@@ -55,6 +55,7 @@ impl KeyTable {
             + size_of_val(&self.numbers.slots[..])
             + size_of_val(&self.texts.slots[..])
             + self.long_keys.len()
+            + self.codes.as_ref().map_or(0, |codes| codes.bytes())
             // Rising keys may yet need their table.
             + if self.is_indexed { 0 } else { 16 * self.len() }
             + self.keys.as_ref().map_or(0, Column::bytes)
@@ -249,7 +250,8 @@ mod tests {
         #[test]
         fn ids_are_those_of_a_plain_map(batches in prop::collection::vec(prop::collection::vec((-1i64..400, 0u32..3, any::<bool>()), 0..40), 1..9)) {
             type MakeKey = fn(Value, Value) -> Value;
-            let kinds: [(Type, MakeKey); 4] = [
+            let kinds: [(Type, MakeKey); 5] = [
+                (Type::pair(Type::Int, Type::Str), |n, m| Value::pair(m, "ab".repeat(n.int().rem_euclid(400) as usize / 60))),
                 (Type::pair(Type::Str, Type::Int), |n, m| Value::pair("a\0".repeat(n.int().rem_euclid(400) as usize / 190), m)),
                 (Type::Int.optional(), |n, _| n),
                 (Type::pair(Type::Int.optional(), Type::Int), Value::pair),
