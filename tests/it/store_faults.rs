@@ -53,7 +53,8 @@ fn faults_that_last_are_named() {
     let mut server = with_tables();
     server.variables.insert("RDDSH_STORE_TIMEOUT", "0.5".into());
     server.put("n.txt", "0123456\n".repeat(100_000));
-    let faults: [(fn() -> Mishap, &str); 3] = [
+    type Fault = fn() -> Mishap;
+    let faults: [(Fault, &str); 3] = [
         (|| Mishap::Answer(Reply::error(503, "SlowDown")), "503 Service Unavailable (SlowDown)"),
         (|| Mishap::Cut, "the connection was dropped"),
         (|| Mishap::Stall, "the server was silent for 500ms"),
@@ -77,7 +78,9 @@ fn a_log_that_stops_coming_is_an_error_and_not_a_short_log() {
 
 #[test]
 fn an_object_that_changes_or_vanishes_while_it_is_read_is_an_error() {
-    let changes: [(fn(&mut Vec<u8>) -> bool, &str); 3] = [
+    /// Says whether the object stays.
+    type Change = fn(&mut Vec<u8>) -> bool;
+    let changes: [(Change, &str); 3] = [
         (|bytes| (bytes[9] = b'7', true).1, "changed"),
         (|bytes| (bytes.truncate(10), true).1, "changed"),
         (|_| false, "vanished"),
