@@ -126,18 +126,22 @@ pub struct Need {
 
 /// An executor's peaks in one stage.
 #[derive(Deserialize)]
-pub struct ExecutorPeaks {
+pub struct ExecutorPeaks<'a> {
     #[serde(rename = "Executor ID")]
     pub id: String,
-    #[serde(rename = "Executor Metrics", default)]
-    pub peaks: Peaks,
+    #[serde(rename = "Executor Metrics", borrow)]
+    pub peaks: Peaks<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Peaks {
-    #[serde(rename = "JVMHeapMemory")]
-    pub heap_bytes: Figure,
+/// Each task has some twenty of these, and only one is wanted, so they are not parsed.
+#[derive(Deserialize)]
+pub struct Peaks<'a>(#[serde(borrow)] &'a RawValue);
+
+impl Peaks<'_> {
+    pub fn heap_bytes(&self) -> Option<u64> {
+        let (_, rest) = self.0.get().split_once("\"JVMHeapMemory\":")?;
+        rest.split([',', '}']).next()?.trim().parse().ok()
+    }
 }
 
 /// An executor's coming or going.
@@ -298,8 +302,8 @@ pub struct TaskEvent<'a> {
     pub task: Task<'a>,
     #[serde(rename = "Task Metrics")]
     pub metrics: Option<Metrics>,
-    #[serde(rename = "Task Executor Metrics")]
-    pub peaks: Option<Peaks>,
+    #[serde(rename = "Task Executor Metrics", borrow)]
+    pub peaks: Option<Peaks<'a>>,
 }
 
 #[derive(Default, Deserialize)]
