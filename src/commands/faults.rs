@@ -104,6 +104,7 @@ fn kill(arguments: &Arguments, executors: &mut Executors) -> Result<Report> {
     let executor = arguments.index(0, executors.count, "executor")?.unwrap_or(0);
     let lost = Lost::of(|_| true, |partition| partition % executors.count == executor, false, executors);
     executors.tell(Input::OutputsLost(lost.outputs.clone()));
+    executors.killed.push(executor);
     let text = format!("Executor {executor} lost {}. A new one takes its place.", lost.counts());
     Ok(lost.report("kill", "executor", executor, text))
 }

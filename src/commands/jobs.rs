@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::fetches::with_fetches;
 use super::plan::with_plan;
 use super::runs::past_job;
-use crate::data::{Column, Value};
+use crate::data::{Column, Type, Value};
 use crate::diagnostic::Result;
 use crate::driver::{DriverHost, Job, preview, run_job};
 use crate::executor::{Buffer, Place};
@@ -31,24 +31,30 @@ pub fn jobs(context: &mut Context, arguments: &Arguments) -> Result<Report> {
 }
 
 /// How many rows each partition has, and those that are shown.
-struct Submitted {
+pub(super) struct Submitted {
     sizes: Vec<usize>,
     head: Box<dyn Iterator<Item = Result<Value>>>,
     tail: Vec<Value>,
 }
 
+impl Submitted {
+    pub fn of_type(self, ty: Type) -> ResultRows {
+        ResultRows { ty, total: self.sizes.iter().sum(), head: self.head, tail: self.tail }
+    }
+}
+
 pub fn submit(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     let id = context.driver.state.scheduler.next_job();
     let job = Job::new(arguments.rdd(), arguments.site());
-    let Submitted { sizes, head, tail } = match context.screen.front.row_limit() {
+    let rows = match context.screen.front.row_limit() {
         Some(limit) => rows_at_the_ends(&mut context.host(), job, limit)?,
         None => all_rows(&mut context.host(), job)?,
     };
     let history = &context.driver.state.history;
     // A checkpoint's job may have come after it, and pushed a very large one out of the history.
-    let report = submit_report(history.job(id).or(history.latest()).expect("a job has just run"), &sizes);
+    let report = submit_report(history.job(id).or(history.latest()).expect("a job has just run"), &rows.sizes);
     let ty = context.driver.lineage[arguments.rdd()].row.clone();
-    context.screen.show(Output::Submitted(report, ResultRows { ty, total: sizes.iter().sum(), head, tail }))?;
+    context.screen.show(Output::Submitted(report, rows.of_type(ty)))?;
     Ok(Flow::Continue)
 }
 
@@ -73,7 +79,7 @@ struct Ends {
 }
 
 /// The first and last rows: `limit` in all, and no others held.
-fn rows_at_the_ends(host: &mut DriverHost, job: Job, limit: usize) -> Result<Submitted> {
+pub(super) fn rows_at_the_ends(host: &mut DriverHost, job: Job, limit: usize) -> Result<Submitted> {
     let partitions = run_job(host, job, |rows, _| {
         let mut ends = Ends::default();
         for batch in rows {

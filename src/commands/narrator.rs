@@ -36,6 +36,8 @@ struct Line {
 pub(super) struct Step {
     pub text: String,
     pub change: Option<StageChange>,
+    /// The scheduler has no more to say until its next input.
+    pub ends_turn: bool,
 }
 
 impl Line {
@@ -68,9 +70,10 @@ impl Narrator {
 
     /// The next line that a stepping user has not seen.
     pub fn next_step(&mut self) -> Option<Step> {
+        let ends_turn = self.shown? + 1 == self.lines.len();
         let line = self.lines.get_mut(self.shown?)?;
         self.shown = self.shown.map(|shown| shown + 1);
-        Some(Step { text: line.indented(), change: line.change.take() })
+        Some(Step { text: line.indented(), change: line.change.take(), ends_turn })
     }
 
     pub fn text(&self) -> String {
@@ -194,8 +197,10 @@ impl Narrator {
                 format!("submitMissingTasks({stage}): attempt {attempt}, partitions [{}]", list(partitions)),
             ),
             Event::TaskLaunched(task) => {
-                let again = if task.attempt > 0 {
-                    format!(", attempt {} of {MAX_ATTEMPTS}", task.attempt + 1)
+                let again = if task.failures > 0 {
+                    format!(", attempt {} of {MAX_ATTEMPTS}", task.failures + 1)
+                } else if task.attempt > 0 {
+                    ", again, on the new executor".into()
                 } else {
                     String::new()
                 };
@@ -210,6 +215,7 @@ impl Narrator {
                 let how = match outcome {
                     Outcome::Succeeded => "succeeded".into(),
                     Outcome::Threw => "threw".into(),
+                    Outcome::Lost => "was lost with its executor".into(),
                     Outcome::Fatal => "failed, as it would again".into(),
                     Outcome::FetchFailed(missing) => {
                         let shuffle = missing.first().map_or(0, |first| first.0);

@@ -1,9 +1,106 @@
-//! The scheduler's events as changes to a picture of the stages.
+//! The scheduler's events, and what the executors hold, as changes to a picture of the stages.
 
-use crate::driver::carries_on;
+use std::collections::BTreeSet;
+
+use crate::driver::{Driver, Executors, carries_on};
+use crate::history::History;
 use crate::lineage::{Lineage, RddId};
-use crate::output::{StageChange, StageState};
-use crate::scheduler::{Event, Outcome, Stage, StageKind, StageSet};
+use crate::output::{StageChange, StageState, TaskEnd};
+use crate::scheduler::{Event, Outcome, ShuffleId, Stage, StageId, StageKind, StageSet};
+
+/// What a picture has been told of the shuffle outputs and the caches, of which no event speaks.
+pub(super) struct Holdings {
+    /// As it was before the job.
+    history: History,
+    map_stages: Vec<MapStage>,
+    caches: Vec<Cache>,
+}
+
+struct MapStage {
+    id: StageId,
+    shuffle: ShuffleId,
+    partitions: usize,
+    /// The picture shows outputs as corrupt.
+    has_unnoticed: bool,
+}
+
+struct Cache {
+    rdd: RddId,
+    /// Nothing until the picture has been told of it.
+    blocks: Option<BTreeSet<usize>>,
+}
+
+impl Holdings {
+    /// For a job on `rdd`.
+    pub fn new(driver: &Driver, rdd: RddId) -> Holdings {
+        let cached = driver.lineage.ancestry([rdd]).into_iter().filter(|id| driver.lineage.mark(*id).storage.is_some());
+        Holdings {
+            history: driver.state.history.without_jobs(),
+            map_stages: Vec::new(),
+            caches: cached.map(|rdd| Cache { rdd, blocks: None }).collect(),
+        }
+    }
+
+    /// An event's own change, and those that come with it.
+    pub fn with_event(&mut self, mut change: StageChange, executors: &Executors) -> Vec<StageChange> {
+        let mut more = Vec::new();
+        match &mut change {
+            StageChange::Created { stage, shuffle: Some(shuffle), partitions, outputs, ran_before, .. } => {
+                outputs.extend((0..*partitions).filter(|map| executors.scheduler.outputs.has(*shuffle, *map)));
+                *ran_before = self.history.written(*shuffle).is_some();
+                let new = MapStage { id: *stage, shuffle: *shuffle, partitions: *partitions, has_unnoticed: false };
+                more.push(self.map_stages.push_mut(new).missing_outputs(executors));
+            }
+            StageChange::TaskEnded { end: TaskEnd::Done, .. } => more = self.changed_caches(executors),
+            // A fetch that fails tells the scheduler what is corrupt.
+            StageChange::TaskEnded { .. } => {
+                let stale = self.map_stages.iter_mut().filter(|stage| stage.has_unnoticed);
+                more.extend(stale.map(|stage| stage.missing_outputs(executors)));
+                more.extend(self.changed_caches(executors));
+            }
+            _ => {}
+        }
+        more.insert(0, change);
+        more
+    }
+
+    pub fn after_fault(&mut self, executors: &Executors) -> Vec<StageChange> {
+        let mut changes = self.changed_caches(executors);
+        changes.extend(self.map_stages.iter_mut().map(|stage| stage.missing_outputs(executors)));
+        changes
+    }
+
+    pub fn changed_caches(&mut self, Executors { store, lineage, .. }: &Executors) -> Vec<StageChange> {
+        let mut changes = Vec::new();
+        for Cache { rdd, blocks } in &mut self.caches {
+            let now = store.sound_blocks(*rdd);
+            if blocks.as_ref() == Some(&now) {
+                continue;
+            }
+            let before = blocks.take().unwrap_or_default();
+            changes.push(StageChange::Cache {
+                rdd: *rdd,
+                name: lineage.mention(*rdd).replace('`', ""),
+                partitions: lineage[*rdd].partitions,
+                stored: now.difference(&before).copied().collect(),
+                dropped: before.difference(&now).copied().collect(),
+            });
+            *blocks = Some(now);
+        }
+        changes
+    }
+}
+
+impl MapStage {
+    fn missing_outputs(&mut self, executors: &Executors) -> StageChange {
+        let is_counted_on = |map: &usize| executors.scheduler.outputs.has(self.shuffle, *map);
+        let gone = executors.store.missing_outputs(self.shuffle, self.partitions);
+        let partitions = (0..self.partitions).filter(|map| !is_counted_on(map)).collect();
+        let unnoticed: Vec<usize> = gone.into_iter().filter(is_counted_on).collect();
+        self.has_unnoticed = !unnoticed.is_empty();
+        StageChange::OutputsMissing { stage: self.id, partitions, unnoticed }
+    }
+}
 
 pub(super) fn change_of(event: &Event, lineage: &Lineage) -> Option<StageChange> {
     Some(match *event {
@@ -14,6 +111,7 @@ pub(super) fn change_of(event: &Event, lineage: &Lineage) -> Option<StageChange>
             partitions: stage.partitions,
             calls: calls(stage, lineage),
             outputs: Vec::new(),
+            ran_before: false,
         },
         Event::SetChanged { set, stage, is_member: true, .. } => {
             let state = match set {
@@ -30,7 +128,11 @@ pub(super) fn change_of(event: &Event, lineage: &Lineage) -> Option<StageChange>
         Event::TaskEnded(task, outcome) => StageChange::TaskEnded {
             stage: task.stage,
             partition: task.partition,
-            has_succeeded: *outcome == Outcome::Succeeded,
+            end: match outcome {
+                Outcome::Succeeded => TaskEnd::Done,
+                Outcome::Lost => TaskEnd::Lost,
+                Outcome::Threw | Outcome::Fatal | Outcome::FetchFailed(_) => TaskEnd::Failed,
+            },
         },
         _ => return None,
     })

@@ -1,14 +1,19 @@
 //! `:trace` and `:step`: a job with the scheduler narrated.
 
 use super::faults;
+use super::jobs::rows_at_the_ends;
 use super::narrator::{Narrator, Step};
+use super::stage_changes::Holdings;
 use crate::check::Scope;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::driver::{DriverHost, Executors, Job, Notice, Observer, run_job};
 use crate::interpreter::{Arguments, Context, Flow};
 use crate::lineage::{Lineage, RddId};
 use crate::output::{Output, Reply, Report, Screen, StageChange};
-use crate::scheduler::{Event, ShuffleId, StageId};
+use crate::scheduler::Event;
+
+/// For a front end that would show any number.
+const ROWS_SHOWN: usize = 20;
 
 struct Tracer<'a> {
     screen: &'a mut Screen,
@@ -17,7 +22,8 @@ struct Tracer<'a> {
     scope: &'a Scope,
     rdd: RddId,
     until: Until,
-    map_stages: Vec<MapStage>,
+    holdings: Holdings,
+    has_begun: bool,
     /// The job that writes a checkpoint afterwards is not narrated.
     has_ended: bool,
 }
@@ -42,72 +48,92 @@ impl Until {
     }
 }
 
-/// A stage that has been shown, and whose outputs a fault can take.
-struct MapStage {
-    id: StageId,
-    shuffle: ShuffleId,
-    partitions: usize,
-}
-
 pub fn trace(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
-    narrate(context, arguments, false)
+    let (ran, narrator) = narrate(context, arguments, Narrator::new(false), |host, job| {
+        run_job(host, job, |rows, _| rows.try_for_each(|batch| batch.map(drop)))
+    });
+    context.screen.show(Output::Report(Report::new(arguments.command.name, narrator.json()).text(narrator.text())))?;
+    ran.map(|_| Flow::Continue)
 }
 
 /// With nobody there to press keys, it is `:trace`.
 pub fn step(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
-    let steps = context.screen.front.can_step();
-    if !steps {
-        return narrate(context, arguments, false);
+    if !context.screen.front.can_step() {
+        return trace(context, arguments);
     }
+    let limit = context.screen.front.row_limit().unwrap_or(ROWS_SHOWN);
+    let ty = context.driver.lineage[arguments.rdd()].row.clone();
     context.screen.front.begin_steps(context.driver.config.cores);
-    let ran = narrate(context, arguments, true);
+    let (ran, _) = narrate(context, arguments, Narrator::new(true), |host, job| rows_at_the_ends(host, job, limit));
+    let report = Report::new(arguments.command.name, arguments.rdd());
+    let shown = ran.and_then(|rows| context.screen.show(Output::Submitted(report, rows.of_type(ty))));
     context.screen.front.end_steps();
-    ran
+    shown.map(|()| Flow::Continue)
 }
 
-fn narrate(context: &mut Context, arguments: &Arguments, steps: bool) -> Result<Flow> {
+fn narrate<T>(
+    context: &mut Context,
+    arguments: &Arguments,
+    narrator: Narrator,
+    run: impl FnOnce(&mut DriverHost, Job) -> Result<T>,
+) -> (Result<T>, Narrator) {
     let mut tracer = Tracer {
         screen: context.screen,
-        narrator: Narrator::new(steps),
+        narrator,
         scope: &context.interpreter.names.scope,
         rdd: arguments.rdd(),
         until: Until::Line,
-        map_stages: Vec::new(),
+        holdings: Holdings::new(context.driver, arguments.rdd()),
+        has_begun: false,
         has_ended: false,
     };
     let host = &mut DriverHost::new(context.driver, &mut tracer, arguments.span);
-    let ran = run_job(host, Job::new(arguments.rdd(), arguments.site()), |rows, _| {
-        rows.try_for_each(|batch| batch.map(drop))
-    });
-    if !steps {
-        let report = Report::new(arguments.command.name, tracer.narrator.json()).text(tracer.narrator.text());
-        context.screen.show(Output::Report(report))?;
-    }
-    ran.map(|_| Flow::Continue)
+    (run(host, Job::new(arguments.rdd(), arguments.site())), tracer.narrator)
 }
 
 impl Tracer<'_> {
     fn strike(&mut self, text: &str, executors: &mut Executors) {
-        let source = self.screen.sources.add("step", text, 1);
+        let (source, dead) = (self.screen.sources.add("step", text, 1), executors.killed.len());
         let struck = faults::strike_between_steps(text, source, self.scope, self.rdd, executors);
         if let Err(error) =
             struck.and_then(|report| self.screen.front.show(Output::Report(report), &self.screen.sources))
         {
             self.screen.diagnose(&error);
         }
-        for stage in &self.map_stages {
-            let partitions = executors.store.missing_outputs(stage.shuffle, stage.partitions);
-            self.screen.front.change_stage(StageChange::OutputsMissing { stage: stage.id, partitions });
-        }
+        let mut changes = self.holdings.after_fault(executors);
+        changes.extend(executors.killed[dead..].iter().map(|&executor| StageChange::ExecutorKilled { executor }));
+        self.draw(changes);
     }
 
-    /// A new stage's outputs are looked up only now, as a fault may have come since it was made.
-    fn show_change(&mut self, mut change: StageChange, executors: &Executors) {
-        if let StageChange::Created { stage, shuffle: Some(shuffle), partitions, ref mut outputs, .. } = change {
-            outputs.extend((0..partitions).filter(|partition| executors.scheduler.outputs.has(shuffle, *partition)));
-            self.map_stages.push(MapStage { id: stage, shuffle, partitions });
+    fn draw(&mut self, changes: Vec<StageChange>) {
+        changes.into_iter().for_each(|change| self.screen.front.change_stage(change));
+    }
+
+    fn show(&mut self, step: Step, waits: bool, executors: &Executors) -> Reply {
+        if !std::mem::replace(&mut self.has_begun, true) {
+            let caches = self.holdings.changed_caches(executors);
+            self.draw(caches);
         }
-        self.screen.front.change_stage(change);
+        if let Some(change) = step.change {
+            let changes = self.holdings.with_event(change, executors);
+            self.draw(changes);
+        }
+        if step.ends_turn {
+            self.screen.front.end_turn();
+        }
+        self.screen.front.step(Some(&step.text), waits)
+    }
+
+    /// The scheduler has decided all of its turn already, and would contradict a fault that came in the middle.
+    fn finish_turn(&mut self, executors: &Executors) {
+        let mut next = self.narrator.next_step();
+        if next.is_some() {
+            self.screen.front.remark("The scheduler ends its turn first.");
+        }
+        while let Some(step) = next {
+            self.show(step, false, executors);
+            next = self.narrator.next_step();
+        }
     }
 }
 
@@ -135,11 +161,9 @@ impl Observer for Tracer<'_> {
     fn pause(&mut self, executors: &mut Executors) -> Result<()> {
         while let Some(step) = self.narrator.next_step() {
             let waits = self.until.is_reached_by(&step);
-            if let Some(change) = step.change {
-                self.show_change(change, executors);
-            }
-            let mut reply = self.screen.front.step(Some(&step.text), waits);
+            let mut reply = self.show(step, waits, executors);
             while let Reply::Command(text) = &reply {
+                self.finish_turn(executors);
                 self.strike(text, executors);
                 reply = self.screen.front.step(None, waits);
             }

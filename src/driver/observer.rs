@@ -41,7 +41,7 @@ pub trait Observer {
 
     fn event(&mut self, _: &Event, _: &Lineage) {}
 
-    /// Called before each task's end. It may do the executors harm, and an error cancels the job.
+    /// Called between the scheduler's turns. It may do the executors harm, and an error cancels the job.
     fn pause(&mut self, _: &mut Executors) -> Result<()> {
         Ok(())
     }
@@ -53,6 +53,8 @@ pub struct Executors<'a> {
     pub store: &'a Store,
     pub lineage: &'a Lineage,
     pub count: usize,
+    /// Those that have just been killed, whose running tasks are lost too.
+    pub killed: Vec<usize>,
 }
 
 impl Executors<'_> {

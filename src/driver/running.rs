@@ -81,7 +81,7 @@ fn drive(host: &mut DriverHost, job: &Job, plan: &Plan, result: ResultTask) -> R
             id,
             job,
             started: now(),
-            executors: Executors { scheduler, store, lineage, count: config.cores },
+            executors: Executors { scheduler, store, lineage, count: config.cores, killed: Vec::new() },
             work: &work,
             workers: Workers::new(threads, &work, if observer.is_narrating() { 0 } else { config.cores }, agenda),
             translator: Translator::new(job.info(id, observer.sources())),
@@ -175,6 +175,9 @@ impl RunningJob<'_, '_, '_> {
             if !matches!(self.end, JobEnd::Running) {
                 return None;
             }
+            for executor in self.executors.killed.drain(..) {
+                self.workers.lose_tasks_on(executor);
+            }
             if !self.observer.is_narrating() && now() - self.started > HEARTBEAT {
                 let stages = || self.history.job(self.id).map_or(Vec::new(), JobRecord::progress);
                 // Bars that cannot be drawn are no reason to stop.
@@ -239,7 +242,7 @@ fn task_info(task: Task, report: &TaskReport, executors: usize) -> TaskInfo {
         status: match report.outcome {
             Outcome::Succeeded => TaskStatus::Succeeded,
             Outcome::FetchFailed(_) => TaskStatus::FetchFailed,
-            Outcome::Threw | Outcome::Fatal => TaskStatus::Failed,
+            Outcome::Threw | Outcome::Lost | Outcome::Fatal => TaskStatus::Failed,
         },
         worker: report.worker,
         start: report.started,
@@ -256,10 +259,10 @@ fn explain(failure: Failure, error: Option<Diagnostic>, id: JobId, job: &Job, li
     let error = error.unwrap_or_else(Diagnostic::interrupted);
     match failure {
         Failure::Cancelled => error,
-        Failure::Task(Task { partition, stage, attempt, .. }) => {
+        Failure::Task(Task { partition, stage, failures, .. }) => {
             let error =
                 error.note(format!("in partition {partition} of stage {stage}, job {id} ({})", job.site.operator));
-            if attempt + 1 < MAX_ATTEMPTS {
+            if failures + 1 < MAX_ATTEMPTS {
                 return error;
             }
             error

@@ -221,6 +221,13 @@ impl Store {
         self.lock().blocks.get(&rdd).map_or(0, BTreeMap::len)
     }
 
+    /// The cached partitions whose rows can be read.
+    pub fn sound_blocks(&self, rdd: RddId) -> BTreeSet<usize> {
+        let contents = self.lock();
+        let blocks = contents.blocks.get(&rdd).into_iter().flatten();
+        blocks.filter(|(_, block)| block.rows.is_some()).map(|(partition, _)| *partition).collect()
+    }
+
     pub fn lost_partitions(&self, rdd: RddId) -> usize {
         self.lock().lost.range((rdd, 0)..(rdd + 1, 0)).count()
     }

@@ -10,6 +10,7 @@ use super::cores::Core;
 use super::{Agenda, TaskReport, Work};
 use crate::lineage::ShuffleId;
 use crate::scheduler::{Outcome, StageKind, Task};
+use crate::system::now;
 
 /// Evaluating an expression recurses on its nesting. Untouched stack costs nothing.
 pub(super) const STACK_BYTES: usize = 64 << 20;
@@ -41,6 +42,8 @@ pub struct Workers<'scope, 'env> {
     /// How many orders have been given and not answered.
     running: usize,
     launched: VecDeque<(Ticket, Task)>,
+    /// Those whose executor was killed, until they are reported.
+    lost: VecDeque<Task>,
     early: BTreeMap<Ticket, TaskReport>,
     /// The last task launched that may meet a planted failure. Such tasks take turns, so that the
     /// same one meets it on every run.
@@ -65,6 +68,22 @@ fn booking_key(task: Task) -> Option<(ShuffleId, usize)> {
     if let StageKind::ShuffleMap(shuffle) = task.kind { Some((shuffle, task.partition)) } else { None }
 }
 
+fn report_of_a_loss(worker: usize) -> TaskReport {
+    TaskReport {
+        outcome: Outcome::Lost,
+        error: None,
+        worker,
+        started: now(),
+        elapsed: Duration::ZERO,
+        counts: Default::default(),
+        fetched: Default::default(),
+        added: Default::default(),
+        printed: Default::default(),
+        warnings: Default::default(),
+        visits: Vec::new(),
+    }
+}
+
 impl<'scope, 'env> Workers<'scope, 'env> {
     pub fn new(
         scope: &'scope Scope<'scope, 'env>,
@@ -85,6 +104,7 @@ impl<'scope, 'env> Workers<'scope, 'env> {
             next_ticket: booked.len(),
             running: 0,
             launched: VecDeque::new(),
+            lost: VecDeque::new(),
             early: BTreeMap::new(),
             last_at_risk: None,
             held_back: BTreeSet::new(),
@@ -178,8 +198,18 @@ impl<'scope, 'env> Workers<'scope, 'env> {
         }
     }
 
-    /// The report of the earliest task not yet reported, if it comes within `patience`.
+    /// Only a job that is stepped through meets this. It has no threads, so these tasks have done nothing yet.
+    pub fn lose_tasks_on(&mut self, executor: usize) {
+        let is_on_it = |task: &Task| task.partition % self.work.executors == executor;
+        self.lost.extend(self.launched.iter().map(|(_, task)| *task).filter(is_on_it));
+        self.launched.retain(|(_, task)| !is_on_it(task));
+    }
+
+    /// The report of a lost task; or else of the earliest not yet reported, if it comes within `patience`.
     pub fn next_report(&mut self, patience: Duration) -> Option<(Task, TaskReport)> {
+        if let Some(task) = self.lost.pop_front() {
+            return Some((task, report_of_a_loss(task.partition % self.work.executors)));
+        }
         let (ticket, task) = *self.launched.front()?;
         if self.held_back.remove(&ticket) {
             self.start(ticket, task);

@@ -39,6 +39,9 @@ pub trait Front {
     /// For a front end that draws the stages: what the coming step, or a fault, does to them.
     fn change_stage(&mut self, _: StageChange) {}
 
+    /// The coming step is the last of a turn of the scheduler, so a fault can follow it.
+    fn end_turn(&mut self) {}
+
     fn end_steps(&mut self) {}
 
     /// Shows one step of a job, if there is a new one, and perhaps waits for the person.

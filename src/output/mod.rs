@@ -19,7 +19,7 @@ pub use journal::{Entry, Shown};
 pub use report::{CellFormat, Col, Part, Report, Table};
 pub use screen::Screen;
 pub use secrets::{markup_without_secrets, text_without_secrets};
-pub use steps::{StageChange, StageState};
+pub use steps::{StageChange, StageState, TaskEnd};
 
 use crate::data::{Type, Value};
 use crate::diagnostic::Result;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::scheduler::{ShuffleId, StageId};
+use crate::scheduler::{RddId, ShuffleId, StageId};
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -17,6 +17,8 @@ pub enum StageChange {
         calls: Vec<String>,
         /// The partitions whose outputs an earlier job has left.
         outputs: Vec<usize>,
+        /// An earlier job wrote its shuffle, so the other outputs were lost.
+        ran_before: bool,
     },
     Became {
         stage: StageId,
@@ -33,13 +35,35 @@ pub enum StageChange {
     TaskEnded {
         stage: StageId,
         partition: usize,
-        has_succeeded: bool,
+        end: TaskEnd,
     },
-    /// After a fault: the outputs that no executor holds, whether they were lost or never written.
     OutputsMissing {
         stage: StageId,
+        /// Those that the scheduler knows to be missing, whether they were lost or never written.
         partitions: Vec<usize>,
+        /// Those that it still counts on.
+        unnoticed: Vec<usize>,
     },
+    /// The tasks that are running on it are lost.
+    ExecutorKilled {
+        executor: usize,
+    },
+    /// The partitions that a cached RDD has gained and lost since it was last told of.
+    Cache {
+        rdd: RddId,
+        name: String,
+        partitions: usize,
+        stored: Vec<usize>,
+        dropped: Vec<usize>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TaskEnd {
+    Done,
+    Failed,
+    Lost,
 }
 
 #[derive(Serialize)]

@@ -91,8 +91,14 @@ impl Page {
 
 impl Front for Page {
     fn show(&mut self, output: Output, sources: &Sources) -> Result<()> {
-        if !self.turn.borrow().is_cut {
-            blocks::of_output(output, self.style, sources)?.into_iter().for_each(|block| self.add(block));
+        if self.turn.borrow().is_cut {
+            return Ok(());
+        }
+        let is_result = matches!(output, Output::Submitted(..));
+        let blocks = blocks::of_output(output, self.style, sources)?;
+        match &mut self.recording {
+            Some(recording) if is_result => recording.result = blocks,
+            _ => blocks.into_iter().for_each(|block| self.add(block)),
         }
         Ok(())
     }
@@ -151,6 +157,12 @@ impl Front for Page {
     fn change_stage(&mut self, change: StageChange) {
         if let Some(recording) = &mut self.recording {
             recording.add_change(change);
+        }
+    }
+
+    fn end_turn(&mut self) {
+        if let Some(recording) = &mut self.recording {
+            recording.end_turn();
         }
     }
 

@@ -13,9 +13,10 @@ impl Turn<'_> {
             Outcome::Succeeded => self.handle_success(task, is_running),
             Outcome::FetchFailed(missing) => self.handle_fetch_failure(task.stage, missing, is_running),
             // The stage has failed already, and its next attempt will take this partition up.
-            Outcome::Threw if !is_running => {}
-            Outcome::Threw if task.attempt + 1 < MAX_ATTEMPTS => {
-                self.launch(Task { attempt: task.attempt + 1, ..task })
+            Outcome::Threw | Outcome::Lost if !is_running => {}
+            Outcome::Lost => self.launch(Task { attempt: task.attempt + 1, ..task }),
+            Outcome::Threw if task.failures + 1 < MAX_ATTEMPTS => {
+                self.launch(Task { attempt: task.attempt + 1, failures: task.failures + 1, ..task })
             }
             Outcome::Threw | Outcome::Fatal => self.abort_stage(task.stage, Failure::Task(task)),
         }

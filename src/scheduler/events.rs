@@ -20,6 +20,8 @@ pub enum Outcome {
     Succeeded,
     /// It threw, and may do better another time.
     Threw,
+    /// Its executor died while it ran.
+    Lost,
     /// It met an error that would recur.
     Fatal,
     /// These map outputs were not there.

@@ -80,6 +80,8 @@ pub struct Task {
     /// Both count from 0.
     pub stage_attempt: usize,
     pub attempt: usize,
+    /// How many of its earlier attempts threw. As in Spark, one that was lost with its executor does not count.
+    pub failures: usize,
 }
 
 #[derive(Clone)]

@@ -93,6 +93,7 @@ impl World {
         let task = self.in_flight.swap_remove(random.below(self.in_flight.len()));
         let missing: Vec<_> = self.inputs(task.rdd).difference(&self.disk).copied().collect();
         let outcome = match random.below(200) {
+            190.. if may_fail => Outcome::Lost,
             _ if !missing.is_empty() => Outcome::FetchFailed(missing),
             0 if may_fail => Outcome::Fatal,
             1..30 if may_fail => Outcome::Threw,

@@ -89,7 +89,7 @@ impl Turn<'_> {
         self.set(StageSet::Running, id, true);
         self.tell(Event::StageSubmitted { stage: id, attempt: stage_attempt, partitions: &partitions });
         for partition in &partitions {
-            self.launch(Task { stage: id, kind, rdd, partition: *partition, stage_attempt, attempt: 0 });
+            self.launch(Task { stage: id, kind, rdd, partition: *partition, stage_attempt, attempt: 0, failures: 0 });
         }
         if partitions.is_empty() {
             self.finish_stage(id);

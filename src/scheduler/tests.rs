@@ -141,7 +141,30 @@ fn a_task_gets_four_attempts() {
         tasks = rig.end(tasks, Outcome::Threw);
     }
     assert!(rig.finish(tasks).is_empty());
-    assert_eq!(rig.ends, [Some(Failure::Task(Task { attempt: 3, ..first }))]);
+    assert_eq!(rig.ends, [Some(Failure::Task(Task { attempt: 3, failures: 3, ..first }))]);
+}
+
+#[test]
+fn a_task_that_is_lost_with_its_executor_runs_again_and_keeps_its_four_attempts() {
+    let (mut rig, counts) = Rig::word_count();
+    let maps = rig.submit(counts);
+    let mut again = vec![maps[0]];
+    for outcome in [vec![Outcome::Lost; 9], vec![Outcome::Threw; MAX_ATTEMPTS - 1]].concat() {
+        again = rig.end(again, outcome);
+    }
+    assert_eq!(again, [Task { attempt: 12, failures: 3, ..maps[0] }]);
+    assert_eq!(rig.finish(vec![maps[1], again[0]]), [vec![(0, 1), (0, 0)], vec![(1, 0), (1, 1)]]);
+    assert_eq!(rig.ends, [None]);
+}
+
+#[test]
+fn a_lost_task_of_a_failed_stage_waits_for_the_stages_next_attempt() {
+    let (mut rig, counts) = Rig::word_count();
+    let maps = rig.submit(counts);
+    let reducers = rig.end(maps, Outcome::Succeeded);
+    rig.end(vec![reducers[0]], Outcome::FetchFailed(vec![(0, 1)]));
+    let again = rig.end(vec![reducers[1]], Outcome::Lost);
+    assert_eq!(rig.finish(again), [vec![(0, 1)], vec![(1, 0), (1, 1)]]);
 }
 
 #[test]

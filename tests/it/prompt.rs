@@ -241,3 +241,31 @@ fn exit_leaves_the_prompt() {
     terminal.press("sys.exit(0)\r");
     terminal.wait_for_success();
 }
+
+#[test]
+fn a_kill_falls_between_the_schedulers_turns_and_takes_the_running_tasks() {
+    let folder = Folder::new();
+    let shell = Terminal::start(&folder, &[], &[]);
+    shell.enter("b = parallelize(1 to 9, 2).keyBy(_ % 2).reduceByKey(_ + _, 2)");
+    shell.press(":step b\r").expect_last("partitions of `b`");
+    shell.press("t").expect_last("stage 0, partition 0 succeeded");
+    shell.press("t").expect_last("stage 0, partition 1 succeeded");
+    shell.press(":").expect_last(":").press("kill 1\r").expect("A new one takes its place");
+    shell.press("c").expect("2 rows");
+    let screen = shell.screen();
+    let story = [
+        "stage 0 has all its outputs",
+        "launch task: stage 1, partition 1",
+        "Executor 1 lost 1 shuffle output",
+        "stage 1, partition 1 was lost with its executor",
+        "launch task: stage 1, partition 1, again",
+        "FetchFailed",
+        "submitMissingTasks(0): attempt 1, partitions [1]",
+        "job 0 succeeded",
+        "20",
+        "25",
+    ];
+    story
+        .iter()
+        .fold(screen.as_str(), |rest, line| rest.split_once(line).unwrap_or_else(|| panic!("{line}\n{screen}")).1);
+}
