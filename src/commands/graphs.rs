@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Driver, carries_on};
 use crate::history::{JobRecord, Kept, RddInfo, StageRecord, millis};
 use crate::lineage::{Lineage, RddId};
-use crate::pictures::{Dag, Link, Node, PartitionGraph, PartitionRow, StageBox};
+use crate::pictures::{Dag, Link, Node, PartitionGraph, PartitionRow, StageBox, Stages};
 
 /// Partitions are drawn only for a graph this small.
 const MAX_DRAWN_PARTITIONS: usize = 10;
@@ -93,7 +93,14 @@ fn node(rdds: &[RddInfo]) -> Node {
     }
 }
 
-pub fn partition_graph(lineage: &Lineage, last: RddId) -> Result<PartitionGraph> {
+/// Those of a job's stages that hold an RDD.
+pub fn stages_of(job: &JobRecord, rdd: RddId) -> Stages {
+    let holding = job.stages.iter().filter(|stage| stage.info.rdds.iter().any(|held| held.id == rdd));
+    Stages(holding.map(|stage| stage.info.id).collect())
+}
+
+/// `job` is the next on `last`.
+pub fn partition_graph(lineage: &Lineage, last: RddId, job: &JobRecord) -> Result<PartitionGraph> {
     let ids = lineage.ancestry([last]);
     let calls: Vec<&[RddId]> = ids.chunk_by(|a, b| a + 1 == *b && carries_on(lineage, *b)).collect();
     if calls.len() > MAX_DRAWN_RDDS || ids.iter().any(|id| lineage[*id].partitions > MAX_DRAWN_PARTITIONS) {
@@ -116,7 +123,8 @@ pub fn partition_graph(lineage: &Lineage, last: RddId) -> Result<PartitionGraph>
         let mark = lineage.mark(last.id);
         let name = mark.variable.as_ref().map_or(String::new(), |name| format!("{name} = "));
         let label = format!("{name}{}{}", last.site.operator, if mark.storage.is_some() { ", cached" } else { "" });
-        PartitionRow { label, is_cached: mark.storage.is_some(), reads: (0..last.partitions).map(reads).collect() }
+        let reads = (0..last.partitions).map(reads).collect();
+        PartitionRow { label, stages: stages_of(job, last.id), is_cached: mark.storage.is_some(), reads }
     };
     Ok(PartitionGraph(calls.iter().map(row).collect()))
 }

@@ -61,12 +61,13 @@ pub fn dag(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let next = preview(driver, &Job::new(rdd, arguments.site()), &context.screen.sources);
     let mut json = json!({"rdd": rdd, "stages": planned_stages(&next)});
     if arguments.option.as_deref() == Some("rows") {
-        let flow = flow(context, rdd, arguments.site())?;
+        let flow = flow(context, rdd, arguments.site(), &next)?;
         json["rows"] = flow_json(&flow);
         return present(context, arguments, Picture::Flow(flow), json);
     }
     if arguments.option.is_some() {
-        let graph = partition_graph(&driver.lineage, rdd).map_err(|error| error.at(arguments.span, "too large"))?;
+        let graph =
+            partition_graph(&driver.lineage, rdd, &next).map_err(|error| error.at(arguments.span, "too large"))?;
         return present(context, arguments, Picture::Partitions(graph), json);
     }
     let has_skips = next.stages.iter().any(|stage| stage.attempts == 0);

@@ -10,6 +10,7 @@ mod legend;
 mod load;
 mod partitions;
 mod query;
+mod regions;
 mod svg;
 mod timeline;
 mod wires;
@@ -23,6 +24,7 @@ pub use languages::Language;
 pub use load::{Layer, Load};
 pub use partitions::{PartitionGraph, PartitionRow};
 pub use query::{PlanBox, PlanLine, QueryPlan};
+pub use regions::Stages;
 pub use timeline::{Lane, TaskBar, Timeline};
 
 /// Stands in a comment at the top of each file drawn, so that it is known as one that may be replaced.

@@ -1,15 +1,16 @@
 //! Each partition, and a line to each that it reads: the textbook picture of narrow against wide.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::languages::{Cluster, Outline, OutlineNode};
-use super::svg::{CACHED, CENTRED, CHAR, GREY, INK, ORANGE, PAPER, Svg};
+use super::regions::{self, Direction, Patch, Stages};
+use super::svg::{BOLD, CACHED, CENTRED, GREY, INK, ORANGE, PAPER, Svg};
 use super::wires::Wires;
 use crate::typeset::{self, UnicodeWidthStr, painted};
 
 /// In columns of a terminal. SVG uses the same layout.
 const CELL: usize = 4;
-const LONGEST_LABEL: usize = 28;
+const LONGEST_LABEL: usize = 38;
 
 /// Each row comes after those that it reads, and the last is the RDD asked for.
 #[derive(Clone)]
@@ -18,6 +19,7 @@ pub struct PartitionGraph(pub Vec<PartitionRow>);
 #[derive(Clone)]
 pub struct PartitionRow {
     pub label: String,
+    pub stages: Stages,
     pub is_cached: bool,
     /// For each partition: the row and partition of each that it reads, and whether by a shuffle.
     pub reads: Vec<Vec<(usize, usize, bool)>>,
@@ -26,6 +28,8 @@ pub struct PartitionRow {
 struct Placed {
     layer: usize,
     left: usize,
+    /// Where the room for its label ends.
+    right: usize,
     label: String,
 }
 
@@ -37,9 +41,23 @@ struct Edge {
     is_wide: bool,
 }
 
+impl PartitionRow {
+    /// For a terminal. If there is little room, the stage is kept and the rest is cut.
+    fn label_with_stages(&self, room: usize) -> String {
+        let stages = format!(" · {}", self.stages.title());
+        let label = typeset::visible(&self.label);
+        let label = typeset::fit(&label, room.saturating_sub(stages.width()).max(1));
+        typeset::fit(&format!("{label}{stages}"), room).into()
+    }
+
+    fn plain_label(&self, room: usize) -> String {
+        typeset::padded(&typeset::fit(&typeset::visible(&self.label), room), self.stages.title().len())
+    }
+}
+
 impl PartitionGraph {
     /// A row stands in the layer above the highest one that reads it.
-    fn place(&self, width: usize) -> Vec<Placed> {
+    fn place(&self, width: usize, label: fn(&PartitionRow, usize) -> String) -> Vec<Placed> {
         let mut heights = vec![0; self.0.len()];
         for (at, row) in self.0.iter().enumerate().rev() {
             row.reads
@@ -54,14 +72,14 @@ impl PartitionGraph {
                 / in_layer(height).count()
         };
         let longest = (0..=top).map(room).min().unwrap_or(0).clamp(1, LONGEST_LABEL);
-        let longest = self.0.iter().map(|row| row.label.width()).max().unwrap_or(0).min(longest);
+        let longest = self.0.iter().map(|row| label(row, longest).width()).max().unwrap_or(0);
         let mut ends = vec![0; top + 1];
         let mut placed: Vec<Placed> = Vec::new();
         for (row, height) in self.0.iter().zip(&heights) {
             let (layer, under) = (top - height, row.reads.iter().flatten().map(|read| placed[read.0].left).min());
             let left = ends[layer].max(under.unwrap_or(0));
             ends[layer] = left + CELL * row.reads.len() + longest + 1;
-            placed.push(Placed { layer, left, label: typeset::fit(&typeset::visible(&row.label), longest).into() });
+            placed.push(Placed { layer, left, right: ends[layer], label: label(row, longest) });
         }
         placed
     }
@@ -84,7 +102,7 @@ impl PartitionGraph {
     }
 
     pub(super) fn lines(&self, width: usize, has_color: bool) -> Vec<String> {
-        let placed = self.place(width);
+        let placed = self.place(width, PartitionRow::label_with_stages);
         let layers = placed.iter().map(|row| row.layer + 1).max().unwrap_or(0);
         let columns = placed
             .iter()
@@ -127,7 +145,7 @@ impl PartitionGraph {
             let end = lines[*line].iter().rposition(|cell| cell != " ").unwrap_or(0);
             lines[*line].splice(end + 2.., [painted("shuffle: each reads from all", "33", has_color)]);
         }
-        for (row, Placed { layer, left, label }) in self.0.iter().zip(&placed) {
+        for (row, Placed { layer, left, label, .. }) in self.0.iter().zip(&placed) {
             let text = (0..row.reads.len()).map(|partition| format!("[{partition}] ")).collect::<String>() + label;
             let covered = &mut lines[tops[*layer]][*left..left + text.width()];
             covered.fill(String::new());
@@ -136,16 +154,29 @@ impl PartitionGraph {
         lines.iter().map(|line| line.concat()).collect()
     }
 
-    pub(super) fn svg(&self) -> String {
+    pub(super) fn svg<'a>(&'a self) -> String {
         const COLUMN: f64 = 10.0;
-        let (mut svg, placed) = (Svg::default(), self.place(usize::MAX));
+        let (mut svg, placed) = (Svg::default(), self.place(usize::MAX, PartitionRow::plain_label));
         let point = |[column, layer]: [usize; 2]| (22.0 + column as f64 * COLUMN, 16.0 + layer as f64 * 84.0);
+        let patch = |(row, at): (&'a PartitionRow, &Placed)| {
+            let ((left, top), (right, _)) = (point([at.left, at.layer]), point([at.right, at.layer]));
+            let narrow = row.reads.iter().flatten().filter(|read| !read.2).map(|read| read.0);
+            let parents = narrow.collect::<BTreeSet<_>>().into_iter().collect();
+            Patch {
+                stages: &row.stages,
+                top_left: (left - 13.0, top - 9.0),
+                bottom_right: (right - 19.0, top + 35.0),
+                parents,
+            }
+        };
+        let patches: Vec<Patch> = self.0.iter().zip(&placed).map(patch).collect();
+        regions::draw(&mut svg, &patches, Direction::Downwards);
         for Edge { from, to, is_wide, .. } in self.edges(&placed) {
             let ((x, y), (_, bend)) = (point(from), point([from[0], to[1] - 1]));
             svg.line(&[(x, y + 26.0), (x, bend + 26.0), point(to)], if is_wide { ORANGE } else { GREY }, 1.3);
         }
         let (mut right, mut bottom) = (230.0f64, 0.0f64);
-        for (row, Placed { layer, left, label }) in self.0.iter().zip(&placed) {
+        for ((row, Placed { layer, left, label, .. }), patch) in self.0.iter().zip(&placed).zip(&patches) {
             for partition in 0..row.reads.len() {
                 let (x, y) = point([left + CELL * partition + 1, *layer]);
                 svg.rect(
@@ -157,8 +188,13 @@ impl PartitionGraph {
                 svg.text((x, y + 17.0), &partition.to_string(), INK, CENTRED);
             }
             let (x, y) = point([left + CELL * row.reads.len(), *layer]);
-            svg.text((x - 4.0, y + 17.0), label, INK, "");
-            (right, bottom) = (right.max(x + CHAR * label.width() as f64 + 12.0), bottom.max(y + 50.0));
+            if patch.is_titled(&patches) {
+                svg.text((x - 4.0, y + 9.0), &row.stages.title(), row.stages.color().fill, BOLD);
+                svg.text((x - 4.0, y + 25.0), label.trim_end(), INK, "");
+            } else {
+                svg.text((x - 4.0, y + 17.0), label.trim_end(), INK, "");
+            }
+            (right, bottom) = (right.max(patch.bottom_right.0 + 9.0), bottom.max(y + 56.0));
         }
         for (x, color, label) in [(16.0, GREY, "narrow"), (120.0, ORANGE, "wide")] {
             svg.line(&[(x, bottom), (x + 26.0, bottom)], color, 1.3);
@@ -177,7 +213,11 @@ impl PartitionGraph {
                 is_lost: false,
             };
             let nodes = (0..row.reads.len()).map(node).collect();
-            outline.clusters.push(Cluster { title: vec![row.label.clone()], is_dashed: false, nodes });
+            outline.clusters.push(Cluster {
+                title: vec![row.label.clone(), row.stages.title()],
+                is_dashed: false,
+                nodes,
+            });
             for (p, reads) in row.reads.iter().enumerate() {
                 outline.edges.extend(
                     reads.iter().map(|(from, read, wide)| (format!("r{from}_{read}"), format!("r{at}_{p}"), *wide)),

@@ -42,6 +42,13 @@ impl Svg {
         self.0 += &format!("<polygon points=\"{}\" fill=\"{fill}\"/>\n", listed(points));
     }
 
+    /// Shapes that make one pale area, which is no darker where they overlap.
+    pub fn pale(&mut self, draw: impl FnOnce(&mut Svg)) {
+        self.0 += "<g opacity=\"0.13\">\n";
+        draw(self);
+        self.0 += "</g>\n";
+    }
+
     pub fn line(&mut self, points: &[Point], color: &str, width: f64) {
         self.0 += &format!(
             "<polyline points=\"{}\" fill=\"none\" stroke=\"{color}\" stroke-width=\"{width}\" stroke-linejoin=\"round\"/>\n",

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
+use crate::commands::graphs::stages_of;
 use crate::data::text::{counted, to_source};
 use crate::data::{Column, KeyTable, NO_KEY, RowId, RowSet, Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::{Tracer, carries_on, trace};
 use crate::eval::Pure;
+use crate::history::JobRecord;
 use crate::interpreter::Context;
 use crate::lineage::{Lineage, RddId, ShuffleId, Site};
-use crate::pictures::{Crossing, Flow, FlowLayer, Inflow, Links, Read};
+use crate::pictures::{Crossing, Flow, FlowLayer, Inflow, Links, Read, Stages};
 
 const MAX_RDDS: usize = 16;
 const MAX_PARTITIONS: usize = 8;
@@ -26,8 +28,9 @@ struct Call {
     last: RddId,
 }
 
-#[derive(Default)]
-struct Builder {
+struct Builder<'a> {
+    /// The next job on the RDD that is drawn, for its stages.
+    job: &'a JobRecord,
     layers: Vec<FlowLayer>,
     /// The layer and the rows of each RDD that is drawn.
     drawn: BTreeMap<RddId, Drawn>,
@@ -38,9 +41,9 @@ struct Drawn {
     partitions: Vec<Vec<Value>>,
 }
 
-pub fn flow(context: &mut Context, rdd: RddId, site: Site) -> Result<Flow> {
+pub fn flow(context: &mut Context, rdd: RddId, site: Site, job: &JobRecord) -> Result<Flow> {
     trace(&mut context.host(), rdd, site, |tracer| {
-        let mut builder = Builder::default();
+        let mut builder = Builder { job, layers: Vec::new(), drawn: BTreeMap::new() };
         for call in calls(tracer.lineage(), rdd).map_err(|error| error.at(site.span, "too large"))? {
             builder.add(tracer, call)?;
         }
@@ -55,7 +58,7 @@ pub fn flow_json(flow: &Flow) -> Json {
             Links::Shuffled(crossings) => crossings.len(),
             Links::Narrow(_) => 0,
         });
-        json!({"operator": layer.operator, "partitions": layer.partitions, "shuffled": shuffled.sum::<usize>()})
+        json!({"operator": layer.operator, "stages": layer.stages.0, "partitions": layer.partitions, "shuffled": shuffled.sum::<usize>()})
     };
     flow.0.iter().filter(|layer| !layer.is_combined).map(layer).collect()
 }
@@ -80,7 +83,7 @@ fn texts(partitions: &[Vec<Value>], ty: &Type) -> Vec<Vec<String>> {
     partitions.iter().map(|rows| rows.iter().map(|row| to_source(row, ty, LONGEST_ROW)).collect()).collect()
 }
 
-impl Builder {
+impl Builder<'_> {
     fn add(&mut self, tracer: &mut Tracer, call: Call) -> Result<()> {
         let rows = tracer.all_rows(call.last)?;
         let rdd = &tracer.lineage()[call.last];
@@ -106,6 +109,7 @@ impl Builder {
         self.layers.push(FlowLayer {
             name: lineage.mark(rdd.id).variable.clone().unwrap_or_default(),
             operator: rdd.site.operator.into(),
+            stages: stages_of(self.job, rdd.id),
             partitions: texts(&partitions, &rdd.row),
             inputs,
             is_combined: false,
@@ -147,9 +151,12 @@ impl Builder {
         let mut layer = self.drawn[&parent].layer;
         if let Some(ty) = combined {
             let reads = (0..records.len()).map(|partition| Read { from: partition, to: partition }).collect();
+            let stages = self.job.stages.iter().map(|stage| &stage.info);
+            let writers = stages.filter(|stage| stage.shuffle.as_ref().is_some_and(|shuffle| shuffle.id == id));
             self.layers.push(FlowLayer {
                 name: String::new(),
                 operator: "combined first".into(),
+                stages: Stages(writers.map(|stage| stage.id).collect()),
                 partitions: texts(&records, &ty),
                 inputs: vec![Inflow { layer, links: Links::Narrow(reads) }],
                 is_combined: true,

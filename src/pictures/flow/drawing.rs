@@ -1,19 +1,23 @@
 //! Layers go from left to right by their depth, each with its partitions one under another.
 
 use super::{Flow, FlowLayer, Links};
+use crate::pictures::regions::{self, Direction, Patch};
 use crate::pictures::stage_color;
 use crate::pictures::svg::{BOLD, CENTRED, CHAR, GREY, INK, PAPER, Point, Svg};
 use crate::typeset::{UnicodeWidthStr, fit, visible};
 
 const MARGIN: f64 = 14.0;
-const TITLE: f64 = 38.0;
+/// Between a layer and the edge of its stage.
+const PADDING: f64 = 8.0;
+/// Room for the stage, the name and the operator.
+const TITLE: f64 = 54.0;
 const ROW: f64 = 17.0;
 /// A partition's number stands in a band above its rows.
 const BAND: f64 = 16.0;
 const BETWEEN_PARTITIONS: f64 = 8.0;
-const BETWEEN_LAYERS: f64 = 22.0;
-const NARROW_GAP: f64 = 34.0;
-const SHUFFLE_GAP: f64 = 150.0;
+const BETWEEN_LAYERS: f64 = 26.0;
+const NARROW_GAP: f64 = 28.0;
+const SHUFFLE_GAP: f64 = 130.0;
 const MOST_CHARACTERS: usize = 34;
 
 /// Where a layer is drawn.
@@ -45,7 +49,8 @@ impl Frame {
 }
 
 fn width_of(layer: &FlowLayer) -> f64 {
-    let texts = layer.partitions.iter().flatten().chain([&layer.name, &layer.operator]);
+    let stages = layer.stages.title();
+    let texts = layer.partitions.iter().flatten().chain([&layer.name, &layer.operator, &stages]);
     texts.map(|text| visible(text).width()).max().unwrap_or(0).clamp("partition 0".len(), MOST_CHARACTERS) as f64 * CHAR
         + 14.0
 }
@@ -103,13 +108,18 @@ impl Flow {
     pub(in crate::pictures) fn svg(&self) -> String {
         let (frames, mut svg) = (self.frames(), Svg::default());
         let bottom = frames.iter().map(Frame::bottom).fold(0.0, f64::max) + MARGIN / 2.0;
+        let patches: Vec<Patch> = self.0.iter().zip(&frames).map(|(layer, frame)| patch(layer, frame)).collect();
+        regions::draw(&mut svg, &patches, Direction::Rightwards);
+        for (patch, frame) in patches.iter().zip(&frames).filter(|(patch, _)| patch.is_titled(&patches)) {
+            svg.text((frame.left, frame.top + 10.0), &patch.stages.title(), patch.stages.color().fill, BOLD);
+        }
         for (layer, frame) in self.0.iter().zip(&frames) {
             for input in &layer.inputs {
                 let from = &frames[input.layer];
                 draw_links(&mut svg, &input.links, from, frame);
                 if matches!(input.links, Links::Shuffled(_)) {
                     // The lines of a lower layer rise, so its caption stands under them.
-                    let y = if from.top > frame.top { from.bottom() - 28.0 } else { from.top + 12.0 };
+                    let y = if from.top > frame.top { from.bottom() - 28.0 } else { from.top + 24.0 };
                     let x = from.right() + SHUFFLE_GAP * if from.top > frame.top { 0.7 } else { 0.5 };
                     svg.text((x, y), "shuffle", INK, &format!("{CENTRED} {BOLD}"));
                     let records = crate::data::text::counted(self.0[input.layer].rows(), "record");
@@ -122,6 +132,16 @@ impl Flow {
         }
         let width = frames.iter().map(Frame::right).fold(0.0, f64::max) + MARGIN;
         svg.finish((width, bottom), "the rows of a job, in their partitions")
+    }
+}
+
+fn patch<'a>(layer: &'a FlowLayer, frame: &Frame) -> Patch<'a> {
+    let narrow = layer.inputs.iter().filter(|input| matches!(input.links, Links::Narrow(_)));
+    Patch {
+        stages: &layer.stages,
+        top_left: (frame.left - PADDING, frame.top - PADDING),
+        bottom_right: (frame.right() + PADDING, frame.bottom()),
+        parents: narrow.map(|input| input.layer).collect(),
     }
 }
 
@@ -152,8 +172,8 @@ fn draw_links(svg: &mut Svg, links: &Links, from: &Frame, to: &Frame) {
 
 fn draw_layer(svg: &mut Svg, layer: &FlowLayer, frame: &Frame) {
     let fitted = |text: &str| fit(&visible(text), MOST_CHARACTERS).into_owned();
-    svg.text((frame.left, frame.top + 12.0), &fitted(&layer.name), INK, BOLD);
-    svg.text((frame.left, frame.top + 28.0), &fitted(&layer.operator), GREY, "");
+    svg.text((frame.left, frame.top + 28.0), &fitted(&layer.name), INK, BOLD);
+    svg.text((frame.left, frame.top + 44.0), &fitted(&layer.operator), GREY, "");
     for (partition, rows) in layer.partitions.iter().enumerate() {
         let (top, color) =
             (frame.edges[partition], if is_shuffled(layer) { stage_color(partition).fill } else { GREY });

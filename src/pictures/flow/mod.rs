@@ -3,6 +3,8 @@
 mod drawing;
 mod terminal;
 
+use super::Stages;
+
 /// Parents come before their children.
 #[derive(Clone)]
 pub struct Flow(pub Vec<FlowLayer>);
@@ -12,6 +14,7 @@ pub struct Flow(pub Vec<FlowLayer>);
 pub struct FlowLayer {
     pub name: String,
     pub operator: String,
+    pub stages: Stages,
     /// The rows of each, as text.
     pub partitions: Vec<Vec<String>>,
     pub inputs: Vec<Inflow>,

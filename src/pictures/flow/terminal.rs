@@ -2,7 +2,7 @@
 //! the lane that drops into its partition.
 
 use super::{Crossing, Flow, FlowLayer, Links};
-use crate::pictures::stage_color;
+use crate::pictures::{Stages, stage_color};
 use crate::typeset::{UnicodeWidthStr, fit, padded, painted, visible};
 
 /// The most and the least that the left margin takes. It holds titles and shuffled records.
@@ -35,8 +35,8 @@ impl Flow {
                     Links::Narrow(_) => sources.push(self.title(input.layer)),
                 }
             }
-            if lanes.contains(&true) {
-                lines.push(layout.lanes("", &lanes, '▼'));
+            if lanes.contains(&true) || last_drawn.is_none_or(|last: usize| self.0[last].stages != layer.stages) {
+                lines.push(layout.lanes(&layout.rule(&layer.stages), &lanes, '▼'));
             }
             lines.extend(layout.table(layer, &sources));
             last_drawn = Some(at);
@@ -98,6 +98,12 @@ impl Flow {
 impl Layout {
     fn lane(&self, partition: usize) -> usize {
         self.margin + self.columns[..partition].iter().sum::<usize>() + 2
+    }
+
+    /// The line that starts a stage. It ends before the first lane.
+    fn rule(&self, stages: &Stages) -> String {
+        let (title, width) = (format!("━━ {} ", stages.title()), self.margin);
+        painted(&format!("{:━<width$}", fit(&title, width)), stages.color().rendition, self.has_color)
     }
 
     fn paint(&self, text: &str, partition: usize) -> String {
