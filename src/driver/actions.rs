@@ -9,7 +9,6 @@ use super::host::DriverHost;
 use super::jobs::{Job, count_rows, run_job};
 use super::numeric::numeric_action;
 use super::sampling::take_sample;
-#[cfg(feature = "native")]
 use super::saving::save;
 use crate::check::{Binding, Scope};
 use crate::data::{Column, Need, Rows, Type, Value, compare, sort_order};
@@ -19,6 +18,7 @@ use crate::executor::TaskHost;
 use crate::formats::Room;
 use crate::library::Action;
 use crate::lineage::{RddId, Site};
+use crate::system::MEMORY_SETTING;
 
 pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Result<Value> {
     let (rdd, site) = (call.rdd("self"), call.site());
@@ -100,9 +100,6 @@ pub fn action(host: &mut DriverHost, action: Action, call: &OperatorCall) -> Res
             })?;
             Value::Unit
         }
-        #[cfg(not(feature = "native"))]
-        Action::Save(_) => return Err(Diagnostic::error(crate::system::needs_native("saving rows"))),
-        #[cfg(feature = "native")]
         Action::Save(format) => save(host, format, call).map(|()| Value::Unit)?,
         Action::Sum | Action::Mean | Action::Stdev | Action::Variance | Action::Stats | Action::Histogram => {
             numeric_action(host, action, call)?
@@ -205,7 +202,7 @@ fn fold(host: &mut DriverHost, rdd: RddId, site: Site, fold: Fold, merge: &Funct
             if states.bytes() > LEAST_DRIVER_BYTES && !context.can_hold(states.bytes()) {
                 return Err(Diagnostic::error("the state of this fold has outgrown a task's memory")
                     .at(site.span, "here")
-                    .help("keep less in it, or raise --memory"));
+                    .help(format!("keep less in it, or raise {MEMORY_SETTING}")));
             }
         }
         Ok(if firsts.is_empty() { Some(states.take(0..1).value(0)) } else { zero.clone() })

@@ -9,6 +9,7 @@ use crate::data::{Column, MAX_LIST_ITEMS, Value};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Sources, Span};
 use crate::executor::{Buffer, Place};
 use crate::lineage::Site;
+use crate::system::MEMORY_SETTING;
 
 /// However small the budget, the driver may be sent this much.
 pub const LEAST_DRIVER_BYTES: usize = 16 << 20;
@@ -51,7 +52,7 @@ impl Intake {
         let limit = if self.rows.fetch_add(batch.len(), Relaxed) + batch.len() > MAX_LIST_ITEMS {
             format!("{MAX_LIST_ITEMS} rows")
         } else if self.bytes.fetch_add(bytes, Relaxed) + bytes > self.most_bytes {
-            format!("{}, half of --memory,", byte_size(self.most_bytes))
+            format!("{}, half of {MEMORY_SETTING},", byte_size(self.most_bytes))
         } else {
             return Ok(batch);
         };

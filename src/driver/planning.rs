@@ -15,6 +15,7 @@ use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::output_of;
 use crate::lineage::{Dependency, ShuffleId, Site};
 use crate::plan::{Contents, PASSES, Plan, Request};
+use crate::system::fs::canonicalize;
 
 type Stored = BTreeMap<ShuffleId, Contents>;
 
@@ -61,10 +62,9 @@ fn refill_for(host: &mut DriverHost, job: &Job, plan: &Plan) -> Result<()> {
 }
 
 /// Before files are replaced: refills the outputs that could afterwards not be refilled from them.
-#[cfg(feature = "native")]
 pub fn refill_from(host: &mut DriverHost, path: &std::path::Path, site: Site) {
     let canonical =
-        |path: &std::path::Path| if crate::stores::is_url(path) { Ok(path.into()) } else { path.canonicalize() };
+        |path: &std::path::Path| if crate::stores::is_url(path) { Ok(path.into()) } else { canonicalize(path) };
     let Ok(replaced) = canonical(path) else { return };
     let lineage = &host.driver.lineage;
     let is_replaced =

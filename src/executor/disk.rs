@@ -105,7 +105,7 @@ impl Disk {
         };
         let (file, offset, room) = written.map_err(|error| {
             Diagnostic::fatal(format!("cannot write temporary data in {}: {error}", self.folder.display()))
-                .help("free some space, point TMPDIR at a larger disk, or raise --memory")
+                .help(system::HELP_FOR_A_FULL_DISK)
         })?;
         Ok(Spilled { file, offset, len: bytes.len(), room, vacancies: self.vacancies.clone() })
     }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-#[cfg(feature = "native")]
 use crate::diagnostic::{Diagnostic, Result};
 
 const NONE: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -31,7 +30,6 @@ pub fn unescaped(text: &str) -> String {
 }
 
 /// Spark reads no folder of empty text, and would save that as None. So text that would not read back is an error.
-#[cfg(feature = "native")]
 pub fn folder_name(name: &str, value: Option<&str>) -> Result<String> {
     let escaped = |text: &str| -> String {
         let is_special = |c: char| c.is_ascii_control() || "\"#%'*/:=?\\{[]^".contains(c);

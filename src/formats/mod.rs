@@ -27,9 +27,7 @@ mod pieces;
 mod places;
 mod row_group;
 mod saved_json;
-#[cfg(feature = "native")]
 mod saved_lines;
-#[cfg(feature = "native")]
 mod saving;
 mod scalar;
 mod sinks;
@@ -38,7 +36,6 @@ mod table;
 mod table_formats;
 pub mod text;
 mod tree;
-#[cfg(feature = "native")]
 mod writer;
 
 pub use encoding::{decode_script, read_script};
@@ -48,7 +45,6 @@ pub use findings::{Findings, skipped_rows};
 pub use folder_columns::{FolderColumns, with_folder_columns};
 pub use folders::{Constants, Foldered, Unopened};
 pub use formulas::Formulas;
-#[cfg(feature = "native")]
 pub use hive::folder_name;
 pub use lenient::Lenient;
 pub use listing::{Listing, Pipes, list_files, local_path, look_for_files, nested_folder, path_exists, shown_path};
@@ -56,10 +52,10 @@ pub use own_file::write_own_file;
 pub use places::{LineCounter, Numbering};
 pub use row_group::{Coded, RowGroup};
 #[cfg(feature = "native")]
-pub use saving::{Destination, Mode, Output, Save, mend_tables};
+pub use saving::{Destination, mend_tables};
+pub use saving::{Mode, Output, Save};
 pub use scalar::named_type;
 pub use table::{columns_of, csv_header, csv_line};
-#[cfg(feature = "native")]
 pub use writer::{Layout, RowWriter};
 
 use std::sync::Arc;

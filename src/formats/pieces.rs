@@ -5,6 +5,7 @@ use std::io::Read;
 use super::{InputFile, Piece, PieceList, Room};
 use crate::data::text::byte_size;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::system::MEMORY_SETTING;
 
 pub const PIECE_BYTES: usize = 64 << 10;
 
@@ -54,8 +55,9 @@ impl<'a> Pieces<'a> {
                     self.file.place(self.offset),
                     byte_size(largest)
                 );
-                return Err(Diagnostic::fatal(message)
-                    .help("raise --memory; or, in a CSV file, look for a quote that is never closed"));
+                return Err(Diagnostic::fatal(message).help(format!(
+                    "raise {MEMORY_SETTING}; or, in a CSV file, look for a quote that is never closed"
+                )));
             }
         }
     }

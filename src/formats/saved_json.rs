@@ -5,13 +5,11 @@ use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 use crate::data::as_json::Json;
 use crate::data::{Type, Value, text};
 
-#[cfg(feature = "native")]
 pub const NONE_AS_KEY: &str = "a Map has the key None, which cannot be saved; filter such rows out, or use getOrElse";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     /// A tuple is an object of `_1`, `_2`…, as an array of mixed types would not read back.
-    #[cfg(feature = "native")]
     Line,
     /// It reads back as text, so a tuple is an array.
     Cell,

@@ -11,6 +11,7 @@ use crate::data::simd::find_all;
 use crate::data::text::byte_size;
 use crate::data::{Column, Strings, Type, View};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::system::MEMORY_SETTING;
 use crate::system::fs;
 
 pub struct Lines {
@@ -139,7 +140,7 @@ impl InputFormat for WholeFiles {
                     file.name(),
                     byte_size(largest)
                 ));
-                return Err(error.help("read it by lines with textFile, or raise --memory"));
+                return Err(error.help(format!("read it by lines with textFile, or raise {MEMORY_SETTING}")));
             }
             file.check_unchanged()?;
             let path = match file.object() {

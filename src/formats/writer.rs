@@ -1,15 +1,16 @@
 //! Rows as text, CSV, JSON Lines or Parquet.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
 use super::Formulas;
+#[cfg(feature = "native")]
 use super::parquet::ParquetWriter;
 use super::saved_json::NONE_AS_KEY;
 use super::saved_lines::{csv_lines, json_lines};
 use super::table::{columns_of, csv_header};
 use crate::data::{Column, Type, text};
+use crate::system::fs::File;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -36,6 +37,7 @@ pub struct RowWriter {
 
 enum Out {
     Text(Sink, String),
+    #[cfg(feature = "native")]
     Parquet(Box<ParquetWriter>),
 }
 
@@ -49,6 +51,7 @@ pub enum Compression {
 enum Sink {
     Plain(File),
     Gzip(flate2::write::GzEncoder<File>),
+    #[cfg(feature = "native")]
     Zstd(zstd::Encoder<'static, File>),
 }
 
@@ -57,6 +60,9 @@ impl Sink {
         Ok(match compression {
             None => Sink::Plain(file),
             Some(Compression::Gzip) => Sink::Gzip(flate2::write::GzEncoder::new(file, flate2::Compression::default())),
+            #[cfg(not(feature = "native"))]
+            Some(Compression::Zstd) => return Err(io::ErrorKind::Unsupported.into()),
+            #[cfg(feature = "native")]
             Some(Compression::Zstd) => {
                 let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
                 encoder.include_checksum(true)?;
@@ -69,6 +75,7 @@ impl Sink {
         match self {
             Sink::Plain(file) => file.write_all(bytes),
             Sink::Gzip(encoder) => encoder.write_all(bytes),
+            #[cfg(feature = "native")]
             Sink::Zstd(encoder) => encoder.write_all(bytes),
         }
     }
@@ -77,6 +84,7 @@ impl Sink {
         match self {
             Sink::Plain(file) => Ok(file),
             Sink::Gzip(encoder) => encoder.finish(),
+            #[cfg(feature = "native")]
             Sink::Zstd(encoder) => encoder.finish(),
         }
     }
@@ -88,6 +96,7 @@ impl RowWriter {
         let guards = matches!(layout, Layout::Csv { guard_formulas: Some(true), .. });
         let mut formulas = Formulas { guards, first: None };
         let out = match layout {
+            #[cfg(feature = "native")]
             Layout::Parquet => Out::Parquet(Box::new(ParquetWriter::new(file, columns.clone())?)),
             Layout::Csv { separator, has_header: true, .. } => {
                 Out::Text(Sink::new(file, compression)?, csv_header(&columns, separator, &mut formulas) + "\n")
@@ -108,6 +117,7 @@ impl RowWriter {
         let records =
             if self.row.fields().is_empty() { Column::Struct(rows.len(), vec![rows.clone()]) } else { rows.clone() };
         let (file, lines) = match &mut self.out {
+            #[cfg(feature = "native")]
             Out::Parquet(writer) => return writer.write(&records),
             Out::Text(file, lines) => (file, lines),
         };
@@ -132,6 +142,7 @@ impl RowWriter {
     }
 
     /// For Parquet: adds the rows of a finished part.
+    #[cfg(feature = "native")]
     pub(super) fn copy_from(&mut self, part: &Path) -> io::Result<()> {
         let Out::Parquet(writer) = &mut self.out else { unreachable!("text parts are joined end to end") };
         writer.copy_from(part)
@@ -148,6 +159,7 @@ impl RowWriter {
                 file.write_all(lines.as_bytes())?;
                 file.finish()?;
             }
+            #[cfg(feature = "native")]
             Out::Parquet(writer) => writer.finish()?,
         }
         Ok(())

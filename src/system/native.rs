@@ -13,6 +13,14 @@ pub const HELP_FOR_A_MISSING_FILE: &str = "paths are relative to the working dir
 pub const HELP_FOR_A_REMOTE_FILE: &str =
     "the URLs that are read start with s3://, s3a://, gs://, abfss:// or https://; for others, use --spark";
 pub const HELP_FOR_NO_PIPE: &str = "pipe it to rddsh -e '…' or to rddsh FILE.rddsh";
+pub const HELP_FOR_A_LOCAL_CALL: &str = "run this script without --spark or --export";
+pub const HELP_FOR_A_FULL_DISK: &str = "free some space, point TMPDIR at a larger disk, or raise --memory";
+pub const HELP_FOR_UNKNOWN_CORES: &str = "pass --cores, which goes before the script's settings";
+pub const HELP_FOR_LEAVING: &str = "write :quit or sys.exit(0), or press Ctrl-D";
+/// What a user raises to give a job more memory.
+pub const MEMORY_SETTING: &str = "--memory";
+/// Those of its commands that help does not offer.
+pub const IDLE_COMMANDS: &[&str] = &[];
 
 /// What the readers use of the file system.
 pub mod fs {

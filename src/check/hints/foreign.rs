@@ -6,6 +6,7 @@ use crate::diagnostic::{Diagnostic, nearest};
 use crate::library;
 use crate::syntax::NO_MUTABLE_COLLECTIONS;
 use crate::syntax::ast::{ExprKind, Link, LinkKind, Literal, Name};
+use crate::system::HELP_FOR_LEAVING;
 
 /// Names with spaces between them, what is wrong with them, and the way out.
 struct Absent(&'static str, &'static str, &'static str);
@@ -24,7 +25,7 @@ const NAMES: &[Absent] = &[
     Absent("str", PYTHON, "write x.toString"),
     Absent("int", PYTHON, "write x.toInt"),
     Absent("float", PYTHON, "write x.toDouble"),
-    Absent("exit quit", "is not a function", "write :quit or sys.exit(0), or press Ctrl-D"),
+    Absent("exit quit", "is not a function", HELP_FOR_LEAVING),
     Absent("help", "is not a function", "write :help"),
     Absent("return", "can only end a def", "use find, takeWhile or exists to leave a loop early"),
     Absent(

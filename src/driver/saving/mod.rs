@@ -1,6 +1,7 @@
 //! The actions that save files.
 
 mod folders;
+#[cfg(feature = "native")]
 mod one_parquet;
 
 use super::host::DriverHost;
@@ -48,6 +49,7 @@ pub fn save(host: &mut DriverHost, format: FileFormat, call: &OperatorCall) -> R
         writer.finish().map_err(|error| output.failure(error))
     };
     let mut parts = if layout == Layout::Parquet && output.save.is_one_file {
+        #[cfg(feature = "native")]
         one_parquet::write(host, job, output).map_err(at_path)?;
         1
     } else if let Some(folders) = &folders {

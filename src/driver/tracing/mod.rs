@@ -30,6 +30,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceId};
 use crate::eval::OperatorCall;
 use crate::library::{self, Body, Shape};
 use crate::lineage::{Lineage, RddId, Site};
+use crate::system::MEMORY_SETTING;
 
 const NOT_TRACED: &str = "what is broadcast or collected is no part of a lineage, and is not traced";
 
@@ -123,5 +124,5 @@ impl Tracer<'_, '_> {
 fn too_many_rows(site: Site) -> Diagnostic {
     Diagnostic::fatal("these rows are too many to trace in the memory that there is")
         .at(site.span, "here")
-        .help("pick fewer with a filter, or raise --memory")
+        .help(format!("pick fewer with a filter, or raise {MEMORY_SETTING}"))
 }

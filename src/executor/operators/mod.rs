@@ -27,6 +27,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::Fold;
 use crate::formats::{Batches, just};
 use crate::lineage::{Compute, Rdd, slice};
+use crate::system::MEMORY_SETTING;
 
 /// It is given all of its first input, then all of its second, and so on.
 pub(super) trait Operator<'t> {
@@ -123,5 +124,5 @@ fn too_large(what: &str, help: &str, span: crate::diagnostic::Span, context: &Ta
     let limit = crate::data::text::byte_size(context.space.largest_row());
     Diagnostic::fatal(format!("{what} is larger than the {limit} that a task may hold"))
         .at(span, "this needs it in memory")
-        .help(format!("{help}, or raise --memory"))
+        .help(format!("{help}, or raise {MEMORY_SETTING}"))
 }

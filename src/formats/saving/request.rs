@@ -1,6 +1,5 @@
 //! What one save asks for, and the names and contents of its parts.
 
-use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
@@ -11,6 +10,7 @@ use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::writer::Compression;
 use crate::formats::{Layout, RowWriter};
+use crate::system::fs::File;
 
 /// The path that means standard output.
 const STANDARD_OUTPUT: &str = "-";

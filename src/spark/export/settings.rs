@@ -6,8 +6,7 @@ use crate::driver::{Contexts, Settings};
 use crate::eval::{Expr, Op, cheap_value};
 use crate::library::{Fact, Operator, Setup};
 use crate::spark::program::{Program, Step, StepKind};
-
-const WAY_OUT: &str = "pass --cores, which goes before the script's settings";
+use crate::system::HELP_FOR_UNKNOWN_CORES;
 
 #[derive(Default)]
 struct Search {
@@ -43,7 +42,7 @@ impl Search {
         if value.is_none() && !expr.args.is_empty() {
             let error =
                 Diagnostic::error("on Spark, the default number of partitions must be known before the script runs");
-            return Err(error.at(expr.span, "this decides it").help(WAY_OUT));
+            return Err(error.at(expr.span, "this decides it").help(HELP_FOR_UNKNOWN_CORES));
         }
         self.contexts.take(step, value.unwrap_or_default().str()).map_err(|error| error.at(expr.span, "here"))?;
         if matches!(step, Setup::NewContext | Setup::GetOrCreate) {
@@ -51,7 +50,7 @@ impl Search {
             if (first.default_parallelism(), first.parallelism) != (now.default_parallelism(), now.parallelism) {
                 let error =
                     Diagnostic::error("on Spark, all of a script's contexts have the same number of partitions");
-                return Err(error.at(expr.span, "this one asks for another").help(WAY_OUT));
+                return Err(error.at(expr.span, "this one asks for another").help(HELP_FOR_UNKNOWN_CORES));
             }
         }
         Ok(())

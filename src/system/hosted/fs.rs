@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 static FILES: Mutex<BTreeMap<PathBuf, File>> = Mutex::new(BTreeMap::new());
-/// The paths that commands have written, until the page has been given them.
+/// The files and folders that have been saved, until the page has been given them.
 static WRITTEN: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -23,6 +23,8 @@ pub struct File {
     /// Tells it from an earlier file of the same name.
     serial: u64,
     position: u64,
+    /// An earlier session saved it.
+    is_left_over: bool,
 }
 
 pub struct Metadata {
@@ -33,9 +35,18 @@ pub struct Metadata {
 pub struct DirEntry(OsString);
 
 impl File {
-    pub(super) fn holding(bytes: Vec<u8>) -> File {
+    pub fn holding(bytes: Vec<u8>) -> File {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        File { bytes: Arc::new(Mutex::new(bytes)), serial: MADE.fetch_add(1, Ordering::Relaxed), position: 0 }
+        File {
+            bytes: Arc::new(Mutex::new(bytes)),
+            serial: MADE.fetch_add(1, Ordering::Relaxed),
+            position: 0,
+            is_left_over: false,
+        }
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        std::mem::take(&mut lock(&self.bytes))
     }
 
     pub fn open(path: impl AsRef<Path>) -> io::Result<File> {
@@ -84,6 +95,16 @@ impl Write for &File {
     }
 }
 
+impl Write for File {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        (&*self).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Metadata {
     pub fn len(&self) -> u64 {
         self.len
@@ -118,14 +139,38 @@ fn rooted(path: &Path) -> PathBuf {
 }
 
 /// A file that the page hands in.
-pub fn add(path: &Path, bytes: Vec<u8>) {
-    lock(&FILES).insert(rooted(path), File::holding(bytes));
+pub fn add(path: &Path, bytes: Vec<u8>, is_left_over: bool) {
+    lock(&FILES).insert(rooted(path), File { is_left_over, ..File::holding(bytes) });
 }
 
-/// A file that a command writes.
-pub(super) fn write(path: &Path, bytes: Vec<u8>) {
-    add(path, bytes);
+/// A file, or all that is in a folder.
+pub fn remove(path: &Path) {
+    for inner in files_at(path) {
+        lock(&FILES).remove(&inner);
+    }
+}
+
+/// Puts what a statement saves in place of the file or folder at `path`.
+pub fn replace(path: &Path, files: Vec<(PathBuf, Vec<u8>)>) {
+    remove(path);
+    files.into_iter().for_each(|(path, bytes)| add(&path, bytes, false));
     lock(&WRITTEN).push(rooted(path));
+}
+
+/// The file of that name, or those in the folder at any depth.
+pub fn files_at(path: &Path) -> Vec<PathBuf> {
+    let path = rooted(path);
+    lock(&FILES)
+        .range(path.clone()..)
+        .map(|(inner, _)| inner)
+        .take_while(|inner| inner.starts_with(&path))
+        .cloned()
+        .collect()
+}
+
+/// Whether earlier sessions saved all that is there.
+pub fn is_left_over(path: &Path) -> bool {
+    files_at(path).iter().all(|inner| lock(&FILES)[inner].is_left_over)
 }
 
 pub fn take_written() -> BTreeSet<PathBuf> {

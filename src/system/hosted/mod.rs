@@ -12,6 +12,12 @@ use fs::{File, Metadata};
 pub const HELP_FOR_A_MISSING_FILE: &str = "drop the file on the page: neither a reload nor a link keeps it";
 pub const HELP_FOR_A_REMOTE_FILE: &str = "drop the file on the page: a cluster needs the native build of rddsh";
 pub const HELP_FOR_NO_PIPE: &str = "drop a file on the page: a pipe needs the native build of rddsh";
+pub const HELP_FOR_A_LOCAL_CALL: &str = "leave this call out of what is exported";
+pub const HELP_FOR_A_FULL_DISK: &str = "the page's memory is full: use fewer rows, or the native build of rddsh";
+pub const HELP_FOR_UNKNOWN_CORES: &str = "write the setting as a literal, outside any loop or branch";
+pub const HELP_FOR_LEAVING: &str = "write sys.exit(0) to end a script early";
+pub const MEMORY_SETTING: &str = "the budget (`:set memory`)";
+pub const IDLE_COMMANDS: &[&str] = &["paste", "quit"];
 
 /// What the program that holds the core lends it.
 #[derive(Clone, Copy)]
@@ -80,7 +86,7 @@ pub fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
 }
 
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::write(path, bytes.to_vec());
+    fs::replace(path, vec![(path.into(), bytes.to_vec())]);
     Ok(())
 }
 
