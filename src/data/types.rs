@@ -193,6 +193,12 @@ impl Type {
         Type::record([("count", Type::Long)].into_iter().chain(measures)).of_class(STATS)
     }
 
+    /// What `jobStats()` gives.
+    pub fn job_stats() -> Type {
+        let counts = ["stages", "skippedStages", "tasks"].map(|name| (name, Type::Int));
+        Type::record(counts.into_iter().chain([("shuffleRecords", Type::Long)]))
+    }
+
     /// A row that a reader skipped.
     pub fn reject() -> Type {
         Type::record([("file", Type::Str), ("line", Type::Int), ("reason", Type::Str), ("text", Type::Str)])

@@ -11,6 +11,7 @@ mod events;
 mod files;
 mod host;
 mod job;
+mod job_stats;
 mod jobs;
 mod numeric;
 mod observer;
@@ -19,7 +20,6 @@ mod own_partitioners;
 mod planning;
 mod running;
 mod sampling;
-#[cfg(feature = "native")]
 mod saving;
 mod settings;
 mod sorting;
@@ -207,7 +207,7 @@ impl Driver {
 
     pub fn executors(&mut self) -> Executors<'_> {
         let JobState { scheduler, store, .. } = &mut self.state;
-        Executors { scheduler, store, lineage: &self.lineage, count: self.config.cores }
+        Executors { scheduler, store, lineage: &self.lineage, count: self.config.cores, killed: Vec::new() }
     }
 
     /// Frees the shuffle outputs, caches and checkpoints that `roots` cannot reach.

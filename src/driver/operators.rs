@@ -6,6 +6,7 @@ use super::actions::action;
 use super::call::rdd_id;
 use super::files::{read_files, read_rejects};
 use super::host::DriverHost;
+use super::job_stats::{job_stats, last_job_stats};
 use super::observer::Notice;
 use super::own_partitioners::own_partitioner;
 use super::sampling::{random_split, sample, sample_by_key};
@@ -239,6 +240,8 @@ fn fact(host: &mut DriverHost, fact: Fact, call: &OperatorCall) -> Result<Value>
         Fact::Description => {
             crate::lineage::description(&host.driver.lineage, rdd().id, host.observer.sources()).into()
         }
+        Fact::JobStats => job_stats(host, call)?,
+        Fact::LastJobStats => last_job_stats(host)?,
         Fact::DebugString => debug_string(host, rdd().id).into(),
         Fact::DefaultParallelism => host.driver.default_parallelism().into(),
         Fact::PathExists => crate::formats::path_exists(call.value("path").str())?.into(),

@@ -143,6 +143,8 @@ pub enum Fact {
     Partitioner,
     IsCheckpointed,
     DebugString,
+    JobStats,
+    LastJobStats,
     Description,
     DefaultParallelism,
     HashPartitioner,

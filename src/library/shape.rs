@@ -306,6 +306,7 @@ impl Cursor {
             "Reject" => Shape::Exact(Type::reject()),
             // The checker works out a record's type, from a file or from what else it knows.
             "Any" | "Record" => Shape::Any,
+            "JobStats" => Shape::Exact(Type::job_stats()),
             "Stats" => Shape::Exact(Type::stats()),
             _ if name.len() == 1 => Shape::Variable(char::from(name.as_bytes()[0])),
             _ => Shape::Exact(match name {

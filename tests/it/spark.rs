@@ -148,8 +148,8 @@ fn the_references_examples_agree() {
         .map(|found| found.extract::<1>().1[0])
         .collect();
     assert_eq!(examples.len(), page.matches("` gives `").count());
-    // `rdd(id)` and `sources` are refused, and `delta` needs a package, as other tests show.
-    let is_portable = |example: &&&str| ["rdd(0)", ".sources(", "delta("].iter().all(|part| !example.contains(part));
+    // `rdd(id)`, `sources` and the figures of a job are refused, and `delta` needs a package, as other tests show.
+    let is_portable = |example: &&&str| ["rdd(0)", ".sources(", "jobStats(", "lastJobStats(", "delta("].iter().all(|part| !example.contains(part));
     let portable = examples.iter().filter(is_portable).enumerate();
     let programs: Vec<_> =
         portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();

@@ -28,6 +28,18 @@ pub fn add(t: &mut Table) {
             r#""(2) ParallelCollectionRDD[0]""#,
         )
         .scala("$0.toDebugString");
+    t.add("RDD[T].jobStats(): JobStats", fact(Fact::JobStats)).doc(
+        "The `stages`, `tasks` and `shuffleRecords` of a job on it, were nothing cached or shuffled yet. \
+         It runs that job apart, so no later job sees it. It does not run on Spark.",
+        "parallelize(1 to 9, 3).groupBy(_ % 2, 2).jobStats()",
+        "(stages = 2, skippedStages = 0, tasks = 5, shuffleRecords = 9)",
+    );
+    t.add("lastJobStats(): JobStats", fact(Fact::LastJobStats)).doc(
+        "The same of the latest job, as it ran: `stages` leaves out the `skippedStages`, and `tasks` counts \
+         every attempt. It does not run on Spark.",
+        "a = parallelize(1 to 9, 3).distinct(2); a.count; a.count; lastJobStats().skippedStages",
+        "1",
+    );
     t.add("defaultParallelism: Int", fact(Fact::DefaultParallelism))
         .doc("The number of cores.", "sc.defaultParallelism > 0", "true")
         .scala("$sc.defaultParallelism.toLong")

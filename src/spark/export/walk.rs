@@ -12,10 +12,11 @@ use crate::diagnostic::{Diagnostic, Result, Sources, Span};
 use crate::driver::Config;
 use crate::eval::{Expr, Op, cheap_value};
 use crate::interpreter::{Command, find_command, is_branching, joined, load_script, mentioned, procedure_call};
-use crate::library::{Narrow, Operator, Tag};
+use crate::library::{Fact, Narrow, Operator, Tag};
 use crate::spark::program::{Checked, Program, Step, StepKind, Target, VariableId};
 use crate::syntax::ast::{self, ExprKind, Keyword, Name, Pattern, Statement, StatementKind};
 use crate::syntax::build;
+use crate::system::HELP_FOR_A_LOCAL_CALL;
 
 /// How often a script is checked again for variables whose types have widened.
 const MAX_PASSES: usize = 20;
@@ -123,7 +124,7 @@ impl Walk<'_> {
         checker.notes = Some(Notes::default());
         let (expr, notes) = (check(&mut checker)?, checker.notes.unwrap_or_default());
         self.walked.warnings.extend(checker.warnings);
-        refuse_tracing(&expr)?;
+        refuse_local_only(&expr)?;
         self.variables.note_reads(&expr);
         self.inputs.note_saves(&expr);
         if expr.any(&|part| matches!((&part.op, &part.ty), (Op::Call(_), Type::Rdd(_)))) {
@@ -362,10 +363,17 @@ impl Walk<'_> {
     }
 }
 
-fn refuse_tracing(expr: &Expr) -> Result<()> {
-    if matches!(expr.op, Op::Call(signature) if signature.operator() == Some(Operator::Narrow(Narrow::Sources))) {
-        let error = Diagnostic::error("Spark cannot trace rows, so sources runs only locally").at(expr.span, "here");
-        return Err(error.help("run this script without --spark or --export"));
+fn refuse_local_only(expr: &Expr) -> Result<()> {
+    if let Op::Call(signature) = expr.op {
+        let reason = match signature.operator() {
+            Some(Operator::Narrow(Narrow::Sources)) => Some("Spark cannot trace rows"),
+            Some(Operator::Fact(Fact::JobStats | Fact::LastJobStats)) => Some("it asks rddsh's own scheduler"),
+            _ => None,
+        };
+        if let Some(reason) = reason {
+            let error = Diagnostic::error(format!("{reason}, so {} runs only locally", signature.name));
+            return Err(error.at(expr.span, "here").help(HELP_FOR_A_LOCAL_CALL));
+        }
     }
-    expr.args.iter().try_for_each(refuse_tracing)
+    expr.args.iter().try_for_each(refuse_local_only)
 }

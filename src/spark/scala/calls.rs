@@ -26,6 +26,7 @@ pub fn is_written_by_hand(signature: &Signature) -> bool {
                 Source::Csv | Source::Json | Source::Parquet | Source::Delta | Source::Rejects | Source::ById
             ) | Operator::Narrow(Narrow::Sources)
                 | Operator::Action(Action::Save(_))
+                | Operator::Fact(Fact::JobStats | Fact::LastJobStats)
         )
     );
     is_operator
