@@ -1,6 +1,6 @@
 //! `:help`, and the reference page. Both come from the tables of commands and signatures.
 
-use super::COMMANDS;
+use super::{offered, pyspark};
 use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::interpreter::{Arguments, Context};
 use crate::library::{self, INTERNAL, Signature};
@@ -23,12 +23,12 @@ pub fn help(_: &mut Context, arguments: &Arguments) -> Result<Report> {
 
 fn overview() -> Report {
     const USAGE_WIDTH: usize = 29;
-    let commands = COMMANDS.iter().map(|command| {
+    let commands = offered().map(|command| {
         let usage = format!(":{} {}", command.name, command.arguments);
         let gap = if usage.len() > USAGE_WIDTH { format!("\n{:USAGE_WIDTH$}", "") } else { String::new() };
         format!("{usage:<USAGE_WIDTH$}{gap} {}\n", command.about)
     });
-    let topics = "X is an RDD; without one, a command takes the latest.\n:help reduceByKey explains a function, and :help functions lists them all.";
+    let topics = "X is an RDD; without one, a command takes the latest.\n:help reduceByKey explains a function, and :help functions lists them all.\n:help pyspark has a table from PySpark to rddsh.";
     report(format!("{TOUR}\n\n{}\n{topics}", commands.collect::<String>()))
 }
 
@@ -46,6 +46,9 @@ pub fn sections() -> Vec<(&'static str, Vec<&'static [Signature]>)> {
 
 fn about(topic: &Name) -> Result<Report> {
     let name = topic.text.as_str();
+    if ["pyspark", "python"].contains(&name.to_lowercase().as_str()) {
+        return Ok(pyspark::table());
+    }
     if name == "functions" {
         let section = |(title, entries): (&str, Vec<&[Signature]>)| {
             let names: indexmap::IndexSet<_> =
@@ -54,8 +57,7 @@ fn about(topic: &Name) -> Result<Report> {
         };
         return Ok(report(sections().into_iter().map(section).collect::<Vec<_>>().join("\n\n")));
     }
-    let commands = COMMANDS
-        .iter()
+    let commands = offered()
         .filter(|command| command.name == name.trim_start_matches(':'))
         .map(|command| format!(":{} {}\n  {}", command.name, command.arguments, command.about));
     let functions =
@@ -70,7 +72,7 @@ fn about(topic: &Name) -> Result<Report> {
                 .iter()
                 .filter(|form| form.is_word())
                 .flat_map(Signature::names)
-                .chain(COMMANDS.iter().map(|command| command.name));
+                .chain(offered().map(|command| command.name));
             let help = nearest(name, known).unwrap_or(":help functions lists them all".into());
             Err(Diagnostic::error(format!("there is no function or command `{name}`"))
                 .at(topic.span, "unknown")

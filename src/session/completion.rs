@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Session;
 use crate::check::{AtCursor, Binding, CURSOR};
-use crate::commands::{COMMANDS, settings};
+use crate::commands::{offered, settings};
 use crate::data::{Type, quoted_field};
 use crate::diagnostic::SourceId;
 use crate::interpreter::check_all;
@@ -70,7 +70,7 @@ impl Session {
         let word_start = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
         let is_in_backticks = before.matches('`').count() % 2 == 1;
         let start = if is_in_backticks { before.rfind('`').unwrap_or(0) } else { word_start };
-        let commands = || COMMANDS.iter().map(|spec| spec.name.to_string());
+        let commands = || offered().map(|spec| spec.name.to_string());
         let all: BTreeSet<String> = match line.strip_suffix(&before[start..]).map(str::trim_end) {
             Some(":") => commands().collect(),
             Some(":help") => commands().chain(words(|_| true)).collect(),

@@ -10,7 +10,19 @@ use super::{build, python, sql, transcript};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Sources};
 
 pub fn parse(text: &str, source: SourceId) -> Result<Vec<Statement>> {
-    finish(script(start(&tokenize(text, source)))).map_err(|error| explained(error, text))
+    let tokens = tokenize(text, source);
+    let parsed = finish(script(start(&tokens)));
+    if source == SourceId::BUILT_IN {
+        return parsed;
+    }
+    match python_in(text, &tokens, parsed.is_ok()) {
+        Some(error) => Err(error),
+        None => parsed.map_err(|error| explained(error, text)),
+    }
+}
+
+fn python_in(text: &str, tokens: &[Token], parses: bool) -> Option<Diagnostic> {
+    python::program(text, tokens, parses).or_else(|| python::false_friend(text, tokens))
 }
 
 /// Parses a file, which may be a transcript. One that ends in an object with a `main` calls that.
@@ -43,6 +55,9 @@ pub fn main_of(statement: &Statement) -> Option<Name> {
 /// Parses what was pasted, and after a mistake goes on with the next statement.
 pub fn parse_each(text: &str, source: SourceId) -> Vec<Result<Statement>> {
     let tokens = tokenize(text, source);
+    if let Some(error) = python_in(text, &tokens, is_well_formed(text)) {
+        return vec![Err(error)];
+    }
     let (mut input, mut parsed) = (past_idle_lines(start(&tokens)), Vec::new());
     while !input.at_end() {
         match whole_statement(input) {
@@ -93,7 +108,11 @@ pub fn is_unfinished(text: &str) -> bool {
     let input = start(&tokens);
     match if input.is("|>") || input.is(".") { continuation("it", input) } else { script(input) } {
         Err(Err::Error(Failure::Expected(_, at, _)) | Err::Failure(Failure::Expected(_, at, _))) => {
-            matches!(at.peek().kind, TokenKind::End | TokenKind::Unclosed(_))
+            match at.peek().kind {
+                TokenKind::End => python_in(text, &tokens, false).is_none(),
+                TokenKind::Unclosed(_) => true,
+                _ => false,
+            }
         }
         _ => false,
     }

@@ -1,0 +1,72 @@
+//! Python that parses here, and would give another answer: `f"{word}"` and `7 // 2`.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{THE_TABLE, is_scala, reads_as_python, regex};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::lexer::{Piece, Token, TokenKind};
+
+static HOLE: LazyLock<Regex> = LazyLock::new(|| regex(r#"\{\s*[\w(][^{}"]*\}"#));
+static PLAIN_HOLE: LazyLock<Regex> = LazyLock::new(|| regex(r"\{([A-Za-z_]\w*)\}"));
+/// Operands with operators between them, and perhaps the brackets that the line had opened. Prose is not.
+static DIVISOR: LazyLock<Regex> = LazyLock::new(|| regex(r"^ *[-(]*[\w.]+\)*( *[-+*/%,(]+ *[\w.]*\)*)* *(#.*)?$"));
+
+pub fn false_friend(text: &str, tokens: &[Token]) -> Option<Diagnostic> {
+    // Only in a script that reads as Python may a comment of one name be a divisor.
+    let words = tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word)).map(|token| token.text);
+    let names: Option<HashSet<&str>> = reads_as_python(tokens).then(|| words.collect());
+    let mut lines = tokens[..tokens.len() - 1].chunk_by(|_, next| !next.starts_line);
+    lines.find_map(|line| line.iter().find_map(f_string).or_else(|| floor_division(text, line, names.as_ref())))
+}
+
+/// Scala's `f` has a purpose only with a `$` or a `%`.
+fn f_string(token: &Token) -> Option<Diagnostic> {
+    let TokenKind::Interpolation(pieces) = &token.kind else { return None };
+    let [Piece::Text(text)] = &pieces[..] else { return None };
+    if !token.text.starts_with('f') || !HOLE.is_match(text) {
+        return None;
+    }
+    let written = &token.text[1..];
+    let help = if PLAIN_HOLE.replace_all(written, "").contains(['{', '}', '$']) {
+        r#"write s"${word}", or f"${price}%.2f" for a format"#.into()
+    } else {
+        format!("write s{}", PLAIN_HOLE.replace_all(written, "$${${1}}"))
+    };
+    let error = Diagnostic::error("this is Python's f-string, and here a value follows a $");
+    Some(error.at(token.span, "this would keep its braces").note(THE_TABLE).help(help))
+}
+
+/// A comment often gives a line's result, as in `xs.size // 3`, so more than its looks must speak for Python.
+fn floor_division(text: &str, line: &[Token], python_names: Option<&HashSet<&str>>) -> Option<Diagnostic> {
+    let last = line.last()?;
+    let rest = text[last.span.end..].lines().next()?;
+    let divisor = rest.trim_start().strip_prefix("//")?;
+    let ends_operand = matches!(last.kind, TokenKind::Word | TokenKind::Number) || last.text == ")";
+    if !ends_operand || line.iter().any(is_scala) || !DIVISOR.is_match(divisor) {
+        return None;
+    }
+    let count = |bracket: &str| line.iter().filter(|token| token.text == bracket).count();
+    let closes_a_bracket = count("(") > count(")") && divisor.matches(')').count() > divisor.matches('(').count();
+    let value = if line.len() > 2 && line[1].text == "=" { &line[2..] } else { line };
+    let is_number = divisor.trim().parse::<u64>().is_ok();
+    let divides_literals =
+        matches!(value, [Token { kind: TokenKind::Number, .. }]) && is_number && divisor.trim() != last.text;
+    let is_tight = rest.starts_with("//") && !divisor.starts_with(' ') && is_number;
+    let is_prose =
+        |names: &HashSet<&str>| divisor.trim().chars().all(char::is_alphabetic) && !names.contains(divisor.trim());
+    let binds_in_python = value.len() < line.len() && python_names.is_some_and(|names| !is_prose(names));
+    if !(closes_a_bracket || divides_literals || is_tight || binds_in_python) {
+        return None;
+    }
+    let end = last.span.end + rest.trim_end().len();
+    let error = Diagnostic::error("// divides in Python, and here it starts a comment");
+    Some(
+        error
+            .at(Span { start: end - rest.trim().len(), end, ..last.span }, "this would be left out")
+            .note(THE_TABLE)
+            .help("/ divides whole numbers, and rounds towards 0; if this is a comment, start it with #"),
+    )
+}
