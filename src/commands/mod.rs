@@ -12,12 +12,14 @@ mod housekeeping;
 mod inspect;
 mod jobs;
 mod logs;
+mod narration;
 mod narrator;
 mod pictures;
 mod plan;
 mod plot;
 mod predict;
 mod profile;
+mod pyspark;
 mod queries;
 mod query_picture;
 mod report;
@@ -36,6 +38,7 @@ use crate::diagnostic::{Result, Span};
 use crate::interpreter::{Arguments, Body, Command, Context, Flow, find_command};
 use crate::output::Report;
 use crate::syntax::ast;
+use crate::system::IDLE_COMMANDS;
 
 pub const COMMANDS: &[Command] = &[
     reports("lineage", "[X]", "each RDD that X comes from, once", inspect::lineage),
@@ -78,6 +81,11 @@ pub const COMMANDS: &[Command] = &[
     unsaved(checked(reports("help", "[name]", "this, or a function, operator or command", help::help))),
     unsaved(acts("quit", "", "leave; so does Ctrl-D", |_, _| Ok(Flow::Quit))),
 ];
+
+/// Those that help and completion name.
+pub fn offered() -> impl Iterator<Item = &'static Command> {
+    COMMANDS.iter().filter(|command| !IDLE_COMMANDS.contains(&command.name))
+}
 
 pub fn run(context: &mut Context, written: &ast::Command, span: Span) -> Result<Flow> {
     let flow = find_command(COMMANDS, &written.name)?.run(context, written, span);

@@ -6,13 +6,14 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::graphs::job_dag;
+use super::narration::with_narration;
 use super::query_picture::query_picture;
 use super::runs::{own_run, run_of_job, whole_run};
 use super::timelines::timeline_of;
 use super::{advise, executors, predict, queries, tasks};
 use crate::advice;
 use crate::data::text::counted;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Span};
 use crate::formats::write_own_file;
 use crate::history::{Application, JobRecord, Query, Replay};
 use crate::interpreter::{Arguments, Context};
@@ -28,17 +29,28 @@ const LOG_JOBS_LISTED: usize = 200;
 
 pub fn report(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let (file, history) = (arguments.text(), &context.driver.state.history);
-    let mut entries: Vec<Entry> = context.screen.journal.entries.iter().cloned().collect();
-    // The last is this command, unless that stands in a loop or a branch.
-    entries.pop_if(|last| last.statement == context.interpreter.statement);
-    let statements = entries.len();
+    let entries: Vec<Entry> = context.screen.journal.entries.iter().cloned().collect();
+    let mut entries = with_narration(entries, &context.screen.sources);
     add_pictures(context, &mut entries);
+    let hidden: Vec<Span> = entries.extract_if(.., |entry| entry.is_hidden).map(|entry| entry.statement).collect();
+    // Of this command only the comments are shown, unless it stands in a loop or a branch.
+    let this = context.interpreter.statement;
+    for entry in
+        entries.iter_mut().filter(|entry| lies_in(this, entry.statement) && entry.statement.start == this.start)
+    {
+        entry.statement.end = this.start;
+    }
+    let statements = entries.iter().filter(|entry| !entry.statement.range().is_empty()).count();
     if let Some(application) = &context.driver.opened {
         // Its summary comes again below.
         let opening =
             entries.iter_mut().rfind(|entry| context.screen.sources.text(entry.statement).starts_with(":open"));
         opening.into_iter().for_each(|entry| entry.shown.retain(|shown| matches!(shown, Shown::Error(_))));
-        entries.push(Entry { statement: arguments.span, first_job: 0, shown: on_application(context, application) });
+        entries.push(Entry {
+            statement: arguments.span,
+            shown: on_application(context, application),
+            ..Entry::default()
+        });
     }
     let rdds = history.jobs().filter_map(JobRecord::rdd).chain(context.interpreter.names.latest);
     let (sources, run) = (&context.screen.sources, own_run(context));
@@ -46,11 +58,16 @@ pub fn report(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let on_time = advice::findings(context, &run).into_iter().filter(|finding| !advice::repeats(finding, &on_lines));
     let advice: Vec<_> = (on_time.map(|finding| advise::diagnostic(context, &run, &finding)))
         .chain(on_lines.iter().map(|advice| advice.diagnostic(sources)))
+        .filter(|advice| !advice.labels.iter().any(|(span, _)| hidden.iter().any(|hidden| lies_in(*span, *hidden))))
         .collect();
     write_own_file(&file, MARKER, &markup_without_secrets(&context.screen.front.page(&entries, &advice, sources)))?;
     let log = if context.driver.opened.is_some() { " and the open log" } else { "" };
     let text = format!("Wrote {}{log} to {}.", counted(statements, "statement"), file.text);
     Ok(Report::new("report", json!({"file": file.text, "statements": statements})).text(text))
+}
+
+fn lies_in(inner: Span, outer: Span) -> bool {
+    inner.source == outer.source && outer.range().contains(&inner.start)
 }
 
 fn picture(picture: Picture) -> Shown {
@@ -60,7 +77,7 @@ fn picture(picture: Picture) -> Shown {
 /// The graph and the timeline of the jobs that each statement ran, unless the page has them already.
 fn add_pictures(context: &Context, entries: &mut [Entry]) {
     let (mut boxes, mut timelines): (HashSet<String>, HashSet<String>) = Default::default();
-    for shown in entries.iter().flat_map(|entry| &entry.shown) {
+    for shown in entries.iter().filter(|entry| !entry.is_hidden).flat_map(|entry| &entry.shown) {
         match shown {
             Shown::Part(Part::Picture(Picture::Dag(dag))) => boxes.extend(dag.likenesses()),
             Shown::Part(Part::Picture(timeline @ (Picture::Timeline(_) | Picture::Load(_)))) => {
@@ -69,8 +86,9 @@ fn add_pictures(context: &Context, entries: &mut [Entry]) {
             _ => {}
         }
     }
+    let mut entries: Vec<&mut Entry> = entries.iter_mut().filter(|entry| !entry.statement.range().is_empty()).collect();
     let ends: Vec<usize> = entries.iter().skip(1).map(|next| next.first_job).chain([usize::MAX]).collect();
-    for (entry, end) in entries.iter_mut().zip(ends) {
+    for (entry, end) in entries.iter_mut().zip(ends).filter(|(entry, _)| !entry.is_hidden) {
         let is_its = |job: &&JobRecord| (entry.first_job..end).contains(&job.info.id);
         let jobs: Vec<_> = context.driver.state.history.jobs().filter(is_its).collect();
         for job in &jobs[jobs.len().saturating_sub(JOBS_DRAWN)..] {

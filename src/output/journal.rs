@@ -7,6 +7,7 @@ use crate::data::text::{shorten, to_source};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::scheduler::JobId;
+use crate::syntax::talk::Paragraph;
 
 const MAX_ENTRIES: usize = 1000;
 /// For each statement, as a loop may show any number of things.
@@ -17,14 +18,19 @@ const MAX_TEXT: usize = 20_000;
 #[derive(Default)]
 pub struct Journal {
     pub entries: VecDeque<Entry>,
+    /// What a talk has said before the statement that comes next.
+    pub narration: Vec<Paragraph>,
     /// The statements that succeeded, as a script.
     pub replay: Vec<String>,
     /// The jobs that came next after a command, whose time is not the program's.
     pub after_commands: BTreeSet<JobId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Entry {
+    pub narration: Vec<Paragraph>,
+    /// It stands between `// hide` and `// show`.
+    pub is_hidden: bool,
     pub statement: Span,
     pub first_job: JobId,
     pub shown: Vec<Shown>,
@@ -39,9 +45,10 @@ pub enum Shown {
 }
 
 impl Journal {
-    pub fn begin(&mut self, statement: Span, first_job: JobId) {
+    pub fn begin(&mut self, statement: Span, first_job: JobId, is_hidden: bool) {
         self.entries.drain(..self.entries.len().saturating_sub(MAX_ENTRIES));
-        self.entries.push_back(Entry { statement, first_job, shown: Vec::new() });
+        let narration = std::mem::take(&mut self.narration);
+        self.entries.push_back(Entry { narration, is_hidden, statement, first_job, shown: Vec::new() });
     }
 
     pub fn add(&mut self, shown: Shown) {

@@ -1,11 +1,11 @@
 //! A session for a web page: requests come in as JSON, and all that it shows goes out as JSON.
-//! `playground/src/protocol.ts` is the other side.
+//! `playground/src/core/protocol.ts` is the other side.
 
 mod page;
 mod recording;
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -15,9 +15,9 @@ use crate::diagnostic::Result;
 use crate::driver::Config;
 use crate::interpreter::Flow;
 use crate::render::blocks::utf16_len;
-use crate::session::{Completions, Session, talk};
+use crate::session::{Completions, Session};
 use crate::syntax::ast::Statement;
-use crate::syntax::is_unfinished;
+use crate::syntax::{is_unfinished, talk};
 use crate::system::{self, Host, fs};
 use page::{Page, Turn, send};
 use recording::Fault;
@@ -30,10 +30,16 @@ const MEMORY: usize = 1 << 30;
 const SCRIPT: &str = "script";
 
 #[derive(Deserialize)]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Request {
     /// The bytes come beside the request.
     File {
+        path: String,
+        /// An earlier session saved it, so a save may replace it.
+        #[serde(default)]
+        is_saved: bool,
+    },
+    Remove {
         path: String,
     },
     /// Starts a new session, and parses the script that it may run.
@@ -48,6 +54,8 @@ enum Request {
     Entry {
         text: String,
         faults: Vec<Fault>,
+        /// Of an entry that was stopped, only so many statements run again.
+        limit: Option<usize>,
     },
     Complete {
         before: String,
@@ -84,8 +92,12 @@ impl Playground {
     /// Carries out a request. The last thing that it sends is the answer.
     pub fn handle(&mut self, request: &[u8], bytes: Vec<u8>) {
         let answer = match serde_json::from_slice(request).expect("the page makes only the requests above") {
-            Request::File { path } => {
-                fs::add(Path::new(&path), bytes);
+            Request::File { path, is_saved } => {
+                fs::add(Path::new(&path), bytes, is_saved);
+                Json::Null
+            }
+            Request::Remove { path } => {
+                fs::remove(Path::new(&path));
                 Json::Null
             }
             Request::Script { text } => self.start(&text),
@@ -93,10 +105,15 @@ impl Playground {
                 let statement = self.statements[number].clone();
                 self.run(faults, hidden, |session| session.run_or_take_back(&statement, false))
             }
-            Request::Entry { text, faults } => {
+            Request::Entry { text, faults, limit } => {
                 let first_line = self.next_line;
                 self.next_line += text.lines().count();
-                self.run(faults, false, |session| session.run_entry(&text, first_line))
+                let may_go_on = |finished: usize| {
+                    send_saved_files();
+                    send(&json!({"kind": "finished", "statements": finished}));
+                    limit.is_none_or(|limit| finished < limit)
+                };
+                self.run(faults, false, |session| session.run_entry_while(&text, first_line, may_go_on))
             }
             Request::Complete { before } => match self.session.completions(&before) {
                 Completions::Paths => json!({"kind": "paths"}),
@@ -144,15 +161,21 @@ impl Playground {
         self.session.screen.is_muted = hidden;
         let ran = run(&mut self.session);
         let ran = self.session.screen.end_line().and(ran).inspect_err(|error| self.session.screen.diagnose(error));
-        for path in fs::take_written() {
-            let bytes = fs::read(&path).unwrap_or_default();
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            send(&json!({"kind": "file", "name": name, "text": String::from_utf8_lossy(&bytes)}));
-        }
+        send_saved_files();
         match ran {
             Ok(Flow::Continue) => "succeeded".into(),
             Ok(Flow::Quit) => "quit".into(),
             Err(_) => "failed".into(),
         }
+    }
+}
+
+/// Each file or folder that has been saved since this was last called.
+fn send_saved_files() {
+    let shown = |path: &Path| path.to_string_lossy().trim_start_matches('/').to_string();
+    for saved in fs::take_written() {
+        let file = |path: &PathBuf| json!({"path": shown(path), "text": String::from_utf8_lossy(&fs::read(path).unwrap_or_default())});
+        let files: Json = fs::files_at(&saved).iter().map(file).collect();
+        send(&json!({"kind": "saved", "path": shown(&saved), "files": files}));
     }
 }

@@ -5,7 +5,6 @@ mod completion;
 mod grammar;
 #[cfg(test)]
 mod reference;
-pub mod talk;
 #[cfg(test)]
 mod tests;
 
@@ -106,6 +105,16 @@ impl Session {
     /// Runs what was typed at the prompt. A mistake ends its line, and the lines that were pasted with it go on.
     /// The last mistake is given back if nothing follows it, and the others are shown.
     pub fn run_entry(&mut self, text: &str, first_line: usize) -> Result<Flow> {
+        self.run_entry_while(text, first_line, |_| true)
+    }
+
+    /// The same, but before each statement `may_go_on` hears how many are behind it.
+    pub fn run_entry_while(
+        &mut self,
+        text: &str,
+        first_line: usize,
+        may_go_on: impl Fn(usize) -> bool,
+    ) -> Result<Flow> {
         self.screen.is_chatty = true;
         self.driver.config.interrupted.store(false, Ordering::Relaxed);
         let text = &*syntax::without_output(text);
@@ -116,7 +125,7 @@ impl Session {
             Err(_) => syntax::parse_each(text, source),
         };
         let mut failure: Option<Failure> = None;
-        for (at, statement) in statements.into_iter().enumerate() {
+        for (at, statement) in statements.into_iter().enumerate().take_while(|(at, _)| may_go_on(*at)) {
             let span = statement.as_ref().map_or(Span::default(), |statement| statement.span);
             if failure.as_ref().is_some_and(|failure| statement.is_ok() && span.start < failure.line_end) {
                 continue;
@@ -181,7 +190,7 @@ fn goes_on(entry: &str) -> bool {
 
 /// Runs a statement that stands in no other, and puts it in the journal.
 fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) -> Result<Flow> {
-    context.screen.journal.begin(statement.span, context.driver.state.scheduler.next_job());
+    context.screen.journal.begin(statement.span, context.driver.state.scheduler.next_job(), context.screen.is_muted);
     let mut text = context.screen.sources.unmasked_text(statement.span).to_string();
     let ran = match &statement.kind {
         StatementKind::Expr(expr) if goes_on => {

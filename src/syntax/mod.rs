@@ -10,6 +10,7 @@ mod parser;
 mod python;
 mod script;
 mod sql;
+pub mod talk;
 mod tokens;
 mod transcript;
 mod unsupported;

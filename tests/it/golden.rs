@@ -121,3 +121,38 @@ fn looking_changes_no_later_plan() {
     });
     assert_eq!(before, after);
 }
+
+#[test]
+fn a_report_keeps_comments_and_leaves_out_what_is_hidden() {
+    let folder = Folder::new();
+    let script = "// # Sums <b>\n// Two\n// steps:\n// 1. add `a`\n// 2. look\na = 40 // forty\n\
+        // hide\n// The key.\nsecret = parallelize(1 to 9).keyBy(_ % 2).groupByKey().mapValues(_.sum)\nsecret.count()\n// show\n\
+        a + 2\n// Before.\n:report page.html\n// After.";
+    assert_eq!(folder.objects(&[], script).pop().unwrap()["report"]["statements"], 2);
+    let page = folder.read("page.html");
+    let parts = [
+        "<h2>Sums &lt;b&gt;</h2>",
+        "<p>Two steps:</p>",
+        "<p>1. add <code>a</code></p>",
+        "<p>2. look</p>",
+        "a = 40 // forty",
+        "42",
+        "Before.",
+        "After.",
+    ];
+    parts.iter().fold(page.as_str(), |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("{part}\n{page}")).1);
+    assert!(["secret", "The key", "<svg", ":report"].iter().all(|part| !page.contains(part)), "{page}");
+}
+
+#[test]
+fn rows_and_partitions_are_drawn_in_the_stages_that_compute_them() {
+    let folder = Folder::new();
+    let script = "shared = parallelize(1 to 4, 2).keyBy(_ % 2)\nboth = shared.reduceByKey(_ + _, 2).join(shared, 2)
+        :dag both rows\n:dag both rows \"rows.svg\"\n:dag both partitions \"partitions.svg\"";
+    let layers = folder.objects(&[], script)[0]["dag"]["rows"].clone();
+    let stages: Vec<_> = layers.as_array().unwrap().iter().map(|layer| layer["stages"].to_string()).collect();
+    assert_eq!(stages, ["[0,1]", "[0,1]", "[2]", "[2]"]);
+    for picture in ["rows.svg", "partitions.svg"].map(|name| folder.read(name)) {
+        assert!(picture.contains(">stages 0, 1<") && picture.contains(">stage 2<"));
+    }
+}

@@ -149,7 +149,9 @@ fn the_references_examples_agree() {
         .collect();
     assert_eq!(examples.len(), page.matches("` gives `").count());
     // `rdd(id)`, `sources` and the figures of a job are refused, and `delta` needs a package, as other tests show.
-    let is_portable = |example: &&&str| ["rdd(0)", ".sources(", "jobStats(", "lastJobStats(", "delta("].iter().all(|part| !example.contains(part));
+    let is_portable = |example: &&&str| {
+        ["rdd(0)", ".sources(", "jobStats(", "lastJobStats(", "delta("].iter().all(|part| !example.contains(part))
+    };
     let portable = examples.iter().filter(is_portable).enumerate();
     let programs: Vec<_> =
         portable.map(|(n, example)| (example.to_string(), example.replace("\"out", &format!("\"out{n}")))).collect();

@@ -10,9 +10,9 @@ use rustyline::{
 use super::{Prompt, Typed};
 use crate::diagnostic::SourceId;
 use crate::interpreter::Flow;
-use crate::session::talk::{Paragraph, steps};
 use crate::shell::terminal;
 use crate::syntax;
+use crate::syntax::talk::{Paragraph, steps};
 use crate::typeset::{self, painted};
 
 const KEYS: &str = "Enter runs · PgDn skips · PgUp steps back · Ctrl-C goes off script";
@@ -53,6 +53,7 @@ impl Prompt {
                 self.session.borrow_mut().screen.is_muted = false;
             }
             self.narrate(&steps[at].narration);
+            self.session.borrow_mut().screen.journal.narration.clone_from(&steps[at].narration);
             if at == last {
                 return Ok(Flow::Continue);
             }

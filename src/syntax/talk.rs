@@ -1,6 +1,6 @@
 //! A script as a talk: its comments are the narration between its statements.
 
-use crate::syntax::ast::Statement;
+use super::ast::Statement;
 use crate::typeset;
 
 #[derive(Default)]
@@ -17,10 +17,10 @@ pub struct Step {
 pub struct Written {
     pub text: String,
     /// Its place among the script's statements.
-    #[cfg_attr(feature = "native", expect(dead_code, reason = "the prompt runs the text, which can be edited"))]
     pub number: usize,
 }
 
+#[derive(Clone)]
 pub struct Paragraph {
     pub text: String,
     pub is_heading: bool,
@@ -75,5 +75,13 @@ fn paragraphs(lines: &[&str]) -> Vec<Paragraph> {
             None => Some(Paragraph { text, is_heading: false }),
         }
     };
-    lines.chunk_by(|a, b| !stands_alone(a) && !stands_alone(b) && !b.starts_with("- ")).filter_map(paragraph).collect()
+    lines.chunk_by(|a, b| !stands_alone(a) && !stands_alone(b) && !starts_an_item(b)).filter_map(paragraph).collect()
+}
+
+/// After a bullet, or after a number or a letter with `.` or `)`.
+fn starts_an_item(line: &str) -> bool {
+    let Some((mark, _)) = line.split_once(' ') else { return false };
+    let is_counter = |text: &str| text.parse::<u8>().is_ok() || text.len() == 1;
+    ["-", "*", "+", "•"].contains(&mark)
+        || mark.trim_start_matches('(').strip_suffix(['.', ')']).is_some_and(is_counter)
 }
