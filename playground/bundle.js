@@ -13,12 +13,15 @@ const filesIn = (folder) =>
     .filter((entry) => entry.isFile())
     .map((entry) => `${folder}/${entry.name}`);
 
-const scriptFiles = ["scripts/counting-words.rddsh", ...filesIn("scripts"), ...filesIn("../examples")];
-const scripts = scriptFiles
-  .filter((path) => path.endsWith(".rddsh"))
-  .map((path) => [basename(path, ".rddsh").replaceAll("-", " "), readFileSync(path, "utf8")])
-  // A page cannot save rows.
-  .filter(([, text]) => !text?.includes(".saveAs"));
+/** The scripts among these files, by name, as JSON. @type {(paths: string[]) => string} */
+const scripts = (paths) => {
+  const named = paths
+    .filter((path) => path.endsWith(".rddsh"))
+    .map((path) => [basename(path, ".rddsh").replaceAll("-", " "), readFileSync(path, "utf8")])
+    // A page cannot save Parquet, nor add to what is saved.
+    .filter(([, text]) => !/saveAsParquet|mode = /.test(text ?? ""));
+  return JSON.stringify(Object.fromEntries(named));
+};
 const dataFiles = [...filesIn("../examples/data"), ...filesIn("../examples/logs")];
 const data = dataFiles.map((path) => [path.slice("../".length), readFileSync(path, "base64")]);
 
@@ -27,7 +30,11 @@ const bundler = await context({
   entryNames: "[name]",
   outdir: "site",
   loader: { ".html": "copy" },
-  define: { SCRIPTS: JSON.stringify(Object.fromEntries(scripts)), DATA: JSON.stringify(Object.fromEntries(data)) },
+  define: {
+    EXAMPLES: scripts(["scripts/counting-words.rddsh", ...filesIn("scripts"), ...filesIn("../examples")]),
+    EXERCISES: scripts(filesIn("../examples/exercises")),
+    DATA: JSON.stringify(Object.fromEntries(data)),
+  },
   bundle: true,
   minify: true,
   // The decoder would look for its own file with this, but is handed it.

@@ -41,7 +41,7 @@ const startWorker = async (files) => {
       worker.onmessage = (/** @type {MessageEvent<FromWorker>} */ { data }) => {
         if (data.kind === "answer") resolve(data.answer);
         else if (data.kind === "crash") reject(new Error(data.reason));
-        else if (data.kind !== "progress") blocks.push(data);
+        else if (data.kind !== "progress" && data.kind !== "finished") blocks.push(data);
       };
       worker.postMessage({ request, file });
     });

@@ -14,6 +14,22 @@ const NOT_SERVED = "a browser runs it only from a web server, such as that of pl
 export interface Listener {
   block(block: Block): void;
   progress?(stages: string[]): void;
+  /** So many statements of an entry are behind it. */
+  finished?(statements: number): void;
+}
+
+export interface HeldFile {
+  blob: Blob;
+  /** A script saved it, and may replace it. */
+  isSaved: boolean;
+}
+
+/** By their paths. */
+export type Files = ReadonlyMap<string, HeldFile>;
+
+/** Whether `path` is `place`, or lies in that folder. Everything lies in "". */
+export function liesAt(path: string, place: string): boolean {
+  return place === "" || path === place || path.startsWith(`${place}/`);
 }
 
 interface Asked {
@@ -26,10 +42,11 @@ export class Engine {
   private worker: Worker | undefined;
   /** In the order in which the worker will answer. */
   private asked: Asked[] = [];
-  private readonly files = new Map<string, Blob>();
+  /** The worker's files. Those that the core has written over have no value. */
+  private readonly held = new Map<string, HeldFile | undefined>();
 
   get paths(): string[] {
-    return [...this.files.keys()];
+    return [...this.held.keys()];
   }
 
   /** Whether the session that was last started is gone. */
@@ -37,9 +54,16 @@ export class Engine {
     return this.worker === undefined;
   }
 
-  addFile(path: string, file: Blob): void {
-    this.files.set(path, file);
-    if (this.worker) this.sendFile(this.worker, path, file);
+  /** Leaves the worker with just these files at `place`. It is sent only what it lacks. */
+  put(place: string, files: Files): void {
+    for (const path of this.paths.filter((each) => liesAt(each, place) && !files.has(each))) {
+      this.tell({ kind: "remove", path });
+      this.held.delete(path);
+    }
+    for (const [path, file] of files) {
+      if (this.held.get(path) !== file) this.tell({ kind: "file", path, isSaved: file.isSaved }, file.blob);
+      this.held.set(path, file);
+    }
   }
 
   ask<R extends Request>(request: R, listener?: Listener): Promise<Answers[R["kind"]]> {
@@ -50,10 +74,11 @@ export class Engine {
     });
   }
 
-  /** The next request starts another worker, with the same files and no session. */
+  /** The next request starts another worker, with no files and no session. */
   end(reason = new Halted()): void {
     this.worker?.terminate();
     this.worker = undefined;
+    this.held.clear();
     for (const asked of this.asked.splice(0)) asked.reject(reason);
   }
 
@@ -67,21 +92,26 @@ export class Engine {
     worker.onerror = () => {
       if (worker === this.worker) this.end(new Halted("worker.js could not be loaded"));
     };
-    for (const [path, file] of this.files) this.sendFile(worker, path, file);
     return worker;
   }
 
   /** Nobody waits for the answer: requests are taken in order, and a crash fails the later ones too. */
-  private sendFile(worker: Worker, path: string, file: Blob): void {
+  private tell(request: Request, file?: Blob): void {
+    const worker = this.worker ?? this.start();
     this.asked.push({ listener: undefined, resolve: () => undefined, reject: () => undefined });
-    worker.postMessage({ request: { kind: "file", path }, file } satisfies ToWorker);
+    worker.postMessage({ request, file } satisfies ToWorker);
   }
 
   private hear(message: FromWorker): void {
     const listener = this.asked[0]?.listener;
+    if (message.kind === "saved") {
+      const replaced = this.paths.filter((path) => liesAt(path, message.path));
+      for (const path of [...replaced, ...message.files.map((file) => file.path)]) this.held.set(path, undefined);
+    }
     if (message.kind === "answer") this.asked.shift()?.resolve(message.answer);
     else if (message.kind === "crash") this.end(new Halted(message.reason));
     else if (message.kind === "progress") listener?.progress?.(message.stages);
+    else if (message.kind === "finished") listener?.finished?.(message.statements);
     else listener?.block(message);
   }
 }

@@ -8,10 +8,11 @@ export interface Fault {
 }
 
 export type Request =
-  | { kind: "file"; path: string }
+  | { kind: "file"; path: string; isSaved?: boolean }
+  | { kind: "remove"; path: string }
   | { kind: "script"; text: string }
   | { kind: "statement"; number: number; hidden: boolean; faults: Fault[] }
-  | { kind: "entry"; text: string; faults: Fault[] }
+  | { kind: "entry"; text: string; faults: Fault[]; limit?: number }
   | { kind: "complete"; before: string }
   | { kind: "isUnfinished"; text: string };
 
@@ -19,6 +20,7 @@ export type Outcome = "succeeded" | "failed" | "quit";
 
 export interface Answers {
   file: null;
+  remove: null;
   /** Null if the script does not parse. */
   script: Step[] | null;
   statement: Outcome;
@@ -48,10 +50,17 @@ export interface Statement {
 export type Block =
   | { kind: "text" | "remark"; text: string }
   | { kind: "picture"; svg: string }
-  | { kind: "file"; name: string; text: string }
+  | Saved
   | Table
   | Diagnostic
   | Recording;
+
+/** A file, or a folder of them. */
+export interface Saved {
+  kind: "saved";
+  path: string;
+  files: { path: string; text: string }[];
+}
 
 export interface Table {
   kind: "table";
@@ -87,11 +96,15 @@ export interface Recording {
   number: number;
   executors: number;
   frames: Frame[];
+  /** The job's rows, unless it failed. */
+  result: Block[];
 }
 
 export interface Frame {
   text: string;
-  changes: StageChange[];
+  changes: Change[];
+  /** A fault can follow only the last event of a turn of the scheduler. */
+  endsTurn: boolean;
   /** For a fault, what its command showed. */
   fault: Block[] | null;
 }
@@ -104,6 +117,16 @@ export interface StageCreated {
   partitions: number;
   calls: string[];
   outputs: number[];
+  ranBefore: boolean;
+}
+
+export interface CacheChange {
+  kind: "cache";
+  rdd: number;
+  name: string;
+  partitions: number;
+  stored: number[];
+  dropped: number[];
 }
 
 export type StageChange =
@@ -111,8 +134,10 @@ export type StageChange =
   | { kind: "became"; stage: number; state: "waiting" | "running" | "failed" | "done" }
   | { kind: "submitted"; stage: number; attempt: number }
   | { kind: "taskLaunched"; stage: number; partition: number }
-  | { kind: "taskEnded"; stage: number; partition: number; hasSucceeded: boolean }
-  | { kind: "outputsMissing"; stage: number; partitions: number[] };
+  | { kind: "taskEnded"; stage: number; partition: number; end: "done" | "failed" | "lost" }
+  | { kind: "outputsMissing"; stage: number; partitions: number[]; unnoticed: number[] };
+
+export type Change = StageChange | CacheChange | { kind: "executorKilled"; executor: number };
 
 export interface ToWorker {
   request: Request;
@@ -122,5 +147,6 @@ export interface ToWorker {
 export type FromWorker =
   | Block
   | { kind: "progress"; stages: string[] }
+  | { kind: "finished"; statements: number }
   | { kind: "answer"; answer: unknown }
   | { kind: "crash"; reason: string };

@@ -3,10 +3,6 @@
 const MAX_FILE_BYTES = 256 << 20;
 const MAX_FILES = 2000;
 
-/** How Spark, its History Server and Databricks name an event log, which is compressed as a rule. */
-const LOG_NAME = /^(eventlog|events_\d|(app|application|local|spark)[-_][\da-f]{8})/;
-const SPARK_CODEC = /\.(zstd|lzf|inprogress)$/;
-
 export interface Given {
   path: string;
   file: File;
@@ -59,19 +55,4 @@ export async function contentsOf({ path, file }: Given): Promise<Blob> {
 /** The file's name, or that of the folder in which it was dropped. */
 export function topOf(path: string): string {
   return path.replace(/\/.*/, "");
-}
-
-/** A first entry for what was given, by the name and the start of a file in it. */
-export async function entryFor({ path, file }: Given): Promise<string> {
-  const quoted = JSON.stringify(topOf(path));
-  const start = await file.slice(0, 100).text();
-  const name = path.toLowerCase().replace(/\.(gz|bz2|zstd?|lz4|snappy|deflate)$/, "");
-  if (start.includes('"SparkListener')) return `:open ${quoted}`;
-  if (name.endsWith(".rddsh")) return `:load ${quoted}`;
-  if (name.endsWith(".parquet")) return `parquet(${quoted}).take(10)`;
-  if (/\.[ct]sv$/.test(name)) return `csv(${quoted}).take(10)`;
-  if (/\.(nd)?jsonl?$/.test(name)) return `json(${quoted}).take(10)`;
-  const isNamedAsLog = LOG_NAME.test(name) || SPARK_CODEC.test(path) || name.endsWith(".zip");
-  if (isNamedAsLog && !name.endsWith(".txt")) return `:open ${quoted}`;
-  return `textFile(${quoted}).take(10)`;
 }

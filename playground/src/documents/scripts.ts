@@ -1,90 +1,174 @@
-// The scripts on offer. Each keeps its own edits, so choosing another or following a link loses none.
+// The scripts on offer. Each has an original and perhaps an edit, and nothing here loses a text that was typed.
 
-import { html } from "../dom";
-import { recall, remember, watch } from "../storage";
+import { recall, remember, StoredTexts } from "../storage";
 
-/** By name, from `bundle.js`. The first is the one that the page opens on. */
-declare const SCRIPTS: Record<string, string>;
+/** By name, from `bundle.js`. The first example is the one that the page opens on. */
+declare const EXAMPLES: Record<string, string>;
+declare const EXERCISES: Record<string, string>;
 
-const EMPTY = "an empty script";
-const LINKED = "from a link";
+const FIRST = Object.keys(EXAMPLES)[0] ?? "";
+const BUILT_IN = new Map([...Object.entries(EXAMPLES), ["an empty script", ""], ...Object.entries(EXERCISES)]);
+const LONGEST_NAME = 60;
+
+/** A script that was removed, or the edit that a Revert took away. */
+export interface Removed {
+  /** When that was, in milliseconds since 1970. */
+  time: number;
+  name: string;
+  original: string;
+  text: string;
+}
 
 export class Scripts {
-  private readonly originals = new Map([...Object.entries(SCRIPTS), [EMPTY, ""]]);
-  /** Held here too, in case the browser stores nothing. */
-  private readonly edits = new Map<string, string>();
-  private name: string;
+  /** Of the user's own scripts. It is empty unless the script came from a link or an example. */
+  private readonly originals = new StoredTexts("link:");
+  private readonly edits = new StoredTexts("script:");
+  private readonly bin = new StoredTexts("removed:");
+  private chosen: string;
 
-  constructor(private readonly menu: HTMLSelectElement) {
-    for (const name of recall("links")?.split("\n") ?? []) this.originals.set(name, recall(`link:${name}`) ?? "");
-    for (const name of this.originals.keys()) {
-      const edit = recall(`script:${name}`);
-      if (edit !== undefined) this.edits.set(name, edit);
-    }
+  constructor() {
     const last = recall("open");
-    this.name = last !== undefined && this.originals.has(last) ? last : (Object.keys(SCRIPTS)[0] ?? EMPTY);
-    this.fillMenu();
+    this.chosen = last !== undefined && this.has(last) ? last : FIRST;
   }
 
-  get original(): string {
-    return this.originals.get(this.name) ?? "";
+  /** Each group's title, and its names. */
+  get groups(): [string, string[]][] {
+    const stored = new Set([...this.originals.names, ...this.edits.names]);
+    const own = [...stored].filter((name) => !BUILT_IN.has(name));
+    return [
+      ["Your scripts", own.sort(new Intl.Collator("en", { numeric: true }).compare)],
+      ["Examples", [...BUILT_IN.keys()].filter((name) => !Object.hasOwn(EXERCISES, name))],
+      ["Exercises", Object.keys(EXERCISES)],
+    ];
+  }
+
+  /** The latest first. */
+  get removed(): Removed[] {
+    const all = this.bin.names.map((time) => JSON.parse(this.bin.get(time) ?? "") as Removed);
+    return all.sort((a, b) => b.time - a.time);
+  }
+
+  get name(): string {
+    return this.chosen;
   }
 
   get text(): string {
-    return this.edits.get(this.name) ?? this.original;
+    return this.edits.get(this.name) ?? this.originalOf(this.name);
   }
 
-  get isEdited(): boolean {
-    return this.edits.has(this.name);
+  get canRevert(): boolean {
+    return this.isEdited(this.name) && this.originalOf(this.name) !== "";
+  }
+
+  /** An example stays on offer, so only its edit can be removed. */
+  get canRemove(): boolean {
+    return !BUILT_IN.has(this.name) || this.isEdited(this.name);
+  }
+
+  /** Whether it differs from an original that it has. */
+  isEdited(name: string): boolean {
+    return this.edits.get(name) !== undefined && (BUILT_IN.has(name) || this.originalOf(name) !== "");
   }
 
   choose(name: string): void {
-    this.name = name;
+    this.chosen = name;
     remember("open", name);
-    this.fillMenu();
-  }
-
-  /** It joins the menu beside earlier links' scripts, which other tabs may have open. */
-  chooseLinked(script: string): void {
-    const same = [...this.originals].find(([name, original]) => (this.edits.get(name) ?? original) === script);
-    if (same) {
-      this.choose(same[0]);
-      return;
-    }
-    let name = LINKED;
-    for (let number = 2; this.originals.has(name); number++) name = `${LINKED} ${number}`;
-    this.originals.set(name, script);
-    remember(`link:${name}`, script);
-    remember("links", [...this.originals.keys()].filter((each) => each.startsWith(LINKED)).join("\n"));
-    this.choose(name);
-  }
-
-  /** Takes over other tabs' edits, which the next edit here would else wipe out. `onChange` hears of the open script's. */
-  followOtherTabs(onChange: () => void): void {
-    const keepIn = (texts: Map<string, string>) => (name: string, text: string | undefined): void => {
-      const before = this.text;
-      if (text === undefined) texts.delete(name);
-      else texts.set(name, text);
-      this.fillMenu();
-      if (this.text !== before) onChange();
-    };
-    watch("script:", keepIn(this.edits));
-    watch("link:", keepIn(this.originals));
   }
 
   /** Says whether the text will survive a reload. */
   edit(text: string): boolean {
-    const isOriginal = text === this.original;
-    if (isOriginal) this.edits.delete(this.name);
-    else this.edits.set(this.name, text);
-    this.fillMenu();
-    return remember(`script:${this.name}`, isOriginal ? undefined : text) && remember("open", this.name);
+    return this.edits.set(this.name, text === this.originalOf(this.name) ? undefined : text) && remember("open", this.name);
   }
 
-  private fillMenu(): void {
-    const option = (name: string): HTMLElement =>
-      html("option", { value: name }, this.edits.has(name) ? `${name} (edited)` : name);
-    this.menu.replaceChildren(...[...this.originals.keys()].map(option));
-    this.menu.value = this.name;
+  create(): void {
+    this.add(this.freeName("my script"), "", "");
+  }
+
+  /**
+   * Opens what the user has made of this script before, or else a new copy. A script that only has the same text
+   * is never opened: it may be the one that the link was made from, which trying the link must leave alone.
+   */
+  chooseLinked(script: string): void {
+    const copies = this.groups.flatMap(([, names]) => names).filter((name) => this.originalOf(name) === script);
+    const known = copies.find((name) => this.isEdited(name)) ?? copies[0];
+    const title = /^(?:\/\/|#) *#+ *(.+)/m.exec(script)?.[1]?.trim().slice(0, LONGEST_NAME);
+    if (known !== undefined && script !== "") this.choose(known);
+    else this.add(this.freeName(title === undefined ? "from a link" : `${title} (link)`), script, script);
+  }
+
+  /** An example is copied, and its edit goes with the copy. It throws if the name will not do. */
+  rename(typed: string): void {
+    const [old, name] = [this.name, typed.trim().replace(/\s+/g, " ")];
+    if (name === old) return;
+    if (name === "" || name.length > LONGEST_NAME) throw new Error(`A name has 1 to ${LONGEST_NAME} characters.`);
+    if (this.has(name)) throw new Error(`There is a script called “${name}” already.`);
+    if (this.add(name, this.originalOf(old), this.text)) this.forget(old);
+  }
+
+  revert(): Removed {
+    const removed = this.putInBin();
+    this.edits.set(this.name, undefined);
+    return removed;
+  }
+
+  remove(): Removed {
+    const removed = this.putInBin();
+    this.forget(this.name);
+    if (!this.has(this.name)) this.choose(FIRST);
+    return removed;
+  }
+
+  /** Under its old name, unless that has another text by now. */
+  restore(removed: Removed): void {
+    const { name, original, text } = removed;
+    const isVacant = this.edits.get(name) === undefined && this.originalOf(name) === original;
+    if (this.add(isVacant ? name : this.freeName(name), original, text)) this.discard(removed);
+  }
+
+  discard({ time }: Removed): void {
+    this.bin.set(String(time), undefined);
+  }
+
+  /** Takes over other tabs' changes, which the next edit here would else wipe out. */
+  followOtherTabs(onChange: () => void): void {
+    for (const texts of [this.originals, this.edits, this.bin]) {
+      texts.followOtherTabs(() => {
+        if (!this.has(this.name)) this.chosen = FIRST;
+        onChange();
+      });
+    }
+  }
+
+  private has(name: string): boolean {
+    return BUILT_IN.has(name) || (this.originals.get(name) ?? this.edits.get(name)) !== undefined;
+  }
+
+  private originalOf(name: string): string {
+    return BUILT_IN.get(name) ?? this.originals.get(name) ?? "";
+  }
+
+  private freeName(wanted: string): string {
+    let name = wanted;
+    for (let number = 2; this.has(name); number++) name = `${wanted} ${number}`;
+    return name;
+  }
+
+  /** And chooses it. Says whether it will survive a reload. */
+  private add(name: string, original: string, text: string): boolean {
+    const isKept = BUILT_IN.has(name) || this.originals.set(name, original);
+    this.choose(name);
+    return this.edit(text) && isKept;
+  }
+
+  private forget(name: string): void {
+    this.originals.set(name, undefined);
+    this.edits.set(name, undefined);
+  }
+
+  private putInBin(): Removed {
+    const time = Math.max(Date.now(), (this.removed[0]?.time ?? 0) + 1);
+    const removed = { time, name: this.name, original: this.originalOf(this.name), text: this.text };
+    this.bin.set(String(time), JSON.stringify(removed));
+    return removed;
   }
 }

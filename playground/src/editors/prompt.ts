@@ -1,9 +1,12 @@
 // The prompt: an editor whose Enter runs the entry, and whose arrows go through earlier ones.
 
+import { acceptCompletion, startCompletion } from "@codemirror/autocomplete";
 import { insertNewlineAndIndent } from "@codemirror/commands";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 
 import type { Session } from "../core/session";
+import { button } from "../dom";
+import { say } from "../status";
 import { recall, remember } from "../storage";
 import { type Completer, editing } from "./common";
 
@@ -21,7 +24,8 @@ export class Prompt {
   /** Which entry is shown. One past the last is the one being typed. */
   private shown = this.history.length;
   private typed = recall("entry") ?? "";
-  private isEntering = false;
+  /** What Enter was pressed on. It stays at the prompt until it can run, so a Stop does not lose it. */
+  private entered: string | undefined;
 
   constructor(
     parent: HTMLElement,
@@ -32,15 +36,37 @@ export class Prompt {
     const keys = keymap.of([
       { key: "Enter", run: () => this.enter(), shift: insertNewlineAndIndent },
       { key: "Mod-Enter", run: () => true },
-      { key: "ArrowUp", run: () => this.turn(-1) },
-      { key: "ArrowDown", run: () => this.turn(1) },
+      { key: "ArrowUp", run: () => this.isAtEdge(-1) && this.turn(-1) },
+      { key: "ArrowDown", run: () => this.isAtEdge(1) && this.turn(1) },
     ]);
     const keep = EditorView.updateListener.of((update) => {
       if (update.docChanged) remember("entry", this.text);
     });
-    const extensions = [keys, editing("Prompt", complete, false), placeholder("Try :help. Tab completes."), keep];
+    const extensions = [keys, editing("Prompt", complete, false), placeholder("Try :help"), keep];
     this.view = new EditorView({ parent, extensions });
     this.show(this.typed);
+  }
+
+  /** The keys that a phone's keyboard lacks. */
+  touchKeys(): HTMLElement[] {
+    const complete = (): boolean => {
+      this.focus();
+      return acceptCompletion(this.view) || startCompletion(this.view);
+    };
+    const keys = [
+      button("Tab", "Complete", complete),
+      button("↑", "Earlier entry", () => this.turn(-1)),
+      button("↓", "Later entry", () => this.turn(1)),
+      button("↵", "Run the entry", () => this.enter()),
+    ];
+    for (const key of keys) {
+      key.ariaLabel = key.title;
+      // The prompt keeps the focus, or the keyboard would close.
+      key.addEventListener("mousedown", (event) => {
+        event.preventDefault();
+      });
+    }
+    return keys;
   }
 
   private get text(): string {
@@ -72,31 +98,46 @@ export class Prompt {
   }
 
   private enter(): boolean {
-    if (this.text.trim() !== "" && !this.isEntering) void this.runIfFinished(this.text);
+    if (this.text.trim() === "") return true;
+    const isWaiting = this.entered !== undefined;
+    this.entered = this.text;
+    this.show(`${this.text}\n`);
+    if (this.session.isBusy) say("The entry waits until this run has ended.");
+    if (!isWaiting) void this.runWhenFree();
     return true;
   }
 
   /** Two blank lines end an entry that will not close, so that its error can be seen. */
-  private async runIfFinished(text: string): Promise<void> {
-    this.isEntering = true;
-    const isUnfinished = await this.session.consult({ kind: "isUnfinished", text });
-    this.isEntering = false;
-    const typedSince = this.text.startsWith(text) ? this.text.slice(text.length) : this.text;
-    if (isUnfinished === true && !text.endsWith("\n\n")) {
-      this.show(`${text}\n${typedSince}`);
+  private async runWhenFree(): Promise<void> {
+    const stops = this.session.stops;
+    let [text, isUnfinished] = ["", false];
+    while (this.entered !== text && this.session.stops === stops) {
+      await this.session.whenFree();
+      text = this.entered ?? "";
+      isUnfinished = this.session.stops === stops && (await this.session.consult({ kind: "isUnfinished", text })) === true;
+    }
+    this.entered = undefined;
+    if (this.session.stops !== stops) {
+      this.show(this.text.trimEnd());
+      say("The entry has not run. It is still at the prompt.");
       return;
     }
+    say("");
+    if (!this.text.startsWith(`${text}\n`) || (isUnfinished && !text.endsWith("\n\n"))) return;
     this.addToHistory(text);
-    this.show(typedSince);
+    this.show(this.text.slice(text.length + 1));
     this.run(text);
   }
 
   /** Inside an entry of several lines, the arrows move the cursor. */
-  private turn(way: -1 | 1): boolean {
+  private isAtEdge(way: -1 | 1): boolean {
     const { doc, selection } = this.view.state;
+    return doc.lineAt(selection.main.head).number === (way < 0 ? 1 : doc.lines);
+  }
+
+  private turn(way: -1 | 1): boolean {
     const next = this.shown + way;
-    const isAtEdge = doc.lineAt(selection.main.head).number === (way < 0 ? 1 : doc.lines);
-    if (!isAtEdge || next < 0 || next > this.history.length) return false;
+    if (next < 0 || next > this.history.length) return false;
     if (this.shown === this.history.length) this.typed = this.text;
     this.shown = next;
     this.show(this.history[next] ?? this.typed);

@@ -42,9 +42,8 @@ export class ScriptEditor {
     this.view.scrollDOM.scrollTop = 0;
   }
 
-  /** An edit like any other, so it can be undone. */
-  replace(text: string): void {
-    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text } });
+  get hasFocus(): boolean {
+    return this.view.dom.contains(document.activeElement);
   }
 
   focus(): void {

@@ -2,15 +2,22 @@
 
 import type { Block, Diagnostic, Label, Recording, Table } from "../core/protocol";
 import { button, html } from "../dom";
+import { download } from "./downloads";
+import { picture } from "./pictures";
 
-/** The size of the text in the core's pictures, which grow and shrink with the page's. */
-const PICTURE_FONT = 14;
-/** A picture shrinks no further than this to fit, in pixels, however large the window. A wider one scrolls. */
-const LEAST_SCALE = 0.7;
 /** Only a cell with more characters than this wraps. */
 const LONG_CELL = 28;
+/** In a narrow table of so many columns, one of sentences goes under the others. */
+const MANY_COLUMNS = 4;
 
-export function elementOf(block: Exclude<Block, Recording>, goToLine: (line: number) => void): HTMLElement {
+/** What a block asks of the statement that showed it, and of the page. */
+export interface Origin {
+  code: string;
+  goToLine(line: number): void;
+  enter(entry: string): void;
+}
+
+export function elementOf(block: Exclude<Block, Recording>, origin: Origin): HTMLElement {
   switch (block.kind) {
     case "text":
       return html("pre", { class: "text" }, block.text);
@@ -19,58 +26,28 @@ export function elementOf(block: Exclude<Block, Recording>, goToLine: (line: num
     case "table":
       return table(block);
     case "picture":
-      return picture(block.svg);
+      return picture(block.svg, origin.code);
     case "diagnostic":
-      return diagnostic(block, goToLine);
-    case "file":
-      return download(block.name, block.text);
+      return diagnostic(block, origin);
+    case "saved":
+      return download(block);
   }
 }
 
-function scrolling(content: Element): HTMLElement {
-  return html("div", { class: "scrolls" }, content);
-}
-
 function table({ titles, isNumber, rows, caption }: Table): HTMLElement {
+  const last = titles.length - 1;
+  const isSentence = (cell = ""): boolean => cell.split(" ").length > 3;
+  const endsInProse = titles.length >= MANY_COLUMNS && rows.some((cells) => isSentence(cells[last]));
   const classOf = (cell: string, column: number): string => {
     if (isNumber[column]) return "number";
-    return cell.length > LONG_CELL ? "long" : "";
+    return cell.length > LONG_CELL || (endsInProse && column === last) ? "long" : "";
   };
   const row = (tag: "th" | "td", cells: string[]): HTMLElement =>
     html("tr", {}, ...cells.map((cell, column) => html(tag, { class: classOf(cell, column) }, cell)));
   const body = html("tbody", {}, ...rows.map((cells) => row("td", cells)));
-  const made = html("table", {}, html("thead", {}, row("th", titles)), body);
-  return html("div", { class: "table" }, scrolling(made), html("p", { class: "remark" }, caption));
-}
-
-/** As an image, so that nothing in it can touch the page. A click shows all of it, or its full size. */
-function picture(source: string): HTMLElement {
-  const root = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
-  const [width, height] = [Number(root.getAttribute("width")), Number(root.getAttribute("height"))];
-  const alt = root.querySelector("title")?.textContent ?? "a picture";
-  const src = `data:image/svg+xml,${encodeURIComponent(source)}`;
-  const image = html("img", { src, alt, width, height });
-  image.style.width = `${width / PICTURE_FONT}rem`;
-  image.style.minWidth = `calc(var(--scale, 1) * ${LEAST_SCALE * width}px)`;
-  const enlarge = (): void => {
-    const dialog = html("dialog", { "aria-label": alt }, html("img", { src, alt }));
-    dialog.addEventListener("click", () => {
-      dialog.close();
-    });
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-    });
-    document.body.append(dialog);
-    dialog.showModal();
-  };
-  image.addEventListener("click", enlarge);
-  const save = html("a", { href: src, download: "picture.svg" }, "Save");
-  return html("figure", {}, scrolling(image), html("figcaption", {}, button("Enlarge", "Fill the window", enlarge), save));
-}
-
-function download(name: string, text: string): HTMLElement {
-  const href = `data:application/octet-stream,${encodeURIComponent(text)}`;
-  return html("p", {}, html("a", { href, download: name }, `Download ${name}`));
+  const made = html("table", endsInProse ? { class: "ends-in-prose" } : {}, html("thead", {}, row("th", titles)), body);
+  made.style.setProperty("--columns", String(last));
+  return html("div", { class: "table" }, html("div", { class: "scrolls" }, made), html("p", { class: "remark" }, caption));
 }
 
 /** A sentence has code between backticks. One of several lines is code from the second on. */
@@ -81,21 +58,31 @@ export function withCode(text: string): (HTMLElement | string)[] {
   });
 }
 
-function diagnostic({ severity, message, labels, notes, help }: Diagnostic, goToLine: (line: number) => void): HTMLElement {
-  const line = (title: string, text: string): HTMLElement => html("p", {}, html("strong", {}, `${title}: `), ...withCode(text));
+/** Code that asks for help becomes a link to it. */
+function linked(piece: HTMLElement | string, origin: Origin): HTMLElement | string {
+  const entry = typeof piece === "string" ? "" : piece.textContent;
+  if (!/^:help \w+$/.test(entry)) return piece;
+  return button(entry, "Show it", () => {
+    origin.enter(entry);
+  });
+}
+
+function diagnostic({ severity, message, labels, notes, help }: Diagnostic, origin: Origin): HTMLElement {
+  const line = (title: string, text: string): HTMLElement =>
+    html("p", {}, html("strong", {}, `${title}: `), ...withCode(text).map((piece) => linked(piece, origin)));
   return html(
     "div",
     { class: `diagnostic ${severity}` },
     line(severity.charAt(0).toUpperCase() + severity.slice(1), message),
-    ...labels.map((label) => excerpt(label, goToLine)),
+    ...labels.map((label) => excerpt(label, origin)),
     ...notes.map((note) => line("Note", note)),
     ...(help === null ? [] : [line("Help", help)]),
   );
 }
 
-function excerpt({ source, line, before, marked, after, message }: Label, goToLine: (line: number) => void): HTMLElement {
+function excerpt({ source, line, before, marked, after, message }: Label, origin: Origin): HTMLElement {
   const go = (): void => {
-    goToLine(line);
+    origin.goToLine(line);
   };
   const place = source === "script" ? button(`line ${line}`, "Go to it", go) : html("span", {}, `${source}:${line}`);
   const code = html("code", {}, before, html("mark", {}, marked || " "), after);

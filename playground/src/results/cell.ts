@@ -1,16 +1,16 @@
 // One statement in the results: its narration, its text, and what it showed.
 
-import type { Block, Diagnostic, Fault, Paragraph } from "../core/protocol";
+import type { Block, Diagnostic, Fault, Paragraph, Saved } from "../core/protocol";
 import type { Outlet } from "../core/session";
 import { html } from "../dom";
 import { highlighted } from "../editors/language";
 import { Stepper } from "../stepper/stepper";
-import { elementOf, withCode } from "./blocks";
+import { elementOf, type Origin, withCode } from "./blocks";
 
 /** What a cell asks of the rest of the page. */
-export interface Surroundings {
+export interface Surroundings extends Omit<Origin, "code"> {
   mark(diagnostic: Diagnostic): void;
-  goToLine(line: number): void;
+  keep(saved: Saved): void;
   strike(cell: Cell, fault: Fault): void;
 }
 
@@ -23,11 +23,16 @@ export class Cell implements Outlet {
   constructor(
     private readonly page: Surroundings,
     narration: Paragraph[] = [],
-    code?: string,
+    readonly code = "",
   ) {
     this.element.append(...narration.map(({ text, isHeading }) => html(isHeading ? "h2" : "p", {}, ...withCode(text))));
-    if (code !== undefined) this.element.append(html("pre", { class: "code" }, highlighted(code)));
+    if (code !== "") this.element.append(html("pre", { class: "code" }, highlighted(code)));
     this.element.append(this.shown);
+  }
+
+  /** What it showed besides remarks, in a form that can be compared. */
+  get results(): string {
+    return Array.from(this.shown.querySelectorAll(":scope > :not(.remark)"), (block) => block.outerHTML).join("");
   }
 
   add(block: Block): void {
@@ -43,17 +48,14 @@ export class Cell implements Outlet {
 
   private elementOf(block: Block): HTMLElement {
     if (block.kind === "diagnostic") this.page.mark(block);
-    if (block.kind !== "recording") {
-      return elementOf(block, (line) => {
-        this.page.goToLine(line);
-      });
-    }
+    if (block.kind === "saved") this.page.keep(block);
+    if (block.kind !== "recording") return elementOf(block, { ...this.page, code: this.code });
     const strike = (fault: Fault): void => {
       this.page.strike(this, fault);
     };
     const stepper = this.steppers.get(block.number) ?? new Stepper(block, strike);
     this.steppers.set(block.number, stepper);
-    stepper.load(block);
+    stepper.load(block, block.result.map((part) => this.elementOf(part)));
     return stepper.element;
   }
 }

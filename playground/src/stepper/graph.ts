@@ -1,7 +1,8 @@
 // Draws a board: a column for each depth, a box for each stage, and a square for each task.
 
-import { counted, svg } from "../dom";
-import type { Board, Stage, StageState, TaskState } from "./board";
+import { counted, html, svg } from "../dom";
+import { LEAST_SCALE } from "../results/pictures";
+import type { Board, Cache, Stage, StageState, TaskState } from "./board";
 
 // In units of which the page's text is FONT high.
 const FONT = 14;
@@ -66,28 +67,37 @@ function arrow(from: Box, to: Box, bottom: number): SVGElement {
   return svg("path", { d, class: to.stage.state === "unmade" ? "shuffle unmade" : "shuffle" });
 }
 
-function square(state: TaskState, partition: number, top: number, executors: number): SVGElement {
-  const x = PADDING + (partition % SQUARES_IN_A_ROW) * SQUARE;
-  const y = top + Math.floor(partition / SQUARES_IN_A_ROW) * SQUARE;
+interface Square {
+  state: TaskState;
+  partition: number;
+  isRepeated?: boolean;
+}
+
+function square({ state, partition, isRepeated }: Square, x: number, y: number, executors: number): SVGElement {
   const executor = partition % executors;
-  const sign = { due: `${executor}`, running: `${executor}`, done: `${executor}`, failed: "!", lost: "✕" }[state];
+  const sign = { due: `${executor}`, running: `${executor}`, done: `${executor}`, failed: "!", lost: "✕", corrupt: "?" }[state];
   return svg(
     "g",
-    { class: `task ${state}` },
-    svg("title", {}, `partition ${partition} on executor ${executor}: ${state}`),
+    { class: `task ${state}${isRepeated ? " again" : ""}` },
+    svg("title", {}, `partition ${partition} on executor ${executor}: ${state}${isRepeated ? ", ran again" : ""}`),
     svg("rect", { x, y, width: SQUARE - 3, height: SQUARE - 3, rx: 3 }),
     svg("text", { x: x + (SQUARE - 3) / 2, y: y + 13 }, sign),
+    ...(isRepeated ? [svg("circle", { cx: x + SQUARE - 4, cy: y + 1, r: 4 })] : []),
   );
 }
 
 function drawBox({ stage, x, y, height }: Box, executors: number, isLatest: boolean): SVGElement {
-  const { shape, state, attempt, tasks } = stage;
+  const { shape, state, attempt, tasks, repeated } = stage;
   const baseline = (line: number): number => PADDING + 12 + line * LINE;
   const calls = callsOf(stage);
-  const done = tasks.filter((task) => task === "done").length;
+  const done = tasks.filter((task) => task === "done" || task === "corrupt").length;
   const again = attempt > 0 ? ` · try ${attempt + 1}` : "";
   const tally = `${done}/${tasks.length} ${shape.shuffle === null ? "results" : "outputs"}${again}`;
-  const squares = tasks.length > SQUARES_SHOWN ? [] : tasks;
+  const squares = (tasks.length > SQUARES_SHOWN ? [] : tasks).map((task, partition) => {
+    const left = PADDING + (partition % SQUARES_IN_A_ROW) * SQUARE;
+    const top = baseline(2 + calls.length) - 8 + Math.floor(partition / SQUARES_IN_A_ROW) * SQUARE;
+    return square({ state: task, partition, isRepeated: repeated.has(partition) }, left, top, executors);
+  });
   return svg(
     "g",
     { class: `stage ${state}${isLatest ? " latest" : ""}`, transform: `translate(${x},${y})`, "data-stage": shape.stage },
@@ -96,11 +106,21 @@ function drawBox({ stage, x, y, height }: Box, executors: number, isLatest: bool
     svg("text", { x: WIDTH - PADDING, y: baseline(0), class: "state" }, WORDS[state] ?? state),
     ...calls.map((call, at) => svg("text", { x: PADDING, y: baseline(1 + at), class: "calls" }, call)),
     svg("text", { x: PADDING, y: baseline(1 + calls.length), class: "tally" }, tally),
-    ...squares.map((task, partition) => square(task, partition, baseline(2 + calls.length) - 8, executors)),
+    ...squares,
   );
 }
 
-export function drawBoard({ stages, latest }: Board, executors: number): SVGElement {
+/** Its name, and a square for each partition. */
+export function drawCache({ name, blocks }: Cache, executors: number): HTMLElement {
+  const shown = blocks.length > SQUARES_SHOWN ? [] : blocks;
+  const squares = shown.map((state, partition) => square({ state, partition }, 1 + partition * SQUARE, 1, executors));
+  const row = svg("svg", { viewBox: `0 0 ${shown.length * SQUARE} ${SQUARE}` }, ...squares);
+  row.style.width = `${(shown.length * SQUARE) / FONT}rem`;
+  const held = blocks.filter((state) => state === "done").length;
+  return html("p", { class: "cache" }, `${name}: ${held}/${blocks.length} cached`, row);
+}
+
+export function drawBoard({ stages, latest, executors }: Board): SVGElement {
   const boxes = layOut(stages);
   const all = [...boxes.values()];
   const bottom = Math.max(0, ...all.map((box) => box.y + box.height));
@@ -118,6 +138,6 @@ export function drawBoard({ stages, latest }: Board, executors: number): SVGElem
   );
   graph.style.width = `${width / FONT}rem`;
   // A few columns shrink to fit. Many must scroll in any case, and stay legible.
-  graph.style.minWidth = `${(width > 4 * (WIDTH + GAP) ? width : 0.7 * width) / FONT}rem`;
+  graph.style.minWidth = `calc(var(--scale, 1) * ${width > 4 * (WIDTH + GAP) ? width : LEAST_SCALE * width}px)`;
   return graph;
 }

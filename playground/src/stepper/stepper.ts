@@ -2,8 +2,8 @@
 
 import type { Fault, Frame, Recording, StageChange } from "../core/protocol";
 import { button, counted, html } from "../dom";
-import { boardAfter, outputsOn } from "./board";
-import { drawBoard } from "./graph";
+import { type Board, boardAfter, heldBy } from "./board";
+import { drawBoard, drawCache } from "./graph";
 
 const LINES_SHOWN = 4;
 
@@ -15,11 +15,37 @@ interface Move {
   target: () => number;
 }
 
+const steppers = new WeakMap<Element, Stepper>();
+
+/** Gives a key to the stepper that has the focus, or else to the last one in sight. Says whether it was one of its keys. */
+export function pressInStepper(event: KeyboardEvent, results: HTMLElement): boolean {
+  const target = event.target instanceof Element ? event.target : undefined;
+  if (event.ctrlKey || event.metaKey || event.altKey || target?.closest(".cm-editor, input[type=text], select")) return false;
+  const frame = results.getBoundingClientRect();
+  const isInSight = (element: Element): boolean => {
+    const { top, bottom, height } = element.getBoundingClientRect();
+    return height > 0 && top < frame.bottom && bottom > frame.top;
+  };
+  const inSight = [...results.querySelectorAll(".stepper")].filter(isInSight);
+  const element = inSight.find((each) => each.contains(target ?? null)) ?? inSight.at(-1);
+  return element !== undefined && steppers.get(element)?.press(event.key) === true;
+}
+
 export class Stepper {
   readonly element = html("div", { class: "stepper", role: "group", "aria-label": "Step through the job", tabindex: 0 });
   private readonly slider = html("input", { type: "range", min: 0, "aria-label": "Event" });
   private readonly count = html("span", { class: "remark" });
   private readonly graph = html("div", { class: "scrolls graph" });
+  private readonly notes = html("div", { class: "notes" });
+  private readonly result = html("div", { class: "result" });
+  private readonly moves: Move[] = [
+    { label: "Start", key: "Home", keyName: "Home", target: () => 0 },
+    { label: "Back", key: "ArrowLeft", keyName: "←", target: () => this.position - 1 },
+    { label: "Next", key: "ArrowRight", keyName: "→", target: () => this.position + 1 },
+    { label: "Next task", key: "t", keyName: "t", target: () => this.nextWith("taskEnded") },
+    { label: "Next stage", key: "s", keyName: "s", target: () => this.nextWith("submitted") },
+    { label: "End", key: "End", keyName: "End", target: () => Infinity },
+  ];
   private readonly lines = html("div", { class: "events" });
   private readonly executors: HTMLButtonElement[];
   private position = 0;
@@ -30,27 +56,38 @@ export class Stepper {
     private recording: Recording,
     private readonly onFault: (fault: Fault) => void,
   ) {
+    steppers.set(this.element, this);
     this.executors = Array.from({ length: recording.executors }, (_, executor) =>
-      button("", "Lose all that it holds, at this point of the job", () => {
+      button("", "Lose all that it holds and runs, once the scheduler has ended its turn", () => {
         this.strike(`:kill ${executor}`);
       }),
     );
     this.slider.addEventListener("input", () => {
-      this.goTo(this.slider.valueAsNumber);
+      this.move(this.slider.valueAsNumber);
     });
     this.element.append(
       html("div", { class: "moves" }, ...this.moveButtons(), this.slider, this.count),
       this.graph,
+      this.notes,
       html("div", { class: "executors" }, ...this.executors, this.faultForm()),
       this.lines,
+      this.result,
     );
   }
 
-  load(recording: Recording): void {
+  /** `result` is shown at the job's end. */
+  load(recording: Recording, result: HTMLElement[]): void {
     this.recording = recording;
+    this.result.replaceChildren(...result);
     this.slider.max = String(recording.frames.length - 1);
     this.goTo(this.awaited ?? this.position);
     this.awaited = undefined;
+  }
+
+  press(key: string): boolean {
+    const move = this.moves.find((each) => each.key === key);
+    if (move) this.move(move.target());
+    return move !== undefined;
   }
 
   /** Scrolls the graph, and not the page, to the stage that changed last. */
@@ -64,25 +101,7 @@ export class Stepper {
   }
 
   private moveButtons(): HTMLButtonElement[] {
-    const moves: Move[] = [
-      { label: "Start", key: "Home", keyName: "Home", target: () => 0 },
-      { label: "Back", key: "ArrowLeft", keyName: "←", target: () => this.position - 1 },
-      { label: "Next", key: "ArrowRight", keyName: "→", target: () => this.position + 1 },
-      { label: "Next task", key: "t", keyName: "t", target: () => this.nextWith("taskEnded") },
-      { label: "Next stage", key: "s", keyName: "s", target: () => this.nextWith("submitted") },
-      { label: "End", key: "End", keyName: "End", target: () => Infinity },
-    ];
-    this.element.addEventListener("keydown", (event) => {
-      const move = moves.find(({ key }) => key === event.key);
-      if (!move || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      this.goTo(move.target());
-    });
-    return moves.map(({ label, keyName, target }) =>
-      button(label, `Key: ${keyName}`, () => {
-        this.goTo(target());
-      }),
-    );
+    return this.moves.map(({ label, keyName, key }) => button(label, `Key: ${keyName}`, () => this.press(key)));
   }
 
   private faultForm(): HTMLElement {
@@ -103,11 +122,18 @@ export class Stepper {
     return found < 0 ? Infinity : found;
   }
 
-  /** A second fault before the first has been recorded follows it. */
+  /** It falls at the end of the scheduler's turn. A second fault before the first has been recorded follows it. */
   private strike(command: string): void {
-    const frame = this.awaited ?? this.position;
+    const frame = this.awaited ?? this.recording.frames.findIndex(({ endsTurn }, at) => endsTurn && at >= this.position);
     this.awaited = frame + 1;
     this.onFault({ recording: this.recording.number, frame, command });
+  }
+
+  private move(position: number): void {
+    this.awaited = undefined;
+    const wasHidden = this.result.hidden;
+    this.goTo(position);
+    if (wasHidden && !this.result.hidden) this.result.querySelector("tbody tr")?.scrollIntoView({ block: "nearest" });
   }
 
   private goTo(position: number): void {
@@ -115,15 +141,24 @@ export class Stepper {
     this.position = Math.max(0, Math.min(position, frames.length - 1));
     this.slider.value = String(this.position);
     this.count.textContent = `${this.position + 1}/${frames.length}`;
-    const board = boardAfter(frames, this.position);
-    this.graph.replaceChildren(drawBoard(board, executors));
+    const board = boardAfter(this.recording, this.position);
+    this.graph.replaceChildren(drawBoard(board));
+    this.notes.replaceChildren(...board.caches.map((cache) => drawCache(cache, executors)), repeatsOn(board));
+    this.result.hidden = !frames.slice(this.position + 1).every(({ fault }) => fault);
     this.reveal();
     for (const [executor, kill] of this.executors.entries()) {
-      const holds = html("small", {}, `holds ${counted(outputsOn(board, executor, executors), "output")}`);
+      const { outputs, blocks } = heldBy(board, executor);
+      const holds = html("small", {}, `holds ${counted(outputs, "output")}${blocks > 0 ? `, ${blocks} cached` : ""}`);
       kill.replaceChildren(`Kill executor ${executor}`, holds);
     }
     this.lines.replaceChildren(...frames.slice(0, this.position + 1).slice(-LINES_SHOWN).map(lineOf));
   }
+}
+
+/** It keeps its line when it has nothing to say, so that the buttons under it stay where they are. */
+function repeatsOn({ stages }: Board): HTMLElement {
+  const count = stages.reduce((sum, { repeated }) => sum + repeated.size, 0);
+  return count > 0 ? html("p", { class: "again" }, `${counted(count, "task")} ran again`) : html("p", {}, "\u00a0");
 }
 
 function lineOf({ text, fault }: Frame): HTMLElement {
