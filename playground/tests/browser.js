@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import process from "node:process";
 import { after, afterEach } from "node:test";
 
@@ -38,7 +39,7 @@ export const visit = async (options = {}, url = address) => {
   visitor.on("weberror", (error) => faults.push(String(error.error())));
   visitor.on("request", (request) => {
     const isOwn = request.url().startsWith(address) && request.method() === "GET" && !request.url().includes("?");
-    if (!isOwn && !request.url().startsWith("data:")) faults.push(request.url());
+    if (!isOwn && !/^(data|blob):/.test(request.url())) faults.push(request.url());
   });
   const page = await visitor.newPage();
   await page.goto(url);
@@ -76,3 +77,29 @@ export const enter = async (page, entry) => {
 
 /** @type {(page: Page, entry: string) => Promise<string>} */
 export const answer = async (page, entry) => (await enter(page, entry)).innerText();
+
+/** @type {(page: Page, name: string) => Promise<string>} */
+export const textOf = async (page, name) =>
+  (await page.getByRole("textbox", { name }).locator(".cm-line").allTextContents()).join("\n");
+
+/** @type {(page: Page, name: string) => Promise<void>} */
+export const choose = async (page, name) => {
+  await page.getByLabel("Example").selectOption(name);
+  await idle(page);
+};
+
+/** @type {(page: Page, link: Locator) => Promise<{ name: string, bytes: Buffer }>} */
+export const downloaded = async (page, link) => {
+  const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
+  return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
+};
+
+/** Whether all of it is within the part of the results that can be seen. @type {(locator: Locator) => Promise<boolean>} */
+export const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const [inner, outer] = [element.getBoundingClientRect(), element.closest("#results")?.getBoundingClientRect()];
+    if (!outer || inner.height === 0) return false;
+    return inner.top > outer.top - 2 && inner.bottom < outer.bottom + 2 && inner.right < outer.right + 2;
+  });
+
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };

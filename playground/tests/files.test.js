@@ -72,7 +72,7 @@ test("an event log opens in each codec, as a zip, and as a dropped folder", asyn
 test("a file that is given again is a new version", async () => {
   const page = await visit();
   await page.locator("#chooser").setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("old") });
-  await page.getByRole("button", { name: "a.txt" }).waitFor();
+  await page.getByRole("button", { name: "a.txt", exact: true }).waitFor();
   await answer(page, 'lines = textFile("a.txt")');
   assert.match(await drop(page, "a.txt", Buffer.from("new")), /new/);
   await idle(page);

@@ -1,14 +1,9 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { address, answer, click, enter, idle, run, start, visit } from "./browser.js";
+import { address, answer, click, downloaded, enter, idle, run, start, textOf, visit } from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
-
-/** @type {(page: Page, name: string) => Promise<string>} */
-const textOf = async (page, name) =>
-  (await page.getByRole("textbox", { name }).locator(".cm-line").allTextContents()).join("\n");
 
 test("it opens on a word count that has run, with its pictures", async () => {
   const page = await visit();
@@ -23,7 +18,7 @@ test("it opens on a word count that has run, with its pictures", async () => {
 
 test("every example runs to its end, on a phone, without widening the page", async () => {
   const page = await visit({ viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-  const names = await page.locator("option").allInnerTexts();
+  const names = await page.locator("optgroup[label=Examples] option").allInnerTexts();
   assert.ok(names.length > 10);
   for (const name of names) {
     await page.getByLabel("Example").selectOption(name);
@@ -210,10 +205,8 @@ test("rows stay text, a written file is a download, and what needs the native bu
   assert.equal(await page.locator("td").first().innerText(), markup);
   assert.equal(await page.locator("#results img").count(), 1);
   const link = (await enter(page, ":report all.html")).getByRole("link", { name: "Download all.html" });
-  const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
-  assert.match(await readFile(await download.path(), "utf8"), /<title>rddsh report/);
-  assert.match(await answer(page, 'rows.saveAsTextFile("out")'), /needs the native build/);
-  for (const entry of ['parquet("all.html")', "stdin()", 'textFile("hdfs://cluster/a")']) {
+  assert.match(String((await downloaded(page, link)).bytes), /<title>rddsh report/);
+  for (const entry of ['rows.saveAsParquet("out")', 'parquet("all.html")', "stdin()", 'textFile("hdfs://cluster/a")']) {
     assert.match(await answer(page, entry), /needs the native build/, entry);
   }
   assert.match(await answer(page, 'csv("grades.csv")'), /drop the file on the page/);
