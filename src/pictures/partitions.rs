@@ -50,8 +50,10 @@ impl PartitionRow {
         typeset::fit(&format!("{label}{stages}"), room).into()
     }
 
+    /// For SVG, where it is as wide as the stages' title that may stand over it.
     fn plain_label(&self, room: usize) -> String {
-        typeset::padded(&typeset::fit(&typeset::visible(&self.label), room), self.stages.title().len())
+        let label = typeset::visible(&self.label);
+        typeset::padded(&label, label.width().min(room).max(self.stages.title().len()))
     }
 }
 

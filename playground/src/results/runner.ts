@@ -62,7 +62,7 @@ export class Runner {
       else this.showWhatIsNew(before, place);
       // A script that ends in `:step` is there for that.
       if (last?.element.querySelector(".stepper") && (isNew || place === 0)) last.element.scrollIntoView({ block: "nearest" });
-      if (!this.editor.hasFocus) focusStepper(last?.element);
+      if (isNew || !document.activeElement?.closest(".cm-editor")) focusStepper(last?.element);
     });
   }
 

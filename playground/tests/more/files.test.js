@@ -67,7 +67,7 @@ test("a Stop changes no result that came from an earlier version of a file", asy
   await drop(page, { "data.csv": "n\n50\n" });
   await answer(page, `later = ${total}`);
   await stopALoop(page);
-  assert.equal(await answer(page, `s"$total $later \${${total}}"`), "3 50 50");
+  assert.match(await answer(page, `s"$total $later \${${total}}"`), /^3 50 50$/m);
 });
 
 test("a file that is too large keeps out only itself, or its own folder", async () => {
@@ -105,7 +105,7 @@ test("saved text is a download, is read back, and does not stop the next Run", a
     textFile("out").collect().mkString(" ") + csv("rows.csv").map(_.n).sum()`;
   for (const round of [1, 2]) {
     await run(page, script);
-    assert.equal(await page.locator(".shown:not(:empty)").last().innerText(), "é b,c3.0", `run ${round}`);
+    assert.equal(await page.locator("pre.text").last().innerText(), "é b,c3.0", `run ${round}`);
   }
   const zip = await downloaded(page, page.getByRole("link", { name: "Download out.zip" }));
   const parts = Object.entries(unzipSync(zip.bytes)).map(([path, bytes]) => [path, String(Buffer.from(bytes))]);

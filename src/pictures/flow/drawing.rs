@@ -17,7 +17,7 @@ const BAND: f64 = 16.0;
 const BETWEEN_PARTITIONS: f64 = 8.0;
 const BETWEEN_LAYERS: f64 = 26.0;
 const NARROW_GAP: f64 = 28.0;
-const SHUFFLE_GAP: f64 = 130.0;
+const SHUFFLE_GAP: f64 = 120.0;
 const MOST_CHARACTERS: usize = 34;
 
 /// Where a layer is drawn.
