@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::value::RawValue;
 
 use super::plans::{Measures, plan};
-use super::schema::{Accumulable, QueryStart};
+use super::schema::{Accumulable, QueryStart, TaskTotals};
 use crate::history::text::{error_message, label, paragraph, plain_site};
 use crate::history::{History, Plan, Query, QueryId, Status};
 use crate::scheduler::StageId;
@@ -21,7 +21,7 @@ pub struct Queries {
     running: HashMap<QueryId, Running>,
     /// Each metric's total so far. One of a cached plan grows in several queries.
     totals: HashMap<u64, u64>,
-    /// The metrics of the last tasks of each running stage, unparsed, in case the log ends before the stage does.
+    /// The lines of the last tasks of each running stage, unparsed, in case the log ends before the stage does.
     recent: BTreeMap<StageId, VecDeque<String>>,
     /// What these compute again, after their output is lost, has been counted.
     whole_stages: HashSet<StageId>,
@@ -72,14 +72,14 @@ impl Queries {
         }
     }
 
-    pub fn end_task(&mut self, history: &History, stage: StageId, metrics: &RawValue) {
+    pub fn end_task(&mut self, history: &History, stage: StageId, line: &str) {
         let is_complete = history.stage(stage).is_none_or(|(_, stage)| stage.completed.is_some());
         if is_complete || query_of(history, stage).is_none() {
             return;
         }
         let recent = self.recent.entry(stage).or_default();
         let mut text = if recent.len() < RECENT_TASKS { None } else { recent.pop_front() }.unwrap_or_default();
-        metrics.get().clone_into(&mut text);
+        line.clone_into(&mut text);
         recent.push_back(text);
     }
 
@@ -87,7 +87,7 @@ impl Queries {
         match metrics.map(RawValue::get).filter(|totals| *totals != "[]") {
             Some(totals) => {
                 self.recent.remove(&stage);
-                self.count(history, stage, totals);
+                self.count(history, stage, serde_json::from_str(totals).unwrap_or_default());
             }
             None => self.count_recent(history, stage),
         }
@@ -97,16 +97,17 @@ impl Queries {
     }
 
     fn count_recent(&mut self, history: &History, stage: StageId) {
-        for metrics in self.recent.remove(&stage).unwrap_or_default() {
-            self.count(history, stage, &metrics);
+        for line in self.recent.remove(&stage).unwrap_or_default() {
+            let totals = serde_json::from_str::<TaskTotals>(&line).map(|event| event.task.totals);
+            self.count(history, stage, totals.unwrap_or_default());
         }
     }
 
-    fn count(&mut self, history: &History, stage: StageId, json: &str) {
+    fn count(&mut self, history: &History, stage: StageId, totals: Vec<Accumulable>) {
         // A cache may be filled by a job of no query, so every stage's totals are followed.
         let query = query_of(history, stage).filter(|_| !self.whole_stages.contains(&stage));
         let mut running = query.and_then(|id| self.running.get_mut(&id));
-        for metric in serde_json::from_str::<Vec<Accumulable>>(json).unwrap_or_default() {
+        for metric in totals {
             let Some(value) = metric.sql_value() else { continue };
             let total = self.totals.entry(metric.id).or_default();
             let added = value.saturating_sub(*total);

@@ -94,6 +94,19 @@ pub struct DriverMetrics {
     pub values: Vec<(u64, Option<f64>)>,
 }
 
+/// The rest of a task's end, which is read for only a few tasks.
+#[derive(Deserialize)]
+pub struct TaskTotals<'a> {
+    #[serde(rename = "Task Info", borrow)]
+    pub task: Totals<'a>,
+}
+
+#[derive(Deserialize)]
+pub struct Totals<'a> {
+    #[serde(rename = "Accumulables", borrow)]
+    pub totals: Vec<Accumulable<'a>>,
+}
+
 /// A metric's total so far.
 #[derive(Deserialize)]
 pub struct Accumulable<'a> {
@@ -126,22 +139,18 @@ pub struct Need {
 
 /// An executor's peaks in one stage.
 #[derive(Deserialize)]
-pub struct ExecutorPeaks<'a> {
+pub struct ExecutorPeaks {
     #[serde(rename = "Executor ID")]
     pub id: String,
-    #[serde(rename = "Executor Metrics", borrow)]
-    pub peaks: Peaks<'a>,
+    #[serde(rename = "Executor Metrics", default)]
+    pub peaks: Peaks,
 }
 
-/// Each task has some twenty of these, and only one is wanted, so they are not parsed.
-#[derive(Deserialize)]
-pub struct Peaks<'a>(#[serde(borrow)] &'a RawValue);
-
-impl Peaks<'_> {
-    pub fn heap_bytes(&self) -> Option<u64> {
-        let (_, rest) = self.0.get().split_once("\"JVMHeapMemory\":")?;
-        rest.split([',', '}']).next()?.trim().parse().ok()
-    }
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Peaks {
+    #[serde(rename = "JVMHeapMemory")]
+    pub heap_bytes: Figure,
 }
 
 /// An executor's coming or going.
@@ -302,8 +311,8 @@ pub struct TaskEvent<'a> {
     pub task: Task<'a>,
     #[serde(rename = "Task Metrics")]
     pub metrics: Option<Metrics>,
-    #[serde(rename = "Task Executor Metrics", borrow)]
-    pub peaks: Option<Peaks<'a>>,
+    #[serde(rename = "Task Executor Metrics")]
+    pub peaks: Option<Peaks>,
 }
 
 #[derive(Default, Deserialize)]
@@ -339,9 +348,6 @@ pub struct Task<'a> {
     pub is_speculative: bool,
     #[serde(rename = "Host", borrow)]
     pub host: Cow<'a, str>,
-    /// A list of [`Accumulable`]s.
-    #[serde(rename = "Accumulables", borrow)]
-    pub totals: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]

@@ -47,7 +47,7 @@ pub fn learn_of_executor(event: &TaskEvent, executor: &mut Executor) {
         executor.host = Some(label(&event.task.host));
     }
     let (heap, own) =
-        (event.peaks.as_ref().and_then(|it| it.heap_bytes()), event.metrics.as_ref().map(|it| it.peak_bytes.0));
+        (event.peaks.as_ref().map(|it| it.heap_bytes.0), event.metrics.as_ref().map(|it| it.peak_bytes.0));
     executor.peak_heap_bytes = executor.peak_heap_bytes.max(heap.unwrap_or(0));
     executor.peak_task_bytes = executor.peak_task_bytes.max(own.unwrap_or(0));
 }

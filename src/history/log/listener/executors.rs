@@ -39,7 +39,7 @@ impl Listener {
         let event: schema::ExecutorPeaks = from_str(line)?;
         if let Some(at) = self.executors.get(&event.id) {
             let executor = &mut self.application.history.executors[*at];
-            executor.peak_heap_bytes = executor.peak_heap_bytes.max(event.peaks.heap_bytes().unwrap_or(0));
+            executor.peak_heap_bytes = executor.peak_heap_bytes.max(event.peaks.heap_bytes.0);
         }
         Ok(())
     }

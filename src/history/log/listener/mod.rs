@@ -264,7 +264,7 @@ impl Listener {
             let bytes = event.metrics.as_ref().map_or(0, |metrics| metrics.input.bytes.0);
             stage.input.bytes = stage.input.bytes.saturating_add(bytes);
             stage.input.most_bytes = stage.input.most_bytes.max(bytes);
-            event.task.totals.inspect(|totals| self.queries.end_task(history, task.stage, totals));
+            self.queries.end_task(history, task.stage, line);
         }
         task.error = tasks::error(&event.reason).map(|error| history.errors.insert_full(error).0 as u32);
         history.hear(Event::TaskEnded(task));
