@@ -59,7 +59,7 @@ impl Intake {
         if self.is_for_a_broadcast {
             return Err(Diagnostic::fatal(format!("this broadcast would bring more than {limit} to the driver"))
                 .at(self.site.span, "too large to broadcast")
-                .help("join without a broadcast, which shuffles both sides; or broadcast the smaller side, or raise --memory"));
+                .help(format!("join without a broadcast, which shuffles both sides; or broadcast the smaller side, or raise {MEMORY_SETTING}")));
         }
         Err(Diagnostic::fatal(format!("{} would bring more than {limit} to the driver", self.site.operator))
             .at(self.site.span, "too much to hold")
