@@ -53,7 +53,7 @@ test("rows are drawn, and traced back to their lines", async () => {
   await page.getByLabel("Example").selectOption("follow the rows");
   await idle(page);
   const picture = await page.locator(".cell", { hasText: ":dag counts rows" }).locator("img").getAttribute("src");
-  assert.match(decodeURIComponent(picture ?? ""), /or not to be/);
+  assert.match(decodeURIComponent(picture ?? ""), /to do is to be/);
   assert.match(await answer(page, ':why textFile("examples/data/harbour.txt").filter(_.contains("gulls"))'), /harbour\.txt:\d/);
 });
 

@@ -31,8 +31,9 @@ test("what the last release stored, and its links, open whole", async () => {
   const localStorage = Object.entries(RELEASED.stored).map(([name, value]) => ({ name, value }));
   const page = await visit({ storageState: { cookies: [], origins: [{ origin: address.slice(0, -1), localStorage }] } });
   assert.equal(await textOf(page, "Script"), "answer = 42");
-  for (const [name, text] of [["from a link", "first = 1"], ["an empty script", 'mine = "größe"'], ["recovery", "edited = true"]]) {
-    await choose(page, name ?? "");
+  const texts = { "from a link": "first = 1", "an empty script": 'mine = "größe"', recovery: "edited = true" };
+  for (const [name, text] of Object.entries(texts)) {
+    await choose(page, name);
     assert.equal(await textOf(page, "Script"), text);
   }
   await page.getByRole("textbox", { name: "Prompt" }).press("ArrowUp");

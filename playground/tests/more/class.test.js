@@ -65,7 +65,7 @@ for (const [device, options] of Object.entries({ projector: PROJECTOR, phone: PH
         (results.lastElementChild?.getBoundingClientRect().bottom ?? 0) - results.getBoundingClientRect().bottom,
       ]);
       await turn("PageDown", /^Next \d/);
-      if ((gap ?? 0) > 10) assert.equal(await page.locator(".slide").count(), slides);
+      if (gap > 10) assert.equal(await page.locator(".slide").count(), slides);
     }
     const last = page.getByText("Make rows few before they move").last();
     assert.ok(await isInSight(page.locator("#results").locator(last)));

@@ -17,7 +17,10 @@ after(() => {
   rmSync(root, { recursive: true });
 });
 
-/** A number is the size of a file of zeros. @type {(page: Page, files: Record<string, string | Buffer | number>) => Promise<string>} */
+/**
+ * A number is the size of a file of zeros.
+ * @type {(page: Page, files: Record<string, string | Buffer | number>) => Promise<string>}
+ */
 const drop = async (page, files) => {
   const folder = mkdtempSync(join(root, "drop-"));
   for (const [path, contents] of Object.entries(files)) {
