@@ -153,7 +153,7 @@ pub fn lopsided_shuffles(evidence: &Evidence) -> Vec<(RddId, ShuffleId)> {
 pub fn skewed_key(evidence: &Evidence, rdd: RddId, shuffle: ShuffleId, survey: &Survey) -> Option<Advice> {
     let (call, shuffle) = (evidence.calls.maker(rdd)?, evidence.lineage.shuffle(shuffle));
     let total = survey.sizes.iter().sum();
-    let (key, rows) = survey.keys.commonest(1).pop()?;
+    let (key, rows) = survey.keys.commonest.first()?.clone();
     if !is_heavy(rows, total, shuffle.partitioner.partitions()) {
         return None;
     }

@@ -20,7 +20,7 @@ impl Ahead {
     fn put_values_in(&self, expr: &mut Expr) {
         let settle = |slot: Slot, part: &mut Expr| {
             if let Some(value) = self.values.get(&slot) {
-                *part = Expr::constant(value.clone(), part.ty.clone(), part.span);
+                *part = Expr::named(value.clone(), part.ty.clone(), part.span);
             }
         };
         expr.rewrite(&mut |part| match &part.op {
@@ -65,7 +65,11 @@ impl Checker<'_> {
             self.ahead.put_values_in(&mut step);
             value = match self.known_value(&step) {
                 Some(known) => known?,
-                None => self.catalog.as_mut().expect("what rddsh writes itself has no pivot").run(&step)?,
+                None => self
+                    .catalog
+                    .as_mut()
+                    .expect("what rddsh writes itself has no pivot")
+                    .run(&step, self.notes.as_ref())?,
             };
             self.ahead.values.insert(slot, value.clone());
         }
@@ -74,7 +78,7 @@ impl Checker<'_> {
 
     /// A whole statement, with what has run of it. An export runs it all again.
     pub(super) fn with_values(&self, mut expr: Expr) -> Expr {
-        if !self.ahead.values.is_empty() && self.notes.is_none() {
+        if !self.ahead.values.is_empty() && self.notes.as_ref().is_none_or(|notes| notes.runs_now) {
             self.ahead.put_values_in(&mut expr);
         }
         expr

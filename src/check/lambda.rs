@@ -41,7 +41,7 @@ impl Checker<'_> {
             });
         }
         let known = |ty: &Type, value: &Option<crate::data::Value>| match value {
-            Some(value) => Expr::constant(value.clone(), ty.clone(), name.span),
+            Some(value) => Expr::named(value.clone(), ty.clone(), name.span),
             None => Expr::new(Op::Unknown, Vec::new(), ty.clone(), name.span),
         };
         Some(match self.top_level().get(&name.text)? {

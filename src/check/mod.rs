@@ -48,7 +48,7 @@ pub trait Catalog {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type>;
 
     /// The value of an expression that may run jobs.
-    fn run(&mut self, expr: &Expr) -> Result<Value>;
+    fn run(&mut self, expr: &Expr, notes: Option<&Notes>) -> Result<Value>;
 }
 
 /// A name that stands for the cursor in half-typed text. Checking stops there.

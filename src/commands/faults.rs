@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::COMMANDS;
-use crate::check::{Catalog, Checker, Scope};
+use crate::check::{Catalog, Checker, Notes, Scope};
 use crate::data::text::counted;
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Span};
@@ -43,7 +43,7 @@ impl Catalog for ExistingRdds<'_> {
         if source == Source::ById { row_by_id(self.0, call) } else { Err(while_running()) }
     }
 
-    fn run(&mut self, _: &Expr) -> Result<Value> {
+    fn run(&mut self, _: &Expr, _: Option<&Notes>) -> Result<Value> {
         Err(while_running())
     }
 }

@@ -26,7 +26,7 @@ pub fn planned_dag(job: &JobRecord, driver: &Driver) -> Dag {
         for node in &mut drawn.nodes {
             let rdd = node.rdds.end - 1;
             if driver.lineage.mark(rdd).storage.is_some() && !driver.lineage[rdd].is_checkpointed {
-                node.cached = Some(format!("cached {}/{}", state.store.cached_partitions(rdd), node.partitions));
+                node.cached = Some(format!("cached {}/{}", driver.cached_partitions(rdd), node.partitions));
             }
             let lost = state.store.lost_partitions(rdd);
             node.lost = (lost > 0).then(|| format!("lost {lost}/{} blocks", node.partitions));

@@ -124,7 +124,7 @@ pub fn save(context: &mut Context, arguments: &Arguments) -> Result<Report> {
 pub fn export(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     let text = context.screen.journal.replay.join("\n");
     let script = Script { name: "session", text: &text, cores: None, commands: COMMANDS };
-    let scala = spark::export(context, &script, Purpose::Review)?.scala;
+    let scala = spark::export(context, &script, Purpose::Review)?;
     let output = if arguments.written.words.is_empty() {
         Output::Scala(scala.text)
     } else {

@@ -7,7 +7,7 @@ use super::plan::with_plan;
 use super::runs::past_job;
 use crate::data::{Column, Type, Value};
 use crate::diagnostic::Result;
-use crate::driver::{DriverHost, Job, preview, run_job};
+use crate::driver::{DriverHost, Job, Slice, preview, run_job};
 use crate::executor::{Buffer, Place};
 use crate::interpreter::{Arguments, Context, Flow};
 use crate::output::{Output, Report, ResultRows, job_stages_report, jobs_report, planned_stages_report, submit_report};
@@ -18,7 +18,9 @@ pub fn stages(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     }
     let job = Job::new(arguments.rdd(), arguments.site());
     let mut report = planned_stages_report(&preview(context.driver, &job, &context.screen.sources));
-    report = with_fetches(with_plan(report, context, &job), context, &job);
+    if context.driver.remote.is_none() {
+        report = with_fetches(with_plan(report, context, &job), context, &job);
+    }
     for ran in context.driver.state.history.jobs().map(|job| &job.info).filter(|job| job.id >= arguments.first_job) {
         let reason = ran.reason.unwrap_or("gives its argument");
         report = report.text(format!("Writing this {} ran job {}, which {reason}.", ran.action, ran.id));
@@ -46,9 +48,12 @@ impl Submitted {
 pub fn submit(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     let id = context.driver.state.scheduler.next_job();
     let job = Job::new(arguments.rdd(), arguments.site());
-    let rows = match context.screen.front.row_limit() {
-        Some(limit) => rows_at_the_ends(&mut context.host(), job, limit)?,
-        None => all_rows(&mut context.host(), job)?,
+    let limit = context.screen.front.row_limit();
+    let slices = context.host().on_remote(|remote, host| remote.submit(host, job.rdd, job.site, limit))?;
+    let rows = match (slices, limit) {
+        (Some(slices), _) => of_slices(slices, limit),
+        (None, Some(limit)) => rows_at_the_ends(&mut context.host(), job, limit)?,
+        (None, None) => all_rows(&mut context.host(), job)?,
     };
     let history = &context.driver.state.history;
     // A checkpoint's job may have come after it, and pushed a very large one out of the history.
@@ -56,6 +61,17 @@ pub fn submit(context: &mut Context, arguments: &Arguments) -> Result<Flow> {
     let ty = context.driver.lineage[arguments.rdd()].row.clone();
     context.screen.show(Output::Submitted(report, rows.of_type(ty)))?;
     Ok(Flow::Continue)
+}
+
+fn of_slices(slices: Vec<Slice>, limit: Option<usize>) -> Submitted {
+    let sizes: Vec<usize> = slices.iter().map(|slice| slice.size).collect();
+    let mut rows: Vec<Value> = slices.into_iter().flat_map(|slice| slice.rows).collect();
+    let mut tail = Vec::new();
+    if let Some(limit) = limit.filter(|limit| sizes.iter().sum::<usize>() > *limit) {
+        tail = rows.split_off(rows.len() - limit / 2);
+        rows.truncate(limit - limit / 2);
+    }
+    Submitted { sizes, head: Box::new(rows.into_iter().map(Ok)), tail }
 }
 
 fn all_rows(host: &mut DriverHost, job: Job) -> Result<Submitted> {

@@ -22,6 +22,7 @@ mod profile;
 mod pyspark;
 mod queries;
 mod query_picture;
+mod rebind;
 mod report;
 mod runs;
 mod stage_changes;
@@ -48,19 +49,24 @@ pub const COMMANDS: &[Command] = &[
     reports("tasks", "[STAGE]", "a stage's tasks: quantiles, attempts, stragglers", tasks::tasks),
     reports("partitions", "[X]", "rows in each partition, and the heaviest keys", profile::partitions),
     reports("describe", "[X]", "a profile of each column", profile::describe),
-    acts("why", "[X]", "trace the rows of X back to their input lines", tracing::why),
-    acts("follow", "A B", "what the rows of A become in B, or why they vanish", tracing::follow),
-    acts("trace", "[X]", "run X with the scheduler narrated", trace::trace),
-    acts("step", "[X]", "the same, an event at each key press", trace::step),
+    local(acts("why", "[X]", "trace the rows of X back to their input lines", tracing::why)),
+    local(acts("follow", "A B", "what the rows of A become in B, or why they vanish", tracing::follow)),
+    local(acts("trace", "[X]", "run X with the scheduler narrated", trace::trace)),
+    local(acts("step", "[X]", "the same, an event at each key press", trace::step)),
     reports("storage", "", "caches, shuffle outputs and checkpoints", inspect::storage),
-    reports("lose", "[X] [PARTITION]", "forget what is cached of X or written from it", faults::strike),
-    reports("corrupt", "[X] [PARTITION]", "the same, unknown to the scheduler", faults::strike),
-    reports("kill", "EXECUTOR", "lose all that an executor holds", faults::strike),
-    reports("fail", "[X] PARTITION [TIMES]", "make computing a partition throw", faults::strike),
-    reports("dag", "[X|JOB] [partitions|rows] [FILE]", "draw the stages; FILE is .svg, .dot or .mmd", pictures::dag),
+    local(reports("lose", "[X] [PARTITION]", "forget what is cached of X or written from it", faults::strike)),
+    local(reports("corrupt", "[X] [PARTITION]", "the same, unknown to the scheduler", faults::strike)),
+    local(reports("kill", "EXECUTOR", "lose all that an executor holds", faults::strike)),
+    local(reports("fail", "[X] PARTITION [TIMES]", "make computing a partition throw", faults::strike)),
+    local_with_option(reports(
+        "dag",
+        "[X|JOB] [partitions|rows] [FILE]",
+        "draw the stages; FILE is .svg, .dot or .mmd",
+        pictures::dag,
+    )),
     reports("timeline", "[JOB] [FILE]", "draw a job's tasks on each worker", pictures::timeline),
-    reports("shuffle", "[STAGE] [FILE]", "draw the records between partitions", pictures::shuffle),
-    reports("plot", "[X|LIST] [FILE]", "bars for pairs, a histogram for numbers", pictures::plot),
+    local(reports("shuffle", "[STAGE] [FILE]", "draw the records between partitions", pictures::shuffle)),
+    local_for_rdds(reports("plot", "[X|LIST] [FILE]", "bars for pairs, a histogram for numbers", pictures::plot)),
     reports("report", "file", "write all so far as one HTML page", report::report),
     reports("advise", "[X|JOB]", "what is wasteful, and the fix", advise::advise),
     reports("predict", "[CORES]...", "how long the jobs would take on so many cores", predict::predict),
@@ -69,7 +75,12 @@ pub const COMMANDS: &[Command] = &[
     reports("plan", "[QUERY] [FILE]", "draw a query's plan, cut into its stages", queries::plan),
     reports("executors", "", "each executor's load, memory, and why it left", executors::executors),
     reports("close", "", "go back to the shell's own jobs", logs::close),
-    reports("compare", "X|LOG Y|LOG", "two pipelines or two event logs, side by side", compare::compare),
+    local_for_rdds(reports(
+        "compare",
+        "X|LOG Y|LOG",
+        "two pipelines or two event logs, side by side",
+        compare::compare,
+    )),
     checked(reports("type", "expression", "a type, without running anything", housekeeping::type_of)),
     reports("vars", "", "the names that are bound", housekeeping::vars),
     reports("set", "[name value]", "show or change settings", housekeeping::set),
@@ -78,6 +89,7 @@ pub const COMMANDS: &[Command] = &[
     unsaved(reports("save", "file", "write what has succeeded as a script", housekeeping::save)),
     unsaved(acts("export", "[file]", "the same, as a Scala program for Spark", housekeeping::export)),
     unsaved(reports("reset", "", "forget all names, RDDs and jobs", housekeeping::reset)),
+    unsaved(reports("rebind", "", "on Spark: bind the names again in a new driver", rebind::rebind)),
     unsaved(checked(reports("help", "[name]", "this, or a function, operator or command", help::help))),
     unsaved(acts("quit", "", "leave; so does Ctrl-D", |_, _| Ok(Flow::Quit))),
 ];
@@ -101,11 +113,19 @@ const fn reports(
     about: Text,
     run: fn(&mut Context, &Arguments) -> Result<Report>,
 ) -> Command {
-    Command { name, arguments, about, body: Body::Reports(run), is_replayed: true, is_checked: false }
+    Command {
+        name,
+        arguments,
+        about,
+        body: Body::Reports(run),
+        is_replayed: true,
+        is_checked: false,
+        is_local: |_| false,
+    }
 }
 
 const fn acts(name: Text, arguments: Text, about: Text, run: fn(&mut Context, &Arguments) -> Result<Flow>) -> Command {
-    Command { name, arguments, about, body: Body::Acts(run), is_replayed: true, is_checked: false }
+    Command { name, arguments, about, body: Body::Acts(run), is_replayed: true, is_checked: false, is_local: |_| false }
 }
 
 const fn checked(command: Command) -> Command {
@@ -114,4 +134,16 @@ const fn checked(command: Command) -> Command {
 
 const fn unsaved(command: Command) -> Command {
     Command { is_replayed: false, ..command }
+}
+
+const fn local(command: Command) -> Command {
+    Command { is_local: |_| true, ..command }
+}
+
+const fn local_for_rdds(command: Command) -> Command {
+    Command { is_local: |arguments| !arguments.rdds.is_empty(), ..command }
+}
+
+const fn local_with_option(command: Command) -> Command {
+    Command { is_local: |arguments| arguments.option.is_some(), ..command }
 }

@@ -126,7 +126,7 @@ fn assumptions(run: &Run, wait: Option<f64>) -> String {
     if run.jobs.iter().any(|job| job.status == Status::Failed) {
         text += " Of a job that failed, it covers only what ran.";
     }
-    if !run.history.is_of_a_log {
+    if !run.history.is_of_spark() {
         text += " Here, idle threads help a long task, which Spark's would not.";
     }
     text

@@ -8,7 +8,7 @@ use crate::data::as_json::to_json;
 use crate::data::text::{self, counted, to_source};
 use crate::data::{Column, Value, compare};
 use crate::diagnostic::Result;
-use crate::driver::{DriverHost, Job, Survey, Tally, run_job, survey};
+use crate::driver::{DriverHost, Job, Look, Parts, Profile, Survey, Tally, run_job, survey};
 use crate::eval::Pure;
 use crate::formats::columns_of;
 use crate::interpreter::{Arguments, Context};
@@ -55,14 +55,14 @@ pub fn partitions(context: &mut Context, arguments: &Arguments) -> Result<Report
     let rdd = &context.driver.lineage[arguments.rdd()];
     let total: usize = sizes.iter().sum();
     let key_type = rdd.part(0);
-    let heaviest = keys.commonest(5);
+    let heaviest = &keys.commonest;
     let home = |key: &Value| rdd.partitioner.as_ref().and_then(|by| by.place_one(key, &key_type, &Pure(None)).ok());
     let json = json!({
         "rdd": rdd.id,
         "sizes": sizes,
         "samples": samples.iter().map(|rows| rows.iter().map(|row| to_json(row, &rdd.row)).collect::<Json>()).collect::<Json>(),
         "heaviestKeys": heaviest.iter().map(|(key, rows)| json!({"key": to_json(key, &key_type), "rows": rows, "partition": home(key)})).collect::<Json>(),
-        "exact": keys.is_exact(),
+        "exact": !keys.is_estimated,
     });
     let row = |(at, sample): (usize, &Vec<Value>)| {
         let sample = sample.iter().map(|row| to_source(row, &rdd.row, 30)).collect::<Vec<_>>().join(" ");
@@ -76,7 +76,7 @@ pub fn partitions(context: &mut Context, arguments: &Arguments) -> Result<Report
     let key_row = |(key, rows): &(Value, usize)| json!({"heaviest keys": to_source(key, &key_type, 30), "rows": rows, "share": format!("{:.1}%", 100.0 * *rows as f64 / total as f64), "part": home(key)});
     Ok(match heaviest.first() {
         None => report,
-        Some((_, 1)) if keys.is_exact() => report.text("Every key occurs once."),
+        Some((_, 1)) if !keys.is_estimated => report.text("Every key occurs once."),
         Some(_) => report.table(
             &[Col::plain("heaviest keys"), Col::plain("rows"), Col::plain("share"), Col::plain("part")],
             heaviest.iter().map(key_row).collect(),
@@ -84,14 +84,16 @@ pub fn partitions(context: &mut Context, arguments: &Arguments) -> Result<Report
     })
 }
 
-pub fn describe(context: &mut Context, arguments: &Arguments) -> Result<Report> {
-    context.host().look(|host| profile_columns(host, arguments.rdd(), arguments.site()))
-}
-
-fn profile_columns(host: &mut DriverHost, rdd: RddId, site: Site) -> Result<Report> {
-    let (columns, is_one_column) =
-        (columns_of(&host.driver.lineage[rdd].row), host.driver.lineage[rdd].row.fields().is_empty());
-    let width = columns.fields().len();
+/// How many rows there are, and a profile of each of their `width` columns.
+fn profile_columns(host: &mut DriverHost, rdd: RddId, site: Site, width: usize) -> Result<(usize, Vec<Profile>)> {
+    let is_one_column = host.driver.lineage[rdd].row.fields().is_empty();
+    let parts = if is_one_column { Parts::Whole } else { Parts::Fields };
+    if let Some(Look { partitions, mut profiles }) =
+        host.on_remote(|remote, host| remote.look(host, rdd, site, parts))?
+    {
+        profiles.resize_with(width, Profile::default);
+        return Ok((partitions.iter().map(|slice| slice.size).sum(), profiles));
+    }
     let tallies = Mutex::new(Vec::from_iter((0..width).map(|_| Tally::default())));
     let partitions = run_job(host, Job::new(rdd, site), |rows, _| {
         let mut ours: Vec<(Summary, Tally)> = (0..width).map(|_| Default::default()).collect();
@@ -112,15 +114,25 @@ fn profile_columns(host: &mut DriverHost, rdd: RddId, site: Site) -> Result<Repo
     })?;
     let total: usize = partitions.iter().map(|partition| partition.0).sum();
     let tallies = tallies.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let (mut profiles, mut rows) = (Vec::new(), Vec::new());
-    for (at, ((name, ty), tally)) in columns.field_names().into_iter().zip(columns.fields()).zip(&tallies).enumerate() {
+    let profile = |(at, tally): (usize, &Tally)| {
         let mut summary = Summary::default();
         partitions.iter().for_each(|partition| summary.merge(partition.1[at].clone()));
+        Profile { empties: summary.empties, sum: summary.sum, range: summary.range, ..tally.profile() }
+    };
+    Ok((total, tallies.iter().enumerate().map(profile).collect()))
+}
+
+pub fn describe(context: &mut Context, arguments: &Arguments) -> Result<Report> {
+    let columns = columns_of(&context.driver.lineage[arguments.rdd()].row);
+    let width = columns.fields().len();
+    let (total, found) = context.host().look(|host| profile_columns(host, arguments.rdd(), arguments.site(), width))?;
+    let (mut profiles, mut rows) = (Vec::new(), Vec::new());
+    for ((name, ty), summary) in columns.field_names().into_iter().zip(columns.fields()).zip(found) {
         let range = if ty.is_ordered() { summary.range } else { None };
         let mean = (ty.is_number() && total > summary.empties).then(|| summary.sum / (total - summary.empties) as f64);
-        let commonest = tally.commonest(3);
+        let commonest = &summary.commonest[..summary.commonest.len().min(3)];
         profiles.push(json!({
-            "name": name, "type": ty.to_string(), "empties": summary.empties, "distinct": tally.distinct(), "exact": tally.is_exact(), "mean": mean,
+            "name": name, "type": ty.to_string(), "empties": summary.empties, "distinct": summary.distinct, "exact": !summary.is_estimated, "mean": mean,
             "min": range.as_ref().map(|range| to_json(&range.0, ty)), "max": range.as_ref().map(|range| to_json(&range.1, ty)),
             "commonest": commonest.iter().map(|(value, rows)| json!([to_json(value, ty), rows])).collect::<Json>(),
         }));
@@ -133,7 +145,7 @@ fn profile_columns(host: &mut DriverHost, rdd: RddId, site: Site) -> Result<Repo
         let range = range.iter().flat_map(|(min, max)| [format!("min {}", short(min)), format!("max {}", short(max))]);
         rows.push(json!({
             "column": format!("{name}\n{}", ty.required()), "empty": summary.empties,
-            "distinct": if tally.is_exact() { Json::from(tally.distinct()) } else { format!("≈{}", tally.distinct()).into() },
+            "distinct": if !summary.is_estimated { Json::from(summary.distinct) } else { format!("≈{}", summary.distinct).into() },
             "range": range.chain(mean).collect::<Vec<_>>().join("\n"), "commonest": repeated.collect::<Vec<_>>().join("\n"),
         }));
     }

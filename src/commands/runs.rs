@@ -15,7 +15,11 @@ pub fn whole_run<'a>(context: &'a Context) -> Run<'a> {
 
 /// The shell's own jobs, whether or not a log is open.
 pub fn own_run<'a>(context: &'a Context) -> Run<'a> {
-    let mut run = Run::on_cores(&context.driver.state.history, context.driver.config.cores);
+    let history = &context.driver.state.history;
+    let mut run = match history.jobs().map(JobRecord::end).max() {
+        Some(end) if history.is_of_spark() => Run::on_executors(history, end),
+        _ => Run::on_cores(history, context.driver.config.cores),
+    };
     // Between typed statements the driver waits for a person. It does so too inside `:step`, which is not seen here.
     let is_typed = |source| context.screen.sources.get(source).name == "prompt";
     let typed = context.screen.journal.entries.iter().filter(|entry| is_typed(entry.statement.source));

@@ -52,7 +52,7 @@ fn summary(history: &History, stage: &StageRecord) -> Vec<Json> {
     let mut add = |key: &str, measure: fn(&TaskInfo) -> u64| {
         rows.iter_mut().zip(quantiles(stage, measure)).for_each(|(row, value)| row[key] = value.into());
     };
-    if history.is_of_a_log {
+    if history.is_of_spark() {
         add("readRecords", |task| task.measures.read_records);
         add("readBytes", |task| task.measures.read_bytes);
         add("shuffleBytes", |task| task.shuffle_bytes);
@@ -88,7 +88,7 @@ pub fn tasks_report(history: &History, job: &JobRecord, stage: &StageRecord) -> 
         median.is_some_and(|median| millis(task.elapsed) > (STRAGGLER_FACTOR * median).max(STRAGGLER_MILLIS))
     };
     let listed = |most: usize| -> Vec<Json> {
-        let tasks = notable(stage, if history.is_of_a_log { most } else { usize::MAX });
+        let tasks = notable(stage, if history.is_of_spark() { most } else { usize::MAX });
         tasks.into_iter().map(|task| task_json(history, task, is_straggler(task))).collect()
     };
     let stragglers: Vec<_> = stage.tasks.iter().filter(|task| is_straggler(task)).map(|task| task.partition).collect();
@@ -154,7 +154,7 @@ fn task_json(history: &History, task: &TaskInfo, is_straggler: bool) -> Json {
         "try": format!("{}.{}{}", task.stage_attempt, task.attempt, if task.is_speculative { " copy" } else { "" }),
         "note": if is_plain_straggler { "straggler" } else { task.status.name() },
     });
-    if history.is_of_a_log {
+    if history.is_of_spark() {
         json["speculative"] = task.is_speculative.into();
         json["readRecords"] = task.measures.read_records.into();
         json["readBytes"] = task.measures.read_bytes.into();

@@ -36,14 +36,14 @@ pub fn timeline_of(run: &Run) -> Picture {
 type LaneId = (usize, usize);
 
 fn lane_of(run: &Run, task: &TaskInfo) -> LaneId {
-    (if run.history.is_of_a_log { task.executor } else { 0 }, task.worker)
+    (if run.history.is_of_spark() { task.executor } else { 0 }, task.worker)
 }
 
 fn lanes(run: &Run) -> BTreeMap<LaneId, Lane> {
     let span = run.span();
     let mut ids: BTreeSet<LaneId> = run.tasks().map(|task| lane_of(run, task)).collect();
     let always = 0.0..f64::INFINITY;
-    if !run.history.is_of_a_log {
+    if !run.history.is_of_spark() {
         let lane = |worker: usize| ((0, worker), Lane { label: format!("worker {worker}"), present: always.clone() });
         return (0..ids.last().map_or(0, |last| last.1 + 1)).map(lane).collect();
     }

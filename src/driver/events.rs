@@ -1,7 +1,7 @@
 //! The scheduler's events as the history's, with the reasons that only the lineage knows.
 
 use crate::history::{self, JobInfo, Kept, RddInfo, ShuffleInfo, StageInfo, Status, TaskInfo};
-use crate::lineage::{Compute, Lineage, Partitioner, RddId, ShuffleId, Why};
+use crate::lineage::{Compute, Lineage, RddId, ShuffleId, Why};
 use crate::scheduler::{Event, Failure, MapOutputs, Stage, StageKind, Task};
 use crate::system::now;
 
@@ -81,7 +81,7 @@ pub(super) fn describe_task(task: Task, executors: usize) -> TaskInfo {
     TaskInfo { stage, partition, stage_attempt, attempt, executor: partition % executors, ..TaskInfo::default() }
 }
 
-fn describe_rdd(lineage: &Lineage, id: RddId) -> RddInfo {
+pub fn describe_rdd(lineage: &Lineage, id: RddId) -> RddInfo {
     let (rdd, mark) = (&lineage[id], lineage.mark(id));
     RddInfo {
         id,
@@ -119,7 +119,7 @@ pub fn why_shuffled(lineage: &Lineage, shuffle: ShuffleId) -> String {
     match &shuffle.why {
         Why::NoPartitioner => format!("{parent} has no partitioner"),
         Why::OtherPartitioner(other)
-            if matches!(**other, Partitioner::Own(_)) && other.to_string() == shuffle.partitioner.to_string() =>
+            if other.is_users_own() && other.to_string() == shuffle.partitioner.to_string() =>
         {
             format!("{parent} has another instance of {other}, and no `equals` makes the two equal")
         }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::Driver;
 use super::host::DriverHost;
 use super::observer::Notice;
-use crate::check::Catalog;
+use crate::check::{Catalog, Notes};
 use crate::data::text::to_source;
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::{Argument, Expr, OperatorCall, evaluate};
+use crate::eval::{Argument, Expr, OperatorCall};
 use crate::formats::csv::{Csv, Options};
 use crate::formats::json::Json;
 use crate::formats::text::{Lines, WholeFiles};
@@ -36,10 +36,20 @@ pub struct Types<'a> {
     pub may_run_jobs: bool,
     /// A file that cannot be read only leaves its statement unchecked.
     pub is_lenient: bool,
+    /// A statement that has only been checked would save files first.
+    pub follows_a_save: bool,
 }
 
 impl Catalog for Types<'_> {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
+        if self.may_run_jobs
+            && let Some(row) = self.host.on_remote(|remote, host| remote.row_type(host, source, call))?
+        {
+            return Ok(row);
+        }
+        if self.follows_a_save && self.host.driver.remote.is_some() {
+            return Err(Diagnostic::unchecked("a save may change these files first").at(call.span, "here"));
+        }
         let cores = self.host.driver.default_parallelism();
         let Driver { files, lineage, .. } = self.host.driver;
         let found = match source {
@@ -55,11 +65,11 @@ impl Catalog for Types<'_> {
         }
     }
 
-    fn run(&mut self, expr: &Expr) -> Result<Value> {
+    fn run(&mut self, expr: &Expr, notes: Option<&Notes>) -> Result<Value> {
         if !self.may_run_jobs {
             return Err(Diagnostic::unchecked("the fields of this pivot are only known once a job has run"));
         }
-        evaluate(expr, &mut self.host)
+        self.host.evaluate(expr, notes)
     }
 }
 
@@ -236,11 +246,17 @@ pub fn read_rejects(host: &mut DriverHost, call: &OperatorCall) -> Result<RddId>
         .map_err(|error| error.help("write rows = csv(\"file.csv\", onError = \"skip\"), and then rows.rejects"))
 }
 
-fn read_stdin(driver: &mut Driver, call: &OperatorCall) -> Result<RddId> {
-    if driver.config.stdin_is_taken || std::io::stdin().is_terminal() {
-        return Err(Diagnostic::error("no data is piped to standard input").help(system::HELP_FOR_NO_PIPE));
+impl Driver {
+    pub fn stdin(&mut self) -> Result<InputFile> {
+        if self.config.stdin_is_taken || std::io::stdin().is_terminal() {
+            return Err(Diagnostic::error("no data is piped to standard input").help(system::HELP_FOR_NO_PIPE));
+        }
+        Ok(self.files.pipes.stdin().map_err(|error| format!("cannot read standard input: {error}"))?)
     }
-    let file = driver.files.pipes.stdin().map_err(|error| format!("cannot read standard input: {error}"))?;
+}
+
+fn read_stdin(driver: &mut Driver, call: &OperatorCall) -> Result<RddId> {
+    let file = driver.stdin()?;
     let lines = Lines::new(vec![file], driver.default_parallelism().min(2));
     driver.lineage.files(call.site(), Class::Hadoop, "stdin", Arc::new(lines))
 }

@@ -11,7 +11,7 @@ pub struct DriverHost<'a> {
     pub driver: &'a mut Driver,
     pub observer: &'a mut dyn Observer,
     /// The statement that is being run, for advice.
-    pub(super) statement: Span,
+    pub statement: Span,
     /// The last RDD that an operator gave.
     pub latest: Option<RddId>,
 }
@@ -21,7 +21,7 @@ impl<'a> DriverHost<'a> {
         DriverHost { driver, observer, statement, latest: None }
     }
 
-    pub(super) fn warn(&mut self, warning: Diagnostic) -> Result<()> {
+    pub fn warn(&mut self, warning: Diagnostic) -> Result<()> {
         self.observer.notify(Notice::Warning(warning))
     }
 
@@ -32,6 +32,10 @@ impl<'a> DriverHost<'a> {
 
     /// Runs jobs in a copy of the job state, so that they change nothing that a later job sees.
     pub fn look<T>(&mut self, run: impl FnOnce(&mut DriverHost) -> Result<T>) -> Result<T> {
+        // Spark cannot be made to forget a job.
+        if self.driver.remote.is_some() {
+            return run(self);
+        }
         let JobState { scheduler, store, accumulators, .. } = &self.driver.state;
         let copy = JobState {
             scheduler: scheduler.clone(),

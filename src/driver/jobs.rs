@@ -6,7 +6,6 @@ use super::Driver;
 use super::events::{Translator, describe_task};
 use super::host::DriverHost;
 pub use super::job::Job;
-use super::observer::CachedLineage;
 use super::planning::prepare;
 use super::running::run_planned;
 use crate::data::Need;
@@ -53,13 +52,12 @@ fn write_checkpoints(host: &mut DriverHost, covered: RddId, site: Site) -> Resul
 /// The job that would run now, from a copy of the scheduler whose tasks all succeed.
 pub fn preview(driver: &Driver, job: &Job, sources: &Sources) -> JobRecord {
     let Driver { lineage, state, config, .. } = driver;
-    let graph = CachedLineage { lineage, store: &state.store };
     let mut scheduler = state.scheduler.clone();
     let mut history = state.history.without_jobs();
     let mut translator = Translator::new(job.info(scheduler.next_job(), sources));
     let mut inputs = VecDeque::from([job.submission(lineage)]);
     while let Some(input) = inputs.pop_front() {
-        let tasks = scheduler.handle(input, &graph, &mut |event| translator.hear(&event));
+        let tasks = scheduler.handle(input, driver, &mut |event| translator.hear(&event));
         translator.finish_turn(lineage, &scheduler.outputs).for_each(|event| history.hear(event));
         for task in tasks {
             history.hear(history::Event::TaskEnded(describe_task(task, config.cores)));

@@ -18,6 +18,7 @@ mod observer;
 mod operators;
 mod own_partitioners;
 mod planning;
+mod remote;
 mod running;
 mod sampling;
 mod saving;
@@ -32,12 +33,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use calls::{Call, Calls};
-pub use events::{carries_on, why_shuffled};
+pub use events::{carries_on, describe_rdd, why_shuffled};
 pub use files::{Files, Types, csv_options, declared_types, delta_table, row_by_id, skips_bad_rows};
 pub use host::DriverHost;
 pub use jobs::{Job, preview, run_job};
 pub use observer::{Executors, Notice, Observer};
 pub use planning::plan_for;
+pub use remote::{Held, Holdings, Look, Parts, Profile, Remote, SharedRemote, Slice, is_handle, needs_remote};
 pub use settings::{Contexts, Settings};
 pub use survey::{Survey, Tally, survey};
 pub use tracing::{Backwards, Forwards, MOST_KEYS, Origin, Relation, Step, Tracer, Unmatched, relation, trace};
@@ -73,6 +75,8 @@ pub struct Driver {
     pub state: JobState,
     /// An event log, whose jobs the commands show in place of these.
     pub opened: Option<Application>,
+    /// The engine that runs the jobs, if this one does not.
+    pub remote: Option<SharedRemote>,
     /// Whether jobs are planned, or compute everything.
     pub optimizes: bool,
     /// It is never taken back, as `rdd(id)` still reaches the RDDs of a statement that failed.
@@ -93,6 +97,8 @@ pub struct Driver {
 pub struct JobState {
     pub scheduler: Scheduler,
     pub store: Store,
+    /// What a remote engine has stored, as of its last refresh.
+    pub remote_holdings: Holdings,
     pub history: History,
     pub usage: BTreeMap<RddId, Usage>,
     accumulators: Totals,
@@ -129,6 +135,7 @@ impl Driver {
             files: Files::default(),
             state: JobState::default(),
             opened: None,
+            remote: None,
             optimizes: true,
             accumulator_count: 0,
             contexts: Contexts::default(),
@@ -152,6 +159,7 @@ impl Driver {
         self.jobs_at_last_draw = 0;
         self.set_seed(0);
         self.resets += 1;
+        self.remote.iter().for_each(|remote| remote.borrow_mut().reset());
     }
 
     /// The default number of partitions.

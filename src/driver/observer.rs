@@ -1,5 +1,6 @@
 //! Whoever watches the driver work.
 
+use super::Driver;
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::executor::Store;
@@ -21,6 +22,8 @@ pub enum Notice<'a> {
         inferred: Option<String>,
         row: Type,
     },
+    /// A line for the person at a terminal, on what is being waited for.
+    Waiting(String),
     JobBegan,
     /// Comes often while a job runs. The stages are worked out only if they are asked for.
     Progress(&'a dyn Fn() -> Vec<Progress>),
@@ -85,5 +88,20 @@ impl Graph for CachedLineage<'_> {
 
     fn is_cached(&self, rdd: RddId) -> bool {
         self.lineage.mark(rdd).storage.is_some() && self.store.cached_partitions(rdd) == self.partitions(rdd)
+    }
+}
+
+/// The same for a plan, which may be of a remote engine's job.
+impl Graph for Driver {
+    fn partitions(&self, rdd: RddId) -> usize {
+        self.lineage[rdd].partitions
+    }
+
+    fn dependencies(&self, rdd: RddId) -> Vec<Edge> {
+        CachedLineage { lineage: &self.lineage, store: &self.state.store }.dependencies(rdd)
+    }
+
+    fn is_cached(&self, rdd: RddId) -> bool {
+        self.lineage.mark(rdd).storage.is_some() && self.cached_partitions(rdd) == self.partitions(rdd)
     }
 }

@@ -60,7 +60,7 @@ fn agenda_for(driver: &Driver, job: &Job, plan: &Plan) -> Agenda {
 fn drive(host: &mut DriverHost, job: &Job, plan: &Plan, result: ResultTask) -> Result<()> {
     let agenda = agenda_for(host.driver, job, plan);
     let Driver { lineage, space, state, config, .. } = &mut *host.driver;
-    let JobState { scheduler, store, history, usage, accumulators, is_a_copy, has_new_outputs } = state;
+    let JobState { scheduler, store, history, usage, accumulators, is_a_copy, has_new_outputs, .. } = state;
     let observer = &mut *host.observer;
     *has_new_outputs = true;
     let work = Work {

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::host::DriverHost;
 use super::jobs::{Job, run_job};
+use super::remote::{Look, Parts, Profile};
 use crate::data::{Column, KeyTable, Type, Value, compare, key_hashes};
 use crate::diagnostic::Result;
 use crate::lineage::{RddId, Site};
@@ -13,12 +14,19 @@ pub struct Survey {
     pub sizes: Vec<usize>,
     pub samples: Vec<Vec<Value>>,
     /// Empty unless the rows are pairs.
-    pub keys: Tally,
+    pub keys: Profile,
 }
 
 pub fn survey(host: &mut DriverHost, rdd: RddId, site: Site) -> Result<Survey> {
     let row = &host.driver.lineage[rdd].row;
     let has_keys = matches!(row, Type::Tuple(parts) if parts.len() == 2 && parts[0].is_ordered());
+    let parts = if has_keys { Parts::Key } else { Parts::Nothing };
+    if let Some(Look { partitions, mut profiles }) =
+        host.on_remote(|remote, host| remote.look(host, rdd, site, parts))?
+    {
+        let (sizes, samples) = partitions.into_iter().map(|slice| (slice.size, slice.rows)).unzip();
+        return Ok(Survey { sizes, samples, keys: profiles.pop().unwrap_or_default() });
+    }
     let keys = Mutex::new(Tally::default());
     let partitions = run_job(host, Job::new(rdd, site), |rows, _| {
         let (mut sample, mut tally) = (Vec::new(), Tally::default());
@@ -33,7 +41,7 @@ pub fn survey(host: &mut DriverHost, rdd: RddId, site: Site) -> Result<Survey> {
         Ok((rows.count_so_far(), sample))
     })?;
     let (sizes, samples) = partitions.into_iter().unzip();
-    Ok(Survey { sizes, samples, keys: keys.into_inner().unwrap_or_else(PoisonError::into_inner) })
+    Ok(Survey { sizes, samples, keys: keys.into_inner().unwrap_or_else(PoisonError::into_inner).profile() })
 }
 
 /// A tally is exact up to this many distinct values, or this many bytes of them.
@@ -94,11 +102,21 @@ impl Tally {
         other.table.keys().iter().for_each(|values| self.add(values, other.counts.iter().copied()));
     }
 
-    pub fn is_exact(&self) -> bool {
+    /// The part of a profile that it knows.
+    pub fn profile(&self) -> Profile {
+        Profile {
+            distinct: self.distinct(),
+            is_estimated: !self.is_exact(),
+            commonest: self.commonest(5),
+            ..Profile::default()
+        }
+    }
+
+    fn is_exact(&self) -> bool {
         self.sketch.is_empty()
     }
 
-    pub fn distinct(&self) -> usize {
+    fn distinct(&self) -> usize {
         let registers = self.sketch.len() as f64;
         let unused = self.sketch.iter().filter(|register| **register == 0).count() as f64;
         let estimate = 0.7213 * registers * registers
@@ -113,7 +131,7 @@ impl Tally {
     }
 
     /// The `n` commonest values with their counts; the lesser value first, on a tie.
-    pub fn commonest(&self, n: usize) -> Vec<(Value, usize)> {
+    fn commonest(&self, n: usize) -> Vec<(Value, usize)> {
         let Some(values) = self.table.keys() else { return Vec::new() };
         let mut ids: Vec<usize> = (0..self.counts.len()).collect();
         ids.sort_unstable_by(|a, b| {

@@ -52,6 +52,8 @@ pub struct Constant {
     pub value: Value,
     /// For a number that is written out: its exact value, which it has beside a Decimal.
     pub written: Option<Decimal>,
+    /// It is the value of a name, and may be another the next time that its statement runs.
+    pub is_named: bool,
     column: OnceLock<Column>,
     pub(super) table: OnceLock<Option<ConstantTable>>,
 }
@@ -64,6 +66,10 @@ pub struct ConstantTable {
 }
 
 impl Constant {
+    fn new(value: Value, written: Option<Decimal>) -> Constant {
+        Constant { value, written, is_named: false, column: OnceLock::new(), table: OnceLock::new() }
+    }
+
     /// The value as a column of one row, made once however many batches ask.
     pub fn column(&self, ty: &Type) -> &Column {
         self.column.get_or_init(|| Column::from_values(ty, [&self.value]))
@@ -80,8 +86,11 @@ impl Expr {
     }
 
     pub fn literal(value: Value, written: Option<Decimal>, ty: Type, span: Span) -> Expr {
-        let constant = Constant { value, written, column: OnceLock::new(), table: OnceLock::new() };
-        Expr::new(Op::Const(Arc::new(constant)), Vec::new(), ty, span)
+        Expr::new(Op::Const(Arc::new(Constant::new(value, written))), Vec::new(), ty, span)
+    }
+
+    pub fn named(value: Value, ty: Type, span: Span) -> Expr {
+        Expr::new(Op::Const(Arc::new(Constant { is_named: true, ..Constant::new(value, None) })), Vec::new(), ty, span)
     }
 
     pub fn local(slot: Slot, ty: Type, span: Span) -> Expr {

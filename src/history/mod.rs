@@ -174,7 +174,17 @@ impl History {
         Some((job, job.stage(id)?))
     }
 
-    /// Why a task in a log did not succeed.
+    /// Whether its tasks ran on Spark, which measures them and names their executors.
+    pub fn is_of_spark(&self) -> bool {
+        self.is_of_a_log || !self.executors.is_empty()
+    }
+
+    /// Its place among the errors, for a task to refer to.
+    pub fn note_error(&mut self, error: String) -> u32 {
+        self.errors.insert_full(error).0 as u32
+    }
+
+    /// Why a task on Spark did not succeed.
     pub fn error(&self, task: &TaskInfo) -> Option<&str> {
         self.errors.get_index(task.error? as usize).map(String::as_str)
     }

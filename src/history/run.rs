@@ -46,8 +46,14 @@ pub struct Wait<'a> {
 
 impl<'a> Run<'a> {
     pub fn of_application(application: &'a Application) -> Run<'a> {
-        let history = &application.history;
-        let life = |executor: &Executor| executor.added..executor.removed.unwrap_or(application.end);
+        // A log that lacks its first part does not say when it began.
+        let lifetime = (!application.name.is_empty()).then_some(application.start..application.end);
+        Run { lifetime, ..Run::on_executors(&application.history, application.end) }
+    }
+
+    /// Those that were not removed last until `end`.
+    pub fn on_executors(history: &'a History, end: Duration) -> Run<'a> {
+        let life = |executor: &Executor| executor.added..executor.removed.unwrap_or(end.max(executor.added));
         let executors = history.executors.iter();
         let slots = Curve::new(executors.clone().map(|it| (life(it), it.slots(it.cores_per_task))));
         let mut run = Run::new(history, slots, Curve::new(executors.clone().map(|it| (life(it), it.cores))));
@@ -61,8 +67,7 @@ impl<'a> Run<'a> {
                 run.slots_by_profile.insert(profile, Curve::new(own.map(|it| (life(it), it.slots(cores_per_task)))));
             }
         }
-        // A log that lacks its first part does not say when it began.
-        Run { lifetime: (!application.name.is_empty()).then_some(application.start..application.end), ..run }
+        run
     }
 
     pub fn on_cores(history: &'a History, cores: usize) -> Run<'a> {

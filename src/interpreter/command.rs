@@ -24,6 +24,8 @@ pub struct Command {
     pub is_replayed: bool,
     /// It runs even while a script is only being checked, and then shows nothing.
     pub is_checked: bool,
+    /// Whether it needs the local engine for these arguments.
+    pub is_local: fn(&Arguments) -> bool,
 }
 
 #[derive(Clone, Copy)]
@@ -113,6 +115,15 @@ impl Command {
         // While a log is open, a command that can take a job is about that, and not the latest RDD.
         if context.driver.opened.is_none() || !self.arguments.starts_with("[X|JOB") {
             arguments.default_to(context.interpreter.names.latest)?;
+        }
+        if context.driver.remote.is_some() && (self.is_local)(&arguments) {
+            let what = arguments.option.as_ref().map_or(String::new(), |option| format!(" with {option}"));
+            let warning = format!(":{}{what} needs the local engine, so it is skipped on Spark", self.name);
+            context.screen.diagnose(&Diagnostic::warning(warning));
+            return Ok(Flow::Continue);
+        }
+        if !arguments.rdds.is_empty() {
+            context.host().refresh()?;
         }
         match self.body {
             Body::Acts(act) => act(context, &arguments),

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::names::{Blocks, Names, holds_rdds};
 use crate::check::Binding;
-use crate::check::{AtCursor, Checker};
+use crate::check::{AtCursor, Checker, Notes};
 use crate::data::Value;
 use crate::diagnostic::{Diagnostic, Result, Sources, Span};
-use crate::driver::{Driver, DriverHost, Types};
+use crate::driver::{Driver, DriverHost, Types, needs_remote};
 use crate::eval::{self, Expr, Op};
 use crate::formats::{local_path, read_script};
 use crate::library::{Action, Operator};
@@ -43,6 +43,8 @@ pub struct Interpreter {
     pub keeps_results: bool,
     /// What checking half-typed text found.
     pub cursor: Option<AtCursor>,
+    /// For a remote engine: those of the latest check.
+    notes: Option<Notes>,
     /// What `sys.exit` was given.
     pub exit_code: u8,
 }
@@ -52,6 +54,7 @@ pub(super) struct Checking {
     pub unchecked: Vec<Diagnostic>,
     /// A file that cannot be read only leaves its statement unchecked.
     pub is_lenient: bool,
+    pub follows_a_save: bool,
 }
 
 impl Interpreter {
@@ -66,6 +69,7 @@ impl Interpreter {
             loads: 0,
             keeps_results: false,
             cursor: None,
+            notes: None,
             exit_code: 0,
         }
     }
@@ -98,12 +102,20 @@ impl Context<'_> {
     }
 
     pub fn check<T>(&mut self, check: impl FnOnce(&mut Checker) -> Result<T>) -> Result<T> {
-        let is_lenient = self.interpreter.checking.as_ref().is_some_and(|checking| checking.is_lenient);
+        let checking = self.interpreter.checking.as_ref();
+        let follows_a_save = checking.is_some_and(|checking| checking.follows_a_save);
+        let is_lenient = follows_a_save || checking.is_some_and(|checking| checking.is_lenient);
+        let notes = self.driver.remote.as_ref().filter(|_| checking.is_none()).map(|remote| {
+            remote.borrow_mut().forget_inputs();
+            Notes { runs_now: true, ..Notes::default() }
+        });
         let host = DriverHost::new(self.driver, self.screen, self.interpreter.statement);
-        let mut catalog = Types { host, may_run_jobs: !self.interpreter.is_checking(), is_lenient };
+        let mut catalog = Types { host, may_run_jobs: checking.is_none(), is_lenient, follows_a_save };
         let mut checker = Checker::new(&self.interpreter.names.scope, Some(&mut catalog));
+        checker.notes = notes;
         let checked = check(&mut checker);
-        let Checker { warnings, cursor, .. } = checker;
+        let Checker { warnings, cursor, notes, .. } = checker;
+        self.interpreter.notes = notes;
         if checked.is_ok() && self.interpreter.checking.is_none() {
             warnings.iter().for_each(|warning| self.screen.warn_once(warning));
         }
@@ -117,11 +129,11 @@ impl Context<'_> {
     pub fn evaluate(&mut self, expr: &Expr) -> Result<Option<Value>> {
         if let Some(checking) = &mut self.interpreter.checking {
             // A later statement may read what this one would save.
-            checking.is_lenient |=
+            checking.follows_a_save |=
                 expr.any(&|part| matches!(&part.op, Op::Call(function) if matches!(function.operator(), Some(Operator::Action(Action::Save(_))))));
             return Ok(eval::cheap_value(expr));
         }
-        self.run(|host| eval::evaluate(expr, host))
+        self.run(|host, notes| host.evaluate(expr, notes))
     }
 
     /// For `name = expr` in a loop: the name gives up its list or map, so that `xs = xs :+ x` copies nothing.
@@ -132,22 +144,33 @@ impl Context<'_> {
         };
         match names.scope.get_mut(name) {
             Some(Binding::Value(ty, Some(old @ (Value::List(_) | Value::Map(_)))))
-                if blocks.depth() > 0 && !holds_rdds(ty) =>
+                if blocks.depth() > 0 && !holds_rdds(ty) && !(self.driver.remote.is_some() && needs_remote(&expr)) =>
             {
                 let old = std::mem::take(old);
-                self.run(|host| eval::evaluate_using_up(expr, old, host))
+                self.run(|host, _| eval::evaluate_using_up(expr, old, host))
             }
             _ => self.evaluate(&expr),
         }
     }
 
-    fn run(&mut self, evaluate: impl FnOnce(&mut DriverHost) -> Result<Value>) -> Result<Option<Value>> {
-        let mut host = self.host();
-        let value = evaluate(&mut host);
+    fn run(
+        &mut self,
+        evaluate: impl FnOnce(&mut DriverHost, Option<&Notes>) -> Result<Value>,
+    ) -> Result<Option<Value>> {
+        let mut host = DriverHost::new(self.driver, self.screen, self.interpreter.statement);
+        let value = evaluate(&mut host, self.interpreter.notes.as_ref());
         if let Some(latest) = host.latest {
             self.interpreter.names.latest = Some(latest);
         }
         value.map(Some)
+    }
+
+    /// Lets a remote engine forget the RDDs that no name reaches. They cannot be had again, so no statement that may
+    /// yet be taken back is running.
+    pub fn release_unreachable(&mut self) {
+        if let Some(remote) = &self.driver.remote {
+            remote.borrow_mut().keep_only(self.interpreter.names.reachable_rdds(&self.interpreter.blocks));
+        }
     }
 
     /// Frees the shuffle outputs, caches and checkpoints that no name can reach.

@@ -44,7 +44,8 @@ pub fn run_all(context: &mut Context, statements: &[Statement]) -> Result<Flow> 
 /// be read is no error yet, as the statement that reads it may never run.
 pub fn check_all(context: &mut Context, statements: &[Statement], needs_files: bool) -> Result<Vec<Diagnostic>> {
     let names = context.interpreter.names.clone();
-    context.interpreter.checking = Some(Checking { unchecked: Vec::new(), is_lenient: !needs_files });
+    context.interpreter.checking =
+        Some(Checking { unchecked: Vec::new(), is_lenient: !needs_files, follows_a_save: false });
     let checked = run_all(context, statements);
     context.interpreter.names = names;
     let mut unchecked = context.interpreter.checking.take().map_or(Vec::new(), |checking| checking.unchecked);

@@ -23,7 +23,7 @@ pub fn add(t: &mut Table) {
             r#"sys.env.getOrElse("NO_SUCH_VARIABLE", "none")"#,
             r#""none""#,
         )
-        .scala("sys.env.toVector.sorted.to(Rddsh.OrderedMap)");
+        .scala("Rddsh.OrderedMap.from(sys.env.toVector.sorted)");
     // These are not asked of the whole map, so that a report knows which values to hide.
     t.add(" sys.env.get(name: String): Option[String]", plain(|a, _| Ok(environment::variable(a[0].str()).into())))
         .scala("sys.env.get($0)");

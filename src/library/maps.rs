@@ -53,7 +53,7 @@ pub fn add(t: &mut Table) {
         .tag(Tag::Size);
     t.add("Map[K, V].mapValues(f: V => U): Map[K, U]", higher(map_values))
         .doc("The same keys, with `f` of each value.", r#"Map("a" -> 1).mapValues(_ + 1)"#, r#"Map("a" -> 2)"#)
-        .scala("$0.view.mapValues($1).to(Rddsh.OrderedMap)");
+        .scala("Rddsh.mapValues[%K, %V, %U]($0)($1)");
     t.add("Map[K, V].filter(f: ((K, V)) => Boolean): Map[K, V]", higher(filter))
         .doc("The entries for which `f` holds.", r#"Map("a" -> 1, "b" -> 2).filter(_._2 > 1)"#, r#"Map("b" -> 2)"#)
         .scala("$0.filter($1)")
@@ -72,16 +72,16 @@ pub fn add(t: &mut Table) {
         "Map[K, V].+(entry: (K, V)): Map[K, V]",
         plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), [(a[1].field(0), a[1].field(1))]))),
     )
-    .scala("$0 ++ Some($1)");
+    .scala("$0.+($1)");
     t.add(
         "Map[K, V].++(other: Map[K, V]): Map[K, V]",
         plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), entries(&a[1])))),
     )
-    .scala("$0 ++ $1");
+    .scala("Rddsh.withEntries[%K, %V]($0, $1)");
     t.add("Map[K, V].++(other: List[(K, V)]): Map[K, V]", written("self ++ other.toMap"));
     t.add("Map[K, V].--(keys: List[K]): Map[K, V]", plain(|a, _| Ok(without(&a[0], &a[1]))))
         .doc("Without some keys, or without one.", r#"Map("a" -> 1, "b" -> 2) - "a""#, r#"Map("b" -> 2)"#)
-        .scala("$0.removedAll($1)");
+        .scala("$0.--($1)");
     t.add("Map[K, V].-|removed(key: K): Map[K, V]", written("self -- List(key)"));
     t.add("Map[K, V].filterKeys(f: K => Boolean): Map[K, V]", written("self.filter(entry => f(entry._1))")).doc(
         "The entries whose keys pass.",

@@ -31,7 +31,7 @@ pub fn add(t: &mut Table) {
         .tag(Tag::Size);
     t.add("Set[K].+(item: K): Set[K]", plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), [(&a[1], &Value::Unit)]))))
         .doc("With one more item, or with those of a list or a set.", "Set(1) + 2 ++ List(3)", "Set(1, 2, 3)")
-        .scala("$0.incl($1)");
+        .scala("$0.+($1)");
     t.add(
         "Set[K].++|union(others: List[K]): Set[K]",
         plain(|a, _| Ok(extended(std::mem::take(&mut a[0]), a[1].items().iter().map(|item| (item, &Value::Unit))))),
@@ -40,7 +40,7 @@ pub fn add(t: &mut Table) {
     t.add("Set[K].|(others: Set[K]): Set[K]", written("self ++ others"));
     t.add("Set[K].--|diff(others: List[K]): Set[K]", plain(|a, _| Ok(without(&a[0], &a[1]))))
         .doc("Without some items, or without one.", "Set(1, 2, 3) - 1 -- Set(2)", "Set(3)")
-        .scala("$0.removedAll($1)");
+        .scala("$0.--($1)");
     t.add("Set[K].-(item: K): Set[K]", written("self -- List(item)"));
     t.add("Set[K].intersect|&(other: Set[K]): Set[K]", written("self.filter(other.contains(_))")).doc(
         "The items that are in both.",

@@ -7,6 +7,7 @@ mod narrow;
 mod own_partitioner;
 mod partitioner;
 mod rdd;
+mod reported;
 mod wide;
 
 use std::ops::{Index, IndexMut};
@@ -17,6 +18,7 @@ pub use marks::{Mark, Marks, Persisted};
 pub use own_partitioner::OwnPartitioner;
 pub use partitioner::Partitioner;
 pub use rdd::{Class, Compute, Dependency, Rdd, Sampler, Shuffle, Site, Why, Window};
+pub use reported::{ReportedEdge, ReportedRdd};
 pub use wide::Side;
 
 use crate::data::{Range, Type};

@@ -22,12 +22,18 @@ pub enum Partitioner {
     /// For `subtract` and `window`, whose keys are tuples: places each by its first field.
     ByKeyOf(Arc<Partitioner>),
     Own(OwnPartitioner),
+    /// One that Spark has told of. Only Spark can place keys with it.
+    Reported {
+        class: String,
+        text: String,
+        partitions: usize,
+    },
 }
 
 impl Partitioner {
     pub fn partitions(&self) -> usize {
         match self {
-            Partitioner::Hash(partitions) => *partitions,
+            Partitioner::Hash(partitions) | Partitioner::Reported { partitions, .. } => *partitions,
             Partitioner::Range { bounds, .. } => bounds.len() + 1,
             Partitioner::ByKeyOf(inner) => inner.partitions(),
             Partitioner::Own(own) => own.partitions,
@@ -57,6 +63,7 @@ impl Partitioner {
                 key.join(keys).is_some_and(|both| !key.widens_to(&both) && !keys.widens_to(&both))
             }
             Partitioner::Own(own) => own.can_place(keys),
+            Partitioner::Reported { .. } => false,
             _ => true,
         }
     }
@@ -73,6 +80,7 @@ impl Partitioner {
     pub fn place(&self, keys: &Column, ty: &Type, host: &dyn Host) -> Result<Vec<u32>> {
         Ok(match self {
             Partitioner::Own(own) => own.place(keys, ty, host)?,
+            Partitioner::Reported { .. } => unreachable!("`can_place` was checked"),
             Partitioner::Hash(1) => vec![0; keys.len()],
             Partitioner::Hash(partitions) => remainders(&hash::hash_codes(keys, ty), *partitions),
             Partitioner::ByKeyOf(inner) => inner.place(&keys.field(0), &ty.fields()[0], host)?,
@@ -100,12 +108,17 @@ impl Partitioner {
         if let Partitioner::Hash(partitions) = self { Some(remainders(hashes, *partitions)) } else { None }
     }
 
+    pub fn is_users_own(&self) -> bool {
+        !matches!(self.class(), "HashPartitioner" | "RangePartitioner")
+    }
+
     pub fn class(&self) -> &str {
         match self {
             Partitioner::Hash(_) => "HashPartitioner",
             Partitioner::Range { .. } => "RangePartitioner",
             Partitioner::ByKeyOf(inner) => inner.class(),
             Partitioner::Own(own) => &own.class,
+            Partitioner::Reported { class, .. } => class,
         }
     }
 
@@ -151,6 +164,7 @@ impl fmt::Display for Partitioner {
             Partitioner::Range { .. } => write!(f, "RangePartitioner({})", self.partitions()),
             Partitioner::ByKeyOf(inner) => inner.fmt(f),
             Partitioner::Own(own) => f.write_str(&own.text),
+            Partitioner::Reported { text, .. } => f.write_str(text),
         }
     }
 }

@@ -55,11 +55,17 @@ pub enum Class {
     ZippedWithIndex,
     PartitionwiseSampled,
     ReliableCheckpoint,
+    /// By its whole name, as Spark gives it.
+    Reported(&'static str),
 }
 
 impl std::fmt::Display for Class {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{self:?}RDD{}", if *self == Class::ZippedPartitions { "2" } else { "" })
+        match self {
+            Class::Reported(name) => f.write_str(name),
+            Class::ZippedPartitions => f.write_str("ZippedPartitionsRDD2"),
+            _ => write!(f, "{self:?}RDD"),
+        }
     }
 }
 

@@ -51,6 +51,15 @@ impl Lineage {
         self.is_placed_by(id, partitioner) && !moves
     }
 
+    /// Why the call at `site` cannot use `parent` as it is placed.
+    pub(super) fn why_shuffled(&self, parent: RddId, site: Site) -> Why {
+        match &self[parent].partitioner {
+            None if self[parent].site == site => Why::NewKeys,
+            Some(other) => Why::OtherPartitioner(other.clone()),
+            None => Why::NoPartitioner,
+        }
+    }
+
     /// A shuffle for the next RDD to read.
     fn new_shuffle(
         &mut self,
@@ -72,9 +81,7 @@ impl Lineage {
         }
         let why = why.unwrap_or(match &self[parent].partitioner {
             Some(_) if self[parent].part(0).moves_as(&row.fields()[0]) => Why::WidenedKeys,
-            None if self[parent].site == site => Why::NewKeys,
-            Some(other) => Why::OtherPartitioner(other.clone()),
-            None => Why::NoPartitioner,
+            _ => self.why_shuffled(parent, site),
         });
         let key_in_value = match &self[parent].compute {
             Compute::Map(f) if combine.is_none() && row == self[parent].row => f.key_in_value(),

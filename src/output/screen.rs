@@ -111,6 +111,7 @@ impl Observer for Screen {
             Notice::Saved(lines) => self.show(Output::Saved(lines))?,
             Notice::Warning(warning) => self.warn_once(&warning),
             Notice::Read { path, inferred, row } => self.introduce(path, inferred, &row),
+            Notice::Waiting(text) => self.front.remark(&text),
             Notice::JobBegan => self.front.begin_job(),
             Notice::Progress(stages) => self.front.progress(stages),
             Notice::JobEnded => self.front.end_job()?,

@@ -133,6 +133,12 @@ impl Scheduler {
         self.next_job
     }
 
+    /// Another scheduler has begun this job, with stages up to this one. The next ids follow on from those.
+    pub fn skip_past(&mut self, job: JobId, stage: Option<StageId>) {
+        self.next_job = self.next_job.max(job + 1);
+        self.next_stage = self.next_stage.max(stage.map_or(0, |stage| stage + 1));
+    }
+
     /// Whether no job, and nothing of any job, is left.
     #[cfg(test)]
     fn is_idle(&self) -> bool {

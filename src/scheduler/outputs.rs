@@ -29,3 +29,11 @@ impl MapOutputs {
         self.0.retain(|shuffle, _| is_reachable(*shuffle));
     }
 }
+
+impl FromIterator<(ShuffleId, usize)> for MapOutputs {
+    fn from_iter<I: IntoIterator<Item = (ShuffleId, usize)>>(present: I) -> MapOutputs {
+        let mut outputs = MapOutputs::default();
+        present.into_iter().for_each(|(shuffle, partition)| outputs.add(shuffle, partition));
+        outputs
+    }
+}

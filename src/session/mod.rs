@@ -5,6 +5,8 @@ mod completion;
 mod grammar;
 #[cfg(test)]
 mod reference;
+#[cfg(feature = "native")]
+mod spark_engine;
 #[cfg(test)]
 mod tests;
 
@@ -59,6 +61,10 @@ impl Session {
     /// Parses a script whole, and runs it up to its first error.
     pub fn run_script(&mut self, name: &str, text: &str) -> Result<Flow> {
         let statements = self.parse_script(name, text)?;
+        self.run_statements(&statements)
+    }
+
+    fn run_statements(&mut self, statements: &[Statement]) -> Result<Flow> {
         let mut ran =
             statements.iter().map(|statement| self.guarded(|context| run_outermost(context, statement, false)));
         let end = ran.find(|flow| !matches!(flow, Ok(Flow::Continue))).unwrap_or(Ok(Flow::Continue));
@@ -87,19 +93,7 @@ impl Session {
             let span = Span { source: SourceId::BUILT_IN, ..Span::default() };
             write_own_file(&Name { text: file.into(), span }, spark::HELPERS_HEADER, &spark::helpers_file())?;
         }
-        self.screen.show(Output::Scala(export.scala.text)).map(|()| Flow::Continue)
-    }
-
-    #[cfg(feature = "native")]
-    pub fn run_on_spark(
-        &mut self,
-        name: &str,
-        text: &str,
-        cluster: &spark::Cluster,
-        cores: Option<usize>,
-    ) -> Result<Flow> {
-        let script = Script { name, text, cores, commands: COMMANDS };
-        self.guarded(|context| spark::run_on_spark(context, &script, cluster))
+        self.screen.show(Output::Scala(export.text)).map(|()| Flow::Continue)
     }
 
     /// Runs what was typed at the prompt. A mistake ends its line, and the lines that were pasted with it go on.
@@ -210,6 +204,9 @@ fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) ->
         Err(error) => context.screen.journal.add(Shown::Error(error.clone())),
         Ok(_) if is_replayed(statement) => context.screen.journal.replay.push(text),
         Ok(_) => {}
+    }
+    if ran.is_ok() {
+        context.release_unreachable();
     }
     ran
 }

@@ -45,11 +45,11 @@ pub struct Flags {
     pub helpers: Option<String>,
 
     /// First open a Spark event log: a file, a rolling folder or the History Server's zip
-    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath, conflicts_with_all = ["check", "export", "spark"])]
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath, conflicts_with_all = ["check", "export"])]
     pub open: Option<String>,
 
-    /// Run the script on Apache Spark, such as local[*], spark://HOST:7077 or yarn
-    #[arg(long, value_name = "MASTER", group = "mode")]
+    /// Run the jobs on Apache Spark, such as local[*], spark://HOST:7077 or yarn
+    #[arg(long, value_name = "MASTER", conflicts_with_all = ["check", "export", "completions", "man"])]
     pub spark: Option<String>,
 
     /// A setting for Spark; it may be repeated
@@ -84,7 +84,7 @@ fn setting(text: &str) -> Result<String, &'static str> {
 impl Flags {
     /// Whether the flags ask for something that only a script can have.
     pub fn needs_script(&self) -> bool {
-        self.check || self.export || self.spark.is_some()
+        self.check || self.export
     }
 
     pub fn file(&self) -> Option<PathBuf> {

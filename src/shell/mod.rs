@@ -100,6 +100,16 @@ fn run(flags: &Flags) -> ExitCode {
     let may_write_files = has_prompt || matches!(&script, Ok(Some(script)) if script.may_write_files());
     let console = Console::new(flags.format, flags.color, pager, Stdout::new(may_write_files));
     let mut session = Session::new(config, flags.args(), Box::new(console));
+    if let Some(master) = &flags.spark {
+        let name = flags.file().and_then(|file| Some(file.file_stem()?.to_string_lossy().into_owned()));
+        let name = name.filter(|name| name != "-").unwrap_or("rddsh".into());
+        if let Err(error) =
+            session.use_spark(Cluster { master: master.clone(), settings: flags.conf.clone(), name, has_prompt })
+        {
+            session.screen.diagnose(&error);
+            return exit_code(&error);
+        }
+    }
     if has_prompt && !flags.demo {
         prompt::run_init_file(&mut session);
     }
@@ -118,13 +128,8 @@ fn run(flags: &Flags) -> ExitCode {
             let cores = flags.cores.map(usize::from);
             session.export_script(&script.name, &script.text, cores, flags.helpers.as_deref())
         }
-        Some(script) => match &flags.spark {
-            Some(master) => {
-                let cluster = Cluster { master: master.clone(), settings: flags.conf.clone() };
-                session.run_on_spark(&script.name, &script.text, &cluster, flags.cores.map(usize::from))
-            }
-            None => session.run_script(&script.name, &script.text),
-        },
+        Some(script) if flags.spark.is_some() => session.run_on_spark(&script.name, &script.text),
+        Some(script) => session.run_script(&script.name, &script.text),
         None => Ok(Flow::Continue),
     });
     ran.as_ref().err().inspect(|error| session.screen.diagnose(error));
@@ -132,6 +137,7 @@ fn run(flags: &Flags) -> ExitCode {
         return prompt::run(session, flags.color, talk.as_deref());
     }
     let code = ran.map_or_else(|error| exit_code(&error), |_| session.exit_code().into());
+    session.close();
     // The system takes the memory back faster than it can be freed. Temporary files have no names.
     std::mem::forget(session);
     code

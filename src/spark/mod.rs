@@ -8,6 +8,6 @@ mod program;
 mod scala;
 
 #[cfg(feature = "native")]
-pub use cluster::{Cluster, run_on_spark};
+pub use cluster::{Cluster, OnSpark};
 pub use export::{Script, export};
-pub use scala::{HEADER, HELPERS_HEADER, Purpose, Scala, helpers_file};
+pub use scala::{HEADER, HELPERS_HEADER, Purpose, helpers_file};

@@ -1,8 +1,10 @@
 //! A whole script, checked, with each name resolved to a variable that has one type.
 
+use std::rc::Rc;
+
 use crate::check::Notes;
 use crate::data::Type;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::Expr;
 use crate::formats::{csv, json};
 
@@ -48,10 +50,7 @@ pub enum StepKind {
     While(Checked, Vec<Step>),
     If(Checked, Vec<Step>, Vec<Step>),
     Submit(Checked),
-    Jobs(Option<Checked>),
-    /// A command that needs no engine, by its number among those.
-    Aside(usize),
-    /// A command that needs the local engine.
+    /// Any other command, which only rddsh can run.
     Skipped,
     Quit,
 }
@@ -62,10 +61,11 @@ pub enum Target {
     Parts(Type, Vec<Target>),
 }
 
+#[derive(Clone)]
 pub struct Checked {
     pub expr: Expr,
     pub notes: Notes,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<Rc<Reading>>,
 }
 
 /// What was found out about the files of one call of `csv`, `json`, `parquet` or `delta`.
@@ -75,6 +75,10 @@ pub struct Reading {
     pub reader: Reader,
     pub skips_bad_rows: bool,
     pub folders: Option<Folders>,
+    pub path: String,
+    /// What a sample showed, and left in doubt.
+    pub inferred: Option<String>,
+    pub doubts: Vec<Diagnostic>,
 }
 
 /// The `name=value` folders that a reader's files lie in.

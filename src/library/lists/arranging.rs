@@ -21,7 +21,7 @@ pub fn add(t: &mut Table) {
     .tag(Tag::Merges(Merge::Lists));
     t.add("List[T].:+(item: T): List[T]", plain(append).with_kernel(columns::append))
         .doc("With one more item at the end.", "List(1) :+ 2", "List(1, 2)")
-        .scala("$0.appended($1)");
+        .scala("$0.:+($1)");
     t.add("List[T].updated(index: Int, item: T): List[T]", plain(updated))
         .doc("With one item replaced.", "List(5, 6).updated(0, 1)", "List(1, 6)")
         .scala("$0.updated(#1, $2)");
@@ -57,7 +57,7 @@ pub fn add(t: &mut Table) {
         plain(|a, _| Ok(Value::list(a[0].items().iter().enumerate().map(|(at, x)| Value::pair(x, at))))),
     )
     .doc("Each item with its index.", r#"List("a").zipWithIndex"#, r#"List(("a", 0))"#)
-    .scala("$0.zip(Iterator.iterate(0L)(_ + 1))");
+    .scala("$0.zip(0L until Int.MaxValue)");
     t.add(
         "List[T].sliding(size: Int, step: Int = 1): List[List[T]]",
         plain(|a, _| sliding(&a[0], a[1].int(), a[2].int())).with_kernel(columns::sliding),

@@ -93,13 +93,13 @@ pub fn add(t: &mut Table) {
         .tag(Tag::Sorts);
     t.add("RDD[(K, V)].countByKey(): Map[K, Long]", action(Action::CountByKey))
         .doc("How many rows each key has.", r#"parallelize(List(("a", 7), ("a", 8))).countByKey()"#, r#"Map("a" -> 2)"#)
-        .scala("$0.countByKey().to(Rddsh.OrderedMap)");
+        .scala("$0.countByKey().pipe(Rddsh.OrderedMap.from(_))");
     t.add("RDD[K].countByValue(): Map[K, Long]", action(Action::CountByValue))
         .doc("How often each row occurs.", r#"parallelize(List("a", "a")).countByValue()"#, r#"Map("a" -> 2)"#)
-        .scala("$0.countByValue().to(Rddsh.OrderedMap)");
+        .scala("$0.countByValue().pipe(Rddsh.OrderedMap.from(_))");
     t.add("RDD[(K, V)].collectAsMap(): Map[K, V]", action(Action::CollectAsMap))
         .doc("The pairs as a map on the driver.", r#"parallelize(List(("a", 1))).collectAsMap()"#, r#"Map("a" -> 1)"#)
-        .scala("$0.collect().to(Rddsh.OrderedMap)");
+        .scala("$0.collect().pipe(Rddsh.OrderedMap.from(_))");
     t.add("RDD[(K, V)].lookup(key: K): List[V]", action(Action::Lookup))
         .doc(
             "One key's values. With a partitioner, it reads one partition.",

@@ -83,7 +83,7 @@ impl Prompt {
             let typed = if is_on_script {
                 self.read(prompt, if can_edit { statement } else { "" })?
             } else {
-                self.read("rddsh> ", "")?
+                self.read(&self.usual.clone(), "")?
             };
             let text = match typed {
                 Typed::CtrlD => return Ok(None),

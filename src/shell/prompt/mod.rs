@@ -14,14 +14,15 @@ use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Editor};
 
 use super::console::Color;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, masked};
 use crate::formats::read_script;
 use crate::interpreter::Flow;
 use crate::session::Session;
-use crate::typeset::painted;
+use crate::typeset::{fit, painted, visible};
 use helper::Helper;
 
 const HISTORY_ENTRIES: usize = 100_000;
+const MASTER_WIDTH: usize = 32;
 
 pub struct Prompt {
     /// Shared with the helper, which asks it for completions while a line is being typed.
@@ -29,6 +30,8 @@ pub struct Prompt {
     editor: Editor<Helper, FileHistory>,
     history: Option<PathBuf>,
     has_color: bool,
+    /// What stands before an entry. On Spark, it names the master.
+    usual: String,
     /// Entries are numbered on from one another, so that a line number names one of them.
     next_line: usize,
 }
@@ -59,6 +62,7 @@ pub fn run(session: Session, color: Color, talk: Option<&str>) -> ExitCode {
         session.borrow_mut().screen.diagnose(&Diagnostic::error(format!("cannot read from the terminal: {error}")));
     }
     let code = if ran.is_ok() { session.borrow().exit_code().into() } else { ExitCode::FAILURE };
+    session.borrow_mut().close();
     std::mem::forget(session);
     code
 }
@@ -82,7 +86,10 @@ impl Prompt {
         let mut editor = Editor::with_config(config.build())?;
         editor.set_helper(Some(Helper::new(session.clone(), has_color)));
         let history = dirs::data_dir().map(|folder| folder.join("rddsh/history"));
-        let mut prompt = Prompt { session, editor, history, has_color, next_line: 1 };
+        let master =
+            session.borrow().master().map(|master| format!("{} ", fit(&visible(&masked(&master)), MASTER_WIDTH)));
+        let usual = format!("{}rddsh> ", master.unwrap_or_default());
+        let mut prompt = Prompt { session, editor, history, has_color, usual, next_line: 1 };
         prompt.with_history(|editor, path| {
             std::fs::create_dir_all(path.with_file_name(""))?;
             // Made now, so that two new shells both append to it and neither replaces it.
@@ -108,7 +115,7 @@ impl Prompt {
 
     fn converse(&mut self) -> rustyline::Result<()> {
         loop {
-            match self.read("rddsh> ", "")? {
+            match self.read(&self.usual.clone(), "")? {
                 Typed::Entry(text) if text.trim() == ":paste" => {
                     let pasted = self.read_paste()?;
                     if self.enter(&pasted) == Flow::Quit {

@@ -1,12 +1,15 @@
-//! A JVM's exception as a diagnostic on the script's line.
+//! A JVM's exception as a diagnostic on the script's line, and the reason why a JVM has ended.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 
 use regex::Regex;
 
+use super::install::INSTALL_JAVA;
 use super::messages::Failure;
 use crate::data::text::shorten;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::NONE_HELP;
-use crate::spark::Scala;
 
 /// The commonest exceptions, in the words of the local engine.
 fn reworded(class: &str, message: &str) -> (String, Option<&'static str>) {
@@ -47,6 +50,10 @@ fn reworded(class: &str, message: &str) -> (String, Option<&'static str>) {
 }
 
 impl Failure {
+    pub fn saying(message: String) -> Failure {
+        Failure { causes: vec![("RuntimeException".into(), message)], lines: Vec::new(), site: None }
+    }
+
     /// The innermost exception, in a line.
     pub fn cause(&self) -> (String, Option<&'static str>) {
         let (class, message) = self.causes.last().map_or(("", ""), |(class, message)| (class, message));
@@ -60,14 +67,13 @@ impl Failure {
         self.causes.iter().find_map(|(_, message)| Some(reading.captures(message)?.get(1)?.as_str()))
     }
 
-    pub fn diagnostic(&self, scala: &Scala) -> Diagnostic {
+    pub fn diagnostic(&self, place: Option<Span>) -> Diagnostic {
         let (mut message, help) = self.cause();
         if let Some(file) = self.file_being_read() {
             message = format!("cannot read {file}: {message}");
         }
         let mut error = Diagnostic::error(message).maybe_help(help);
-        let on_line = self.lines.iter().find_map(|line| *scala.lines.get(line.checked_sub(1)?)?);
-        if let Some(span) = on_line.or(self.site.and_then(|site| scala.sites.get_index(site)).map(|site| site.1)) {
+        if let Some(span) = place {
             error = error.at(span, "this failed on Spark");
         }
         let task = Regex::new(r"Task (\d+) in stage (\d+)\.\d+ failed (\d+) times").expect("it is well formed");
@@ -76,5 +82,34 @@ impl Failure {
             Some([task, stage, times]) => error.note(format!("task {task} of stage {stage} failed {times} times")),
             None => error,
         }
+    }
+}
+
+pub fn no_start(master: &str, reason: &str) -> Diagnostic {
+    if reason.contains("UnsupportedClassVersionError") {
+        return Diagnostic::error("this Java is too old for this Spark").help(INSTALL_JAVA);
+    }
+    Diagnostic::error(format!("Spark could not start on {master}: {reason}"))
+        .help("check the master and any --conf; a master is such as 'local[*]', spark://HOST:7077 or yarn")
+}
+
+/// For a JVM that ended without a word: its signal, or the last thing in its log that looks like the reason.
+pub fn reason_for_end(status: ExitStatus, log: &str) -> String {
+    let is_reason = |line: &&str| {
+        ["Exception in", "Error", "Terminating due to"].iter().any(|start| line.starts_with(start))
+            || line.contains(" ERROR ")
+            || line.contains("UnsupportedClassVersionError")
+    };
+    // A JVM that handles a signal ends with this code.
+    let signal = status.signal().or(status.code().filter(|code| (129..160).contains(code)).map(|code| code - 128));
+    match (signal, log.lines().rfind(is_reason)) {
+        (Some(9), _) => "it was killed, by someone or by a system that is short of memory".into(),
+        (Some(signal), _) => format!("it was ended by signal {signal}"),
+        (None, Some(line)) if line.contains("UnsupportedClassVersionError") => line.trim().into(),
+        (None, Some(line)) => {
+            let reason = line.split_once(": ").map_or(line, |(_, reason)| reason);
+            shorten(&reason.replace("org.apache.spark.SparkException: ", ""), 300)
+        }
+        (None, None) => format!("it ended with the code {}", status.code().unwrap_or(0)),
     }
 }

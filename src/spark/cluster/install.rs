@@ -1,23 +1,35 @@
-//! Finding Spark and Java, and compiling with the Scala compiler among Spark's jars.
+//! Finding Spark and Java, and compiling the driver's own classes with the Scala compiler among Spark's jars.
 
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, io};
 
-use super::log::{Log, cache_folder};
+use super::log::cache_folder;
+use super::tether::Group;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::spark::Scala;
+use crate::spark::helpers_file;
 
-const SHELL: &str = include_str!("Shell.scala");
+const DRIVER: [(&str, &str); 8] = [
+    ("Compiler.scala", include_str!("driver/Compiler.scala")),
+    ("Graph.scala", include_str!("driver/Graph.scala")),
+    ("Listener.scala", include_str!("driver/Listener.scala")),
+    ("Looks.scala", include_str!("driver/Looks.scala")),
+    ("Main.scala", include_str!("driver/Main.scala")),
+    ("Samples.scala", include_str!("driver/Samples.scala")),
+    ("Shell.scala", include_str!("driver/Shell.scala")),
+    ("Wire.scala", include_str!("driver/Wire.scala")),
+];
+
 /// The compiler runs for seconds, so a JVM that starts fast beats one that optimises.
-const COMPILER_FLAGS: [&str; 4] = ["-Xss64m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m"];
+const COMPILER_FLAGS: &str = "-Xss64m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m";
 
+pub const INSTALL_JAVA: &str = "install Java 17 or later, and put it on the PATH or set JAVA_HOME";
+
+#[derive(Clone)]
 pub struct Spark {
     home: PathBuf,
-    java: PathBuf,
     /// The names of its jars, which tell its version.
     jars: Vec<String>,
 }
@@ -42,7 +54,7 @@ fn home_on_path() -> Option<PathBuf> {
 
 impl Spark {
     pub fn find() -> Result<Spark> {
-        let install = "run `pip install pyspark`, or set SPARK_HOME to where Spark 4 is unpacked";
+        let install = "run `pip install pyspark`, or set SPARK_HOME to where Spark 3.5 or 4 is unpacked";
         let home = folder_in("SPARK_HOME").or_else(home_on_path);
         let home = home.ok_or_else(|| {
             Diagnostic::error("Spark is not installed: there is no SPARK_HOME, and no spark-submit on the PATH")
@@ -51,68 +63,72 @@ impl Spark {
         let entries = fs::read_dir(home.join("jars")).into_iter().flatten().flatten();
         let mut jars: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         jars.sort();
-        if !jars.iter().any(|jar| jar.starts_with("scala-compiler-2.13")) {
-            return Err(Diagnostic::error(format!("{} holds no Spark for Scala 2.13", home.display())).help(install));
+        if !jars.iter().any(|jar| jar.starts_with("scala-compiler-2.1")) {
+            return Err(Diagnostic::error(format!("{} holds no Spark", home.display())).help(install));
         }
-        let install = "install Java 17 or later, and put it on the PATH or set JAVA_HOME";
-        let java = match folder_in("JAVA_HOME") {
-            Some(home) if home.join("bin/java").is_file() => Ok(home.join("bin/java")),
-            Some(home) => Err(format!("Spark needs Java, and JAVA_HOME, {}, holds none", home.display())),
-            None => on_path("java").ok_or("Spark needs Java, and there is no java on the PATH".into()),
+        let lack = match folder_in("JAVA_HOME") {
+            Some(java) if !java.join("bin/java").is_file() => format!("JAVA_HOME, {}, holds none", java.display()),
+            None if on_path("java").is_none() => "there is no java on the PATH".into(),
+            _ => return Ok(Spark { home, jars }),
         };
-        Ok(Spark { home, java: java.map_err(|message| Diagnostic::error(message).help(install))?, jars })
+        Err(Diagnostic::error(format!("Spark needs Java, and {lack}")).help(INSTALL_JAVA))
     }
 
-    /// The JVM reads arguments and file names in its locale's encoding, and rddsh's are UTF-8.
-    pub(super) fn submit(&self) -> Command {
-        let mut command = Command::new(self.home.join("bin/spark-submit"));
+    /// One of Spark's scripts. The JVM reads arguments and file names in its locale's encoding, and rddsh's are UTF-8.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(self.home.join("bin").join(name));
         command.env("SPARK_HOME", &self.home).env("LC_ALL", "C.UTF-8");
         command
     }
 
-    /// Where the program's jar is, or will be once it is compiled.
-    pub fn jar_for(&self, scala: &Scala) -> Result<PathBuf> {
+    /// Spark's file of default settings, and its text.
+    pub fn defaults(&self) -> (PathBuf, String) {
+        let file = folder_in("SPARK_CONF_DIR").unwrap_or(self.home.join("conf")).join("spark-defaults.conf");
+        let text = fs::read_to_string(&file).unwrap_or_default();
+        (file, text)
+    }
+
+    /// The jar of the driver and all the helpers. It is compiled once, by the first rddsh that needs it.
+    pub fn driver_jar(&self, group: Group, log: &File, on_compiling: impl FnOnce()) -> Result<PathBuf> {
+        let helpers = format!("package org.apache.spark.rddsh\n{}", helpers_file());
+        let sources = [&DRIVER[..], &[("Rddsh.scala", &helpers)]].concat();
         let mut hasher = DefaultHasher::new();
-        (&scala.text, SHELL, &self.jars).hash(&mut hasher);
-        Ok(cache_folder()?.join(format!("{}-{:016x}.jar", scala.main, hasher.finish())))
-    }
-
-    pub fn compile(&self, scala: &Scala, jar: &Path, log: &Log, interrupted: &AtomicBool) -> Result<()> {
-        let failed = |error: std::io::Error| Diagnostic::error(format!("cannot run the Scala compiler: {error}"));
-        let folder = tempfile::tempdir_in(cache_folder()?).map_err(failed)?;
-        let [program, shell, built] =
-            ["Program.scala", "Shell.scala", "program.jar"].map(|name| folder.path().join(name));
-        fs::write(&program, &scala.text).and_then(|()| fs::write(&shell, SHELL)).map_err(failed)?;
-        let mut command = Command::new(&self.java);
-        command.args(COMPILER_FLAGS).arg("-cp").arg(self.home.join("jars/*")).env("LC_ALL", "C.UTF-8");
-        command
-            .args(["scala.tools.nsc.Main", "-usejavacp", "-nowarn", "-encoding", "UTF-8", "-d"])
-            .args([&built, &program, &shell]);
-        let mut compiler =
-            command.stdin(Stdio::null()).stdout(log.writer()?).stderr(log.writer()?).spawn().map_err(failed)?;
-        while compiler.try_wait().map_err(failed)?.is_none() && !interrupted.load(Ordering::Relaxed) {
-            std::thread::sleep(Duration::from_millis(20));
+        (&sources, &self.jars).hash(&mut hasher);
+        let jar = cache_folder()?.join(format!("driver-{:016x}.jar", hasher.finish()));
+        if jar.exists() {
+            return Ok(jar);
         }
-        match compiler.kill().and_then(|()| compiler.wait()).map_err(failed)? {
-            _ if interrupted.load(Ordering::Relaxed) => Err(Diagnostic::interrupted()),
-            status if status.success() => fs::rename(built, jar).map_err(failed),
-            _ => Err(compile_error(scala, &log.text())),
+        on_compiling();
+        match self.compile(&sources, &jar, group, log) {
+            Ok(true) => Ok(jar),
+            Ok(false) => Err(Diagnostic::error("the Scala compiler could not build rddsh's driver for this Spark")
+                .help("rddsh needs Spark 3.5 or 4, with Hadoop's jars, and Java 17 or later")),
+            Err(error) => Err(format!("cannot run the Scala compiler: {error}").into()),
         }
     }
-}
 
-fn compile_error(scala: &Scala, output: &str) -> Diagnostic {
-    if output.contains("too large") {
-        let error = Diagnostic::error("this script is more than one JVM method can hold");
-        return error.help("read long lists from files, and use loops for what repeats");
+    /// `spark-class` knows the whole class path, with what `spark-env.sh` and SPARK_DIST_CLASSPATH add.
+    fn compile(&self, sources: &[(&str, &str)], jar: &Path, group: Group, log: &File) -> io::Result<bool> {
+        let lock = File::create(jar.with_extension("lock"))?;
+        lock.lock()?;
+        if jar.exists() {
+            return Ok(true);
+        }
+        let folder = jar.with_extension("building");
+        fs::create_dir_all(&folder)?;
+        let built = folder.join("driver.jar");
+        let mut command = self.program("spark-class");
+        command.args(["scala.tools.nsc.Main", "-usejavacp", "-nowarn", "-encoding", "UTF-8", "-d"]).arg(&built);
+        for (name, text) in sources {
+            fs::write(folder.join(name), text)?;
+            command.arg(folder.join(name));
+        }
+        command.env("JDK_JAVA_OPTIONS", COMPILER_FLAGS).env("SPARK_DRIVER_MEMORY", "1g");
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+        if !group.spawn(&mut command)?.wait()?.success() {
+            return Ok(false);
+        }
+        fs::rename(built, jar)?;
+        fs::remove_dir_all(folder).map(|()| true)
     }
-    let first = output.lines().find_map(|line| line.split_once("Program.scala:")?.1.split_once(": error: "));
-    let Some((line, message)) = first else {
-        return Diagnostic::error("the Scala compiler failed").help("Spark 4 needs Java 17 or later");
-    };
-    let error = Diagnostic::error(format!("the Scala compiler refused this script: {message}"));
-    let span = line.parse().ok().and_then(|line: usize| *scala.lines.get(line.checked_sub(1)?)?);
-    span.into_iter()
-        .fold(error, |error, span| error.at(span, "in the Scala for this"))
-        .help("rddsh --export shows the program")
 }

@@ -1,4 +1,4 @@
-//! The file that takes the compiler's and the JVM's output. It is kept only if the run fails.
+//! The file that takes the compiler's and the JVM's output. It is kept only if something fails.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 pub struct Log(NamedTempFile);
 
-/// Where logs and compiled programs go. All of it may be deleted at any time.
+/// Where logs and the compiled driver go. All of it may be deleted at any time.
 pub fn cache_folder() -> Result<PathBuf> {
     let folder =
         dirs::cache_dir().ok_or("there is no cache folder; set XDG_CACHE_HOME".to_string())?.join("rddsh/spark");
@@ -32,11 +32,11 @@ impl Log {
     }
 
     /// Keeps the log, if there is anything in it, and has `error` say where.
-    pub fn keep_for(self, error: Diagnostic) -> Diagnostic {
-        let is_empty = self.0.as_file().metadata().is_ok_and(|file| file.len() == 0);
-        match (!is_empty).then(|| self.0.keep().ok()).flatten() {
-            Some((_, path)) => error.note(format!("the JVM's log is in {}", path.display())),
-            None => error,
+    pub fn keep_for(&mut self, error: Diagnostic) -> Diagnostic {
+        if self.0.as_file().metadata().is_ok_and(|file| file.len() == 0) {
+            return error;
         }
+        self.0.disable_cleanup(true);
+        error.note(format!("the JVM's log is in {}", self.0.path().display()))
     }
 }

@@ -1,17 +1,81 @@
-//! What a running program tells rddsh. `Shell.scala` sends these, a line each.
+//! What rddsh and the driver tell each other, a line each. The driver's end is in `driver/`.
 
-use serde::Deserialize;
-use serde_json::Value as Json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
-use crate::data::{Decimal, NANO_SCALE, StorageLevel, Type, Value};
+use crate::driver::Parts;
 
 /// Other lines of the JVM's output go to the log.
 pub const PREFIX: &str = "rddsh:";
 
+#[derive(Serialize)]
+pub enum Request {
+    /// The code is left out if the driver has compiled it.
+    Run {
+        name: String,
+        code: Option<String>,
+        inputs: Vec<Json>,
+        seed: i64,
+        piped: Option<Vec<String>>,
+    },
+    Submit {
+        rdd: usize,
+        limit: Option<usize>,
+    },
+    Look {
+        rdd: usize,
+        parts: Parts,
+    },
+    Holdings {},
+    /// Copies the starts of some files to a folder here.
+    Sample {
+        path: String,
+        is_parquet: bool,
+        to: String,
+    },
+    /// Ends the application, and begins another.
+    Reset {},
+}
+
+/// It is not answered, but ends the request before it.
+pub const CANCEL: &str = r#"{"Cancel":{}}"#;
+
+impl Request {
+    pub fn line(&self, circumstances: &Circumstances) -> String {
+        json!({"request": self, "circumstances": circumstances}).to_string()
+    }
+}
+
+/// What goes with every request.
+#[derive(Serialize)]
+pub struct Circumstances {
+    /// The number and the label of each operator that it announces.
+    pub sites: Vec<(usize, String)>,
+    pub keep: Option<Vec<usize>>,
+    /// `spark.default.parallelism`, if the program sets it.
+    pub parallelism: Option<usize>,
+    pub has_cores: bool,
+}
+
 #[derive(Deserialize)]
 pub enum Message {
-    /// An application has begun: the first, or one after `:reset`.
-    Started {},
+    /// This and the next three are answers. Each request has just one, and so has the driver's start.
+    Done {
+        value: Json,
+    },
+    Failed(Failure),
+    /// By the compiler.
+    Refused {
+        statement: String,
+        line: usize,
+        message: String,
+    },
+    /// By `sys.exit`.
+    Exited {
+        code: u8,
+    },
+    /// The application has ended, and what follows is of the next.
+    Forgotten {},
     Line {
         text: String,
     },
@@ -31,26 +95,14 @@ pub enum Message {
     PairedNones {
         operator: String,
     },
-    Value {
-        shown: usize,
-        value: Json,
+    /// Parents first.
+    Made {
+        rdds: Vec<Rdd>,
     },
-    Rdd {
-        shown: usize,
-        id: usize,
-        partitions: usize,
-    },
-    /// The rows of the latest job; or, past a limit, those at the ends of each partition.
-    Submitted {
-        shown: usize,
-        sizes: Vec<usize>,
-        rows: Vec<Json>,
-    },
-    Jobs {
-        last: Option<i64>,
-    },
-    Aside {
-        number: usize,
+    /// An RDD has been given to the request's operator at this place.
+    Given {
+        place: usize,
+        rdd: usize,
     },
     JobStarted {
         id: usize,
@@ -62,26 +114,103 @@ pub enum Message {
         id: usize,
         tasks: usize,
     },
-    TaskEnded {
-        stage: usize,
-        partition: usize,
-        succeeded: bool,
-        records: usize,
-        bytes: usize,
-        start: u64,
-        end: u64,
-    },
+    TaskEnded(Task),
     JobEnded {
         id: usize,
         time: u64,
         succeeded: bool,
     },
-    Failed(Failure),
-    Finished {},
-    /// By `sys.exit`.
-    Exited {
-        code: u8,
+    ExecutorAdded {
+        name: String,
+        cores: usize,
+        time: u64,
     },
+    ExecutorRemoved {
+        name: String,
+        reason: String,
+        time: u64,
+    },
+}
+
+impl Message {
+    pub fn is_an_answer(&self) -> bool {
+        matches!(self, Message::Done { .. } | Message::Failed(_) | Message::Refused { .. } | Message::Exited { .. })
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Rdd {
+    pub id: usize,
+    pub site: Option<usize>,
+    pub class: String,
+    pub name: Option<String>,
+    pub partitions: usize,
+    pub partitioner: Option<Partitioner>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Deserialize)]
+pub struct Edge {
+    pub parent: usize,
+    pub shuffle: Option<(usize, Partitioner)>,
+}
+
+#[derive(Deserialize)]
+pub struct Partitioner {
+    pub is_hash: bool,
+    pub class: String,
+    pub text: String,
+    pub partitions: usize,
+}
+
+/// The answer to [`Request::Holdings`].
+#[derive(Default, Deserialize)]
+pub struct Holdings {
+    pub marks: Vec<Marks>,
+    pub blocks: Vec<Block>,
+    pub outputs: Vec<Block>,
+}
+
+#[derive(Deserialize)]
+pub struct Marks {
+    pub rdd: usize,
+    pub name: Option<String>,
+    pub level: Option<String>,
+    /// The RDD that reads its checkpoint.
+    pub checkpoint: Option<usize>,
+}
+
+/// A partition of an RDD or of a shuffle's map side.
+#[derive(Deserialize)]
+pub struct Block {
+    pub of: usize,
+    pub partition: usize,
+    pub executor: String,
+    pub memory_bytes: usize,
+    pub disk_bytes: usize,
+}
+
+/// The answer to [`Request::Look`].
+#[derive(Deserialize)]
+pub struct Look {
+    pub partitions: Vec<Slice>,
+    pub profiles: Vec<Profile>,
+}
+
+#[derive(Deserialize)]
+pub struct Slice {
+    pub size: usize,
+    pub rows: Vec<Json>,
+}
+
+#[derive(Deserialize)]
+pub struct Profile {
+    pub empties: usize,
+    pub sum: Json,
+    pub range: Option<(Json, Json)>,
+    pub distinct: usize,
+    pub is_exact: bool,
+    pub commonest: Vec<(Json, usize)>,
 }
 
 #[derive(Deserialize)]
@@ -90,61 +219,55 @@ pub struct Stage {
     pub shuffle: Option<usize>,
     pub parents: Vec<usize>,
     pub partitions: usize,
+    pub last: usize,
     /// In order of id.
-    pub rdds: Vec<Rdd>,
+    pub rdds: Vec<StageRdd>,
 }
 
 #[derive(Deserialize)]
-pub struct Rdd {
+pub struct StageRdd {
     pub id: usize,
     pub operator: String,
     pub parents: Vec<usize>,
+    pub partitions: usize,
+    pub is_cached: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Task {
+    pub stage: usize,
+    pub partition: usize,
+    pub stage_attempt: usize,
+    pub attempt: usize,
+    pub status: TaskStatus,
+    pub error: Option<String>,
+    pub executor: String,
+    pub is_speculative: bool,
+    pub start: u64,
+    pub end: u64,
+    pub records: u64,
+    pub bytes: u64,
+    pub run_millis: u64,
+    pub gc_millis: u64,
+    pub read_records: u64,
+    pub read_bytes: u64,
+    pub spilled_bytes: u64,
+}
+
+#[derive(Deserialize)]
+pub enum TaskStatus {
+    Succeeded,
+    FetchFailed,
+    Failed,
+    Killed,
 }
 
 #[derive(Deserialize)]
 pub struct Failure {
     /// Each exception's class and message, outermost first.
     pub causes: Vec<(String, String)>,
-    /// The lines of the Scala program in their stack traces, innermost first.
-    pub lines: Vec<usize>,
+    /// The statements and their lines in the stack traces, innermost first.
+    pub lines: Vec<(String, usize)>,
     /// The operator that was called last.
     pub site: Option<usize>,
-}
-
-/// A time comes as its seconds and their nanoseconds.
-fn nanos_since_1970(time: &Json) -> i128 {
-    let [seconds, nanos] = [0, 1].map(|at| i128::from(time[at].as_i64().unwrap_or(0)));
-    seconds * 1_000_000_000 + nanos
-}
-
-/// Fractions come as text, which keeps every digit. An Option is null or its value, unless that is an Option too.
-pub fn decode(json: &Json, ty: &Type) -> Value {
-    let items = || json.as_array().into_iter().flatten();
-    let text = json.as_str().unwrap_or("");
-    match ty.required() {
-        _ if ty.is_optional() && json.is_null() => Value::None,
-        _ if let Some(inner) = json.get("some") => decode(inner, ty.element()).into_some(),
-        Type::Unit | Type::Setup(_) | Type::Random => Value::Unit,
-        Type::Broadcast(held) => decode(json, held),
-        Type::Bool => (json == true).into(),
-        Type::Float | Type::Double => text.parse().unwrap_or(f64::NAN).into(),
-        Type::Decimal(_) => Decimal::parse(text).unwrap_or_default().into(),
-        Type::Timestamp => (nanos_since_1970(json).div_euclid(1000) as i64).into(),
-        Type::NanoTimestamp => Decimal::new(nanos_since_1970(json), NANO_SCALE).unwrap_or_default().into(),
-        Type::Str | Type::Char => text.into(),
-        Type::StorageLevel => {
-            StorageLevel::all().find(|level| level.to_string() == text).unwrap_or(StorageLevel::NONE).name().into()
-        }
-        Type::Set(item) => Value::set(items().map(|one| decode(one, item))),
-        Type::Partitioner | Type::Accumulator | Type::DoubleAccumulator => Value::pair(Value::Unit, text),
-        Type::Tuple(types) | Type::Record(_, types) => {
-            Value::tuple(items().zip(types.iter()).map(|(field, ty)| decode(field, ty)))
-        }
-        Type::List(item) => Value::list(items().map(|one| decode(one, item))),
-        Type::Map(key, value) => {
-            Value::map(decode(json, &Type::pair((**key).clone(), (**value).clone()).list()).items())
-        }
-        Type::Rdd(_) => Value::Rdd(json.as_u64().unwrap_or(0) as usize),
-        _ => json.as_i64().unwrap_or(0).into(),
-    }
 }

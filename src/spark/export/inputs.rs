@@ -1,15 +1,18 @@
-//! The types of the files that an exported program reads: sampled, declared, or saved by the script.
+//! The types of the files that Spark is to read: sampled, declared, or saved by the script that is being exported.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
 
 use crate::data::{Digits, TimeUnit, Type};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity, nearest};
 use crate::driver::{csv_options, declared_types, delta_table, skips_bad_rows};
 use crate::eval::{Expr, Op, OperatorCall, cheap_value};
 use crate::formats::csv::{Csv, Description, Options};
 use crate::formats::json::{Json, field_type};
 use crate::formats::{
-    FolderColumns, InputFile, Listing, Pipes, columns_of, look_for_files, named_type, open_parquet, with_folder_columns,
+    FolderColumns, InputFile, InputFormat, Listing, Pipes, columns_of, look_for_files, named_type, open_parquet,
+    shown_path, with_folder_columns,
 };
 use crate::library::{Action, Body, FileFormat, Operator, Signature, Source};
 use crate::spark::columns::{check_can_read, needs_schema};
@@ -18,10 +21,15 @@ use crate::stores::{is_url, is_web};
 
 const UNKNOWN_PATH: &str = "the path is only known when the script runs";
 
+/// A folder here with the starts of some files, which goes when this is dropped.
+pub type Fetched = Box<dyn AsRef<Path>>;
+/// Has a running driver fetch those of the files at a path.
+type Fetch<'a> = Option<&'a mut dyn FnMut(&str) -> Result<Fetched>>;
+
 #[derive(Default)]
 pub struct Inputs {
     /// Those of the statement being checked.
-    pub readings: Vec<Reading>,
+    pub readings: Vec<Rc<Reading>>,
     /// The rows that the script has saved so far, by path.
     saved: HashMap<String, Saved>,
 }
@@ -38,11 +46,24 @@ struct Described {
     row: Type,
     reader: Reader,
     folders: Option<Folders>,
+    findings: Findings,
+}
+
+#[derive(Default)]
+struct Findings {
+    inferred: Option<String>,
+    doubts: Vec<Diagnostic>,
+}
+
+impl Findings {
+    fn of(input: &dyn InputFormat) -> Findings {
+        Findings { inferred: input.inferred(), doubts: input.doubts().to_vec() }
+    }
 }
 
 impl Described {
     fn plain((row, reader): (Type, Reader)) -> Described {
-        Described { row, reader, folders: None }
+        Described { row, reader, folders: None, findings: Findings::default() }
     }
 
     /// With a level of folders for each of `columns`.
@@ -50,7 +71,7 @@ impl Described {
         let (row, places) = with_folder_columns(&own, columns);
         let folders =
             (!places.is_empty()).then(|| Folders { depth: places.len(), first_field: own.fields().len(), places });
-        Described { row, reader, folders }
+        Described { row, reader, folders, findings: Findings::default() }
     }
 }
 
@@ -120,7 +141,7 @@ impl Inputs {
         expr.args.iter().for_each(|arg| self.note_saves(arg));
     }
 
-    fn describe(&self, source: Source, call: &OperatorCall) -> Result<Described> {
+    fn describe(&self, source: Source, call: &OperatorCall, fetch: Fetch) -> Result<Described> {
         let path = call.given("path").map(|(path, ..)| path.str());
         #[cfg(feature = "native")]
         path.map(crate::formats::mend_tables).transpose()?;
@@ -128,7 +149,7 @@ impl Inputs {
             && source != Source::Delta
             && !(*has_mode && path.is_some_and(is_here))
         {
-            return Ok(Described::in_folders(of_saved(source, call, row)?, folders));
+            return Ok(Described::in_folders(of_saved(source, call, row, folders)?, folders));
         }
         if path.is_some_and(is_web) {
             let error = Diagnostic::error("Spark cannot read from a web server").at(call.span_of("path"), "this one");
@@ -139,6 +160,7 @@ impl Inputs {
         }
         let reason = match path.map(files_at).transpose()? {
             Some(Listing::Files(files)) => return of_sample(source, call, files),
+            Some(Listing::Absent(reason)) if let Some(fetch) = fetch => return of_fetched(source, call, fetch, reason),
             _ if call.given("types").is_some() => return of_declared(source, call).map(Described::plain),
             Some(Listing::Absent(reason)) => reason.message.clone(),
             None => UNKNOWN_PATH.into(),
@@ -185,18 +207,43 @@ fn of_table(call: &OperatorCall, path: Option<&str>) -> Result<(Type, Reader)> {
 fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<Described> {
     let mut types = declared_types(call)?;
     let folders = FolderColumns::of(&files, &mut types)?;
-    let own = match source {
+    let (own, findings) = match source {
         Source::Csv => {
-            let file = Csv::new(files, Options { types, ..csv_options(call)? }, 1)?.describe()?;
-            (file.row_type(), Reader::Csv(file))
+            let input = Csv::new(files, Options { types, ..csv_options(call)? }, 1)?;
+            let (findings, file) = (Findings::of(&input), input.describe()?);
+            ((file.row_type(), Reader::Csv(file)), findings)
         }
         Source::Json => {
-            let (shape, has_lines) = Json::new(files, &types, 1, skips_bad_rows(source, call)?)?.describe();
-            (shape.ty(), Reader::Json { shape: Some(shape), has_lines })
+            let input = Json::new(files, &types, 1, skips_bad_rows(source, call)?)?;
+            let (findings, (shape, has_lines)) = (Findings::of(&input), input.describe());
+            ((shape.ty(), Reader::Json { shape: Some(shape), has_lines }), findings)
         }
-        _ => (parquet_row(files, &types, folders.as_ref())?, Reader::Parquet),
+        _ => ((parquet_row(files, &types, folders.as_ref())?, Reader::Parquet), Findings::default()),
     };
-    Ok(Described::in_folders(own, folders.as_ref().map_or(&[], |folders| &folders.columns)))
+    Ok(Described { findings, ..Described::in_folders(own, folders.as_ref().map_or(&[], |folders| &folders.columns)) })
+}
+
+/// For files that are not here, for this `reason`.
+fn of_fetched(
+    source: Source,
+    call: &OperatorCall,
+    fetch: &mut dyn FnMut(&str) -> Result<Fetched>,
+    reason: Diagnostic,
+) -> Result<Described> {
+    let (path, span) = (call.value("path").str(), call.span_of("path"));
+    let at_path = |error: Diagnostic| {
+        if error.severity == Severity::Error { error.or_at(span, "while reading this") } else { error }
+    };
+    let fetched = fetch(path).map_err(at_path)?;
+    let folder = (*fetched).as_ref().to_string_lossy();
+    match look_for_files(&folder, &mut Pipes::default())? {
+        Listing::Files(files) => of_sample(source, call, files)
+            .map_err(|error| error.note(format!("the driver fetched the start of {} to {folder}", shown_path(path)))),
+        Listing::Absent(_) if path.contains(":/") => {
+            Err(at_path(Diagnostic::error(format!("Spark finds no files at {}", shown_path(path)))))
+        }
+        Listing::Absent(_) => Err(at_path(reason)),
+    }
 }
 
 fn parquet_row(files: Vec<InputFile>, types: &[(String, String)], folders: Option<&FolderColumns>) -> Result<Type> {
@@ -235,9 +282,14 @@ fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
     ))
 }
 
-fn of_saved(source: Source, call: &OperatorCall, saved: &Type) -> Result<(Type, Reader)> {
+fn of_saved(source: Source, call: &OperatorCall, saved: &Type, folders: &[(String, Type)]) -> Result<(Type, Reader)> {
     let read = as_read(saved, if source == Source::Parquet { from_parquet } else { from_text });
     let declared = declared_fields(source, call)?;
+    let known = [read.field_names(), folders.iter().map(|(name, _)| name.clone()).collect()].concat();
+    if let Some((name, _)) = declared.iter().find(|(name, _)| !known.contains(name)) {
+        let error = Diagnostic::error(format!("types names `{name}`, and the saved rows have no such column"));
+        return Err(error.at(call.span_of("types"), "here").maybe_help(nearest(name, &known)));
+    }
     let field = |(name, own): (String, &Type)| {
         let ty = match declared.iter().find(|field| field.0 == name) {
             // A time keeps its nanoseconds, and its lack of a zone.
@@ -268,14 +320,19 @@ fn of_saved(source: Source, call: &OperatorCall, saved: &Type) -> Result<(Type, 
 }
 
 impl Inputs {
-    pub fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
+    pub fn row_type(&mut self, source: Source, call: &OperatorCall, fetch: Fetch) -> Result<Type> {
         if source == Source::ById {
             let error = Diagnostic::error("Spark numbers its RDDs differently, so an id cannot name one there");
             return Err(error.at(call.span, "here").help("bind the RDD to a name, and use that"));
         }
-        let Described { row, reader, folders } = self.describe(source, call)?;
+        let Described { row, reader, folders, findings: Findings { inferred, doubts } } =
+            self.describe(source, call, fetch)?;
         let skips_bad_rows = skips_bad_rows(source, call)?;
-        self.readings.push(Reading { span: call.span, row: row.clone(), reader, skips_bad_rows, folders });
+        let path = shown_path(call.value("path").str());
+        let doubts = doubts.into_iter().map(|doubt| doubt.at(call.span_of("path"), "in this file")).collect();
+        let reading =
+            Reading { span: call.span, row: row.clone(), reader, skips_bad_rows, folders, path, inferred, doubts };
+        self.readings.push(Rc::new(reading));
         Ok(row)
     }
 }

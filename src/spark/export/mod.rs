@@ -6,13 +6,13 @@ mod settings;
 mod variables;
 mod walk;
 
-pub use walk::Aside;
+pub use inputs::{Fetched, Inputs};
+pub use walk::refuse_local_only;
 
 use super::scala::{Purpose, Scala, translate};
 use crate::diagnostic::Result;
 use crate::interpreter::{Command, Context};
 use crate::syntax;
-use crate::syntax::ast::Name;
 
 pub struct Script<'a> {
     pub name: &'a str,
@@ -22,16 +22,7 @@ pub struct Script<'a> {
     pub commands: &'static [Command],
 }
 
-/// A program, and the commands that it leaves to the shell.
-pub struct Export {
-    pub scala: Scala,
-    /// Those that need no engine.
-    pub asides: Vec<Aside>,
-    /// Those that need the local one.
-    pub skipped: Vec<Name>,
-}
-
-pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Result<Export> {
+pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Result<Scala> {
     let sources = &mut context.screen.sources;
     let statements = syntax::parse_script(script.name, script.text, sources)?;
     let mut walked =
@@ -41,5 +32,5 @@ pub fn export(context: &mut Context, script: &Script, purpose: Purpose) -> Resul
     walked.program.parallelism = own.parallelism;
     let scala = translate(&walked.program, sources, purpose, script.cores.or(own.default_parallelism()))?;
     walked.warnings.iter().for_each(|warning| context.screen.warn_once(warning));
-    Ok(Export { scala, asides: walked.asides, skipped: walked.skipped })
+    Ok(scala)
 }

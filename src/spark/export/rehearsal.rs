@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::inputs::Inputs;
-use crate::check::Catalog;
+use crate::check::{Catalog, Notes};
 use crate::data::{Type, Value};
 use crate::diagnostic::{Diagnostic, Result, Severity, Sources};
 use crate::driver::{Config, Driver, DriverHost, Notice, Observer};
@@ -120,10 +120,10 @@ pub struct Answers<'a> {
 
 impl Catalog for Answers<'_> {
     fn row_type(&mut self, source: Source, call: &OperatorCall) -> Result<Type> {
-        self.inputs.row_type(source, call)
+        self.inputs.row_type(source, call, None)
     }
 
-    fn run(&mut self, expr: &Expr) -> Result<Value> {
+    fn run(&mut self, expr: &Expr, _: Option<&Notes>) -> Result<Value> {
         self.rehearsal.run(expr, self.sources).map_err(|error| match error.severity {
             Severity::Interrupted => error,
             _ => error

@@ -24,16 +24,7 @@ const MAX_PASSES: usize = 20;
 #[derive(Default)]
 pub struct Walked {
     pub program: Program,
-    pub asides: Vec<Aside>,
     pub warnings: Vec<Diagnostic>,
-    pub skipped: Vec<Name>,
-}
-
-/// A command that needs no engine.
-pub enum Aside {
-    Run(Statement),
-    /// `:type`, with its answer.
-    Type(String),
 }
 
 struct Walk<'a> {
@@ -182,7 +173,7 @@ impl Walk<'_> {
             StatementKind::While(condition, body) => {
                 StepKind::While(self.condition(condition)?, self.block(|walk| walk.statements(body))?.1)
             }
-            StatementKind::Command(command) => return self.command(command, statement),
+            StatementKind::Command(command) => return self.command(command, span),
         };
         self.results += usize::from(self.depth == 0 && !matches!(kind, StepKind::Define(_)));
         self.add(kind, span);
@@ -307,49 +298,32 @@ impl Walk<'_> {
         Ok(StepKind::For(target, with_type(items, &item.list()), steps))
     }
 
-    fn command(&mut self, command: &ast::Command, statement: &Statement) -> Result<()> {
-        let (spec, span) = (find_command(self.commands, &command.name)?, statement.span);
+    fn command(&mut self, command: &ast::Command, span: Span) -> Result<()> {
+        let spec = find_command(self.commands, &command.name)?;
         let kind = match (spec.name, command.args.first()) {
             ("load", _) if !command.words.is_empty() => return self.load(&joined(&command.words, span)),
-            ("help" | "set" | "load" | "paste", _) | ("type", None) => self.aside(Aside::Run(statement.clone())),
-            ("type", Some(expr)) => {
-                let mut answers =
-                    Answers { inputs: &mut Inputs::default(), rehearsal: &mut self.rehearsal, sources: self.sources };
-                let ty = Checker::new(&self.variables.scope, Some(&mut answers)).expr(expr)?.ty;
-                self.aside(Aside::Type(ty.to_string()))
-            }
             ("reset", _) if self.variables.outer.is_some() => {
                 return Err(Diagnostic::error(":reset cannot be inside a loop or branch").at(span, "here"));
             }
             ("reset", _) => {
-                let kind = self.aside(Aside::Run(statement.clone()));
-                self.add(kind, span);
+                self.add(StepKind::Skipped, span);
                 self.end_part();
                 self.begin_part();
                 return Ok(());
             }
             ("quit", _) => StepKind::Quit,
             ("submit", None) => {
-                let latest = self.latest.ok_or_else(|| spec.usage("on Spark, :submit must be told which RDD", span))?;
+                let latest =
+                    self.latest.ok_or_else(|| spec.usage("in an export, :submit must be told which RDD", span))?;
                 StepKind::Submit(self.read(latest, span))
             }
-            ("jobs", None) => StepKind::Jobs(None),
-            ("submit" | "jobs", _) => {
-                let argument = self.check(|checker| Ok(spec.check(&command.args, span, checker)?.remove(0)))?;
-                if spec.name == "submit" { StepKind::Submit(argument) } else { StepKind::Jobs(Some(argument)) }
+            ("submit", _) => {
+                StepKind::Submit(self.check(|checker| Ok(spec.check(&command.args, span, checker)?.remove(0)))?)
             }
-            _ => {
-                self.walked.skipped.push(command.name.clone());
-                StepKind::Skipped
-            }
+            _ => StepKind::Skipped,
         };
         self.add(kind, span);
         Ok(())
-    }
-
-    fn aside(&mut self, aside: Aside) -> StepKind {
-        self.walked.asides.push(aside);
-        StepKind::Aside(self.walked.asides.len() - 1)
     }
 
     fn load(&mut self, file: &Name) -> Result<()> {
@@ -363,7 +337,7 @@ impl Walk<'_> {
     }
 }
 
-fn refuse_local_only(expr: &Expr) -> Result<()> {
+pub fn refuse_local_only(expr: &Expr) -> Result<()> {
     if let Op::Call(signature) = expr.op {
         let reason = match signature.operator() {
             Some(Operator::Narrow(Narrow::Sources)) => Some("Spark cannot trace rows"),

@@ -1,7 +1,8 @@
 //! Calls of the table's functions. Most only fill in their form.
 
-use super::code::{Code, Tightness, escaped};
+use super::code::{Code, Tightness, interpolated};
 use super::convert::converted;
+use super::expr::is_named;
 use super::files::{file_call, filter};
 use super::forms::{Filling, fill, tightness};
 use super::kinds::{Need, with_kind};
@@ -16,6 +17,7 @@ use crate::library::{
     Action, Aggregate, Body, Fact, Narrow, Operator, Shape, Signature, Source, Sweep, Tag, Variables,
     prints_as_in_scala,
 };
+use crate::lineage::Site;
 
 /// Whether its Scala is made here or in `files.rs`, and not from a form. `rdd(id)`, `sources` and recipes never get this far.
 pub fn is_written_by_hand(signature: &Signature) -> bool {
@@ -113,6 +115,12 @@ impl Writer<'_> {
             Body::Operator(Operator::Fact(Fact::DefaultParallelism)) if self.cores.is_some() => {
                 Code::call(format!("{}L", self.cores.unwrap_or(1)))
             }
+            Body::Operator(Operator::Source(Source::Stdin)) if self.purpose == Purpose::Run => self.filled(
+                signature,
+                call,
+                Some("$sc.parallelize(shell.pipedLines, sc.defaultMinPartitions)"),
+                filling,
+            ),
             Body::Operator(Operator::Wide(wide)) => {
                 let code = shuffle(self, wide, signature, call, filling);
                 watched_for_nones(self, wide, signature, call, code)
@@ -146,7 +154,7 @@ impl Writer<'_> {
     fn usual(&self, signature: &Signature, parameter: &str) -> Option<Code> {
         let count = match (signature.operator(), parameter) {
             (None, "seed") => return Some(Code::call("scala.util.Random.nextLong()")),
-            (_, "seed") => return Some(Code::call("Rddsh.seeds.nextLong()")),
+            (_, "seed") => return Some(Code::call(self.next_seed())),
             (Some(Operator::Source(Source::TextFile | Source::WholeTextFiles)), "minPartitions") => self.cores?.min(2),
             (_, "minPartitions" | "numSlices") => self.cores?,
             _ => return None,
@@ -210,13 +218,14 @@ impl Writer<'_> {
         if self.purpose != Purpose::Run {
             return;
         }
-        filling.context = announced(self, signature.spark_name, call.span, "sc");
+        let site = Site { operator: signature.spark_name, span: call.span };
+        filling.context = announced(self, site, "sc", &Type::Unit);
         for (at, (arg, given)) in call.args.iter().zip(&mut filling.args).enumerate() {
             let is_receiver = at == 0 && matches!(arg.ty, Type::Rdd(_));
             if (is_receiver || has_operator(arg))
                 && let Some((code, _)) = given.as_mut()
             {
-                *code = Code::call(announced(self, signature.spark_name, call.span, &code.text));
+                *code = Code::call(announced(self, site, &code.text, &arg.ty));
             }
         }
     }
@@ -225,7 +234,7 @@ impl Writer<'_> {
         let mut text = String::new();
         for (at, part) in parts.iter().enumerate() {
             match part.as_constant() {
-                Some(Value::Str(piece)) if piece.len() < 10_000 => text += &escaped(piece).replace('$', "$$"),
+                Some(Value::Str(piece)) if piece.len() < 10_000 && !is_named(part) => text += &interpolated(piece),
                 _ => {
                     let code = self.expr(without_to_string(part)).text;
                     let next = parts.get(at + 1).and_then(Expr::as_constant).map_or("", Value::str);

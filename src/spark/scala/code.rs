@@ -133,6 +133,11 @@ pub fn escaped(text: &str) -> String {
     typeset::escaped(&plain, |c| typeset::is_obeyed(c) || c == '\u{feff}').into_owned()
 }
 
+/// The same in an interpolation, where Scala 2.12 has no escape for a quote.
+pub fn interpolated(text: &str) -> String {
+    text.split('"').map(|piece| escaped(piece).replace('$', "$$")).collect::<Vec<_>>().join("${'\"'}")
+}
+
 pub fn string(text: &str) -> String {
     if text.len() <= MAX_LITERAL_CHARS {
         return format!("\"{}\"", escaped(text));

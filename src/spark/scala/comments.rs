@@ -24,12 +24,15 @@ fn comments_in(source: SourceId, text: &str) -> VecDeque<Span> {
     starts.zip(ends).flat_map(in_gap).collect()
 }
 
+/// Scala 2.12 reads `\u` as an escape even in a comment, unless its backslash follows another.
+pub fn as_comment(line: &str) -> String {
+    let shown = visible(&line.replace('\t', " ")).into_owned();
+    if shown.contains("\\u") { shown.replace('\\', "\\\\") } else { shown }
+}
+
 /// Text as line comments, which nothing in it can end.
 pub fn commented(text: &str) -> String {
-    text.lines()
-        .map(|line| format!("// {}", visible(&line.replace('\t', " "))).trim_end().to_string())
-        .collect::<Vec<_>>()
-        .join("\n")
+    text.lines().map(|line| format!("// {}", as_comment(line)).trim_end().to_string()).collect::<Vec<_>>().join("\n")
 }
 
 fn as_scala(comment: &str) -> String {

@@ -2,6 +2,7 @@
 
 use super::Writer;
 use super::code::{Code, Tightness, function_of};
+use super::expr::is_named;
 use super::types::{assembled, erased, is_class, type_name};
 use crate::data::{Digits, Type};
 use crate::eval::{Expr, Op};
@@ -36,7 +37,9 @@ pub(super) fn of_parts(value: &Expr, to: &Type) -> Option<Expr> {
         Some(Expr::new(value.op.clone(), value.args.iter().enumerate().map(part).collect(), to.clone(), value.span))
     };
     match (&value.op, to) {
-        (Op::Const(_), Type::Float | Type::Double | Type::Decimal(_)) if !value.ty.is_optional() => {
+        (Op::Const(_), Type::Float | Type::Double | Type::Decimal(_))
+            if !value.ty.is_optional() && !is_named(value) =>
+        {
             Some(Expr::constant(value.as_constant()?.convert(to)?, to.clone(), value.span))
         }
         (Op::If, _) => with(&|at| (at > 0).then(|| to.clone())),

@@ -5,6 +5,7 @@ use super::code::{Code, LONG_LINE, Tightness, braces, function_of, indent, liste
 use super::convert::{self, converted};
 use super::functions::call_of_def;
 use super::marks::marked_receiver;
+use super::statement::input;
 use super::types::{assembled, constructed, field_name, is_class};
 use crate::check::Origin;
 use crate::data::{Type, Value};
@@ -28,6 +29,11 @@ fn literal(value: &Value, ty: &Type) -> Code {
     Code::new(&text, if text.starts_with('-') { Tightness::Prefix } else { Tightness::Call })
 }
 
+/// Whether it is the value of a name, which a running driver is sent apart from the code.
+pub(super) fn is_named(expr: &Expr) -> bool {
+    matches!(&expr.op, Op::Const(constant) if constant.is_named)
+}
+
 fn reads(exprs: &[Expr], slot: Slot) -> bool {
     exprs.iter().any(|expr| expr.any(&|part| matches!(part.op, Op::Local(read, _) if read == slot)))
 }
@@ -35,6 +41,7 @@ fn reads(exprs: &[Expr], slot: Slot) -> bool {
 impl Writer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Code {
         match &expr.op {
+            Op::Const(constant) if constant.is_named && expr.ty != Type::Unit => input(self, &constant.value, &expr.ty),
             Op::Const(constant) => literal(&constant.value, &expr.ty),
             Op::Variable(id) => self.variable(*id),
             Op::Local(slot, _) => self.statement.slots[slot].clone(),

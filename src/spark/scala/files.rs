@@ -216,7 +216,7 @@ fn cell_reader(writer: &mut Writer, ty: &Type, shape: Option<&json::Shape>, fold
         Type::List(item) => format!("_.items.map({})", inner("_", 0, item)),
         Type::Map(key, value) => {
             format!(
-                "_.entries{}.map {{ case (k, v) => ({}, {}) }}.to(Rddsh.OrderedMap)",
+                "_.entries{}.map {{ case (k, v) => ({}, {}) }}.pipe(Rddsh.OrderedMap.from(_))",
                 if value.is_optional() { "" } else { ".filter(_._2.nonEmpty)" },
                 inner("Some(k)", 0, key),
                 inner("v", 1, value)

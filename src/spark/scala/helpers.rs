@@ -3,7 +3,7 @@
 //! In `helpers/*.scala`, blank lines part the members of the object `Rddsh`. A line of
 //! `helpers/imports.txt` is an import, and then the words that need it if those are not its last.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -23,14 +23,36 @@ const FILES: &[&str] = &[
     include_str!("helpers/saving_again.scala"),
     include_str!("helpers/tables.scala"),
     include_str!("helpers/classes.scala"),
+    include_str!("helpers/backports.scala"),
 ];
 
 /// Each helper's name and text.
 static HELPERS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let declaration = regex(r"(?m)^(?:\w+ )*(?:def|val|class|trait) (\w+)");
+    let declaration = regex(r"(?m)^(?:\w+ )*(?:def|val|class|trait|object) (\w+)");
     let named = |text: &'static str| Some((declaration.captures(text)?.get(1)?.as_str(), text.trim_end()));
     FILES.iter().flat_map(|file| file.split("\n\n")).filter_map(named).collect()
 });
+
+/// For each method of an implicit class, with its dot: that class.
+static EXTENSIONS: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+    let method = regex(r"(?m)^  def (\w+)");
+    let classes = HELPERS.iter().filter(|(_, text)| text.contains("implicit final class"));
+    classes
+        .flat_map(|(name, text)| method.captures_iter(text).map(|found| (format!(".{}", &found[1]), *name)))
+        .collect()
+});
+
+static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"\.?\w+"));
+
+/// Each with the dot before it, if it has one.
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code_lines(code).flat_map(|line| WORD.find_iter(line)).map(|word| word.as_str())
+}
+
+/// The implicit classes whose methods `code` may call.
+pub fn extensions_in(code: &str) -> BTreeSet<&'static str> {
+    words(code).filter_map(|word| EXTENSIONS.get(word).copied()).collect()
+}
 
 fn regex(source: &str) -> Regex {
     Regex::new(source).expect("it is well formed")
@@ -45,7 +67,8 @@ fn imports() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
 }
 
 pub fn is_imported(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && imports().any(|(_, words)| words.contains(&name))
+    name.starts_with(char::is_uppercase)
+        && (imports().any(|(_, words)| words.contains(&name)) || EXTENSIONS.values().any(|class| *class == name))
 }
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {
@@ -58,7 +81,7 @@ pub fn all() -> Vec<&'static str> {
 
 /// The text of the helpers that `program` names, and of those that they use.
 pub fn used_by(program: &str) -> Vec<&'static str> {
-    let (qualified, bare) = (regex(r"Rddsh\.(\w+)"), regex(r"\.?\w+"));
+    let qualified = regex(r"Rddsh\.(\w+)");
     let mut wanted: Vec<&str> = code_lines(program)
         .flat_map(|line| qualified.captures_iter(line))
         .map(|found| found.extract::<1>().1[0])
@@ -67,7 +90,8 @@ pub fn used_by(program: &str) -> Vec<&'static str> {
     while let Some(name) = wanted.pop() {
         if let Some((name, text)) = HELPERS.iter().find(|helper| helper.0 == name && !used.contains(name)) {
             used.insert(*name);
-            wanted.extend(code_lines(text).flat_map(|line| bare.find_iter(line)).map(|word| word.as_str()));
+            wanted.extend(words(text));
+            wanted.extend(extensions_in(text));
         }
     }
     HELPERS.iter().filter(|(name, _)| used.contains(name)).map(|(_, text)| *text).collect()

@@ -1,17 +1,22 @@
-//! How a program that rddsh runs points back into the script. One for review has none of this.
+//! How a statement that rddsh runs points back into the script. A program for review has none of this.
 //!
 //! A JVM's stack trace has only line numbers, so each call that can fail starts a line, with a mark
 //! for its place. The marks are taken out at the end. No literal holds their control characters.
 
-use super::code::{Code, Tightness, string};
+use super::code::{Code, Tightness};
 use super::{Purpose, Writer};
 use crate::data::Type;
 use crate::diagnostic::Span;
+use crate::lineage::Site;
 
 const OPEN: char = '\u{1}';
 const CLOSE: char = '\u{2}';
-/// What follows this stands for nothing in the script.
-pub const NOWHERE: &str = "\u{1}\u{2}";
+
+/// A call of an operator, and the type of one thing that it is given.
+pub struct Announcement {
+    pub site: Site,
+    pub given: Type,
+}
 
 fn mark(writer: &mut Writer, span: Span) -> String {
     format!("\n{OPEN}{}{CLOSE}", writer.marks.insert_full(span).0)
@@ -32,15 +37,9 @@ pub(super) fn marked_receiver(writer: &mut Writer, code: Code, span: Span) -> Co
 }
 
 /// `value`, after which Spark labels RDDs and jobs with this operator and its line.
-pub(super) fn announced(writer: &mut Writer, operator: &'static str, span: Span, value: &str) -> String {
-    let label = string(&format!("{operator} at {}", writer.sources.site(span)));
-    format!("shell.at({}, {label}, {value})", writer.sites.insert_full((operator, span)).0)
-}
-
-/// The number by which the program says that a value has this type.
-pub(super) fn shown(writer: &mut Writer, ty: &Type) -> usize {
-    writer.shown.push(ty.clone());
-    writer.shown.len() - 1
+pub(super) fn announced(writer: &mut Writer, site: Site, value: &str, given: &Type) -> String {
+    writer.announcements.push(Announcement { site, given: given.clone() });
+    format!("shell.at({}, {value})", writer.announcements.len() - 1)
 }
 
 /// The text without its marks, and what each of its lines stands for.

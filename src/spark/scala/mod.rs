@@ -16,6 +16,7 @@ mod names;
 mod saves;
 mod schemas;
 mod shuffles;
+mod statement;
 mod steps;
 mod types;
 
@@ -27,7 +28,8 @@ use super::program::{Program, Step, VariableId};
 use crate::data::Type;
 use crate::diagnostic::{Diagnostic, Result, Sources, Span, masked};
 use code::{braces, indent, string};
-use marks::unmarked;
+pub use marks::Announcement;
+pub use statement::{Declared, translate_statement};
 
 /// How every program starts.
 pub const HEADER: &str = "// Exported by rddsh from ";
@@ -39,7 +41,7 @@ pub enum Purpose {
     Review,
     /// The same without its helpers, which are in [`helpers_file`].
     ReviewAlone,
-    /// For `--spark`. The same, but it reports to rddsh through `Shell.scala`.
+    /// For `--spark`: one expression, which reports to rddsh through `Shell.scala`.
     Run,
 }
 
@@ -47,11 +49,6 @@ pub struct Scala {
     pub text: String,
     /// The object that has `main`.
     pub main: String,
-    /// For each line, the part of the script that it stands for.
-    pub lines: Vec<Option<Span>>,
-    /// The operators and the types that a running program refers to by number.
-    pub sites: IndexSet<(&'static str, Span)>,
-    pub shown: Vec<Type>,
 }
 
 struct Writer<'p> {
@@ -77,8 +74,8 @@ struct Writer<'p> {
     needs_ordering: bool,
     reads_text: bool,
     marks: IndexSet<Span>,
-    sites: IndexSet<(&'static str, Span)>,
-    shown: Vec<Type>,
+    announcements: Vec<marks::Announcement>,
+    inputs: Vec<statement::Input>,
     refusal: Option<Diagnostic>,
 }
 
@@ -90,18 +87,15 @@ pub fn translate(program: &Program, sources: &Sources, purpose: Purpose, cores: 
     let main = format!("{}Job", names::capitalised(&title.replace(|c: char| !c.is_ascii(), " "), "Script"));
     let body = writer.object(&main, title);
     let helpers = if purpose == Purpose::ReviewAlone { Vec::new() } else { helpers::used_by(&body) };
-    let support = helpers.first().map_or(String::new(), |_| format!("\n{}{}", marks::NOWHERE, helper_object(&helpers)));
+    let support = helpers.first().map_or(String::new(), |_| format!("\n{}", helper_object(&helpers)));
     let imports = helpers::imports_for(&format!("{body}\n{support}")).join("\n");
-    let (text, lines) =
-        unmarked(&writer, &format!("{HEADER}{}.\n{imports}\n\n{body}\n{support}", crate::typeset::visible(file)));
-    if purpose != Purpose::Run
-        && let Some(line) = text.lines().position(|line| masked(line) != line)
-    {
+    let text = format!("{HEADER}{}.\n{imports}\n\n{body}\n{support}", comments::as_comment(file));
+    if let Some(line) = text.lines().position(|line| masked(line) != line) {
         let error = Diagnostic::error("the exported program would hold a secret, which is part of a URL in the script")
             .note(format!("it would be in this line: {}", masked(text.lines().nth(line).unwrap_or("").trim())));
         return Err(writer.refusal.unwrap_or(error.help("pass the URL in `args`")));
     }
-    writer.refusal.map_or(Ok(Scala { text, main, lines, sites: writer.sites, shown: writer.shown }), Err)
+    writer.refusal.map_or(Ok(Scala { text, main }), Err)
 }
 
 fn helper_object(helpers: &[&str]) -> String {
@@ -135,8 +129,8 @@ impl<'p> Writer<'p> {
             needs_ordering: false,
             reads_text: false,
             marks: IndexSet::new(),
-            sites: IndexSet::new(),
-            shown: Vec::new(),
+            announcements: Vec::new(),
+            inputs: Vec::new(),
             refusal: None,
         }
     }
@@ -155,14 +149,18 @@ impl<'p> Writer<'p> {
         let parts = self.program.parts.iter().zip(&methods).enumerate();
         let parts: Vec<String> =
             parts.map(|(at, ((args, steps), method))| self.method(method, *args, steps, at + 1 == count)).collect();
-        let implicits =
-            [("Through", parts.iter().any(|part| part.contains(".through"))), ("valueOrdering", self.needs_ordering)];
-        let imports: Vec<String> =
-            implicits.iter().filter(|entry| entry.1).map(|entry| format!("import Rddsh.{}", entry.0)).collect();
+        let imports = self.implicit_imports(&parts.join("\n"));
         let mut members = Vec::from_iter(imports.first().map(|_| imports.join("\n")));
         members.extend(self.classes.iter().map(|class| class.declaration.clone()));
         members.push(self.main(&methods, &string(title)));
         format!("object {name} {}", braces(&[[members, parts].concat().join("\n\n")]))
+    }
+
+    /// Those that `code` needs of the helpers' implicits.
+    fn implicit_imports(&self, code: &str) -> Vec<String> {
+        let names =
+            helpers::extensions_in(code).into_iter().chain(self.needs_ordering.then_some("Orderings.valueOrdering"));
+        names.map(|name| format!("import Rddsh.{name}")).collect()
     }
 
     fn method(&mut self, name: &str, args: VariableId, steps: &'p [Step], is_last: bool) -> String {
@@ -174,8 +172,7 @@ impl<'p> Writer<'p> {
                 writer.comments_before(last.span, usize::MAX);
             }
         });
-        let shell = if self.purpose == Purpose::Run { ", shell: Shell" } else { "" };
-        format!("def {name}(sc: SparkContext, {parameter}: Seq[String]{shell}): Unit = {}", braces(&lines))
+        format!("def {name}(sc: SparkContext, {parameter}: Seq[String]): Unit = {}", braces(&lines))
     }
 
     /// The expression for the application's settings.
@@ -202,7 +199,6 @@ impl<'p> Writer<'p> {
         };
         let all = code::listed(&methods.iter().map(|method| format!("{method} _")).collect::<Vec<_>>());
         let body = match methods {
-            _ if self.purpose == Purpose::Run => format!("Shell.run({conf}, args, {all})"),
             [only] => run(only),
             _ => format!("for (part <- Seq({all})) {{\n{}\n}}", indent(&run("part"))),
         };

@@ -7,7 +7,7 @@ const KEYWORDS: &str = "abstract case catch class def do else enum export extend
     throw trait true try type val var while with yield";
 
 /// What a program refers to without importing it.
-const IN_USE: &str = "sc shell math println assert locally identity main run valueOrdering scalaUtilChainingOps \
+const IN_USE: &str = "sc shell math println assert locally identity main run valueOrdering \
     Any Array BigDecimal Boolean Double Float Int Iterator Long Map Math None Nothing Null Option Ordering Rddsh Seq Set Some String System Thread Through Unit Vector";
 
 /// What every case class has.

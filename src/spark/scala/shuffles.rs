@@ -9,7 +9,7 @@ use super::kinds::{Need, kind_argument};
 use super::types::{is_class, type_name};
 use super::{Purpose, Writer};
 use crate::data::Type;
-use crate::eval::Expr;
+use crate::eval::{Expr, Op};
 use crate::library::{Join, Shape, Signature, Wide};
 
 pub(super) fn shuffle(
@@ -19,9 +19,7 @@ pub(super) fn shuffle(
     call: &Expr,
     mut filling: Filling,
 ) -> Code {
-    if matches!(wide, Wide::ReduceByKey | Wide::CombineByKey) {
-        ascribe_case_functions(writer, call, &mut filling);
-    }
+    ascribe_functions(writer, wide, call, &mut filling);
     let key = filling.variables.get('K');
     if wide == Wide::SortInGroups {
         let kind = kind_argument(&key.fields()[0], Need::Bits);
@@ -80,13 +78,17 @@ pub(super) fn watched_for_nones(writer: &Writer, wide: Wide, signature: &Signatu
     joined.then(&format!(".through(Rddsh.watchNones(_, Seq({optional_sides}))({warn}))"))
 }
 
-/// Scala cannot infer the two parameters of a `case` function for an overloaded method.
-fn ascribe_case_functions(writer: &mut Writer, call: &Expr, filling: &mut Filling) {
+/// These methods are overloaded. Scala then cannot infer the two parameters of a `case` function, nor Scala 2.12 any
+/// once a type argument is given.
+fn ascribe_functions(writer: &mut Writer, wide: Wide, call: &Expr, filling: &mut Filling) {
     for (arg, given) in call.args.iter().zip(&mut filling.args) {
-        let Some((code, _)) = given else { continue };
-        if arg.ty.fields().len() == 2 && code.text.starts_with("{ case") {
-            let (parameters, result) = (type_name(writer, &arg.ty), type_name(writer, &arg.args[0].ty));
-            *code = Code::new(format!("{}: ({parameters} => {result})", code.text), Tightness::Loose);
+        let (Op::Lambda(_), Some((code, _))) = (&arg.op, given) else { continue };
+        if matches!(wide, Wide::CombineByKey | Wide::GroupBy)
+            || wide == Wide::ReduceByKey && code.text.starts_with("{ case")
+        {
+            let parameters: Vec<String> = arg.ty.fields().iter().map(|ty| type_name(writer, ty)).collect();
+            let ty = format!("({}) => {}", parameters.join(", "), type_name(writer, &arg.args[0].ty));
+            *code = Code::new(format!("{}: ({ty})", code.left_of(Tightness::Braced)), Tightness::Loose);
         }
     }
 }

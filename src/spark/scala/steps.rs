@@ -6,7 +6,7 @@ use super::code::{Code, Tightness, braces};
 use super::comments::{commented, follows_blank_line};
 use super::functions::{Def, Place};
 use super::kinds::{Need, kind, with_kind};
-use super::marks::{announced, marked, shown};
+use super::marks::marked;
 use super::types::{assembled, type_name};
 use super::{Purpose, Writer};
 use crate::check::Notes;
@@ -115,11 +115,15 @@ impl<'p> Writer<'p> {
     /// What one `random()` draws from.
     pub(super) fn dice(&mut self) -> Code {
         let name = self.new_name("dice");
-        self.statement.newest = self.declare_line(format!("val {name} = new Rddsh.Dice(Rddsh.seeds.nextLong())"));
+        self.statement.newest = self.declare_line(format!("val {name} = new Rddsh.Dice({})", self.next_seed()));
         Code::path(name)
     }
 
-    fn checked(&mut self, checked: &'p Checked) -> Code {
+    pub(super) fn next_seed(&self) -> &'static str {
+        if self.purpose == Purpose::Run { "shell.seeds.nextLong()" } else { "Rddsh.seeds.nextLong()" }
+    }
+
+    pub(super) fn checked(&mut self, checked: &'p Checked) -> Code {
         self.statement = Statement { checked: Some(checked), ..Statement::default() };
         let code = self.expr(&checked.expr);
         if code.tightness == Tightness::Path { code } else { marked(self, code, checked.expr.span) }
@@ -147,7 +151,6 @@ impl<'p> Writer<'p> {
     }
 
     fn step(&mut self, step: &'p Step) -> Option<String> {
-        let is_run = self.purpose == Purpose::Run;
         Some(match &step.kind {
             StepKind::Do(action) => self.checked(action).as_statement(),
             StepKind::Show(it, value) if self.program.variables[*it].is_read => {
@@ -185,20 +188,11 @@ impl<'p> Writer<'p> {
                 format!("while ({test}) {}", braces(&self.in_block(|writer| writer.body_of(body, step.span))))
             }
             StepKind::If(condition, then, otherwise) => self.branch(condition, then, otherwise, step.span),
-            StepKind::Submit(rdd) if is_run => {
-                let (code, shown) = (self.checked(rdd), shown(self, rdd.expr.ty.element()));
-                format!("shell.submit({shown}, {})", announced(self, "submit", step.span, &code.text))
-            }
             StepKind::Submit(rdd) => {
                 let rows = self.checked(rdd).then(".collect()");
                 self.show(&rows, &rdd.expr.ty.element().clone().list())
             }
-            StepKind::Jobs(None) if is_run => "shell.jobs(None)".into(),
-            StepKind::Jobs(Some(last)) if is_run => format!("shell.jobs(Some({}))", self.checked(last).text),
-            StepKind::Aside(number) if is_run => format!("shell.aside({number})"),
-            StepKind::Jobs(_) | StepKind::Aside(_) | StepKind::Skipped => {
-                commented(&format!("In rddsh only: {}", self.sources.text(step.span)))
-            }
+            StepKind::Skipped => commented(&format!("In rddsh only: {}", self.sources.text(step.span))),
             StepKind::Quit => "return".into(),
         })
     }
@@ -255,7 +249,6 @@ impl<'p> Writer<'p> {
 
     fn show(&mut self, value: &Code, ty: &Type) -> String {
         match ty {
-            _ if self.purpose == Purpose::Run => format!("shell.show({}, {})", shown(self, ty), value.text),
             Type::List(item) if prints_as_in_scala(item) => value.then(".foreach(println)").text,
             Type::List(_) if kind(ty, Need::Text).is_none() => value.then(".map(Rddsh.show).foreach(println)").text,
             Type::List(_) => format!("Rddsh.showEach({}).foreach(println)", with_kind(value, ty, Need::Text)),

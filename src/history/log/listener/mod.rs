@@ -266,7 +266,7 @@ impl Listener {
             stage.input.most_bytes = stage.input.most_bytes.max(bytes);
             self.queries.end_task(history, task.stage, line);
         }
-        task.error = tasks::error(&event.reason).map(|error| history.errors.insert_full(error).0 as u32);
+        task.error = tasks::error(&event.reason).map(|error| history.note_error(error));
         history.hear(Event::TaskEnded(task));
         Ok(())
     }

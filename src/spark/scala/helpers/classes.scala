@@ -31,7 +31,7 @@ def className(partitioner: Partitioner): String = partitioner match {
 
 /** The value, or the text of the exception that came in its place. `throw` writes its class into the message. */
 def catchErrors[T](value: => T): (Option[T], String) =
-  try (Some(value), "") catch {
+  try { (Some(value), "") } catch {
     case scala.util.control.NonFatal(error) =>
       val message = if (error.getClass == classOf[RuntimeException]) String.valueOf(error.getMessage) else ""
       val text =

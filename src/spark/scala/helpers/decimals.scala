@@ -7,7 +7,7 @@ def tooManyDigits: Nothing =
   sys.error("decimal overflow: the result has more than 38 digits; round a part of it, or use toDouble if it may be approximate")
 
 def decimal(text: String): BigDecimal =
-  Try(exactly(new java.math.BigDecimal(text))).getOrElse(sys.error(s"\"${text.take(60)}\" is not a number of at most 38 digits"))
+  Try(exactly(new java.math.BigDecimal(text))).getOrElse(sys.error(s"${inQuotes(text.take(60))} is not a number of at most 38 digits"))
 
 def plus(a: BigDecimal, b: BigDecimal): BigDecimal = exactly(a.bigDecimal.add(b.bigDecimal))
 
@@ -21,7 +21,7 @@ def remainder(a: BigDecimal, b: BigDecimal): BigDecimal =
 
 def setScale(number: BigDecimal, scale: Long, mode: String): BigDecimal = {
   val rounding = java.math.RoundingMode.values.find(_.name == mode)
-    .getOrElse(sys.error(s"there is no rounding mode \"$mode\"; write RoundingMode.HALF_UP"))
+    .getOrElse(sys.error(s"there is no rounding mode ${inQuotes(mode)}; write RoundingMode.HALF_UP"))
   exactly(Try(number.bigDecimal.setScale(scale.max(-400).min(401).toInt, rounding)).getOrElse(sys.error(
     s"${number.bigDecimal.toPlainString} would lose a digit; say how to round it: setScale($scale, RoundingMode.HALF_UP)")))
 }

@@ -38,7 +38,7 @@ def foldersOf(names: Seq[String], values: Seq[Any]): String = {
   def escaped(text: String) = text.flatMap(c => if (c < ' ' || c == 127 || "\"#%'*/:=?\\{[]^".contains(c)) f"%%${c.toInt}%02X" else c.toString)
   def text(name: String, value: Any): String = value match {
     case option: Option[_] => option.fold("__HIVE_DEFAULT_PARTITION__")(text(name, _))
-    case "" | "__HIVE_DEFAULT_PARTITION__" => sys.error(s"`$name` is the text \"$value\" in some rows, and its folder would read back as None")
+    case "" | "__HIVE_DEFAULT_PARTITION__" => sys.error(s"`$name` is the text ${inQuotes(value)} in some rows, and its folder would read back as None")
     case time: Instant => time.toString.replace('T', ' ').stripSuffix("Z")
     case number: BigDecimal => number.bigDecimal.toPlainString
     case other => other.toString

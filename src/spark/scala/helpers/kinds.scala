@@ -39,7 +39,7 @@ def showAs(value: Any, kind: Kind): String = {
     case row: CaseClass => fields(row).mkString(row.productPrefix + "(", ",", ")")
     case row: Record =>
       val labels = row.fieldNames.map(name => if (name.matches("(?U)(?!\\d)\\w+")) name else s"`$name`")
-      labels.zip(fields(row)).map { case (label, field) => s"$label = $field" }.mkString("(", ", ", ")")
+      labels.iterator.zip(fields(row)).map { case (label, field) => s"$label = $field" }.mkString("(", ", ", ")")
     case tuple: Product => fields(tuple).mkString("(", ",", ")")
     case by: HashPartitioner => s"HashPartitioner(${by.numPartitions})"
     case by: RangePartitioner[_, _] => s"RangePartitioner(${by.numPartitions})"

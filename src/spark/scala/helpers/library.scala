@@ -1,10 +1,9 @@
 /** Keeps its items in the order in which they were added. */
-final class OrderedSet[K](order: Vector[K], table: Set[K]) extends AbstractSet[K] with Serializable {
+final class OrderedSet[K](order: Vector[K], table: Set[K]) extends Set[K] with Operators.Of.Sets[K] with Serializable {
   def contains(item: K): Boolean = table(item)
   def iterator: Iterator[K] = order.iterator
   def incl(item: K): Set[K] = if (table(item)) this else new OrderedSet(order :+ item, table + item)
   def excl(item: K): Set[K] = new OrderedSet(order.filter(_ != item), table - item)
-  override def knownSize: Int = order.size
   override def size: Int = order.size
 }
 
@@ -12,12 +11,14 @@ def withAll[K](set: Set[K], items: Seq[K]): Set[K] = items.foldLeft(set)(_ + _)
 
 def setOf[K](items: Seq[K]): Set[K] = withAll(new OrderedSet[K](Vector.empty, Set.empty), items)
 
+def inQuotes(text: Any): String = "\"" + text + "\""
+
 def noMatch(value: Any): Nothing = sys.error(s"no case fits the value ${show(value)}")
 
 def repeatWhile[U](start: U)(step: U => (Boolean, U)): U =
   Iterator.iterate((true, start))(last => step(last._2)).dropWhile(_._1).next()._2
 
-def codeOf(text: String): Long = if (length(text) == 1) text.codePointAt(0) else sys.error(s"\"$text\" is not one character")
+def codeOf(text: String): Long = if (length(text) == 1) text.codePointAt(0) else sys.error(s"${inQuotes(text)} is not one character")
 
 /** Java's format in no locale, where `%f` also takes an Int and `%s` shows a value as rddsh does. */
 def format(template: String, values: Any*): String = {

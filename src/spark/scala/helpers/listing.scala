@@ -23,7 +23,7 @@ def isNameAndValue(folder: Path): Boolean = folder.getName.matches("(?s)[^.=][^=
 
 /** What a file is by its first bytes, if that is a known format and not text. */
 def binaryFormat(fs: FileSystem, file: Path): Option[String] = {
-  val magic = new String(Using.resource(fs.open(file))(_.readNBytes(64)), "ISO-8859-1")
+  val magic = new String(closing(fs.open(file))(_.readNBytes(64)), "ISO-8859-1")
   def has(mark: String, extension: String) =
     magic.startsWith(mark) && (file.getName.endsWith(extension) || magic.exists(c => c < ' ' && !c.isWhitespace))
   val isWorkbook = file.getName.endsWith(".xlsx") || Seq("[Content_Types]", "_rels/", "docProps/", "xl/").exists(magic.startsWith(_, 30))
@@ -52,7 +52,7 @@ def committedFiles(fs: FileSystem, root: Path): Vector[Seq[Path]] = {
   val first = names.filter(_.endsWith(".compact")).map(number).maxOption.getOrElse(0L)
   val entries = (first to names.map(number).maxOption.getOrElse(-1L)).flatMap { batch =>
     val name = Seq(s"$batch.compact", s"$batch").find(names).getOrElse(sys.error(s"$log lacks batch $batch, so the stream's files are not known"))
-    val lines = new String(Using.resource(fs.open(new Path(log, name)))(_.readAllBytes()), "UTF-8").linesIterator.toVector
+    val lines = new String(closing(fs.open(new Path(log, name)))(_.readAllBytes()), "UTF-8").linesIterator.toVector
     Try { require(lines.head == "v1"); lines.tail.map(line => mapper.readTree(line)) }
       .getOrElse(sys.error(s"$log/$name is damaged, so the stream's files are not known"))
   }

@@ -56,7 +56,7 @@ def onPartition[T](f: Seq[T] => Any): Iterator[T] => Unit = rows => f(rows.toVec
 /** `parallelize` cannot slice a range of more than 2^31 numbers. */
 def parallelizeRange(sc: SparkContext, numbers: NumericRange[Long], slices: Int): RDD[Long] =
   if ((BigInt(numbers.end) - numbers.start) / numbers.step < Int.MaxValue) sc.parallelize(numbers, slices)
-  else sc.range(numbers.start, if (numbers.isInclusive) numbers.end + numbers.step.sign else numbers.end, numbers.step, slices)
+  else sc.range(numbers.start, if (numbers.isInclusive) numbers.end + math.signum(numbers.step) else numbers.end, numbers.step, slices)
 
 lazy val pipedLines: Seq[String] = scala.io.Source.fromInputStream(System.in)(scala.io.Codec("UTF-8")
   .onMalformedInput(java.nio.charset.CodingErrorAction.REPLACE)).getLines().toVector

@@ -42,7 +42,7 @@ final class LostDigits(message: String) extends RuntimeException(message)
 final class Cell(val value: Any, file: String, column: String = "", isParquet: Boolean = false, isStrict: Boolean = false) {
   private lazy val text: String = value.toString.trim
   private def as[T](kind: String)(read: => T): T =
-    try read catch { case NonFatal(_) => sys.error(s"$file, column $column: \"${text.take(60)}\" is not $kind") }
+    try read catch { case NonFatal(_) => sys.error(s"$file, column $column: ${inQuotes(text.take(60))} is not $kind") }
   private def inner(part: Any, name: String): Option[Cell] = Option(part).map(new Cell(_, file, name, isParquet, isStrict))
   /** In `parseJson`, a number is never text, nor text a number. */
   private def expect(isText: Boolean): Unit = require(!isStrict || value.isInstanceOf[String] == isText)
@@ -62,14 +62,14 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
     val isAmount = text.length > 15 && text.matches(s"-?\\d*\\.\\d{$places}")
     if (isAmount && BigDecimal(text) != BigDecimal(near.toString)) tooLong("a Double", s"Decimal(38, $places)")
   }
-  def float: Float = as("a Float")(double.toFloat.tap(near => require(near.isFinite || !double.isFinite)))
+  def float: Float = as("a Float")(double.toFloat.tap(near => require(isFinite(near) || !isFinite(double))))
   def bigDecimal: BigDecimal = as("a Decimal") { expect(isText = false); decimal(text) }
   def amount(precision: Int, scale: Int): BigDecimal = as(s"a Decimal($precision, $scale)")(inColumn(bigDecimal, precision, scale).get)
   /** The same number as Java writes it. Unless it `isSure` of the decimal mark, it may have the other. */
   def number(point: Char, isSure: Boolean): Cell = {
     val other = if (point == '.') ',' else '.'
     val readings = (if (isSure || !text.contains(other)) Seq(point) else Seq(point, other)).flatMap(plainNumber(text, _))
-    if (readings.size > 1) sys.error(s"$file, column $column: \"$text\" may be ${readings.mkString(" or ")}; pass decimal")
+    if (readings.size > 1) sys.error(s"$file, column $column: ${inQuotes(text)} may be ${readings.mkString(" or ")}; pass decimal")
     readings.headOption.fold(as[Cell]("a number")(sys.error(text)))(new Cell(_, file, column))
   }
   def isMissing: Boolean = value.isInstanceOf[String] && missingWords.matches(text)
@@ -88,7 +88,7 @@ final class Cell(val value: Any, file: String, column: String = "", isParquet: B
     if (all.getNano % 1000 == 0) all else tooLong("a Timestamp", "Timestamp(9)")
   }
   private def tooLong(kind: String, wider: String): Nothing =
-    throw new LostDigits(s"$file, column $column: $text has more digits than $kind holds; name it in types as \"$wider\"")
+    throw new LostDigits(s"$file, column $column: $text has more digits than $kind holds; name it in types as ${inQuotes(wider)}")
   def onlyATime: Cell = as("a Timestamp") { require(plainTime.matches(text)); this }
   def timeOfDay(unit: ChronoUnit): String = long * unit.getDuration.toNanos match {
     case 86400000000000L => "24:00:00"
@@ -212,7 +212,7 @@ final case class Csv(
 /** Whether the text of one record is more likely rows between two quotes that are only text. */
 def swallowsRows(text: String, csv: Csv, layout: CsvLayout): Boolean = {
   val rows = text.split("[\r\n]+").toSeq.map(_.split(Pattern.quote(csv.separator.toString), -1))
-  val typed = csv.typed.flatMap(layout.cells)
+  val typed = csv.typed.flatMap(layout.cells(_))
   def mayBeValue(cell: String) = cell.matches("[-+.,:' eETZ\\d]*|(?i:true|false|nan)") || missingWords.matches(cell)
   if (csv.trustsQuotes || layout.width < 2) false
   else if (!csv.quotesOften && csv.separator == '\t') text.count(_ == '\t') >= 2 * (layout.width - 1)
@@ -244,7 +244,7 @@ def csvRecords(file: String, lines: Iterator[String], csv: Csv, layout: Option[C
     val end = afterSpaces(at + 1)
     val isNothing = open == start && inside.isEmpty && end == at + 2
     if (!endsCell(end) && ((open to at).exists(endsCell) || csv.escape.isEmpty && text(at - 1) == '\\'))
-      sys.error(s"$file: a quote closes in the middle of a cell; pass escape, or quote = \"\"")
+      sys.error(s"""$file: a quote closes in the middle of a cell; pass escape, or quote = ${inQuotes("")}""")
     Option.when(endsCell(end))((RawCell(inside.result(), !isNothing, isNothing), end))
   }
   var start = 0
@@ -258,7 +258,7 @@ def csvRecords(file: String, lines: Iterator[String], csv: Csv, layout: Option[C
     start = end + 1
   }
   if (text.length > first.length && layout.exists(swallowsRows(text.result(), csv, _)))
-    sys.error(s"$file: the lines between two quotes look like rows; pass quote = \"\" if quotes are only text")
+    sys.error(s"""$file: the lines between two quotes look like rows; pass quote = "" if quotes are only text""")
   cells.result()
 }
 
@@ -321,7 +321,7 @@ def siftJson[T](sc: SparkContext, path: String)(toRow: Cell => T): RDD[Either[Re
 
 /** A line may have several objects, run together. */
 def jsonOnLine(line: String): Vector[Object] =
-  Using.resource(jsonValues.createParser(line))(jsonValues.readValues[Object](_).asScala.toVector)
+  closing(jsonValues.createParser(line))(jsonValues.readValues[Object](_).asScala.toVector)
 
 /** A row of a CSV file. A cell of spaces or such as `NA` has no value, unless it is read as text. */
 final class Cells(isMarkedText: Int => Boolean, all: Seq[Option[Cell]]) {
@@ -374,14 +374,16 @@ def readParquet[T: ClassTag](sc: SparkContext, path: String, schema: Option[Stru
 /** Delta is a package of its own, and needs a session that was made with its extension. */
 def deltaSession(sc: SparkContext): SparkSession = {
   val extension = Try(Thread.currentThread.getContextClassLoader.loadClass("io.delta.sql.DeltaSparkSessionExtension")).getOrElse(sys.error(
-    s"Spark lacks the package io.delta:delta-spark; pass --conf spark.jars.packages= with its release for Spark ${sc.version} and Scala 2.13"))
+    s"Spark lacks the package io.delta:delta-spark; pass --conf spark.jars.packages= with its release for Spark ${sc.version} and Scala ${scala.util.Properties.versionNumberString.take(4)}"))
   val catalog = "spark.sql.catalog.spark_catalog"
   val builder = sqlBuilder(sc).config(catalog, sc.getConf.get(catalog, "org.apache.spark.sql.delta.catalog.DeltaCatalog"))
   if (!sc.getConf.get("spark.sql.extensions", "").contains(extension.getName))
     builder.withExtensions(extension.getConstructor().newInstance().asInstanceOf[org.apache.spark.sql.SparkSessionExtensions => Unit])
   // Making a session also makes it the one that others get.
   val usual = sqlSession(sc)
-  builder.create().tap { _ => SparkSession.setDefaultSession(usual); SparkSession.setActiveSession(usual) }
+  SparkSession.clearActiveSession()
+  SparkSession.clearDefaultSession()
+  builder.getOrCreate().tap { _ => SparkSession.setDefaultSession(usual); SparkSession.setActiveSession(usual) }
 }
 
 def readDelta[T: ClassTag](sc: SparkContext, path: String, version: Option[Long], columns: Seq[String])(toRow: Cell => T): RDD[T] = {

@@ -91,16 +91,16 @@ final class Saving(sc: SparkContext, to: Output, format: String, isOneFile: Bool
       val both = (target +: parts(folder)).map(file => sqlSession(sc).read.parquet(pathOfFiles(Seq(file)))).reduce(_ unionByName _)
       both.coalesce(1).write.parquet(new Path(staging, "both").toString)
       moveFile(fs, parts(new Path(staging, "both")).head, joined)
-    } else Using.resource(extensionOf(to.path) match {
+    } else closing(extensionOf(to.path) match {
       case "gz" => new java.util.zip.GZIPOutputStream(fs.create(joined))
       case "zst" => new com.github.luben.zstd.ZstdOutputStream(fs.create(joined)).setChecksum(true)
       case _ => fs.create(joined)
     }) { out =>
-      if (hasRows) Using.resource(openJoined(fs, Seq(target))) { in =>
+      if (hasRows) closing(openJoined(fs, Seq(target))) { in =>
         val chunks = Iterator.continually(in.readNBytes(1 << 16)).takeWhile(_.nonEmpty).tapEach(out.write(_))
         if (chunks.foldLeft('\n'.toByte)((_, chunk) => chunk.last) != '\n') out.write('\n'.toInt)
       }
-      Using.resource(openJoined(fs, parts(folder))) { in =>
+      closing(openJoined(fs, parts(folder))) { in =>
         if (hasRows) in.readNBytes(header.getBytes("UTF-8").length)
         in.transferTo(out)
       }
@@ -211,12 +211,12 @@ def toJson(value: Any, tuplesAsObjects: Boolean, kind: Kind = Kind(), mapsAsPair
     case option: Option[_] => option.fold("null")(inner(_, kind))
     case () => "null"
     case flag: Boolean => flag.toString
-    case number: Number if number.doubleValue.isFinite => cellText(number, kind)
+    case number: Number if isFinite(number.doubleValue) => cellText(number, kind)
     case map: Map[_, _] if mapsAsPairs => array(map.iterator.map(inner(_, kind)))
     case map: Map[_, _] => entries(map.keysIterator.map(nameOf), map.valuesIterator.map(inner(_, kind(1))))
     case items: Iterable[_] => array(items.iterator.map(inner(_, kind(0))))
     case row: Record => entries(row.fieldNames.iterator.map(quote), fields(row))
-    case tuple: Product if tuplesAsObjects => entries(tuple.productElementNames.map(quote), fields(tuple))
+    case tuple: Product if tuplesAsObjects => entries(Iterator.from(1).map(n => quote(s"_$n")), fields(tuple))
     case tuple: Product => array(fields(tuple))
     case other => quote(cellText(other, kind))
   }

@@ -10,10 +10,10 @@ def whileLocked(lock: Path)(body: java.nio.channels.FileChannel => Unit): Unit =
   val path = java.nio.file.Path.of(lock.toUri)
   def open() = java.nio.channels.FileChannel.open(path, CREATE, READ, WRITE, java.nio.file.LinkOption.NOFOLLOW_LINKS)
   var isDone = false
-  while (!isDone) Using.resource(open()) { held =>
+  while (!isDone) closing(open()) { held =>
     held.lock()
     // The one before may have removed it. Only a second lock on the very same file overlaps.
-    Using.resource(open()) { named =>
+    closing(open()) { named =>
       isDone = Try(named.tryLock()).failed.toOption.exists(_.isInstanceOf[java.nio.channels.OverlappingFileLockException])
       if (isDone) try body(held) finally if (held.size == 0) java.nio.file.Files.deleteIfExists(path)
     }
@@ -124,7 +124,7 @@ def textColumns(fs: FileSystem, texts: Seq[Seq[Path]], separator: Option[Char]):
     else if (cell.matches("-?\\d+")) Some("a whole number")
     else if (cell.toDoubleOption.nonEmpty) Some("a fraction")
     else Some(if (cell.toBooleanOption.nonEmpty) "a Boolean" else if (cell.matches("\\d{4}-\\d\\d-\\d\\d.*")) "a time" else "text")
-  val cells = texts.flatMap(files => Using.resource(scala.io.Source.fromInputStream(openJoined(fs, files), "UTF-8")) { source =>
+  val cells = texts.flatMap(files => closing(scala.io.Source.fromInputStream(openJoined(fs, files), "UTF-8")) { source =>
     val lines = source.getLines().filter(_.nonEmpty)
     separator match {
       case Some(mark) =>

@@ -1,10 +1,10 @@
 /** Huge numbers may have a mean, though they have no sum. */
 def average(numbers: Seq[Double]): Option[Double] = Option.when(numbers.nonEmpty)(numbers.sum)
-  .map(sum => if (sum.isFinite) sum / numbers.size else numbers.map(_ / numbers.size).sum)
+  .map(sum => if (isFinite(sum)) sum / numbers.size else numbers.map(_ / numbers.size).sum)
 
 def sampleStdev(numbers: Seq[Double]): Option[Double] = average(numbers).filter(_ => numbers.size > 1).map { middle =>
   def inUnitsOf(unit: Double) = math.sqrt(numbers.map(_ / unit - middle / unit).map(x => x * x).sum / (numbers.size - 1)) * unit
-  Some(inUnitsOf(1)).filter(_.isFinite).getOrElse(inUnitsOf(1e160))
+  Some(inUnitsOf(1)).filter(isFinite).getOrElse(inUnitsOf(1e160))
 }
 
 def quantile(numbers: Seq[Double], share: Double): Option[Double] =
@@ -15,7 +15,7 @@ def interpolated(count: Int, share: Double)(sorted: Int => Double): Option[Doubl
   val place = share * (count - 1)
   Option.when(count > 0) {
     val (low, high, way) = (sorted(place.toInt), sorted(place.ceil.toInt), place - place.floor)
-    if (low == high) low else if ((high - low).isFinite) low + (high - low) * way else low * (1 - way) + high * way
+    if (low == high) low else if (isFinite(high - low)) low + (high - low) * way else low * (1 - way) + high * way
   }
 }
 

@@ -10,7 +10,7 @@ def drop(text: String, n: Long): String = text.substring(offsetOf(text, n))
 
 def substring(text: String, begin: Long, end: Long): String =
   if (0 <= begin && begin <= end && end <= length(text)) text.substring(offsetOf(text, begin), offsetOf(text, end))
-  else throw new IndexOutOfBoundsException(s"characters $begin until $end are outside \"${text.take(60)}\"")
+  else throw new IndexOutOfBoundsException(s"characters $begin until $end are outside ${inQuotes(text.take(60))}")
 
 def substringFrom(text: String, begin: Long): String = substring(text, begin, length(text))
 
@@ -60,24 +60,26 @@ def extract(text: String, regex: String, group: Int): Option[String] =
 def captures(text: String, regex: String): Option[Seq[String]] =
   matchesIn(text, regex).nextOption().map(found => (1 to found.groupCount).map(n => Option(found.group(n)).getOrElse("")))
 
-val wordBreaks = ThreadLocal.withInitial(() => BreakIterator.getWordInstance(Locale.ROOT))
-
-val unspacedLetter = """[\p{IsHan}\p{IsHiragana}[[\p{IsThai}\p{IsLao}\p{IsKhmer}\p{IsMyanmar}]&&\p{L}]]\p{M}*""".r
-
-/** Words by Unicode's rules. ICU joins letters of unspaced scripts by dictionary, and rddsh does not. */
-def words(text: String): Seq[String] = {
-  val breaks = wordBreaks.get
-  breaks.setText(text)
-  val byRule = Iterator.iterate(breaks.first)(_ => breaks.next).takeWhile(_ != BreakIterator.DONE)
-  val byLetter = unspacedLetter.findAllMatchIn(text).flatMap(letter => Seq(letter.start, letter.end))
-  val edges = (byRule ++ byLetter).toVector.distinct.sorted
-  edges.lazyZip(edges.drop(1)).map(text.substring(_, _))
-    .filter(_.codePoints.anyMatch(c => Character.isAlphabetic(c) || Character.getNumericValue(c) != -1))
+/** A word by Unicode's rules. In a script that has no spaces, each letter is one. */
+val wordPattern = {
+  val mark = """[\p{M}\p{Cf}&&[^\x{200B}]]"""
+  val kana = """[\p{IsKatakana}\x{3031}-\x{3035}\x{309B}\x{309C}\x{30A0}\x{30FC}\x{FF70}]"""
+  val unspaced = """\p{IsIdeographic}\p{IsHiragana}\p{IsThai}\p{IsLao}\p{IsKhmer}\p{IsMyanmar}"""
+  val (letter, link) = (raw"""[\p{IsAlphabetic}&&[^$unspaced]&&[^$kana]]""", raw"""[\p{Pc}\x{202F}]$mark*+""")
+  val points = """.'\x{2018}\x{2019}\x{2024}\x{FE52}\x{FF07}\x{FF0E}"""
+  val colons = """:\x{B7}\x{387}\x{55F}\x{5F4}\x{2027}\x{FE13}\x{FE55}\x{FF1A}"""
+  val commas = """,;\x{37E}\x{589}\x{60C}\x{60D}\x{66C}\x{7F8}\x{2044}\x{FE50}\x{FE54}\x{FF0C}\x{FF1B}"""
+  val letters = raw"""$letter[$letter$mark]*+(?:[$points$colons]$mark*+(?=$letter)|(?<=\p{IsHebrew})(?:'|"(?=\p{IsHebrew})))?"""
+  val digits = raw"""\p{Nd}[\p{Nd}$mark]*+(?:[$points$commas]$mark*+(?=\p{Nd}))?"""
+  val run = raw"""(?:(?:$letters|$digits)++|$kana[$kana$mark]*+)"""
+  raw"""(?:$link)*+$run(?:(?:$link)++$run?)*+|[\p{IsAlphabetic}\p{N}]$mark*+""".r
 }
+
+def words(text: String): Seq[String] = wordPattern.findAllIn(text).toVector
 
 /** Text that sorts the other way round. Each byte is counted down from the top, and the end sorts above them all. */
 def mirroredText(text: String): String = text.getBytes("UTF-8").map(_ & 0xff)
-  .flatMap(byte => if (byte < 0x7f) Seq(0x7f - byte) else Seq(0, 0xff - byte)).appended(0x80).map(_.toChar).mkString
+  .flatMap(byte => if (byte < 0x7f) Seq(0x7f - byte) else Seq(0, 0xff - byte)).map(_.toChar).mkString + 0x80.toChar
 
 def digest(text: String, algorithm: String): String =
   java.util.HexFormat.of.formatHex(java.security.MessageDigest.getInstance(algorithm).digest(text.getBytes("UTF-8")))

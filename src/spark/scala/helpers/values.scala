@@ -1,7 +1,10 @@
 /** A row with named fields. Names that Scala cannot spell are given by overriding `fieldNames`. */
 trait Record extends Product {
-  def fieldNames: Seq[String] = productElementNames.toVector
+  def fieldNames: Seq[String] = namesOfFields.getOrElseUpdate(getClass,
+    getClass.getDeclaredFields.toVector.map(field => scala.reflect.NameTransformer.decode(field.getName)))
 }
+
+val namesOfFields = TrieMap.empty[Class[_], Seq[String]]
 
 /** A case class of the script's, which prints and hashes as Scala's do. */
 trait CaseClass extends Record
@@ -28,7 +31,9 @@ def compare(left: Any, right: Any): Int = {
 }
 
 /** Scala has no ordering for records or lists, and sorts strings by UTF-16 unit. */
-implicit def valueOrdering[T]: Ordering[T] = (a, b) => compare(a, b)
+object Orderings {
+  implicit def valueOrdering[T]: Ordering[T] = (a, b) => compare(a, b)
+}
 
 /** A count or an index. One that does not fit 32 bits is as good as the largest that does. */
 def int(n: Long): Int = n.max(Int.MinValue).min(Int.MaxValue).toInt
@@ -50,26 +55,30 @@ def round(x: Double): Long = if (x.abs < 1e16) math.round(x) else toLongExact(x)
 
 /** Rounds the number as it is written in decimal, halves away from zero. */
 def roundTo(x: Double, digits: Int): Double =
-  if (x.isFinite) BigDecimal(x.toString).setScale(digits.max(-400).min(400), BigDecimal.RoundingMode.HALF_UP).toDouble
+  if (isFinite(x)) BigDecimal(x.toString).setScale(digits.max(-400).min(400), BigDecimal.RoundingMode.HALF_UP).toDouble
   else x
 
 /** Keeps its keys in the order in which they were added. So does Scala's VectorMap, which cannot go to a task. */
-final class OrderedMap[K, +V](order: Vector[K], table: Map[K, V]) extends AbstractMap[K, V] with Serializable {
+final class OrderedMap[K, +V](order: Vector[K], table: Map[K, V])
+    extends AbstractMap[K, V] with Operators.Of.Maps[K, V] with Serializable {
   def get(key: K): Option[V] = table.get(key)
   def iterator: Iterator[(K, V)] = order.iterator.map(key => (key, table(key)))
-  def updated[W >: V](key: K, value: W): OrderedMap[K, W] =
+  override def updated[W >: V](key: K, value: W): OrderedMap[K, W] =
     new OrderedMap(if (table.contains(key)) order else order :+ key, table.updated(key, value))
   def removed(key: K): OrderedMap[K, V] = new OrderedMap(order.filter(_ != key), table - key)
-  override def concat[W >: V](more: IterableOnce[(K, W)]): OrderedMap[K, W] =
-    more.iterator.foldLeft[OrderedMap[K, W]](this)((map, entry) => map.updated(entry._1, entry._2))
-  override def knownSize: Int = order.size
-  override def mapFactory: MapFactory[OrderedMap] = OrderedMap
+  override def filter(test: ((K, V)) => Boolean): OrderedMap[K, V] = toVector.filter(test).foldLeft(
+    new OrderedMap[K, V](Vector.empty, Map.empty))((map, entry) => map.updated(entry._1, entry._2))
+  override def size: Int = order.size
 }
-object OrderedMap extends MapFactory[OrderedMap] {
-  def empty[K, V]: OrderedMap[K, V] = new OrderedMap(Vector.empty, Map.empty)
-  def from[K, V](entries: IterableOnce[(K, V)]): OrderedMap[K, V] = empty[K, V].concat(entries)
-  def newBuilder[K, V] = Vector.newBuilder[(K, V)].mapResult(from(_))
+object OrderedMap {
+  def empty[K, V]: Map[K, V] = new OrderedMap[K, V](Vector.empty, Map.empty)
+  def from[K, V](entries: Iterable[(K, V)]): Map[K, V] = withEntries(empty[K, V], entries)
+  def apply[K, V](entries: (K, V)*): Map[K, V] = from(entries)
 }
+
+def withEntries[K, V](map: Map[K, V], entries: Iterable[(K, V)]): Map[K, V] = entries.foldLeft(map)(_ + _)
+
+def mapValues[K, V, U](map: Map[K, V])(f: V => U): Map[K, U] = OrderedMap.from(map.toVector.map(entry => (entry._1, f(entry._2))))
 
 /** Keeps the groups in the order in which they first appear. */
 def groupBy[T, K](items: Seq[T])(key: T => K): Map[K, Seq[T]] =
