@@ -106,4 +106,7 @@ fn what_spark_lacks_is_named() {
         assert!(code == Some(1) && parts.iter().all(|part| err.contains(part)), "{err}");
     }
     assert_eq!(folder.run(&["--conf", "a=b"], "1").code, Some(2));
+    let in_the_cluster = ["--spark", "yarn", "--conf", "spark.submit.deployMode=cluster"];
+    folder.fails(&in_the_cluster, "1", &["deployMode cannot be cluster", "--export"]);
+    folder.fails(&[], ":rebind", &["a session on Spark"]);
 }

@@ -37,6 +37,7 @@ mod saving_again;
 mod scala;
 mod shaping;
 mod spark;
+mod spark_prompt;
 mod spilling;
 mod store_access;
 mod store_faults;

@@ -5,10 +5,16 @@ use crate::support::{Folder, Ran, eventually, files, finish};
 use parquet::data_type::Int64Type;
 use regex::Regex;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-fn on_spark(folder: &Folder, master: &str, args: &[&str]) -> std::process::Command {
+/// So that the driver's classes are compiled once for all tests.
+pub fn shared_cache() -> String {
+    format!("{}/cache", env!("CARGO_TARGET_TMPDIR"))
+}
+
+pub fn on_spark(folder: &Folder, master: &str, args: &[&str]) -> std::process::Command {
     // A cluster may have the last two as its defaults, and they must change nothing.
     let settings = [
         "spark.ui.enabled=false",
@@ -18,12 +24,22 @@ fn on_spark(folder: &Folder, master: &str, args: &[&str]) -> std::process::Comma
     ];
     let settings = settings.map(|setting| ["--conf", setting]).concat();
     let mut command = folder.command(&[&["--spark", master], &settings[..], args].concat());
-    command.env("XDG_CACHE_HOME", folder.path("cache")).env("SPARK_LOCAL_IP", "127.0.0.1");
+    command.env("XDG_CACHE_HOME", shared_cache()).env("SPARK_LOCAL_IP", "127.0.0.1");
     command
 }
 
-fn cluster() -> String {
-    std::env::var("SPARK_MASTER").expect("SPARK_MASTER names a running cluster")
+/// One application takes all of the cluster's cores, so tests take turns.
+pub struct Cluster {
+    pub master: String,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Cluster {
+    pub fn take() -> Cluster {
+        static TURN: Mutex<()> = Mutex::new(());
+        let master = std::env::var("SPARK_MASTER").expect("SPARK_MASTER names a running cluster");
+        Cluster { master, _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) }
+    }
 }
 
 /// A stage graph, whatever order siblings are numbered in. Spark's own order varies.
@@ -161,6 +177,11 @@ fn the_references_examples_agree() {
         .partition(|(text, _)| [".id", "toDebugString", ".toString.take"].iter().any(|part| text.contains(part)));
     let (with_rdds, plain): (Vec<_>, Vec<_>) =
         shared.into_iter().map(|(_, text)| text).partition(|text| text.contains("parallelize"));
+    // What touches no RDD is not sent to Spark, unless it stands beside something that does.
+    let (statements, expressions): (Vec<_>, Vec<_>) =
+        plain.into_iter().partition(|text| text.contains(';') || text.contains(".exit"));
+    let sent = expressions.chunks(20).map(|some| format!("(sc.defaultParallelism, ({}))", some.join("), (")));
+    let plain: Vec<String> = sent.chain(statements).collect();
     let together = [("functions".to_string(), plain.join("\n")), ("operators".to_string(), with_rdds.join("\n"))];
     compare("local[2]", "2", &[&alone[..], &together].concat(), |_| {});
 }
@@ -218,6 +239,37 @@ fn the_conformance_graphs_agree() {
 
 #[test]
 #[ignore = "needs Spark"]
+fn plans_of_the_conformance_graphs_are_what_spark_then_does() {
+    let (folder, submit) = (Folder::new(), Regex::new(r"(?m)^(\s*):submit (.+)$").unwrap());
+    std::os::unix::fs::symlink(Path::new("../shared/conformance/data").canonicalize().unwrap(), folder.path("data"))
+        .unwrap();
+    let planned = |(_, text): &(String, String)| {
+        format!("{}\n:reset\n", submit.replace_all(text, "${1}planned = $2\n:stages planned\n:submit planned"))
+    };
+    let script: String = scripts("../shared/conformance/cases/graphs/*.rddsh").iter().map(planned).collect();
+    let ran = finish(on_spark(&folder, "local[2]", &["--cores", "4", "--format", "json"]), &script);
+    assert_eq!(ran.code, Some(0), "{}", ran.err);
+    let objects = ran.objects();
+    let jobs: Vec<&[Value]> = objects.windows(2).filter(|pair| pair[1]["sizes"].is_array()).collect();
+    assert!(jobs.len() >= submit.find_iter(&script).count());
+    // Spark numbers sibling stages in any order, so a stage is known by its RDDs.
+    let stages = |job: &Value| {
+        let stages = job["stages"].as_array().unwrap();
+        let rdds_of = |id: &Value| stages.iter().find(|stage| stage["id"] == *id).unwrap()["rdds"].to_string();
+        let describe = |stage: &Value| {
+            let parents: BTreeSet<String> = stage["parents"].as_array().unwrap().iter().map(rdds_of).collect();
+            let own = ["kind", "rdds", "partitions", "tasks", "reason"].map(|field| &stage[field]);
+            json!([own, parents]).to_string()
+        };
+        (stages.last().map(|last| last["id"].clone()), stages.iter().map(describe).collect::<BTreeSet<_>>())
+    };
+    for pair in jobs {
+        assert_eq!(stages(&pair[0]), stages(&pair[1]));
+    }
+}
+
+#[test]
+#[ignore = "needs Spark"]
 fn the_conformance_table_tasks_agree() {
     compare_reported(&["tables"], "2");
 }
@@ -271,18 +323,18 @@ fn a_cluster_gives_the_same_rows_and_stages() {
         joined.map(_.town).distinct(1).coalesce(1).glom.map(_.sorted).foreach(println)"#;
     let [words, ranks] = ["wordcount", "pagerank"].map(|name| scripts(&format!("examples/{name}.rddsh")).remove(0).1);
     let all = format!("{words}\n:submit counts\n{join}\n{ranks}\n:submit ranks\n:jobs");
-    compare(&cluster(), "2", &[("the cluster's script".into(), all)], |folder| {
+    compare(&Cluster::take().master, "2", &[("the cluster's script".into(), all)], |folder| {
         folder.write("boats.csv", "name,town\nPetrel,Northwick\nCurlew,Northwick\nSkua,Eastness\n");
     });
 }
 
 #[test]
 #[ignore = "needs Spark"]
-fn a_failed_task_is_shown_on_its_line_and_a_compiled_program_is_kept() {
+fn a_failed_task_is_shown_on_its_line() {
     let folder = Folder::new();
-    folder.write("a.rddsh", "big = args(0).toInt\n:stages parallelize(1 to 2)\n:dag\nparallelize(1 to 2, 2)\n  |> map(n => n * big)\n  |> count()");
+    folder.write("a.rddsh", "big = args(0).toInt\n:stages parallelize(1 to 2)\n:trace\nparallelize(1 to 2, 2)\n  |> map(n => n * big)\n  |> count()");
     let run = |master: &str, argument: &str| finish(on_spark(&folder, master, &["a.rddsh", argument]), "");
-    let failed = run(&cluster(), &i64::MAX.to_string());
+    let failed = run(&Cluster::take().master, &i64::MAX.to_string());
     assert_eq!((failed.code, failed.err.matches("Warning").count()), (Some(1), 1), "{}", failed.err);
     assert!(
         ["integer overflow", "a.rddsh:5:15", "failed 4 times"].iter().all(|part| failed.err.contains(part)),
@@ -291,11 +343,8 @@ fn a_failed_task_is_shown_on_its_line_and_a_compiled_program_is_kept() {
     );
     assert!(kept_log(&failed).contains("java.lang.ArithmeticException"));
 
-    let jars = || files(&format!("{}/rddsh/spark/*.jar", folder.path("cache").display()));
-    let compiled = jars()[0].metadata().unwrap().modified().unwrap();
     let unknown = run("nonsense", "1");
     assert!(unknown.code == Some(1) && unknown.err.contains("Spark could not start on nonsense"), "{}", unknown.err);
-    assert_eq!((jars().len(), jars()[0].metadata().unwrap().modified().unwrap()), (1, compiled));
 }
 
 #[test]
@@ -313,11 +362,12 @@ fn ctrl_c_ends_the_application() {
         "long.rddsh",
         "parallelize(1 to 2).saveAsTextFile(\"begun.txt\")\nrange(0, 1000000000000000).map(_ % 2).sum()",
     );
-    let mut shell = on_spark(&folder, "local[1]", &["long.rddsh"]).spawn().unwrap();
-    assert!((0..6).any(|_| eventually(|| folder.path("begun.txt").exists())));
+    let mark = format!("spark.rddsh.test={}", folder.path("").display());
+    let mut shell = on_spark(&folder, "local[1]", &["--conf", &mark, "long.rddsh"]).spawn().unwrap();
+    assert!((0..10).any(|_| eventually(|| folder.path("begun.txt").exists())));
     let is_running = || {
         std::process::Command::new("pgrep")
-            .args(["-f", &folder.path("cache").to_string_lossy()])
+            .args(["-f", &format!("SparkSubmit.*{mark}")])
             .output()
             .unwrap()
             .status

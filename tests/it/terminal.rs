@@ -13,6 +13,8 @@ pub struct Terminal {
     child: std::process::Child,
     /// The screen, and all the bytes that drew it.
     seen: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
+    /// How many times the usual while it waits.
+    patience: usize,
 }
 
 impl Terminal {
@@ -25,6 +27,7 @@ impl Terminal {
         let terminal = Terminal {
             pty: Arc::new(pty),
             child,
+            patience: 1,
             seen: Arc::new(Mutex::new((
                 vt100::Parser::new(ROWS.try_into().unwrap(), 80.try_into().unwrap(), 0),
                 Vec::new(),
@@ -42,6 +45,12 @@ impl Terminal {
         terminal
     }
 
+    /// For one that waits for a JVM.
+    pub fn patiently(mut self) -> Terminal {
+        self.patience = 10;
+        self
+    }
+
     pub fn screen(&self) -> String {
         let rows: Vec<String> = self.seen.lock().unwrap().0.screen().rows(0, 80).collect();
         rows.iter().map(|row| row.trim_end()).collect::<Vec<_>>().join("\n").trim_end().into()
@@ -52,7 +61,11 @@ impl Terminal {
     }
 
     fn wait(&self, what: &str, holds: impl Fn(&str) -> bool) {
-        assert!(eventually(|| holds(&self.screen())), "{what} did not come:\n{}", self.screen());
+        assert!(
+            (0..self.patience).any(|_| eventually(|| holds(&self.screen()))),
+            "{what} did not come:\n{}",
+            self.screen()
+        );
     }
 
     pub fn press(&self, keys: &str) -> &Terminal {
