@@ -42,7 +42,10 @@ fn text_stays_text() {
     let program =
         exported("x = (`a\"); sys.exit(1); (\"` = s\"$${sys.exit(2)} \\\" \\n \\u202e\") /* a\nsys.exit(3) */");
     assert!(program.contains(r#"Seq("a\"); sys.exit(1); (\"")"#), "{program}");
-    assert!(program.contains(r#"s"$${sys.exit(2)} \" \n \u202e""#) && program.contains("// sys.exit(3)"), "{program}");
+    assert!(
+        program.contains(r#"s"$${sys.exit(2)} ${'"'} \n \u202e""#) && program.contains("// sys.exit(3)"),
+        "{program}"
+    );
 }
 
 #[test]
