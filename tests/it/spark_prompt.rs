@@ -119,12 +119,11 @@ fn a_file_that_only_spark_can_read_needs_no_types() {
     folder
         .write("years/year=2025/a.csv", "town;height\nNorthwick;1,5\n")
         .write("years/year=2026/a.csv", "town;height\nEastness;2,25\n");
-    folder.write("tides.json", "{\"port\": \"Northwick\"}\n");
     let script = r#"
         csv("viewfs://far/data/years").map(row => (row.year, row.height)).collect
         parquet("viewfs://far/data/big.parquet").map(_.id).max
-        json("viewfs://far/data/tides.json", types = (prot = "String"))"#;
+        parquet("viewfs://far/data/big.parquet", types = (cdoe = "String"))"#;
     let ran = finish(on_spark(&folder, "local[2]", &["--conf", &mount, "--format", "json"]), script);
     assert_eq!(ran.out, "{\"value\":[[2025,1.5],[2026,2.25]]}\n{\"value\":199999}\n", "{}", ran.err);
-    assert!(ran.code == Some(1) && ran.err.contains("prot"), "{}", ran.err);
+    assert!(ran.code == Some(1) && ran.err.contains("cdoe"), "{}", ran.err);
 }

@@ -17,7 +17,7 @@ pub const HELP_FOR_A_FULL_DISK: &str = "the page's memory is full: use fewer row
 pub const HELP_FOR_UNKNOWN_CORES: &str = "write the setting as a literal, outside any loop or branch";
 pub const HELP_FOR_LEAVING: &str = "write sys.exit(0) to end a script early";
 pub const MEMORY_SETTING: &str = "the budget (`:set memory`)";
-pub const IDLE_COMMANDS: &[&str] = &["paste", "quit"];
+pub const IDLE_COMMANDS: &[&str] = &["paste", "quit", "rebind"];
 
 /// What the program that holds the core lends it.
 #[derive(Clone, Copy)]
