@@ -18,7 +18,7 @@ pub fn add(t: &mut Table) {
         .tags([Tag::TakesRange, Tag::OnContext]);
     t.add("range(start: Int, end: Int, step: Int = 1, numSlices?: Int): RDD[Long]", source(Source::Range))
         .doc("The Ints from `start` up to but not including `end`.", "range(0, 10, 4).collect", "List(0, 4, 8)")
-        .scala("$sc.range($0, $1, $2{, #3})")
+        .scala("Rddsh.range($sc, $0, $1, $2{, #3})")
         .tag(Tag::OnContext);
     t.add("textFile(path: String, minPartitions?: Int): RDD[String]", source(Source::TextFile))
         .doc(

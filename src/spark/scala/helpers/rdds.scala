@@ -53,10 +53,26 @@ def onZippedRows[T, W, U](f: (Seq[T], Seq[W]) => Seq[U]): (Iterator[T], Iterator
 
 def onPartition[T](f: Seq[T] => Any): Iterator[T] => Unit = rows => f(rows.toVector)
 
+/** Spark's `range`, whose own tasks never notice that their job is cancelled. */
+def range(sc: SparkContext, start: Long, end: Long, step: Long, slices: Int = Int.MinValue): RDD[Long] = {
+  require(step != 0, "a range's step cannot be 0")
+  val parts = if (slices == Int.MinValue) sc.defaultParallelism else slices
+  val count = ((BigInt(end) - start + step - math.signum(step)) / step).max(0)
+  sc.parallelize(0 until parts, parts).mapPartitionsWithIndex { (index, _) =>
+    val (first, last) = ((count * index / parts).toLong, (count * (index + 1) / parts).toLong)
+    new org.apache.spark.InterruptibleIterator(TaskContext.get(), new RangeNumbers(start + first * step, step, last - first))
+  }
+}
+
+final class RangeNumbers(private var number: Long, step: Long, private var left: Long) extends Iterator[Long] {
+  def hasNext: Boolean = left > 0
+  def next(): Long = { left -= 1; number += step; number - step }
+}
+
 /** `parallelize` cannot slice a range of more than 2^31 numbers. */
 def parallelizeRange(sc: SparkContext, numbers: NumericRange[Long], slices: Int): RDD[Long] =
   if ((BigInt(numbers.end) - numbers.start) / numbers.step < Int.MaxValue) sc.parallelize(numbers, slices)
-  else sc.range(numbers.start, if (numbers.isInclusive) numbers.end + math.signum(numbers.step) else numbers.end, numbers.step, slices)
+  else range(sc, numbers.start, if (numbers.isInclusive) numbers.end + math.signum(numbers.step) else numbers.end, numbers.step, slices)
 
 lazy val pipedLines: Seq[String] = scala.io.Source.fromInputStream(System.in)(scala.io.Codec("UTF-8")
   .onMalformedInput(java.nio.charset.CodingErrorAction.REPLACE)).getLines().toVector
