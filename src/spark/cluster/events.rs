@@ -37,7 +37,9 @@ fn describe(stage: &Stage, all: &[Stage], lineage: &Lineage) -> StageInfo {
     };
     let last = stage.rdds.iter().find(|rdd| rdd.id == stage.last).map_or(String::new(), mention);
     let later = all.iter().filter(|other| other.parents.contains(&stage.id)).flat_map(|other| &other.rdds);
-    let reader = later.clone().rfind(|rdd| rdd.parents.contains(&stage.last));
+    // One RDD may be shuffled for several readers, and only the lineage tells which shuffle is whose.
+    let child = stage.shuffle.filter(|id| lineage.has_shuffle(*id)).map(|id| lineage.shuffle(id).child);
+    let reader = later.clone().rfind(|rdd| child.map_or(rdd.parents.contains(&stage.last), |child| rdd.id == child));
     let shuffle = stage.shuffle.map(|id| {
         let reader = reader.map_or(stage.last, |reader| reader.id);
         let cache = later.filter(|rdd| rdd.is_cached && rdd.id >= reader).min_by_key(|rdd| rdd.id);
