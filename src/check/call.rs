@@ -83,6 +83,10 @@ impl Checker<'_> {
         if forms.is_empty() {
             forms = library::named(&name.text).filter(|signature| !signature.is_method).collect();
         }
+        if forms.is_empty() {
+            let error = Diagnostic::error(format!("{} has no method `{}`", receiver.ty, name.text));
+            return Err(error.at(name.span, "here"));
+        }
         self.call(forms, &self.type_arguments(name), args, second, span)
     }
 
