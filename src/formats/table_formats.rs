@@ -65,6 +65,22 @@ impl Tables {
     }
 }
 
+/// Refuses to save at or below a table, whose log would not list the new files, nor miss the old ones.
+#[cfg(feature = "native")]
+pub fn check_not_saved_in_table(target: &Path) -> Result<()> {
+    let mut tree = Tree::default();
+    for root in ancestors(target) {
+        if let Some(TableFormat { name, log, .. }) = format_of(root, &mut tree)?
+            && !target.starts_with(root.join(log))
+        {
+            let error =
+                Diagnostic::error(format!("cannot save in {}: rddsh does not write {name} tables", root.display()));
+            return Err(error.note(format!("only the files in its {log} are part of it")).help("save somewhere else"));
+        }
+    }
+    Ok(())
+}
+
 impl TableFormat {
     fn refusal(&self, root: &Path) -> Diagnostic {
         let TableFormat { name, log, .. } = self;

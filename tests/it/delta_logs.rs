@@ -177,3 +177,13 @@ fn an_export_takes_its_types_from_the_log_or_from_the_script() {
     let program = folder.run(&["--export"], "delta(\"hdfs:///t\", types = (m = \"Int\")).count").out;
     assert!(program.contains("version = None, Seq(\"m\"))"), "{program}");
 }
+
+#[test]
+fn nothing_is_saved_inside_a_table() {
+    let folder = Folder::new();
+    folder.write("t/_delta_log/00000000000000000000.json", "");
+    for path in ["t", "t/day=3", "t/more.parquet"] {
+        let script = format!("parallelize(List((n = 1))).saveAsParquet(\"{path}\", mode = \"append\")");
+        folder.fails(&[], &script, &["does not write Delta tables"]);
+    }
+}

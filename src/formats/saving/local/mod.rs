@@ -23,6 +23,7 @@ use super::mode::not_saved_by_a_job;
 use super::request::SUCCESS;
 use super::{Mode, Save};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::formats::table_formats::check_not_saved_in_table;
 use crate::formats::{RowWriter, local_path};
 use contents::{existing, has_only_parts, innermost_folders, is_job_output, table_files};
 use journal::Journal;
@@ -56,6 +57,9 @@ impl Destination {
         } else {
             fs::canonicalize(&given).or_else(|_| std::path::absolute(&given)).map_err(|it| cannot_write(&save, &it))?
         };
+        if !save.is_standard_output {
+            check_not_saved_in_table(&target)?;
+        }
         if is_taken(&target) {
             check_target(&save, &target)?;
         }

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use super::{Destination, Save};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::formats::table_formats::check_not_saved_in_table;
 use crate::stores::{self, is_web, without_secrets};
 use folder::Folder;
 use object::OneObject;
@@ -37,6 +38,7 @@ impl Upload {
         let (Some(parent), Some(name)) = (parent, Path::new(&url).file_name()) else {
             return Err(refusal.help("name a file or a folder in the bucket"));
         };
+        check_not_saved_in_table(Path::new(&url))?;
         let target = if save.is_one_file {
             Target::Object(OneObject::prepare(&mut save, &parent.to_string_lossy(), &name.to_string_lossy())?)
         } else {
