@@ -47,52 +47,52 @@ pub fn logs() -> impl Iterator<Item = &'static str> {
 #[derive(Default)]
 pub struct Tables(HashMap<PathBuf, Option<&'static TableFormat>>);
 
+/// A table that some path is, or lies in.
+struct Table<'a> {
+    root: &'a Path,
+    format: &'static TableFormat,
+}
+
 impl Tables {
-    /// Refuses a `folder`, given as a canonical path, that is a table or lies in one. A table's log may be read.
-    pub fn check_outside(&mut self, folder: &Path, tree: &mut Tree) -> Result<()> {
-        for root in ancestors(folder) {
+    /// `path` is canonical. A table's log does not count as part of it.
+    fn around<'a>(&mut self, path: &'a Path, tree: &mut Tree) -> Result<Option<Table<'a>>> {
+        for root in ancestors(path) {
             let format = match self.0.entry(root.into()) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => *new.insert(format_of(root, tree)?),
             };
             if let Some(format) = format
-                && !folder.starts_with(root.join(format.log))
+                && !path.starts_with(root.join(format.log))
             {
-                return Err(format.refusal(root));
+                return Ok(Some(Table { root, format }));
             }
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Refuses to read a table's files as plain ones.
+    pub fn check_outside(&mut self, folder: &Path, tree: &mut Tree) -> Result<()> {
+        let Some(Table { root, format: TableFormat { name, log, .. } }) = self.around(folder, tree)? else {
+            return Ok(());
+        };
+        let article = if name.starts_with('I') { "an" } else { "a" };
+        let (how, help) = match *log {
+            DELTA_LOG => ("read as plain files", format!("read it with delta({})", quoted_path(root))),
+            _ => ("read", format!("save the table as plain Parquet with a program that reads {name}, and read that")),
+        };
+        Err(Diagnostic::error(format!("{} is {article} {name} table, which cannot be {how}", root.display()))
+            .note(format!("its folder also holds rows that were deleted or replaced, and only its {log} says which"))
+            .help(help))
     }
 }
 
 /// Refuses to save at or below a table, whose log would not list the new files, nor miss the old ones.
 #[cfg(feature = "native")]
 pub fn check_not_saved_in_table(target: &Path) -> Result<()> {
-    let mut tree = Tree::default();
-    for root in ancestors(target) {
-        if let Some(TableFormat { name, log, .. }) = format_of(root, &mut tree)?
-            && !target.starts_with(root.join(log))
-        {
-            let error =
-                Diagnostic::error(format!("cannot save in {}: rddsh does not write {name} tables", root.display()));
-            return Err(error.note(format!("only the files in its {log} are part of it")).help("save somewhere else"));
-        }
-    }
-    Ok(())
-}
-
-impl TableFormat {
-    fn refusal(&self, root: &Path) -> Diagnostic {
-        let TableFormat { name, log, .. } = self;
-        let article = if name.starts_with('I') { "an" } else { "a" };
-        let (how, help) = match *log {
-            DELTA_LOG => ("read or saved as plain files", format!("read it with delta({})", quoted_path(root))),
-            _ => ("read", format!("save the table as plain Parquet with a program that reads {name}, and read that")),
-        };
-        Diagnostic::error(format!("{} is {article} {name} table, which cannot be {how}", root.display()))
-            .note(format!("its folder also holds rows that were deleted or replaced, and only its {log} says which"))
-            .help(help)
-    }
+    let Some(Table { root, format }) = Tables::default().around(target, &mut Tree::default())? else { return Ok(()) };
+    let error = format!("cannot save in {}: rddsh does not write {} tables", root.display(), format.name);
+    let note = format!("only the files in its {} are part of it", format.log);
+    Err(Diagnostic::error(error).note(note).help("save somewhere else"))
 }
 
 /// As a script would spell it.
