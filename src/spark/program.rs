@@ -98,6 +98,8 @@ pub enum Reader {
         has_lines: bool,
     },
     Parquet,
+    /// Only `types` has said what its columns are.
+    DeclaredParquet,
     Delta,
 }
 

@@ -380,7 +380,7 @@ fn ctrl_c_ends_the_application() {
 
 #[test]
 #[ignore = "needs Spark"]
-fn exported_programs_compile_and_one_runs_by_itself() {
+fn exported_programs_compile_and_run_by_themselves() {
     let (folder, home) = (Folder::new(), PathBuf::from(std::env::var("SPARK_HOME").unwrap()));
     let all: String = [scripts("examples/*.rddsh"), scripts("tests/spark/*.rddsh")]
         .concat()
@@ -395,13 +395,20 @@ fn exported_programs_compile_and_one_runs_by_itself() {
         "words.scala",
         format!("package words\n{}", folder.run(&["--export", "examples/wordcount.rddsh"], "").out),
     );
+    let late = r#"
+        parallelize(List((z = "001", n = 1)), 1).saveAsParquet("zs", partitionBy = List("z"))
+        println(parquet("zs").first, parquet("zs", types = (z = "Int")).first)
+        println(parquet("late.parquet", types = (price = "Long")).first)
+        println(parquet("late.parquet", types = (prise = "Long")).first)"#;
+    folder.write("late.rddsh", late);
+    folder.write("late.scala", format!("package late\n{}", folder.run(&["--export", "late.rddsh"], "").out));
+    folder.values(&[], "parallelize(List((id = 1, price = 7))).saveAsParquet(\"late.parquet\")");
+    let attempt = |program: &Path, args: &[&str]| {
+        let mut command = std::process::Command::new(program);
+        command.args(args).current_dir(folder.path("")).env("SPARK_LOCAL_IP", "127.0.0.1").output().unwrap()
+    };
     let run = |program: &Path, args: &[&str]| {
-        let output = std::process::Command::new(program)
-            .args(args)
-            .current_dir(folder.path(""))
-            .env("SPARK_LOCAL_IP", "127.0.0.1")
-            .output()
-            .unwrap();
+        let output = attempt(program, args);
         assert!(
             output.status.success(),
             "{}{}",
@@ -425,12 +432,15 @@ fn exported_programs_compile_and_one_runs_by_itself() {
             "all.scala",
             "helpers.scala",
             "words.scala",
+            "late.scala",
         ],
     );
-    let printed = run(
-        &home.join("bin/spark-submit"),
-        &["--master", "local[1]", "--conf", "spark.ui.enabled=false", "--class", "words.WordcountJob", "out.jar"],
-    );
+    let submit = home.join("bin/spark-submit");
+    let job = |class| ["--master", "local[1]", "--conf", "spark.ui.enabled=false", "--class", class, "out.jar"];
+    let late = attempt(&submit, &job("late.LateJob"));
+    assert_eq!(String::from_utf8_lossy(&late.stdout), "((n = 1, z = 001),(n = 1, z = 1))\n(price = 7)\n");
+    assert!(String::from_utf8_lossy(&late.stderr).contains("has no column prise; its columns are id, price"));
+    let printed = run(&submit, &job("words.WordcountJob"));
     let rows = folder.values(&[], ":load examples/wordcount.rddsh\nit.map(_.toString)").pop().unwrap();
     assert_eq!(json!(printed.lines().collect::<Vec<_>>()), rows);
 }

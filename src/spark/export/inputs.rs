@@ -149,7 +149,11 @@ impl Inputs {
             && source != Source::Delta
             && !(*has_mode && path.is_some_and(is_here))
         {
-            return Ok(Described::in_folders(of_saved(source, call, row, folders)?, folders));
+            let own = of_saved(source, call, row, folders)?;
+            let declared = declared_fields(source, call)?;
+            let as_declared =
+                |column: &(String, Type)| declared.iter().find(|it| it.0 == column.0).unwrap_or(column).clone();
+            return Ok(Described::in_folders(own, &folders.iter().map(as_declared).collect::<Vec<_>>()));
         }
         if path.is_some_and(is_web) {
             let error = Diagnostic::error("Spark cannot read from a web server").at(call.span_of("path"), "this one");
@@ -277,7 +281,7 @@ fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
             Source::Csv => Reader::Csv(Description::declared(csv_options(call)?)?),
             Source::Json => Reader::Json { shape: None, has_lines: true },
             Source::Delta => Reader::Delta,
-            _ => Reader::Parquet,
+            _ => Reader::DeclaredParquet,
         },
     ))
 }

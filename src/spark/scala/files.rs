@@ -139,6 +139,10 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
             let more = vec![Code::call(version), Code::call(columns), cell_reader(writer, row, None, None)];
             return ("Rddsh.readDelta($sc, $0, version = $1, $2)($3)".into(), more);
         }
+        Reader::DeclaredParquet => {
+            let columns = Code::call(format!("Seq({})", strings(&row.field_names())));
+            ("Rddsh.readParquet($sc, $0, columns = $1)($2)", vec![columns, cell_reader(writer, row, None, None)])
+        }
         Reader::Parquet if needs_schema(row) => {
             let schema = struct_type(row, folders.map_or(usize::MAX, |folders| folders.first_field));
             (
@@ -154,7 +158,11 @@ fn read(writer: &mut Writer, signature: &Signature, call: &Expr, filling: &mut F
         form = format!("Rddsh.skipping({form})({note})");
     }
     let Some(folders) = folders else {
-        let listing = if matches!(reading.reader, Reader::Parquet) { "parquetPath" } else { "textPath" };
+        let listing = if matches!(reading.reader, Reader::Parquet | Reader::DeclaredParquet) {
+            "parquetPath"
+        } else {
+            "textPath"
+        };
         return (form.replace("$0", &format!("Rddsh.{listing}($sc, $0)")), more);
     };
     writer.foldered.push((row.clone(), folders.first_field));

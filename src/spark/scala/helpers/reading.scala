@@ -365,10 +365,18 @@ def fromSql(value: Any): Any = value match {
   case other => other
 }
 
+/** A misspelt one of the `columns` would be None in every row. */
+def rowsOfTable[T: ClassTag](table: org.apache.spark.sql.DataFrame, path: String, columns: Seq[String])(toRow: Cell => T): RDD[T] = {
+  for (name <- columns if !table.columns.contains(name))
+    sys.error(s"$path has no column $name; its columns are ${table.columns.mkString(", ")}")
+  table.rdd.map(row => toRow(new Cell(fromSql(row), path, isParquet = true)))
+}
+
 /** Spark finds no type for a UUID or a time of day, but with a `schema` it gives their bytes or their count. */
-def readParquet[T: ClassTag](sc: SparkContext, path: String, schema: Option[StructType] = None)(toRow: Cell => T): RDD[T] = {
+def readParquet[T: ClassTag](sc: SparkContext, path: String, schema: Option[StructType] = None, columns: Seq[String] = Nil)(
+    toRow: Cell => T): RDD[T] = {
   val reader = sqlSession(sc).read.option("mergeSchema", true).option("parquet.page.verify-checksum.enabled", true)
-  schema.fold(reader)(reader.schema(_)).parquet(pathParts(path): _*).rdd.map(row => toRow(new Cell(fromSql(row), path, isParquet = true)))
+  rowsOfTable(schema.fold(reader)(reader.schema(_)).parquet(pathParts(path): _*), path, columns)(toRow)
 }
 
 /** Delta is a package of its own, and needs a session that was made with its extension. */
@@ -389,8 +397,5 @@ def deltaSession(sc: SparkContext): SparkSession = {
 def readDelta[T: ClassTag](sc: SparkContext, path: String, version: Option[Long], columns: Seq[String])(toRow: Cell => T): RDD[T] = {
   val (session, folder) = (deltaSession(sc), new Path(hadoopPath(path)))
   val reader = version.foldLeft(session.read.format("delta"))(_.option("versionAsOf", _))
-  val table = reader.load(folder.getFileSystem(sc.hadoopConfiguration).makeQualified(folder).toString)
-  for (name <- columns if !table.columns.contains(name))
-    sys.error(s"$path has no column $name; its columns are ${table.columns.mkString(", ")}")
-  table.rdd.map(row => toRow(new Cell(fromSql(row), path, isParquet = true)))
+  rowsOfTable(reader.load(folder.getFileSystem(sc.hadoopConfiguration).makeQualified(folder).toString), path, columns)(toRow)
 }
