@@ -3,19 +3,17 @@
 use super::rewrite::replace;
 use super::{Advice, Evidence};
 use crate::data::text::counted;
-use crate::driver::{Call, Usage};
+use crate::driver::Call;
 use crate::library::{Operator, Source};
 use crate::lineage::{Compute, Lineage, Partitioner, RddId};
-
-fn usage(evidence: &Evidence, rdd: RddId) -> Usage {
-    evidence.driver.state.usage.get(&rdd).copied().unwrap_or_default()
-}
 
 /// The uses of `rdd` that no job has computed yet, and that a job on the advised RDD would.
 fn uses_to_come(evidence: &Evidence, rdd: RddId) -> usize {
     let results = evidence.calls.uses(rdd).iter().filter_map(|call| call.result);
     results
-        .filter(|result| evidence.ancestry.binary_search(result).is_ok() && usage(evidence, *result).computed == 0)
+        .filter(|result| {
+            evidence.ancestry.binary_search(result).is_ok() && evidence.driver.state.usage.of(*result).computed == 0
+        })
         .count()
 }
 
@@ -38,7 +36,7 @@ pub fn computed_twice(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
     let (maker, uses, this) = (evidence.calls.maker(rdd)?, evidence.calls.uses(rdd), &evidence.lineage[rdd]);
     let is_free =
         matches!(maker.operator, Operator::Source(Source::Parallelize | Source::Range)) || this.is_checkpointed;
-    let times = usage(evidence, rdd).computed / this.partitions.max(1) + uses_to_come(evidence, rdd);
+    let times = evidence.driver.state.usage.of(rdd).computed / this.partitions.max(1) + uses_to_come(evidence, rdd);
     if evidence.lineage.mark(rdd).storage.is_some() || is_free || uses.len() < 2 || times < 2 {
         return None;
     }
@@ -46,8 +44,9 @@ pub fn computed_twice(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
         return None;
     }
     let mut labels = vec![(maker.span, "this runs for each use".into())];
-    let is_counted =
-        |result: RddId| usage(evidence, result).computed > 0 || evidence.ancestry.binary_search(&result).is_ok();
+    let is_counted = |result: RddId| {
+        evidence.driver.state.usage.of(result).computed > 0 || evidence.ancestry.binary_search(&result).is_ok()
+    };
     let counted_uses = uses.iter().filter(|call| call.result.is_none_or(is_counted));
     labels.extend(counted_uses.take(2).map(|call| (call.span, "it is used here".into())));
     labels.dedup();
@@ -62,14 +61,16 @@ pub fn computed_twice(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
 
 pub fn unread_cache(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
     let mark = evidence.lineage.mark(rdd);
-    let (span, usage) = (mark.storage?.span, usage(evidence, rdd));
+    let (span, usage) = (mark.storage?.span, evidence.driver.state.usage.of(rdd));
     let is_checkpointed = mark.wants_checkpoint;
     if usage.computed == 0 || usage.cache_reads > 0 || uses_to_come(evidence, rdd) > 0 || is_checkpointed {
         return None;
     }
-    let holdings = evidence.driver.state.store.holdings();
-    let ours = holdings.iter().filter(|holding| holding.kind == crate::executor::HoldingKind::Cache(rdd));
-    let bytes = ours.map(|holding| holding.memory_bytes + holding.disk_bytes).sum();
+    // On Spark, a call inside a branch is not known, and the mark then has the RDD's own place.
+    if span == evidence.lineage[rdd].site.span {
+        return None;
+    }
+    let bytes = evidence.driver.cached_bytes(rdd);
     // A statement that only caches goes altogether.
     let (mut edit, line) = (evidence.remove(span)?, evidence.sources.lines_around(span));
     let is_a_name = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');

@@ -131,22 +131,21 @@ fn lookup_edits(evidence: &Evidence, join: &Call, kind: Join, right_is_small: bo
 /// Shuffles that send every row, of which one reduce partition got a large share.
 pub fn lopsided_shuffles(evidence: &Evidence) -> Vec<(RddId, ShuffleId)> {
     let is_lopsided = |id: &ShuffleId| {
-        let shuffle = evidence.lineage.shuffle(*id);
-        let mut received = vec![0; shuffle.partitioner.partitions()];
-        evidence
-            .driver
-            .state
-            .store
-            .shuffle_matrix(*id)
-            .into_iter()
-            .for_each(|(_, reduce, rows)| received[reduce] += rows);
-        shuffle.combine.is_none() && received.iter().any(|rows| is_heavy(*rows, received.iter().sum(), received.len()))
+        let received = evidence.driver.received(*id);
+        let total = received.iter().sum();
+        evidence.lineage.shuffle(*id).combine.is_none()
+            && received.iter().any(|rows| is_heavy(*rows, total, received.len()))
     };
-    let mut seen = std::collections::BTreeSet::new();
-    let calls = evidence.ancestry.iter().filter_map(|rdd| Some((*rdd, evidence.calls.maker(*rdd)?)));
-    let found =
-        calls.filter_map(|(rdd, call)| Some((rdd, call.span, evidence.shuffles(call).into_iter().find(is_lopsided)?)));
-    found.filter(|found| seen.insert(found.1)).map(|(rdd, _, shuffle)| (rdd, shuffle)).collect()
+    let (mut found, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
+    for &rdd in &evidence.ancestry {
+        let Some(call) = evidence.calls.maker(rdd) else { continue };
+        let lopsided: Vec<ShuffleId> = evidence.shuffles(call).into_iter().filter(is_lopsided).collect();
+        // One round of a loop stands for the others.
+        if !lopsided.is_empty() && seen.insert(call.span) {
+            found.extend(lopsided.into_iter().map(|shuffle| (rdd, shuffle)));
+        }
+    }
+    found
 }
 
 /// `rdd` reads the shuffle, and `survey` is of the rows that are written to it.

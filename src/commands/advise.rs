@@ -63,7 +63,7 @@ fn on_rdd(context: &mut Context, arguments: &Arguments) -> Result<Report> {
         report = report.text(format!("No advice for {}.", lineage.mention(rdd)));
     }
     let mut shuffles = ancestry.iter().flat_map(|id| &lineage[*id].dependencies).filter_map(Dependency::shuffle);
-    if !state.usage.contains_key(&rdd) && shuffles.any(|shuffle| state.history.written(shuffle.id).is_none()) {
+    if state.usage.of(rdd).first_job.is_none() && shuffles.any(|shuffle| state.history.written(shuffle.id).is_none()) {
         report = report.text("Advice on sizes and skew needs a run: :submit it first.");
     }
     Ok(report)

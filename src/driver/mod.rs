@@ -27,8 +27,9 @@ mod sorting;
 mod storage;
 mod survey;
 mod tracing;
+mod usage;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -43,6 +44,7 @@ pub use remote::{Held, Holdings, Look, Parts, Profile, Remote, SharedRemote, Sli
 pub use settings::{Contexts, Settings};
 pub use survey::{Survey, Tally, survey};
 pub use tracing::{Backwards, Forwards, MOST_KEYS, Origin, Relation, Step, Tracer, Unmatched, relation, trace};
+pub use usage::Usages;
 
 use crate::data::Random;
 use crate::diagnostic::{Diagnostic, Result};
@@ -50,7 +52,7 @@ use crate::eval::Generators;
 use crate::executor::{Disk, HoldingKind, Space, Store, Totals};
 use crate::history::{Application, History};
 use crate::lineage::{Lineage, Marks, RddId};
-use crate::scheduler::{Input, JobId, Scheduler};
+use crate::scheduler::{Input, Scheduler};
 use crate::stores;
 
 #[derive(Clone)]
@@ -100,20 +102,12 @@ pub struct JobState {
     /// What a remote engine has stored, as of its last refresh.
     pub remote_holdings: Holdings,
     pub history: History,
-    pub usage: BTreeMap<RddId, Usage>,
+    pub usage: Usages,
     accumulators: Totals,
     /// A command is looking at data in this copy of the state, so its jobs print and checkpoint nothing.
     is_a_copy: bool,
     /// Jobs have run since unreachable outputs were last freed.
     pub has_new_outputs: bool,
-}
-
-/// How many partitions of an RDD tasks have computed, and how many they have read from its cache.
-#[derive(Clone, Copy, Default)]
-pub struct Usage {
-    pub computed: usize,
-    pub cache_reads: usize,
-    first_job: JobId,
 }
 
 /// What a statement that fails gives back. RDDs, jobs and files that it made stay.

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Expr, Op, OperatorCall, evaluate};
 use crate::executor::HoldingKind;
 use crate::library::{Fact, Operator, Source};
-use crate::lineage::{RddId, Site};
+use crate::lineage::{RddId, Shuffle, ShuffleId, Site};
 
 /// Shared, as it works on the driver that holds it.
 pub type SharedRemote = Rc<RefCell<dyn Remote>>;
@@ -116,6 +116,33 @@ impl Driver {
             Some(held) => held.partitions.len(),
             None => self.state.store.cached_partitions(rdd),
         }
+    }
+
+    pub fn cached_bytes(&self, rdd: RddId) -> usize {
+        let cache = HoldingKind::Cache(rdd);
+        if let Some(held) = self.state.remote_holdings.get(&cache) {
+            return held.memory_bytes + held.disk_bytes;
+        }
+        let holdings = self.state.store.holdings();
+        holdings.iter().filter(|held| held.kind == cache).map(|held| held.memory_bytes + held.disk_bytes).sum()
+    }
+
+    /// For each partition after a shuffle, how many rows it has got. Spark counts them only for a task as a whole.
+    pub fn received(&self, shuffle: ShuffleId) -> Vec<usize> {
+        let Shuffle { partitioner, child, .. } = self.lineage.shuffle(shuffle);
+        let mut received = vec![0; partitioner.partitions()];
+        if self.remote.is_none() {
+            self.state.store.shuffle_matrix(shuffle).into_iter().for_each(|(_, reduce, rows)| received[reduce] += rows);
+            return received;
+        }
+        let stages = self.state.history.jobs().flat_map(|job| &job.stages);
+        let readers = stages.filter(|stage| {
+            stage.info.partitions == partitioner.partitions() && stage.info.rdds.iter().any(|rdd| rdd.id == *child)
+        });
+        for task in readers.flat_map(|stage| stage.successes()) {
+            received[task.partition] = received[task.partition].max(task.measures.read_records as usize);
+        }
+        received
     }
 
     /// The default number of partitions, if the user or the program has set it.

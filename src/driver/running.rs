@@ -8,12 +8,12 @@ use super::events::{Translator, describe_task};
 use super::host::DriverHost;
 use super::job::Job;
 use super::observer::{CachedLineage, Executors, Notice, Observer};
-use super::{Driver, JobState, Usage};
+use super::{Driver, JobState};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::executor::{Agenda, Common, ResultTask, Stream, TaskContext, TaskReport, Totals, Work, Workers};
 use crate::formats::Findings;
 use crate::history::{self, History, JobRecord, TaskInfo, TaskStatus};
-use crate::lineage::{Lineage, RddId, ShuffleId};
+use crate::lineage::{Lineage, ShuffleId};
 use crate::plan::Plan;
 use crate::scheduler::{Event, Failure, Input, JobId, MAX_ATTEMPTS, Outcome, StageId, Task};
 use crate::system::now;
@@ -95,7 +95,7 @@ fn drive(host: &mut DriverHost, job: &Job, plan: &Plan, result: ResultTask) -> R
         running.send(job.submission(lineage));
         while let Some((task, mut report)) = running.next_report() {
             if report.outcome == Outcome::Succeeded {
-                count_visits(id, &report, usage);
+                report.visits.iter().for_each(|visit| usage.note_visit(id, visit.rdd, visit.was_cached));
                 warnings.append(&mut report.warnings);
             }
             running.end_task(task, report);
@@ -108,17 +108,6 @@ fn drive(host: &mut DriverHost, job: &Job, plan: &Plan, result: ResultTask) -> R
     let shown = host.observer.notify(Notice::JobEnded);
     warnings.into_warnings().into_iter().try_for_each(|warning| host.warn(warning))?;
     ended.and(shown)
-}
-
-fn count_visits(job: JobId, report: &TaskReport, usage: &mut BTreeMap<RddId, Usage>) {
-    for visit in &report.visits {
-        let usage = usage.entry(visit.rdd).or_insert(Usage { first_job: job, ..Usage::default() });
-        if visit.was_cached {
-            usage.cache_reads += 1;
-        } else {
-            usage.computed += 1;
-        }
-    }
 }
 
 enum JobEnd {

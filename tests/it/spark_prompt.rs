@@ -111,6 +111,36 @@ fn the_commands_show_what_they_show_locally() {
 
 #[test]
 #[ignore = "needs Spark"]
+fn advice_from_runs_is_what_it_is_locally() {
+    let script = r#"
+        trips = parallelize(1 to 12000, 4).map(n => (if (n % 4 == 0) n % 7 else 0, n))
+        ports = parallelize(0 to 20000, 2).map(id => (id, id * 2))
+        named = ports.join(trips, 4)
+        named.count
+        :advise named
+        once = parallelize(1 to 100, 2).map(_ * 2).cache()
+        once.count
+        :advise once
+        once.sum
+        :advise once
+        twice = parallelize(1 to 100, 2).map(_.toString.md5)
+        (twice.count, twice.max)
+        :advise twice"#;
+    let rewrites = |objects: Vec<serde_json::Value>| -> Vec<Vec<String>> {
+        let found = objects.iter().filter_map(|object| object["advise"].as_array());
+        let rewrite = |advice: &serde_json::Value| Some(format!("{} {}", advice["rule"], advice.get("rewritten")?));
+        found.map(|all| all.iter().filter_map(rewrite).collect()).collect()
+    };
+    let folder = Folder::new();
+    let spark = rewrites(finish(on_spark(&folder, "local[2]", &["--format", "json"]), script).objects());
+    let rules: Vec<Vec<_>> =
+        spark.iter().map(|all| all.iter().filter_map(|it| it.split('"').nth(1)).collect()).collect();
+    assert_eq!(rules, [vec!["skewed-key"], vec!["unread-cache"], vec![], vec!["computed-twice"]]);
+    assert_eq!(spark, rewrites(folder.objects(&[], script)));
+}
+
+#[test]
+#[ignore = "needs Spark"]
 fn a_file_that_only_spark_can_read_needs_no_types() {
     let folder = Folder::new();
     // Hadoop's table of mounts gives the folder a URL that rddsh itself cannot read.

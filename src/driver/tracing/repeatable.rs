@@ -79,7 +79,7 @@ fn check_draws(driver: &Driver, ancestry: &[RddId]) -> Result<()> {
     let last_stored = holders.filter(|rdd| ancestry.binary_search(rdd).is_ok()).max();
     let is_the_drivers = |part: &Expr| part.ty == Type::Random && matches!(part.as_constant(), Some(Value::Opaque(_)));
     for id in ancestry.iter().take_while(|id| Some(**id) <= last_stored) {
-        let ran_before_a_draw = state.usage.get(id).is_some_and(|usage| usage.first_job < driver.jobs_at_last_draw);
+        let ran_before_a_draw = state.usage.of(*id).first_job.is_some_and(|job| job < driver.jobs_at_last_draw);
         let drawer = lineage[*id].compute.all_functions().into_iter().find(|f| f.body.any(&is_the_drivers));
         if let Some(drawer) = drawer.filter(|_| ran_before_a_draw) {
             return Err(Diagnostic::error(

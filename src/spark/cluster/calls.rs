@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::data::{Need, Type, Value};
+use crate::data::{Need, StorageLevel, Type, Value};
 use crate::diagnostic::Span;
 use crate::driver::Driver;
 use crate::eval::{Argument, Expr, Function, Op, OperatorCall, cheap_value, need};
-use crate::library::{Narrow, Operator, Signature, Wide};
-use crate::lineage::{Class, Compute, RddId};
+use crate::library::{Narrow, Operator, Signature, Storage, Wide};
+use crate::lineage::{Class, Compute, Persisted, RddId};
 
 struct Walk<'a> {
     driver: &'a mut Driver,
@@ -71,7 +71,14 @@ impl Walk<'_> {
         let args = args.into_iter().collect::<Option<Vec<_>>>()?;
         let call = OperatorCall { operator, signature, args, result: expr.ty.clone(), span: expr.span };
         let (value, made) = match (operator, &expr.ty) {
-            (Operator::Storage(_), Type::Rdd(_)) => return Some(call.value("self").clone()),
+            (Operator::Storage(how), Type::Rdd(_)) => {
+                let storage = &mut self.driver.lineage.marks.get_mut(call.rdd("self")).storage;
+                // The driver tells the true level when it is next asked what it holds, but not the call's place.
+                if how == Storage::Persist {
+                    storage.get_or_insert(Persisted { level: StorageLevel::named(""), span: call.span });
+                }
+                return Some(call.value("self").clone());
+            }
             (_, Type::Rdd(_)) => {
                 let made = self.claim(&call)?;
                 self.say_how_it_computes(&call, &made);

@@ -74,7 +74,7 @@ fn set_marks(lineage: &mut Lineage, Marks { rdd, name, level, checkpoint }: Mark
     }
     lineage[rdd].path = name.map(|name| crate::formats::shown_path(&name));
     if level.is_some() || lineage.mark(rdd).storage.is_some() {
-        let span = lineage[rdd].site.span;
+        let span = lineage.mark(rdd).storage.map_or(lineage[rdd].site.span, |known| known.span);
         lineage.marks.get_mut(rdd).storage = level.map(|level| Persisted { level: storage_level(&level), span });
     }
 }

@@ -13,7 +13,8 @@ use super::failure::{no_start, reason_for_end};
 use super::graph::{Classes, add_rdd, learn_type};
 use super::install::Spark;
 use super::log::Log;
-use super::messages::{CANCEL, Circumstances, Failure, Message, Request};
+use super::messages::{CANCEL, Circumstances, Failure, Message, Request, TaskStatus};
+use super::usage::Filled;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::driver::{DriverHost, Notice};
 use crate::history::{Event, JobInfo, Status};
@@ -53,6 +54,7 @@ pub struct Link {
     pub keep: Option<Vec<RddId>>,
     classes: Classes,
     cores: Cores,
+    filled: Filled,
     /// When the job that is running began.
     job_start: Option<Instant>,
 }
@@ -72,6 +74,7 @@ impl Link {
             keep: None,
             classes: Classes::default(),
             cores: Cores::default(),
+            filled: Filled::default(),
             job_start: None,
         })
     }
@@ -263,7 +266,7 @@ impl Link {
             };
         }
         match message {
-            Message::Forgotten {} => (self.is_outdated, self.cores) = (false, Cores::default()),
+            Message::Forgotten {} => (self.is_outdated, self.cores, self.filled) = Default::default(),
             _ if self.is_outdated => {}
             Message::Line { text } => host.observer.notify(Notice::Printed(text))?,
             Message::Log { text } => host.observer.notify(Notice::Logged(text))?,
@@ -302,7 +305,12 @@ impl Link {
                 host.observer.notify(Notice::JobBegan)?;
             }
             Message::StageSubmitted { id, tasks } => history.hear(Event::StageSubmitted { stage: id, tasks }),
-            Message::TaskEnded(task) => self.cores.end_task(history, task),
+            Message::TaskEnded(task) => {
+                if let TaskStatus::Succeeded = task.status {
+                    self.filled.count_visits(&mut host.driver.state, task.stage, task.partition);
+                }
+                self.cores.end_task(&mut host.driver.state.history, task);
+            }
             Message::JobEnded { id, time, succeeded } => {
                 let status = match (succeeded, self.pending) {
                     (true, _) => Status::Succeeded,

@@ -14,6 +14,7 @@ mod log;
 mod messages;
 mod rebind;
 mod tether;
+mod usage;
 mod values;
 
 use std::collections::HashMap;
