@@ -246,7 +246,8 @@ impl<'a> Checker<'a> {
                     "each class of partitioner is a type of its own, so write if (…) rdd.partitionBy(a) else rdd.partitionBy(b)"
                 })));
         };
-        Ok(self.lifted(Expr::new(Op::If, vec![condition, then.converted(&ty), otherwise.converted(&ty)], ty, span)))
+        let [then, otherwise] = [then, otherwise].map(|side| unknowns::as_side_of_if(side.converted(&ty)));
+        Ok(self.lifted(Expr::new(Op::If, vec![condition, then, otherwise], ty, span)))
     }
 
     fn block(&mut self, statements: &[Statement], span: Span) -> Result<Expr> {

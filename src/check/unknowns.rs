@@ -17,6 +17,15 @@ pub(super) fn decided_by(decisive: bool, first: Expr, second: Expr, span: Span) 
     Expr::new(Op::If, args, Type::Bool, span)
 }
 
+/// `if (c) true else b` must not pass for `c || b`, which may be known when `c` is not.
+pub(super) fn as_side_of_if(side: Expr) -> Expr {
+    if side.ty != Type::Bool || side.as_constant().is_none() {
+        return side;
+    }
+    let span = side.span;
+    Expr::new(Op::Convert { changes_values: false }, vec![side], Type::Bool, span)
+}
+
 /// If it is an `&&` or an `||` of plain Booleans: the value that decides it.
 fn decisive_value(expr: &Expr) -> Option<bool> {
     let (Op::If, Type::Bool, [_, then, otherwise]) = (&expr.op, &expr.ty, &expr.args[..]) else { return None };

@@ -26,7 +26,7 @@ fn any_test(random: &mut Rng, depth: usize) -> Test {
     let [i, j] = [random.usize(..3), random.usize(..3)];
     let (x, y, n) = (["r.a", "r.b", "r.c"][i], ["r.a", "r.b", "r.c"][j], random.i64(0..3));
     let leaf = |text, value: &dyn Fn(&Row) -> Option<bool>| Test { text, values: rows().iter().map(value).collect() };
-    match random.usize(..if depth == 0 { 7 } else { 16 }) {
+    match random.usize(..if depth == 0 { 7 } else { 18 }) {
         0 => leaf(format!("{x} > {n}"), &|row| Some(row[i]? > n)),
         1 => leaf(format!("{x} + {y} <= {n}"), &|row| Some(row[i]? + row[j]? <= n)),
         2 => leaf(format!("{x} == {n}"), &|row| Some(row[i] == Some(n))),
@@ -37,6 +37,17 @@ fn any_test(random: &mut Rng, depth: usize) -> Test {
         7 | 8 => {
             let Test { text, values } = any_test(random, depth - 1);
             Test { text: format!("!({text})"), values: values.iter().map(|value| value.map(|is| !is)).collect() }
+        }
+        9 | 10 => {
+            let (test, other, known) = (any_test(random, depth - 1), any_test(random, depth - 1), random.bool());
+            let sides =
+                if known { format!("true else ({})", other.text) } else { format!("({}) else false", other.text) };
+            let value =
+                |(test, other): (&Option<bool>, &Option<bool>)| if (*test)? == known { Some(known) } else { *other };
+            Test {
+                text: format!("(if ({}) {sides})", test.text),
+                values: test.values.iter().zip(&other.values).map(value).collect(),
+            }
         }
         _ => {
             let (is_or, left, right) = (random.bool(), any_test(random, depth - 1), any_test(random, depth - 1));
