@@ -138,6 +138,20 @@ fn a_code_makes_its_column_text() {
 }
 
 #[test]
+fn changes_with_a_plus_are_numbers_and_telephone_codes_are_not() {
+    let cases: [(char, &[&str], serde_json::Value); 5] = [
+        (',', &["+3", "-2", "+10"], json!([3, -2, 10])),
+        (',', &["+1.5", "+2.5", "3"], json!([1.5, 2.5, 3.0])),
+        (';', &["+1,5", "-2,25"], json!([1.5, -2.25])),
+        (',', &["+44", "+1"], json!(["+44", "+1"])),
+        (',', &["+1.5551234567", "+44.2079460000"], json!(["+1.5551234567", "+44.2079460000"])),
+    ];
+    for (separator, cells, expected) in cases {
+        assert_eq!(Folder::new().write("t", table(separator, cells)).value("csv(\"t\").map(_.x).collect"), expected);
+    }
+}
+
+#[test]
 fn saved_text_that_is_mostly_digits_reads_back_as_text() {
     let cells = json!(["1", "2", "3", "4", "5", "12kg", "9"]);
     let script = format!(

@@ -150,7 +150,9 @@ pub fn columns(sampled: &[Sampled], separator: u8, options: &Options) -> Result<
         if ty == Type::Str && doubt.is_none() {
             doubt = why_text(name, cells);
         }
-        let origin = if declared.is_some() { Origin::Declared } else { Origin::Sampled };
+        // Only a declared number may start with a `+`.
+        let is_signed = ty.is_number() && without_plus_signs(&sampled[at].cells).is_some();
+        let origin = if declared.is_some() || is_signed { Origin::Declared } else { Origin::Sampled };
         columns.push(CsvColumn { name: name.clone(), ty, notation, origin, places });
     }
     Ok((columns, doubt))
@@ -162,8 +164,20 @@ fn telling_cells<'a>((column, declared): (&Sampled<'a>, &Option<Type>)) -> Vec<&
         Some(ty) if ty.is_number() => numbers_among(&column.cells),
         Some(_) => Vec::new(),
         None if column.is_marked => Vec::new(),
+        None if let Some(signed) = without_plus_signs(&column.cells) => signed,
         None => without_strays(&column.cells).unwrap_or_else(|| column.cells.clone()),
     }
+}
+
+/// The cells of a column of changes, such as `+3` and `-2`, or `+1.5`. By itself, `+44` is a code.
+fn without_plus_signs<'a>(cells: &[&'a str]) -> Option<Vec<&'a str>> {
+    const LONGEST_CHANGE: usize = 8;
+    if !cells.iter().any(|cell| cell.starts_with('+')) {
+        return None;
+    }
+    let plain: Vec<&str> = cells.iter().map(|cell| cell.strip_prefix('+').unwrap_or(cell)).collect();
+    let is_a_change = |cell: &&str| cell.starts_with('-') || cell.len() <= LONGEST_CHANGE && cell.contains(['.', ',']);
+    (cells.iter().any(is_a_change) && plain.iter().all(|cell| numbers::is_number(cell))).then_some(plain)
 }
 
 fn declared_types(sampled: &[Sampled], options: &Options) -> Result<Vec<Option<Type>>> {
