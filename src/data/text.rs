@@ -117,6 +117,7 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
     };
     match (value, ty.required()) {
         (Value::None, _) => out.push_str("None"),
+        _ if is_unread(value, ty) => out.push('…'),
         _ if let Type::Option(held) = ty => {
             each("Some(", "", 1, &|_, out| write(&value.clone().into_held(), held, style, limit, out));
         }
@@ -136,9 +137,8 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
         }
         (Value::Tuple(fields), record @ Type::Record(_, types)) if record.class().is_some() => {
             let separator = if style == Style::Source { ", " } else { "," };
-            each(&format!("{record}("), separator, fields.len(), &|at, out| match &fields[at] {
-                unread if is_unread(unread, &types[at]) => out.push('…'),
-                field => write(field, &types[at], style, limit, out),
+            each(&format!("{record}("), separator, fields.len(), &|at, out| {
+                write(&fields[at], &types[at], style, limit, out)
             });
         }
         (Value::Map(set), Type::Set(item)) => each("Set(", ", ", set.len(), &|at, out| {
@@ -199,7 +199,8 @@ fn write(value: &Value, ty: &Type, style: Style, limit: usize, out: &mut String)
 }
 
 fn is_unread(value: &Value, ty: &Type) -> bool {
-    matches!(value, Value::Unit) && *ty != Type::Unit
+    matches!(value, Value::Unit)
+        && !matches!(ty.required(), Type::Unit | Type::Setup(_) | Type::Broadcast(_) | Type::Nothing)
 }
 
 /// As Java's `%f`, which rounds the digits that the number prints with.

@@ -52,7 +52,7 @@ impl Intake {
         let limit = if self.rows.fetch_add(batch.len(), Relaxed) + batch.len() > MAX_LIST_ITEMS {
             format!("{MAX_LIST_ITEMS} rows")
         } else if self.bytes.fetch_add(bytes, Relaxed) + bytes > self.most_bytes {
-            format!("{}, half of {MEMORY_SETTING},", byte_size(self.most_bytes))
+            format!("{}, which {MEMORY_SETTING} allows,", byte_size(self.most_bytes))
         } else {
             return Ok(batch);
         };

@@ -284,7 +284,7 @@ impl Lister {
 
 pub fn nested_folder(inner: &Path, outer: &Path) -> Diagnostic {
     Diagnostic::error(format!("{} is a folder inside a folder", inner.display()))
-        .help(format!("name the files with a glob, such as \"{}/**/*.*\"", outer.display()))
+        .help(format!("name the files with a glob, such as \"{}/**\"", outer.display()))
 }
 
 /// Whether it is a URL that this build does not read.

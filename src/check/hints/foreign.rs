@@ -89,7 +89,7 @@ const OF_RDDS: &[Absent] = &[
     Absent("printSchema schema columns", DATAFRAME, "write :type or :describe before it"),
     Absent("write", DATAFRAME, "write saveAsCsv(path), saveAsJson(path) or saveAsParquet(path)"),
     Absent("rdd", DATAFRAME, "this is an RDD already, so leave out .rdd"),
-    Absent("pipe", LEFT_OUT, "save the rows with saveAsTextFile(\"-\"), and pipe rddsh's output to the program"),
+    Absent("pipe", LEFT_OUT, "save the rows with saveAsTextFile, and give them to the program"),
     Absent(
         "saveAsSequenceFile saveAsObjectFile saveAsHadoopFile saveAsNewAPIHadoopFile",
         HADOOP,

@@ -57,7 +57,7 @@ impl Save {
         let (ours, theirs) = (columns.field_names(), table.field_names());
         let stored = fit(&columns, &table, self.layout, "").map_err(|reason| {
             let has_same_names = ours.iter().collect::<HashSet<_>>() == theirs.iter().collect();
-            let help = "convert that field, or name its type where it is read: types = (name = \"Double\")";
+            let help = "convert that field to the table's type, or give that type in `types` where the field is read";
             self.misfit(reason).help(if has_same_names { help } else { SAME_COLUMNS })
         })?;
         // Spark matches the columns of CSV files by their place.
