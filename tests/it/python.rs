@@ -38,7 +38,13 @@ fn what_would_give_another_answer_is_refused_only_where_it_is_plainly_python() {
     for script in ["7 // 2", "x = 7 // 2", "n = 7\nn//2", "print(7 // 2)", "n = 7\nhalf = n // 2\nprint(half)"] {
         folder.fails(&[], script, &["// divides in Python"]);
     }
+    for script in ["n = 7\nhalf = n // 2", "total = 17\nq = total // n", "total = 17\nboats = 5\nq = total // boats"] {
+        folder.fails(&[], script, &["// divides in Python"]);
+    }
+    folder.fails(&[], "sc.parallelize(range(10)).count()", &["Python's range", "0 until 10"]);
     let scala = [
+        ("x = 7\nkept = x // spare\nkept", json!(7)),
+        ("def range(n) = 0 until n\nparallelize(range(3)).count", json!(3)),
         ("List(1, 2, 3).size // 3", json!(3)),
         ("1 + 1 // 2", json!(2)),
         ("val x = 7 // 2\nx", json!(7)),
@@ -77,9 +83,12 @@ fn an_offered_line_gives_pythons_answer() {
         let line = offered(&format!("parallelize({rows}).map(lambda x: {body}).collect()")).expect(body);
         assert_eq!(Folder::new().value(&line), expected, "{line}");
     }
-    for body in ["x // 2", "round(x)", "str(x)", "-x % 3", "(x + 1) % 3", "x & 1 == 1", "f\"{x}\""] {
+    for body in ["x // 2", "round(x)", "str(x)", "-x % 3", "(x + 1) % 3", "x & 1 == 1", "1 < x < 3", "f\"{x}\""] {
         let line = offered(&format!("parallelize([1]).map(lambda x: {body})"));
         assert!(line.as_ref().is_none_or(|line| !line.contains("parallelize")), "{line:?}");
+    }
+    for call in ["filter(lambda x: x % 2)", "reduce(lambda a, b: a / b)"] {
+        assert_eq!(offered(&format!("parallelize([1]).{call}")), None);
     }
 }
 

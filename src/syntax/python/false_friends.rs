@@ -1,4 +1,4 @@
-//! Python that parses here, and would give another answer: `f"{word}"` and `7 // 2`.
+//! Python that parses here, and means something else: `f"{word}"`, `7 // 2` and `range`.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -19,7 +19,24 @@ pub fn false_friend(text: &str, tokens: &[Token]) -> Option<Diagnostic> {
     let words = tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word)).map(|token| token.text);
     let names: Option<HashSet<&str>> = reads_as_python(tokens).then(|| words.collect());
     let mut lines = tokens[..tokens.len() - 1].chunk_by(|_, next| !next.starts_line);
-    lines.find_map(|line| line.iter().find_map(f_string).or_else(|| floor_division(text, line, names.as_ref())))
+    let has_own_range =
+        tokens.windows(2).any(|pair| matches!([pair[0].text, pair[1].text], ["def", "range"] | ["range", "="]));
+    lines.find_map(|line| {
+        let range = || line.windows(4).find_map(parallelized_range).filter(|_| !has_own_range);
+        line.iter().find_map(f_string).or_else(|| floor_division(text, line, names.as_ref())).or_else(range)
+    })
+}
+
+/// Here `range` makes an RDD already.
+fn parallelized_range(tokens: &[Token]) -> Option<Diagnostic> {
+    let is_it = tokens.iter().map(|token| token.text).eq(["parallelize", "(", "range", "("]);
+    let error = || Diagnostic::error("this is Python's range, and here range makes an RDD");
+    is_it.then(|| {
+        error()
+            .at(tokens[2].span, "Python")
+            .note(THE_TABLE)
+            .help("write 0 until 10 for range(10), and 1 until 5 for range(1, 5)")
+    })
 }
 
 /// Scala's `f` has a purpose only with a `$` or a `%`.
@@ -58,7 +75,14 @@ fn floor_division(text: &str, line: &[Token], python_names: Option<&HashSet<&str
     let is_prose =
         |names: &HashSet<&str>| divisor.trim().chars().all(char::is_alphabetic) && !names.contains(divisor.trim());
     let binds_in_python = value.len() < line.len() && python_names.is_some_and(|names| !is_prose(names));
-    if !(closes_a_bracket || divides_literals || is_tight || binds_in_python) {
+    // Hardly anyone gives a name to a name, and then remarks only `2` or `n`.
+    let is_short = |name: &str| name.len() <= 2 && name.starts_with(|c: char| c.is_ascii_lowercase());
+    let is_bound =
+        |name: &str| text.lines().any(|line| line.split_once('=').is_some_and(|(left, _)| left.trim() == name));
+    let divides_a_name = value.len() < line.len()
+        && matches!(value, [Token { kind: TokenKind::Word, .. }])
+        && (is_number || is_short(divisor.trim()) || is_bound(divisor.trim()));
+    if !(closes_a_bracket || divides_literals || is_tight || binds_in_python || divides_a_name) {
         return None;
     }
     let end = last.span.end + rest.trim_end().len();

@@ -101,6 +101,7 @@ pub fn explain(error: Diagnostic, text: &str, is_well_formed: fn(&str) -> bool) 
     let error = Diagnostic::error("this is PySpark, and rddsh reads Spark's Scala").at(*span, "Python");
     match translated.filter(|line| is_whole && is_well_formed(line)) {
         Some(line) => error.note(THE_TABLE).help(format!("write {line}")),
+        None if !is_whole => error.note("// starts a comment here, and / divides whole numbers").help(THE_TABLE),
         None => {
             error.note("write x => … for lambda x: …, List(1, 2) for [1, 2], and pair._1 for pair[0]").help(THE_TABLE)
         }

@@ -29,6 +29,8 @@ const METHODS: [(&str, &str); 6] = [
     ("sorted", "sorted"),
 ];
 
+const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+
 const SPLIT_AT_SPACES: &str = r#"split("\\s+").filter(_.nonEmpty)"#;
 
 /// What needs more than a change of spelling, or rounds, prints or binds differently here.
@@ -37,7 +39,20 @@ const UNTRANSLATED: [&str; 17] =
 
 /// With `has_lists`, an index may be one into a list.
 pub fn translate(tokens: &[Token], has_lists: bool) -> Option<String> {
+    let has = |words: &[&str]| tokens.iter().any(|token| words.contains(&token.text));
+    // Python takes any number for a truth value, and lets a fold of whole numbers turn to fractions.
+    let tests_a_number = has(&["filter"]) && has(&["%"]) && !has(&COMPARISONS);
+    let folds_to_fractions = has(&["reduce", "reduceByKey", "fold"]) && is_in_a_lambda_of_two(tokens, "/");
+    let is_chain = |three: &[Token]| COMPARISONS.contains(&three[0].text) && COMPARISONS.contains(&three[2].text);
+    if tests_a_number || folds_to_fractions || tokens.windows(3).any(is_chain) {
+        return None;
+    }
     Translator { has_lists }.run(tokens)
+}
+
+fn is_in_a_lambda_of_two(tokens: &[Token], sign: &str) -> bool {
+    let mut lambdas = tokens.split(|token| token.text == "lambda").skip(1);
+    lambdas.any(|rest| rest.get(1).is_some_and(|next| next.text == ",") && rest.iter().any(|token| token.text == sign))
 }
 
 struct Translator {
