@@ -66,10 +66,12 @@ fn a_dead_driver_is_replaced_and_none_outlives_rddsh() {
     let shell = start(&folder, "local[2]");
     shell.enter("rows = parallelize(1 to 1000, 2).sample(false, 0.5)").enter("rows.cache()").enter("size = rows.count");
     shell.enter("both = { rows.saveAsTextFile(\"out.txt\"); List(rows.map(_ * 2), rows) }");
+    shell.enter("timed = { now = System.currentTimeMillis; rows.map(_ + now) }");
     std::fs::remove_file(folder.path("out.txt")).unwrap();
     kill_process(driver_of(&folder).unwrap(), Signal::KILL).unwrap();
     shell.enter("rows.count").expect("driver has stopped: it was killed").expect(":rebind");
     shell.enter("size > 0").expect("\ntrue\n").enter(":rebind").expect("bound in a new driver");
+    shell.expect("`timed` could not be bound again");
     shell.enter("(both(0).count == size, both(0).sum == 2 * rows.sum, rows.getStorageLevel.useMemory)");
     shell.expect("(true,true,true)");
     assert!(!folder.path("out.txt").exists());
@@ -107,6 +109,29 @@ fn the_commands_show_what_they_show_locally() {
     assert_eq!(kinds, ["cache", "shuffle"]);
     assert!(folder.read("page.html").contains("<svg") && folder.read("again.rddsh").contains("totals = "));
     assert_eq!(ran.err.trim(), "Warning: :trace needs the local engine, so it is skipped on Spark");
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn a_changed_file_and_common_mistakes_are_named() {
+    let folder = Folder::new();
+    folder.write("u.csv", "a,b\n1,x\n2,y\n");
+    let shell = start(&folder, "local[2]");
+    shell.enter("(rows, lines, kept) = (csv(\"u.csv\"), textFile(\"u.csv\"), textFile(\"u.csv\").cache())");
+    shell.enter("(rows.count, lines.count, kept.count)").expect("(2,3,3)");
+    folder.write("u.csv", format!("a,b\n{}", "3,z\n".repeat(100)));
+    shell.enter("rows.count").enter("lines.count").enter("(kept.count, csv(\"u.csv\").count)").expect("(3,100)");
+    assert_eq!(shell.screen().matches("read it again").count(), 2, "{}", shell.screen());
+    let mistakes = [
+        ("kept.map(_ => \"1.5\".toInt).sum", "\"1.5\" is not an Int"),
+        ("kept.map(_.split(\",\")(2)).first", "index 2 is outside"),
+        ("kept.map(line => Map(\"k\" -> 1)(line)).first", "the map has no key a,b"),
+        ("kept.filter(_.isEmpty).first", "this RDD is empty"),
+    ];
+    for (line, message) in mistakes {
+        shell.enter(line).expect(message);
+    }
+    shell.leave();
 }
 
 #[test]

@@ -24,8 +24,36 @@ fn reworded(class: &str, message: &str) -> (String, Option<&'static str>) {
         ("NumberFormatException", _) => {
             let text = message.strip_prefix("For input string: ").unwrap_or("\"\"");
             return (
-                format!("{text} is not a number"),
+                format!(
+                    "{text} is not {}",
+                    if text.trim_matches('"').parse::<f64>().is_ok() { "an Int" } else { "a number" }
+                ),
                 Some("use toIntOption or toDoubleOption to get None for such text"),
+            );
+        }
+        ("NoSuchElementException", _) if let Some(key) = message.strip_prefix("key not found: ") => {
+            let key = key.strip_prefix("Some(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(key);
+            return (format!("the map has no key {key}"), Some("use get or getOrElse"));
+        }
+        ("IndexOutOfBoundsException", _) if let Some(Ok(index)) = message.split(' ').next().map(str::parse::<i64>) => {
+            return (
+                format!("index {index} is outside its list"),
+                Some("check its size first, or use lift to get None"),
+            );
+        }
+        ("SparkUnsupportedOperationException" | "UnsupportedOperationException", "empty collection") => {
+            ("this RDD is empty", "check isEmpty() first")
+        }
+        ("NoSuchElementException" | "UnsupportedOperationException", _) if message.starts_with("empty.") => {
+            return (format!("{} of an empty list", &message["empty.".len()..]), Some("check nonEmpty first"));
+        }
+        ("RuntimeException", _) if message.ends_with("has changed since this RDD was made") => {
+            return (message.into(), Some("read it again, to make a new RDD"));
+        }
+        ("RuntimeException", _) if message.contains(", column ") && message.contains("\" is not a") => {
+            return (
+                message.into(),
+                Some("pass types or nulls; or onError = \"skip\", whose rejects have each bad row's line"),
             );
         }
         ("StackOverflowError", _) => {

@@ -10,7 +10,7 @@ use crate::check::{Binding, Scope};
 use crate::data::{Type, Value};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Expr, Op};
-use crate::library::{Action, Operator};
+use crate::library::{Action, Operator, Tag};
 use crate::spark::program::Checked;
 
 /// An expression that made things, or that said how one is to be stored.
@@ -45,6 +45,11 @@ fn storage_calls(expr: &Expr) -> Vec<&Expr> {
     } else {
         expr.args.iter().flat_map(storage_calls).collect()
     }
+}
+
+/// A lambda reads it anew in each job in any case.
+fn reads_the_clock_once(expr: &Expr) -> bool {
+    !matches!(expr.op, Op::Lambda(_)) && (expr.calls(Tag::ReadsClock) || expr.args.iter().any(reads_the_clock_once))
 }
 
 impl Recipes {
@@ -111,6 +116,9 @@ impl Successors {
 
     /// A recipe's expression for the new driver, without the actions that are only done for their effects.
     pub fn expression(&self, recipe: &Recipe) -> Result<Checked, Diagnostic> {
+        if reads_the_clock_once(&recipe.checked.expr) {
+            return Err(Diagnostic::error("the statement that made it read the clock"));
+        }
         let (mut checked, mut lack) = (recipe.checked.clone(), None);
         checked.expr.rewrite(&mut |part| {
             if let Some(Operator::Action(Action::Save(_) | Action::Foreach | Action::ForeachPartition)) = operator(part)

@@ -66,6 +66,18 @@ fn form_for_a_cell(signature: &Signature, call: &Expr) -> Option<&'static str> {
     (maps_a_cell && call.args[1].args[0].ty.is_optional()).then_some("$0.flatMap($1)")
 }
 
+/// Scala 2.12 cannot infer its types as an argument of an overloaded method.
+fn form_for_an_empty_map(call: &Expr) -> Option<&'static str> {
+    let is_one = call.calls(Tag::MakesOfArguments) && call.args.is_empty() && matches!(call.ty, Type::Map(..));
+    is_one.then_some("Rddsh.OrderedMap.empty[%K, %V]")
+}
+
+/// At a prompt, a file may well be saved again between the making of its RDD and a job.
+fn form_for_a_session(signature: &Signature, purpose: Purpose) -> Option<&'static str> {
+    let reads_text = signature.operator() == Some(Operator::Source(Source::TextFile));
+    (reads_text && purpose == Purpose::Run).then_some("Rddsh.textFile($sc, Rddsh.textPath($sc, $0){, Some(#1)})")
+}
+
 /// The type that the form of a call gives. A sum of no Decimals has no scale yet.
 fn type_in_scala(signature: &Signature, call: &Expr) -> Type {
     let is_a_sum =
@@ -173,11 +185,15 @@ impl Writer<'_> {
         let form = form
             .or(form_for_a_long_range(signature, call, &filling))
             .or(form_for_a_cell(signature, call))
+            .or(form_for_an_empty_map(call))
+            .or(form_for_a_session(signature, self.purpose))
             .or(signature.scala_form(call))
             .expect("every signature has a form");
-        let is_number =
-            |key: &char| filling.variables.get(*key).is_number() && !filling.variables.get(*key).is_optional();
-        self.needs_ordering |= signature.has(Tag::Sorts) && !['K', 'R'].iter().any(is_number);
+        // Scala 2.12 has no place for NaN in its order of Doubles.
+        let sorts_alike =
+            |ty: Type| ty.is_number() && !ty.is_optional() && !matches!(ty.plain(), Type::Double | Type::Float);
+        self.needs_ordering |=
+            signature.has(Tag::Sorts) && !['K', 'R'].iter().any(|key| sorts_alike(filling.variables.get(*key).clone()));
         if signature.operator().is_some() {
             self.announce(signature, call, &mut filling);
         }

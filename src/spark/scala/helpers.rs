@@ -17,6 +17,7 @@ const FILES: &[&str] = &[
     include_str!("helpers/time.scala"),
     include_str!("helpers/rdds.scala"),
     include_str!("helpers/reading.scala"),
+    include_str!("helpers/changes.scala"),
     include_str!("helpers/listing.scala"),
     include_str!("helpers/folders.scala"),
     include_str!("helpers/saving.scala"),

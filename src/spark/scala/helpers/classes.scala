@@ -32,12 +32,15 @@ def className(partitioner: Partitioner): String = partitioner match {
 /** The value, or the text of the exception that came in its place. `throw` writes its class into the message. */
 def catchErrors[T](value: => T): (Option[T], String) =
   try { (Some(value), "") } catch {
-    case scala.util.control.NonFatal(error) =>
+    case scala.util.control.NonFatal(thrown) =>
+      // A failed job gives its task's exception.
+      val error = if (String.valueOf(thrown.getMessage).startsWith("Job aborted")) Option(thrown.getCause).getOrElse(thrown) else thrown
       val message = if (error.getClass == classOf[RuntimeException]) String.valueOf(error.getMessage) else ""
       val text =
         if (message.matches("(?s)(java|scala)\\.[\\w.]+(: .*)?")) message
         else if (message.matches("(?s)NoSuchElementException(: .*)?")) s"java.util.$message"
         else if (message.matches("(?s)\\w*(Exception|Error)(: .*)?")) s"java.lang.$message"
+        else if (error.isInstanceOf[UnsupportedOperationException]) s"java.lang.UnsupportedOperationException: ${error.getMessage}"
         else error.toString
       (None, text)
   }

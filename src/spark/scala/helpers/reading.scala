@@ -128,7 +128,7 @@ def readLines[T: ClassTag](sc: SparkContext, path: String, minPartitions: Int, l
   // Splits of at most 32 MiB, in a multiple of `minPartitions`.
   val bytes = new TextInputFormat().tap(_.configure(conf)).getSplits(conf, 1).map(_.getLength).sum
   val splits = math.ceil(bytes.max(1) / (32.0 * 1024 * 1024 * minPartitions)).toInt * minPartitions
-  val records = sc.hadoopRDD(conf, classOf[TextInputFormat], classOf[LongWritable], classOf[Text], splits).setName(path)
+  val records = sc.hadoopRDD(conf, classOf[UnchangedText], classOf[LongWritable], classOf[Text], splits).setName(path)
   records.asInstanceOf[HadoopRDD[LongWritable, Text]].mapPartitionsWithInputSplit { (part, rows) =>
     val (slice, decoder) = (part.asInstanceOf[FileSplit], Charset.forName(charset).newDecoder)
     val file = slice.getPath.toString

@@ -57,10 +57,10 @@ def readDate(text: String, format: String): Option[LocalDate] =
   if (format.isEmpty) Try(LocalDate.parse(text)).toOption else readTimestamp(text, format).map(LocalDate.ofInstant(_, UTC))
 
 def toTimestamp(text: String, format: String): Instant =
-  readTimestamp(text, format).getOrElse(sys.error(s"${inQuotes(text)} is not a Timestamp in this format"))
+  readTimestamp(text, format).getOrElse(sys.error(s"${inQuotes(text)} is not a Timestamp in ${if (format.isEmpty) "ISO form" else "this format"}"))
 
 def toDate(text: String, format: String): LocalDate =
-  readDate(text, format).getOrElse(sys.error(s"${inQuotes(text)} is not a Date in this format"))
+  readDate(text, format).getOrElse(sys.error(s"${inQuotes(text)} is not a Date in ${if (format.isEmpty) "ISO form" else "this format"}"))
 
 def after1970(count: Long, unit: String): Instant = unit match {
   case "s" => Instant.ofEpochSecond(count)

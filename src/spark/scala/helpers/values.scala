@@ -18,6 +18,7 @@ def compare(left: Any, right: Any): Int = {
   }
   def inOrder(items: Iterable[Any]) = items.toVector.sortWith(compare(_, _) < 0).iterator
   (left, right) match {
+    case (a: Double, b: Double) => java.lang.Double.compare(a, b)
     case (a: String, b: String) =>
       var at = 0
       while (at < a.length && at < b.length && a.charAt(at) == b.charAt(at)) at += 1
@@ -30,7 +31,7 @@ def compare(left: Any, right: Any): Int = {
   }
 }
 
-/** Scala has no ordering for records or lists, and sorts strings by UTF-16 unit. */
+/** Scala has no ordering for records or lists, in 2.12 none for NaN, and sorts strings by UTF-16 unit. */
 object Orderings {
   implicit def valueOrdering[T]: Ordering[T] = (a, b) => compare(a, b)
 }
