@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::runs::{own_run, past_job, run_of_job, whole_run};
 use crate::advice::{self, Finding};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::history::{JobRecord, Run};
+use crate::history::{JobRecord, Run, Status};
 use crate::interpreter::{Arguments, Context};
 use crate::lineage::{Dependency, RddId};
 use crate::output::{Part, Report};
@@ -38,7 +38,7 @@ pub fn on_run(context: &Context, run: &Run) -> Report {
 
 /// The shell's own RDDs have lines to point at.
 pub fn diagnostic(context: &Context, run: &Run, finding: &Finding) -> Diagnostic {
-    match finding.rdd.filter(|_| !run.history.is_of_a_log) {
+    match finding.rdd.filter(|rdd| !run.history.is_of_a_log && context.driver.lineage.has_rdd(*rdd)) {
         Some(rdd) => finding.diagnostic().at(context.driver.lineage[rdd].site.span, "here"),
         None => finding.diagnostic(),
     }
@@ -51,7 +51,9 @@ fn on_rdd(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let ancestry: BTreeSet<RddId> = lineage.ancestry([rdd]).into_iter().collect();
     let mut run = own_run(context);
     run.keep(|job: &JobRecord| {
-        job.stages.iter().flat_map(|stage| &stage.info.rdds).any(|rdd| ancestry.contains(&rdd.id))
+        // A job that failed in a later step says nothing of this RDD.
+        let ended_beyond = job.status == Status::Failed && job.rdd().is_some_and(|last| !ancestry.contains(&last));
+        !ended_beyond && job.stages.iter().flat_map(|stage| &stage.info.rdds).any(|rdd| ancestry.contains(&rdd.id))
     });
     let mut on_time = advice::findings(context, &run);
     on_time.retain(|finding| !advice::repeats(finding, &on_lines));

@@ -10,7 +10,7 @@ use crate::diagnostic::{Result, Sources};
 use crate::driver::{Driver, Held};
 use crate::executor::{Holding, HoldingKind};
 use crate::interpreter::{Arguments, Context};
-use crate::lineage::{Class, Dependency, Rdd, RddId};
+use crate::lineage::{Class, Dependency, Rdd, RddId, ShuffleId};
 use crate::output::{CellFormat, Col, Report};
 
 pub fn lineage(context: &mut Context, arguments: &Arguments) -> Result<Report> {
@@ -126,9 +126,14 @@ fn holding_json(driver: &Driver, parts: &[Holding]) -> Json {
     json
 }
 
-/// Spark counts no rows in a cache. What a shuffle holds is known from the job that wrote it.
+/// Spark counts no rows in a cache. What a whole shuffle holds is known from the job that wrote it.
 fn remote_holding_json(driver: &Driver, kind: HoldingKind, held: &Held) -> Json {
-    let written = if let HoldingKind::Shuffle(id) = kind { driver.state.history.written(id) } else { None };
+    let is_whole =
+        |id: ShuffleId| held.partitions.len() == driver.lineage[driver.lineage.shuffle(id).parent].partitions;
+    let written = match kind {
+        HoldingKind::Shuffle(id) if is_whole(id) => driver.state.history.written(id),
+        _ => None,
+    };
     let executor = |name: &String| name.parse::<usize>().map_or(name.as_str().into(), Json::from);
     let mut json = kind_json(driver, kind);
     json["partitions"] = held.partitions.iter().copied().collect();

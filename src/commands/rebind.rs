@@ -32,5 +32,5 @@ pub fn rebind(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     }
     let report = Report::new("rebind", json!({"lost": lost.iter().map(|(name, _)| name).collect::<Vec<_>>()}));
     let which = if lost.is_empty() { "The" } else { "The other" };
-    Ok(report.text(format!("{which} names are bound in a new driver. Its caches and accumulators are empty.")))
+    Ok(report.text(format!("{which} names are bound in a new driver, to the files as they are now. Its caches and accumulators started empty.")))
 }
