@@ -77,7 +77,7 @@ impl Bars {
 
     /// Gives the picture's size.
     fn draw_rows(&self, svg: &mut Svg) -> (f64, f64) {
-        const WIDTH: f64 = 520.0;
+        const WIDTH: f64 = 440.0;
         const ROW: f64 = 22.0;
         let ((labels, label_width), (zero, share)) = (self.labels(LONGEST_LABEL), self.scale());
         let heading = typeset::fit(&self.axes[0], LONGEST_LABEL);
@@ -103,7 +103,7 @@ impl Bars {
 
     fn draw_columns(&self, svg: &mut Svg) -> (f64, f64) {
         const LEFT: f64 = 84.0;
-        const WIDTH: f64 = 640.0;
+        const WIDTH: f64 = 630.0;
         const FLOOR: f64 = TOP + 240.0;
         let (column, (_, share)) = (WIDTH / self.bars.len().max(1) as f64, self.scale());
         let y = |place: f64| FLOOR - (FLOOR - TOP - 8.0) * place;

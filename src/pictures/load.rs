@@ -95,7 +95,7 @@ impl Load {
     pub(super) fn svg(&self) -> String {
         const LEFT: f64 = 72.0;
         const TOP: f64 = 60.0;
-        const WIDTH: f64 = 760.0;
+        const WIDTH: f64 = 670.0;
         const FLOOR: f64 = TOP + 200.0;
         let (mut svg, top) = (Svg::default(), self.top());
         let x = |slice: usize| LEFT + WIDTH * slice as f64 / Load::SLICES as f64;

@@ -129,7 +129,7 @@ impl Timeline {
 
     pub(super) fn svg(&self) -> String {
         const TOP: f64 = 40.0;
-        const WIDTH: f64 = 760.0;
+        const WIDTH: f64 = 620.0;
         let (mut svg, (labels, label_width), looks) = (Svg::default(), self.labels(), self.looks());
         let (left, row) = (24.0 + CHAR * label_width as f64, if self.lanes.len() > 12 { 18.0 } else { 28.0 });
         let (height, floor) =

@@ -6,9 +6,9 @@ use crate::pictures::stage_color;
 use crate::pictures::svg::{BOLD, CACHED, CENTRED, CHAR, GREY, INK, PAPER, Point, RED, Svg};
 use crate::typeset::{fit, fit_name, visible, wrap};
 
-pub const WIDTH: f64 = 244.0;
+pub const WIDTH: f64 = 222.0;
 /// Between a box's side and its nodes'.
-pub const INSET: f64 = 20.0;
+pub const INSET: f64 = 14.0;
 const HEADING: f64 = 32.0;
 const LINE: f64 = 15.0;
 /// Between nodes, for an arrow.

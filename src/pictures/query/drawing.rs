@@ -5,7 +5,7 @@ use crate::pictures::stage_color;
 use crate::pictures::svg::{BOLD, CHAR, GREY, INK, ORANGE, Point, RED, Svg, TO_THE_LEFT};
 use crate::typeset::{UnicodeWidthStr, fit, visible};
 
-const WIDTH: f64 = 860.0;
+const WIDTH: f64 = 710.0;
 const MARGIN: f64 = 12.0;
 const TOP: f64 = 38.0;
 const HEADING: f64 = 26.0;
