@@ -143,7 +143,8 @@ impl Playground {
     }
 
     fn describe(&self, step: &talk::Step) -> Json {
-        let paragraph = |it: &talk::Paragraph| json!({"text": it.text, "isHeading": it.is_heading});
+        let paragraph =
+            |it: &talk::Paragraph| json!({"text": it.text, "isHeading": it.is_heading, "isItem": it.is_item()});
         let written = |it: &talk::Written| {
             let line = self.session.screen.sources.line(self.statements.get(it.number)?.span);
             Some(json!({"number": it.number, "text": it.text, "line": line}))

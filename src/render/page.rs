@@ -15,6 +15,7 @@ const STYLE: &str = "
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 78rem; margin: 2rem auto; padding: 0 1rem }
 section { margin: 1.25rem 0 }
 p { margin: .4rem 0; white-space: pre-wrap }
+p.item { margin: .1rem 0; padding-left: 1.8rem; text-indent: -.9rem }
 pre, table { font: 13px/1.35 ui-monospace, 'DejaVu Sans Mono', monospace; margin: .5rem 0 }
 pre { white-space: pre-wrap; overflow-wrap: anywhere }
 pre.code { background: #f1f5f9; border-left: 4px solid #2563eb; padding: .6rem .8rem }
@@ -72,13 +73,19 @@ fn html(shown: &Shown, sources: &Sources, drawn: &mut HashSet<String>) -> String
 }
 
 /// What stands between backticks is code.
-fn paragraph(Paragraph { text, is_heading }: &Paragraph) -> String {
+fn paragraph(whole @ Paragraph { text, is_heading }: &Paragraph) -> String {
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let piece = |(at, piece): (usize, &str)| {
         if at % 2 == 1 { format!("<code>{}</code>", markup(piece)) } else { markup(piece) }
     };
     let text = if is_paired { text.split('`').enumerate().map(piece).collect() } else { markup(text) };
-    if *is_heading { format!("<h2>{text}</h2>\n") } else { format!("<p>{text}</p>\n") }
+    if *is_heading {
+        format!("<h2>{text}</h2>\n")
+    } else if whole.is_item() {
+        format!("<p class=\"item\">{text}</p>\n")
+    } else {
+        format!("<p>{text}</p>\n")
+    }
 }
 
 pub fn page(entries: &[Entry], advice: &[Diagnostic], sources: &Sources) -> String {

@@ -26,6 +26,13 @@ pub struct Paragraph {
     pub is_heading: bool,
 }
 
+impl Paragraph {
+    /// Whether it is one of a list.
+    pub fn is_item(&self) -> bool {
+        !self.is_heading && starts_an_item(self.text.trim_start())
+    }
+}
+
 /// `statements` were parsed from `talk`.
 pub fn steps(talk: &str, statements: &[Statement]) -> Vec<Step> {
     let spans = statements.iter().map(|statement| statement.span.range()).chain(Some(talk.len()..talk.len()));
@@ -64,18 +71,26 @@ pub fn steps(talk: &str, statements: &[Statement]) -> Vec<Step> {
     steps
 }
 
-/// Lines flow together into paragraphs. One that starts with `#` is a heading.
+/// Lines flow together into paragraphs, and an indented one into the item above it. One that starts with `#` is a heading.
 fn paragraphs(lines: &[&str]) -> Vec<Paragraph> {
-    let stands_alone = |line: &str| line.is_empty() || line.starts_with(['#', ' ']);
-    let paragraph = |lines: &[&str]| {
-        let text = typeset::visible(&lines.join(" ")).into_owned();
-        match text.strip_prefix('#') {
-            _ if text.is_empty() => None,
-            Some(title) => Some(Paragraph { text: title.trim_start_matches('#').trim().into(), is_heading: true }),
-            None => Some(Paragraph { text, is_heading: false }),
+    let mut paragraphs: Vec<Paragraph> = Vec::new();
+    let mut is_open = false;
+    for line in lines.iter().map(|line| typeset::visible(line)) {
+        let (is_indented, is_heading) = (line.starts_with(' '), line.starts_with('#'));
+        let starts_another = is_heading || starts_an_item(line.trim_start());
+        match paragraphs.last_mut() {
+            _ if line.trim().is_empty() => is_open = false,
+            Some(last) if is_open && !starts_another && (last.is_item() || !is_indented) => {
+                last.text = format!("{} {}", last.text, line.trim_start());
+            }
+            _ => {
+                let text = if is_heading { line.trim_start_matches('#').trim() } else { &line };
+                paragraphs.push(Paragraph { text: text.into(), is_heading });
+                is_open = !is_heading && (!is_indented || starts_another);
+            }
         }
-    };
-    lines.chunk_by(|a, b| !stands_alone(a) && !stands_alone(b) && !starts_an_item(b)).filter_map(paragraph).collect()
+    }
+    paragraphs
 }
 
 /// After a bullet, or after a number or a letter with `.` or `)`.

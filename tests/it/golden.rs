@@ -133,8 +133,8 @@ fn a_report_keeps_comments_and_leaves_out_what_is_hidden() {
     let parts = [
         "<h2>Sums &lt;b&gt;</h2>",
         "<p>Two steps:</p>",
-        "<p>1. add <code>a</code></p>",
-        "<p>2. look</p>",
+        ">1. add <code>a</code></p>",
+        ">2. look</p>",
         "a = 40 // forty",
         "42",
         "Before.",

@@ -39,6 +39,7 @@ export interface Step {
 export interface Paragraph {
   text: string;
   isHeading: boolean;
+  isItem: boolean;
 }
 
 export interface Statement {
