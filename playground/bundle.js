@@ -1,11 +1,13 @@
 // Writes the site: node bundle.js WASM_FILE [--quick] [--serve]
 
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createReadStream, createWriteStream, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import process from "node:process";
-import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+import { pipeline } from "node:stream/promises";
+import { gzipSync } from "node:zlib";
 
 import { context } from "esbuild";
+import lzma from "lzma-native";
 
 /** @type {(folder: string) => string[]} */
 const filesIn = (folder) =>
@@ -37,17 +39,14 @@ const bundler = await context({
   },
   bundle: true,
   minify: true,
-  // The decoder would look for its own file with this, but is handed it.
-  logOverride: { "empty-import-meta": "silent" },
   target: ["chrome111", "firefox121", "safari16.4"],
 });
 rmSync("site", { recursive: true, force: true });
 await bundler.rebuild();
 
 // Many servers would send the core as it is, or with gzip, and it would then be much larger.
-const params = { [constants.BROTLI_PARAM_QUALITY]: process.argv.includes("--quick") ? 1 : constants.BROTLI_MAX_QUALITY };
-writeFileSync("site/rddsh.brotli", brotliCompressSync(readFileSync(process.argv[2] ?? ""), { params }));
-copyFileSync("node_modules/brotli-dec-wasm/pkg/brotli_dec_wasm_bg.wasm", "site/brotli.wasm");
+const packer = lzma.createCompressor({ preset: process.argv.includes("--quick") ? 0 : 6 });
+await pipeline(createReadStream(process.argv[2] ?? ""), packer, createWriteStream("site/rddsh.xz"));
 
 const compressed = filesIn("site").reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
 process.stdout.write(`The site is in playground/site: ${(compressed / 1e6).toFixed(2)} MB with gzip.\n`);

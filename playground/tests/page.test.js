@@ -192,10 +192,10 @@ test("a second tab runs while the first is busy, and wipes out none of its edits
 
 test("a core that cannot be fetched is reported", async () => {
   const page = await visit();
-  await page.context().route(`${address}rddsh.brotli`, (route) => route.fulfill({ status: 404 }));
+  await page.context().route(`${address}rddsh.xz`, (route) => route.fulfill({ status: 404 }));
   await page.reload();
   await idle(page);
-  assert.match(await page.locator(".diagnostic").innerText(), /rddsh\.brotli could not be loaded/);
+  assert.match(await page.locator(".diagnostic").innerText(), /rddsh\.xz could not be loaded/);
 });
 
 test("rows stay text, a written file is a download, and what needs the native build says so", async () => {

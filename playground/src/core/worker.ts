@@ -1,6 +1,6 @@
 // Runs the core, one request at a time. The other side is wasm/lib.rs.
 
-import startBrotli, { decompress } from "brotli-dec-wasm/web";
+import { XzReadableStream } from "xz-decompress";
 
 import type { FromWorker, ToWorker } from "./protocol";
 
@@ -17,10 +17,10 @@ function bytesAt(address: number, length: number): Uint8Array {
   return new Uint8Array(core.memory.buffer, address >>> 0, length);
 }
 
-async function download(name: string): Promise<Uint8Array> {
+async function unpacked(name: string): Promise<ArrayBuffer> {
   const response = await fetch(name).catch(() => undefined);
-  if (!response?.ok) throw new Error(`${name} could not be loaded`);
-  return new Uint8Array(await response.arrayBuffer());
+  if (!response?.ok || !response.body) throw new Error(`${name} could not be loaded`);
+  return new Response(new XzReadableStream(response.body)).arrayBuffer();
 }
 
 async function load(): Promise<void> {
@@ -30,9 +30,7 @@ async function load(): Promise<void> {
       postMessage(JSON.parse(new TextDecoder().decode(bytesAt(address, length))));
     },
   };
-  const [packed, decoder] = await Promise.all([download("rddsh.brotli"), download("brotli.wasm")]);
-  await startBrotli({ module_or_path: decoder });
-  const { instance } = await WebAssembly.instantiate(decompress(packed) as Uint8Array<ArrayBuffer>, { worker });
+  const { instance } = await WebAssembly.instantiate(await unpacked("rddsh.xz"), { worker });
   core = instance.exports as unknown as Core;
 }
 
