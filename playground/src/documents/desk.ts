@@ -1,6 +1,6 @@
 // The controls for scripts: the menu, Revert, links, and the dialog that names, removes and restores them.
 
-import { button, byId, html } from "../dom";
+import { button, byId, counted, html } from "../dom";
 import { reasonOf, say } from "../status";
 import { hasScript, linkTo, scriptIn } from "./link";
 import { type Removed, Scripts } from "./scripts";
@@ -106,13 +106,14 @@ export class Desk {
 
   private showDialog(): void {
     const row = (removed: Removed): HTMLElement => {
-      const when = new Date(removed.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+      const when = new Date(removed.time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
       const discard = button("Delete for good", `Delete ${removed.name}`, () => {
         if (!confirm(`Delete “${removed.name}”? This cannot be undone.`)) return;
         this.scripts.discard(removed);
         this.showDialog();
       });
-      const about = html("span", {}, removed.name, html("small", {}, when));
+      const size = counted(removed.text.length, "character");
+      const about = html("span", { title: removed.text }, removed.name, html("small", {}, `${when} · ${size}`));
       return html("li", {}, about, this.restoreButton("Restore", removed), discard);
     };
     byId("removed", HTMLElement).replaceChildren(...this.scripts.removed.map(row));

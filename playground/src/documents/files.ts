@@ -1,7 +1,7 @@
 // Files that are dropped or chosen. They go to the worker's memory, and nowhere else.
 
-const MAX_FILE_BYTES = 256 << 20;
-const MAX_FILES = 2000;
+export const MAX_FILE_BYTES = 256 << 20;
+export const MAX_FILES = 2000;
 
 export interface Given {
   path: string;

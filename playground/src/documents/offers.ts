@@ -3,7 +3,7 @@
 import type { Given } from "./files";
 
 /** How Spark, its History Server and Databricks name an event log. */
-const LOG_NAME = /(^|\/)(eventlog|events_\d|(app|application|local|spark)[-_][\da-f]{8})|\.(zstd|inprogress)$/;
+export const LOG_NAME = /(^|\/)(eventlog|events_\d|(app|application|local|spark)[-_][\da-f]{8})|\.(zstd|inprogress)$/;
 /** Spark packs its logs with LZ4, Snappy and LZF in forms of their own, which it does not use for data. */
 const LOG_MARK = /^(LZ4Block|.SNAPPY\0|ZV[^ -~])/s;
 const PACKED = /\.(gz|bz2|zstd?|lz4|snappy|deflate)$/;

@@ -4,6 +4,7 @@ import { type Files, type HeldFile, liesAt } from "../core/engine";
 import type { Saved } from "../core/protocol";
 import { button, byId, counted, html } from "../dom";
 import { reasonOf, say } from "../status";
+import { unzipped } from "./archives";
 import { contentsOf, droppedFiles, type Given, topOf } from "./files";
 import { fromBase64 } from "./link";
 import { type Offer, offerFor } from "./offers";
@@ -79,7 +80,9 @@ export class Shelf {
     const [added, refusals] = [new Map<string, Offer>(), [] as string[]];
     for (const name of new Set(given.map(({ path }) => topOf(path)))) {
       try {
-        added.set(name, await this.add(name, given.filter(({ path }) => topOf(path) === name)));
+        const files = await unzipped(given.filter(({ path }) => topOf(path) === name));
+        const place = topOf(files[0]?.path ?? name);
+        added.set(place, await this.add(place, files));
       } catch (error) {
         refusals.push(`Not added: ${name}. ${reasonOf(error)}.${this.items.has(name) ? " The earlier one stays." : ""}`);
       }
@@ -105,7 +108,9 @@ export class Shelf {
       if (liesAt(other, name)) this.items.delete(other);
     }
     if (item) this.items.set(name, item);
-    byId("files", HTMLElement).replaceChildren(...[...this.items].map(([each, held]) => this.row(each, held)));
+    const list = byId("files", HTMLElement);
+    list.replaceChildren(...[...this.items].map(([each, held]) => this.row(each, held)));
+    if (item) list.scrollTop = list.scrollHeight;
   }
 
   private publish(name: string): void {

@@ -20,7 +20,7 @@ export interface Origin {
 export function elementOf(block: Exclude<Block, Recording>, origin: Origin): HTMLElement {
   switch (block.kind) {
     case "text":
-      return html("pre", { class: "text" }, block.text);
+      return html("pre", { class: /\S {2}/.test(block.text) ? "text columns" : "text" }, block.text);
     case "remark":
       return html("p", { class: "remark" }, block.text);
     case "table":

@@ -7,6 +7,8 @@ import { highlighted } from "../editors/language";
 import { Stepper } from "../stepper/stepper";
 import { elementOf, type Origin, withCode } from "./blocks";
 
+const FAILED_CHECK = "assertion failed: ";
+
 /** What a cell asks of the rest of the page. */
 export interface Surroundings extends Omit<Origin, "code"> {
   mark(diagnostic: Diagnostic): void;
@@ -25,7 +27,7 @@ export class Cell implements Outlet {
     narration: Paragraph[] = [],
     readonly code = "",
   ) {
-    this.element.append(...narration.map(({ text, isHeading }) => html(isHeading ? "h2" : "p", {}, ...withCode(text))));
+    this.element.append(...narration.map(paragraph));
     if (code !== "") this.element.append(html("pre", { class: "code" }, highlighted(code)));
     this.element.append(this.shown);
   }
@@ -47,6 +49,11 @@ export class Cell implements Outlet {
   }
 
   private elementOf(block: Block): HTMLElement {
+    // A hidden assertion is an exercise's check, and its own line is not the one to change.
+    if (block.kind === "diagnostic" && this.code === "" && block.message.startsWith(FAILED_CHECK)) {
+      const hint = withCode(block.message.slice(FAILED_CHECK.length));
+      return html("p", { class: "diagnostic hint" }, html("strong", {}, "Hint: "), ...hint);
+    }
     if (block.kind === "diagnostic") this.page.mark(block);
     if (block.kind === "saved") this.page.keep(block);
     if (block.kind !== "recording") return elementOf(block, { ...this.page, code: this.code });
@@ -58,4 +65,8 @@ export class Cell implements Outlet {
     stepper.load(block, block.result.map((part) => this.elementOf(part)));
     return stepper.element;
   }
+}
+
+function paragraph({ text, isHeading, isItem }: Paragraph): HTMLElement {
+  return html(isHeading ? "h2" : "p", isItem ? { class: "item" } : {}, ...withCode(text));
 }

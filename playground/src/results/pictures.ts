@@ -15,11 +15,10 @@ export function picture(source: string, code: string): HTMLElement {
   const src = `data:image/svg+xml,${encodeURIComponent(source)}`;
   const image = html("img", { src, alt, width, height });
   image.style.width = `${width / PICTURE_FONT}rem`;
-  image.style.minWidth = `calc(var(--scale, 1) * ${LEAST_SCALE * width}px)`;
   const enlarge = (): void => {
     const large = html("img", { src, alt });
     Object.assign(large.style, { minWidth: `${LEAST_SCALE * width}px`, minHeight: `${LEAST_SCALE * height}px` });
-    const dialog = html("dialog", { class: "enlarged", "aria-label": alt }, large);
+    const dialog = html("dialog", { class: "enlarged", "aria-label": alt }, html("button", {}, "Close"), large);
     dialog.addEventListener("click", () => {
       dialog.close();
     });
@@ -31,8 +30,11 @@ export function picture(source: string, code: string): HTMLElement {
   };
   image.addEventListener("click", enlarge);
   const save = html("a", { href: src, download: `${fileName(code.startsWith(":") ? code : alt)}.svg` }, "Save");
-  const caption = html("figcaption", {}, button("Enlarge", "Fill the window", enlarge), save);
-  return html("figure", {}, html("div", { class: "scrolls" }, image), caption);
+  const more = html("span", { class: "more" }, "Scroll sideways for the rest →");
+  const caption = html("figcaption", {}, button("Enlarge", "Fill the window", enlarge), save, more);
+  const figure = html("figure", {}, html("div", { class: "scrolls" }, image), caption);
+  figure.style.setProperty("--least", `calc(var(--scale, 1) * ${LEAST_SCALE * width}px)`);
+  return figure;
 }
 
 /** Its first words, without any comment. */

@@ -94,7 +94,8 @@ export class Runner {
       };
       cell.element.classList.add("entry");
       reveal();
-      await this.session.perform({ kind: "entry", text, faults: [] }, cell).finally(reveal);
+      const outcome = await this.session.perform({ kind: "entry", text, faults: [] }, cell).finally(reveal);
+      if (outcome === "quit") cell.add({ kind: "remark", text: "The session stays open in a page. Run starts a new one." });
       focusStepper(cell.element);
     });
   }

@@ -6,8 +6,10 @@ import type { Board, Cache, Stage, StageState, TaskState } from "./board";
 
 // In units of which the page's text is FONT high.
 const FONT = 14;
-const WIDTH = 176;
-const GAP = 36;
+/** On a phone a box leaves out its calls, so that three columns fit. */
+const IS_COMPACT = matchMedia("(max-width: 700px)").matches;
+const WIDTH = IS_COMPACT ? 98 : 176;
+const GAP = IS_COMPACT ? 20 : 36;
 const PADDING = 10;
 const LINE = 17;
 const SQUARE = 20;
@@ -15,7 +17,7 @@ const LANE = 7;
 
 const CALLS_SHOWN = 3;
 const CALL_LENGTH = 21;
-const SQUARES_IN_A_ROW = 8;
+const SQUARES_IN_A_ROW = IS_COMPACT ? 4 : 8;
 const SQUARES_SHOWN = 24;
 const LANES = 4;
 
@@ -29,7 +31,9 @@ interface Box {
   height: number;
 }
 
+/** A compact box has one line here, for its state. */
 function callsOf({ shape: { calls } }: Stage): string[] {
+  if (IS_COMPACT) return [""];
   const shown = calls.length > CALLS_SHOWN + 1 ? [...calls.slice(0, 1), "⋮", ...calls.slice(1 - CALLS_SHOWN)] : calls;
   return shown.map((call) => (call.length > CALL_LENGTH ? `${call.slice(0, CALL_LENGTH - 1)}…` : call));
 }
@@ -91,8 +95,11 @@ function drawBox({ stage, x, y, height }: Box, executors: number, isLatest: bool
   const baseline = (line: number): number => PADDING + 12 + line * LINE;
   const calls = callsOf(stage);
   const done = tasks.filter((task) => task === "done" || task === "corrupt").length;
-  const again = attempt > 0 ? ` · try ${attempt + 1}` : "";
+  const again = attempt > 0 && !IS_COMPACT ? ` · attempt ${attempt}` : "";
   const tally = `${done}/${tasks.length} ${shape.shuffle === null ? "results" : "outputs"}${again}`;
+  const statePlace = IS_COMPACT
+    ? { x: PADDING, y: baseline(1), "text-anchor": "start" }
+    : { x: WIDTH - PADDING, y: baseline(0), "text-anchor": "end" };
   const squares = (tasks.length > SQUARES_SHOWN ? [] : tasks).map((task, partition) => {
     const left = PADDING + (partition % SQUARES_IN_A_ROW) * SQUARE;
     const top = baseline(2 + calls.length) - 8 + Math.floor(partition / SQUARES_IN_A_ROW) * SQUARE;
@@ -103,7 +110,7 @@ function drawBox({ stage, x, y, height }: Box, executors: number, isLatest: bool
     { class: `stage ${state}${isLatest ? " latest" : ""}`, transform: `translate(${x},${y})`, "data-stage": shape.stage },
     svg("rect", { width: WIDTH, height, rx: 8 }),
     svg("text", { x: PADDING, y: baseline(0), class: "name" }, `stage ${shape.stage}`),
-    svg("text", { x: WIDTH - PADDING, y: baseline(0), class: "state" }, WORDS[state] ?? state),
+    svg("text", { ...statePlace, class: "state" }, WORDS[state] ?? state),
     ...calls.map((call, at) => svg("text", { x: PADDING, y: baseline(1 + at), class: "calls" }, call)),
     svg("text", { x: PADDING, y: baseline(1 + calls.length), class: "tally" }, tally),
     ...squares,

@@ -47,6 +47,7 @@ export class Stepper {
     { label: "End", key: "End", keyName: "End", target: () => Infinity },
   ];
   private readonly lines = html("div", { class: "events" });
+  private readonly fault = html("input", { type: "text", placeholder: ":lose :corrupt :fail", "aria-label": "Another fault" });
   private readonly executors: HTMLButtonElement[];
   private position = 0;
   /** The frame that a fault will be, once the job has run again. */
@@ -80,6 +81,8 @@ export class Stepper {
     this.recording = recording;
     this.result.replaceChildren(...result);
     this.slider.max = String(recording.frames.length - 1);
+    const struck = recording.frames[this.awaited ?? -1];
+    if (struck && isRefused(struck)) this.fault.value = struck.text;
     this.goTo(this.awaited ?? this.position);
     this.awaited = undefined;
   }
@@ -105,7 +108,7 @@ export class Stepper {
   }
 
   private faultForm(): HTMLElement {
-    const input = html("input", { type: "text", placeholder: ":lose :corrupt :fail", "aria-label": "Another fault" });
+    const input = this.fault;
     input.autocapitalize = "off";
     input.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || input.value.trim() === "") return;
@@ -133,7 +136,8 @@ export class Stepper {
     this.awaited = undefined;
     const wasHidden = this.result.hidden;
     this.goTo(position);
-    if (wasHidden && !this.result.hidden) this.result.querySelector("tbody tr")?.scrollIntoView({ block: "nearest" });
+    if (!wasHidden || this.result.hidden) return;
+    this.result.querySelector("tbody tr:is(:nth-child(4), :last-child)")?.scrollIntoView({ block: "nearest" });
   }
 
   private goTo(position: number): void {
@@ -161,11 +165,17 @@ function repeatsOn({ stages }: Board): HTMLElement {
   return count > 0 ? html("p", { class: "again" }, `${counted(count, "task")} ran again`) : html("p", {}, "\u00a0");
 }
 
-function lineOf({ text, fault }: Frame): HTMLElement {
+function isRefused({ fault }: Frame): boolean {
+  return fault?.some((block) => block.kind === "diagnostic" && block.severity === "error") === true;
+}
+
+function lineOf(frame: Frame): HTMLElement {
+  const { text, fault } = frame;
   if (!fault) return html("p", {}, text.trim());
   const said = fault.map((block) => {
     if (block.kind === "diagnostic") return [block.message, block.help ?? []].flat().join("; ");
     return block.kind === "text" ? block.text : "";
   });
+  if (isRefused(frame)) return html("p", { class: "refused" }, `${text} · not done: ${said.join(" ")}`);
   return html("p", { class: "fault" }, `${text} · ${said.join(" ")}`);
 }

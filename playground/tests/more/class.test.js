@@ -24,7 +24,7 @@ test("each exercise gives a hint, and then shows that it is solved", async () =>
     await choose(page, name.replaceAll("-", " "));
     assert.ok(await isInSight(page.locator(".cell h2")), name);
     await tap(page, "Run");
-    assert.ok(await isInSight(page.getByText("assertion failed")), name);
+    assert.ok(await isInSight(page.locator(".hint")), name);
     const solution = readFileSync(`${EXERCISES}/solutions/${file}`, "utf8");
     const script = readFileSync(`${EXERCISES}/${name}.rddsh`, "utf8").replace(/(?<=Your part:\n)(.+\n)+/, solution);
     await page.getByRole("textbox", { name: "Script" }).tap();
@@ -32,7 +32,7 @@ test("each exercise gives a hint, and then shows that it is solved", async () =>
     await page.keyboard.insertText(script);
     await tap(page, "Run");
     assert.ok(await isInSight(page.locator("pre.text", { hasText: "Solved." })), name);
-    assert.equal(await page.locator(".cm-lintRange, .cm-lint-marker, .diagnostic.error").count(), 0, name);
+    assert.equal(await page.locator(".cm-lintRange, .cm-lint-marker, .diagnostic").count(), 0, name);
   }
 });
 
@@ -77,8 +77,8 @@ for (const [device, options] of Object.entries({ projector: PROJECTOR, phone: PH
 
 test("Page Down closes an enlarged picture, and a stepper in a talk has the keys", async () => {
   const page = await visit(PROJECTOR);
-  await run(page, "// Steps:\n// 1. draw\n// 2. step\n:dag parallelize(1 to 4)\n:step parallelize(1 to 4)");
-  assert.deepEqual(await page.locator(".cell > p").allInnerTexts(), ["Steps:", "1. draw", "2. step"]);
+  await run(page, "// Steps:\n// 1. draw\n//    it\n// 2. step\n:dag parallelize(1 to 4)\n:step parallelize(1 to 4)");
+  assert.deepEqual(await page.locator(".cell > p").allInnerTexts(), ["Steps:", "1. draw it", "2. step"]);
   await click(page, "Present");
   await click(page, "Enlarge");
   await page.keyboard.press("PageDown");
@@ -99,6 +99,29 @@ test("text in the examples' pictures has 11 pixels on a projector", async () => 
     );
     assert.ok(scales.length > 0 && scales.every((scale) => 12 * scale >= 11), `${name}: ${scales.join(" ")}`);
   }
+});
+
+test("three stages, a plan and a timeline fit beside the script, and a wider picture says that it scrolls", async () => {
+  const page = await visit(PROJECTOR);
+  const isCut = (/** @type {Element} */ frame) => frame.scrollWidth > frame.clientWidth;
+  for (const name of ["a slow query", "an event log", "one slow task", "1 count the stages"]) {
+    await choose(page, name);
+    if (name.startsWith("1")) await answer(page, ":dag lengths");
+    assert.ok((await page.locator("figure").count()) > 0, name);
+    for (const frame of await page.locator("figure .scrolls").all()) assert.equal(await frame.evaluate(isCut), false, name);
+  }
+  assert.equal((await page.locator(".more").last().boundingBox())?.width, 0);
+  await answer(page, ":dag lengths.map(_.swap).groupByKey()");
+  assert.ok(((await page.locator(".more").last().boundingBox())?.width ?? 0) > 100);
+});
+
+test("on a phone, all the stages are in sight when an executor is killed", async () => {
+  const page = await visit(PHONE);
+  await choose(page, "kill an executor");
+  for (let stage = 0; stage < 4; stage++) await tap(page, "Next stage");
+  await tap(page, /^Kill executor 1/);
+  assert.deepEqual(await page.locator(".stage .state").allTextContents(), ["lost", "lost", "lost", "running"]);
+  for (const box of await page.locator(".stage > rect").all()) assert.ok(await isInSight(box));
 });
 
 test("Run shows the result that an edit has changed", async () => {

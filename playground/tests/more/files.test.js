@@ -128,7 +128,7 @@ test("saved text is a download, is read back, and does not stop the next Run", a
 test("names outlive a stopped entry, and a worker that cannot be loaded for a while", async () => {
   const page = await visit();
   await run(page, "a = 40");
-  await page.context().route(`${address}rddsh.brotli`, (route) => route.abort());
+  await page.context().route(`${address}rddsh.xz`, (route) => route.abort());
   await stopALoop(page, "i = 0; total = 2; ");
   assert.match(await answer(page, "a + total"), /could not be loaded/);
   await page.context().unrouteAll();
@@ -147,4 +147,14 @@ test("an entry that is typed during a run waits for it, and stays at the prompt 
   await start(page, "a = 5\nThread.sleep(700)");
   await page.getByRole("textbox", { name: "Prompt" }).press("Enter");
   assert.equal(await page.locator(".entry .shown:not(:empty)").innerText(), "15");
+});
+
+test("a saved folder's download can be dropped back in", async () => {
+  const saver = await visit();
+  const shown = await enter(saver, 'parallelize(1 to 5, 2).saveAsTextFile("out")');
+  const { name, bytes } = await downloaded(saver, shown.getByRole("link"));
+  const page = await visit();
+  assert.match(await drop(page, { [name]: bytes, "cut.zip": bytes.subarray(0, 40) }), /Not added: cut\.zip.*Added out\./);
+  assert.equal(await textOf(page, "Prompt"), 'textFile("out").take(10)');
+  assert.equal(await answer(page, 'textFile("out").map(_.toInt).reduce(_ + _)'), "15");
 });
