@@ -158,7 +158,7 @@ fn examples_and_edge_cases_agree() {
 #[ignore = "needs Spark"]
 fn the_references_examples_agree() {
     let page = std::fs::read_to_string("docs/reference.md").unwrap();
-    let examples: Vec<&str> = Regex::new(r"(?m) `([^`]+)` gives `[^`]*`\.$")
+    let examples: Vec<&str> = Regex::new(r"(?m) `([^`]+)` gives `.*`\.$")
         .unwrap()
         .captures_iter(&page)
         .map(|found| found.extract::<1>().1[0])

@@ -12,13 +12,15 @@ use crate::lineage::Lineage;
 /// The driver notes a task's end a moment after it has launched the next.
 const OVERLAP: Duration = Duration::from_millis(20);
 
+pub const LOOKING: &str = "looks at the rows";
+
 /// Why an operator that is no action ran a job.
 fn reason(operator: &str) -> Option<&'static str> {
     match operator {
         "sortBy" | "sortByKey" | "RangePartitioner" => Some("samples keys for the sort's ranges"),
         "zipWithIndex" => Some("counts rows, to know where each partition starts"),
         "parquet" => Some("reads the files' columns"),
-        "partitions" | "describe" => Some("looks at the rows"),
+        "partitions" | "describe" | "advise" => Some(LOOKING),
         _ => None,
     }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::events::LOOKING;
 use crate::driver::JobState;
 use crate::history::{Kept, RddInfo};
 use crate::lineage::RddId;
@@ -22,7 +23,10 @@ impl Filled {
                 continue;
             }
             let is_from_cache = matches!(kept, Some(Kept::Cached)) && !self.0.insert((*id, partition));
-            state.usage.note_visit(job.info.id, *id, is_from_cache);
+            // A command's look at the rows is no part of the program.
+            if job.info.reason != Some(LOOKING) {
+                state.usage.note_visit(job.info.id, *id, is_from_cache);
+            }
             if !is_from_cache {
                 reached.extend(parents);
             }
