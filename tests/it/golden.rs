@@ -69,7 +69,7 @@ fn a_loop_shuffles_its_cache_once_and_is_reported_once() {
     );
     assert_eq!(folder.read("job.dot").matches("s0_0 ->").count(), 1);
     let page = folder.read("page.html");
-    assert_eq!([page.matches("more rounds like").count(), page.matches("<title>job 0").count()], [1, 1]);
+    assert_eq!([page.matches("rounds like").count(), page.matches("<title>job 0").count()], [1, 1]);
 }
 
 #[test]

@@ -6,9 +6,9 @@ use crate::pictures::stage_color;
 use crate::pictures::svg::{BOLD, CACHED, CENTRED, CHAR, GREY, INK, PAPER, Point, RED, Svg};
 use crate::typeset::{fit, fit_name, visible, wrap};
 
-pub const WIDTH: f64 = 222.0;
+pub const WIDTH: f64 = 224.0;
 /// Between a box's side and its nodes'.
-pub const INSET: f64 = 14.0;
+pub const INSET: f64 = 17.0;
 const HEADING: f64 = 32.0;
 const LINE: f64 = 15.0;
 /// Between nodes, for an arrow.
@@ -92,7 +92,7 @@ impl StageBox {
             draw_node(svg, node, (left + INSET, y), ink);
             for parent in self.parent_rows(row) {
                 let (middle, right) = (left + WIDTH / 2.0, left + WIDTH - INSET);
-                let (above, side) = (top + self.row_middle(parent), right + 11.0 + 3.0 * (parent % 3) as f64);
+                let (above, side) = (top + self.row_middle(parent), right + 9.0 + 2.5 * (parent % 3) as f64);
                 if parent + 1 == row {
                     svg.arrow(&[(middle, y - SPACE), (middle, y)], GREY, 1.2);
                 } else {

@@ -6,7 +6,7 @@ use super::layout::{Layout, Occupant, Shape};
 use crate::pictures::svg::{GREY, ORANGE, Point, RULE, Svg, TO_THE_LEFT};
 
 const MARGIN: f64 = 16.0;
-const GAP: f64 = 40.0;
+const GAP: f64 = 38.0;
 /// So many columns can still be read on a slide.
 const BAND_COLUMNS: usize = 5;
 const BAND_SPACE: f64 = 44.0;
