@@ -149,6 +149,8 @@ fn changes_with_a_plus_are_numbers_and_telephone_codes_are_not() {
     for (separator, cells, expected) in cases {
         assert_eq!(Folder::new().write("t", table(separator, cells)).value("csv(\"t\").map(_.x).collect"), expected);
     }
+    let with_a_word = table(',', &["+3", "-2", "+10", "twelve"]);
+    Folder::new().write("t", with_a_word).fails(&[], "csv(\"t\").map(_.x).max", &["twelve"]);
 }
 
 #[test]

@@ -176,8 +176,11 @@ fn without_plus_signs<'a>(cells: &[&'a str]) -> Option<Vec<&'a str>> {
         return None;
     }
     let plain: Vec<&str> = cells.iter().map(|cell| cell.strip_prefix('+').unwrap_or(cell)).collect();
-    let is_a_change = |cell: &&str| cell.starts_with('-') || cell.len() <= LONGEST_CHANGE && cell.contains(['.', ',']);
-    (cells.iter().any(is_a_change) && plain.iter().all(|cell| numbers::is_number(cell))).then_some(plain)
+    let is_a_change = |cell: &&str| {
+        numbers::is_number(cell.trim_start_matches('+'))
+            && (cell.starts_with('-') || cell.len() <= LONGEST_CHANGE && cell.contains(['.', ',']))
+    };
+    without_strays(&plain).filter(|_| cells.iter().any(is_a_change))
 }
 
 fn declared_types(sampled: &[Sampled], options: &Options) -> Result<Vec<Option<Type>>> {
