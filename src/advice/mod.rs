@@ -122,7 +122,8 @@ pub fn with_a_look_at_skew(context: &mut Context, last: RddId, site: Site) -> Re
 pub fn findings(context: &Context, run: &Run) -> Vec<Finding> {
     let is_in_vain = |finding: &Finding| {
         let rdd = finding.rdd.filter(|_| finding.rule == "computed-twice" && !run.history.is_of_a_log);
-        rdd.is_some_and(|rdd| reuse::is_cheaper_to_read_again(&context.driver.lineage, rdd))
+        let lineage = &context.driver.lineage;
+        rdd.is_some_and(|rdd| lineage.has_rdd(rdd) && reuse::is_cheaper_to_read_again(lineage, rdd))
     };
     runs::findings(run).into_iter().filter(|finding| !is_in_vain(finding)).collect()
 }

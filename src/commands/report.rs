@@ -52,7 +52,12 @@ pub fn report(context: &mut Context, arguments: &Arguments) -> Result<Report> {
             ..Entry::default()
         });
     }
-    let rdds = history.jobs().filter_map(JobRecord::rdd).chain(context.interpreter.names.latest);
+    // On Spark, an action such as `sum` ends in RDDs of its own, which the lineage lacks.
+    let last_known = |job: &JobRecord| {
+        let rdds = job.stages.iter().flat_map(|stage| &stage.info.rdds);
+        rdds.map(|rdd| rdd.id).filter(|id| context.driver.lineage.has_rdd(*id)).max()
+    };
+    let rdds = history.jobs().filter_map(last_known).chain(context.interpreter.names.latest);
     let (sources, run) = (&context.screen.sources, own_run(context));
     let on_lines = advice::on(context, rdds);
     let on_time = advice::findings(context, &run).into_iter().filter(|finding| !advice::repeats(finding, &on_lines));

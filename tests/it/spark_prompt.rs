@@ -113,6 +113,29 @@ fn the_commands_show_what_they_show_locally() {
 
 #[test]
 #[ignore = "needs Spark"]
+fn commands_work_after_actions_that_make_rdds_of_their_own() {
+    let actions = [
+        "x.sum",
+        "x.countByValue()",
+        "x.top(2)",
+        "x.treeAggregate(0)(_ + _, _ + _)",
+        "x.sortBy(n => -n).zipWithIndex().first",
+        "x.map(n => (n = n)).saveAsParquet(\"p\"); parquet(\"p\").count",
+        "x.map((_, 1)).reduceByKey(_ + _).lookup(3)",
+        "x.checkpoint(); x.stats()",
+    ];
+    let commands =
+        ":jobs\n:tasks\n:timeline\n:advise\n:advise x\n:predict\n:storage\n:lineage\n:stages\n:dag\n:report r.html";
+    let mut script = "setCheckpointDir(\"kept\"); x = parallelize(1 to 9, 9).map(_ * 2)\n".to_string();
+    script.extend(actions.map(|action| format!("{action}\n{commands}\n")));
+    script += "for (job <- 0 to 8) {\n:stages job\n:dag job\n:advise job\n:timeline job\n}";
+    let ran = finish(on_spark(&Folder::new(), "local[2]", &["--format", "json"]), &script);
+    assert_eq!(ran.code, Some(0), "{}", ran.err);
+    assert_eq!(ran.objects().iter().filter(|object| object.get("report").is_some()).count(), actions.len());
+}
+
+#[test]
+#[ignore = "needs Spark"]
 fn a_changed_file_and_common_mistakes_are_named() {
     let folder = Folder::new();
     folder.write("u.csv", "a,b\n1,x\n2,y\n");
