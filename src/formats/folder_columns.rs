@@ -81,6 +81,13 @@ pub fn with_folder_columns(own: &Type, columns: &[(String, Type)]) -> (Type, Vec
 }
 
 impl FolderColumns {
+    /// What was `inferred` of the files, and then which columns these are.
+    pub fn added_to(&self, inferred: Option<String>) -> Option<String> {
+        let names: Vec<&str> = self.columns.iter().map(|(name, _)| name.as_str()).collect();
+        let folders = (!names.is_empty()).then(|| format!("{} from the folders' names", names.join(", ")));
+        inferred.into_iter().chain(folders).reduce(|files, folders| format!("{files}; {folders}"))
+    }
+
     /// Nothing if the files lie in no such folders. It takes its own columns out of `types`.
     pub fn of(files: &[InputFile], types: &mut Vec<(String, String)>) -> Result<Option<FolderColumns>> {
         let Some(first) = files.iter().find(|file| file.depth > 0) else { return Ok(None) };

@@ -136,9 +136,7 @@ impl InputFormat for Foldered {
     }
 
     fn inferred(&self) -> Option<String> {
-        let names: Vec<&str> = self.folders.columns.iter().map(|(name, _)| name.as_str()).collect();
-        let folders = (!names.is_empty()).then(|| format!("{} from the folders' names", names.join(", ")));
-        self.inner.inferred().into_iter().chain(folders).reduce(|files, folders| format!("{files}; {folders}"))
+        self.folders.added_to(self.inner.inferred())
     }
 
     fn doubts(&self) -> &[Diagnostic] {

@@ -211,7 +211,7 @@ fn of_table(call: &OperatorCall, path: Option<&str>) -> Result<(Type, Reader)> {
 fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Result<Described> {
     let mut types = declared_types(call)?;
     let folders = FolderColumns::of(&files, &mut types)?;
-    let (own, findings) = match source {
+    let (own, mut findings) = match source {
         Source::Csv => {
             let input = Csv::new(files, Options { types, ..csv_options(call)? }, 1)?;
             let (findings, file) = (Findings::of(&input), input.describe()?);
@@ -224,6 +224,9 @@ fn of_sample(source: Source, call: &OperatorCall, files: Vec<InputFile>) -> Resu
         }
         _ => ((parquet_row(files, &types, folders.as_ref())?, Reader::Parquet), Findings::default()),
     };
+    if let Some(folders) = &folders {
+        findings.inferred = folders.added_to(findings.inferred);
+    }
     Ok(Described { findings, ..Described::in_folders(own, folders.as_ref().map_or(&[], |folders| &folders.columns)) })
 }
 
