@@ -37,7 +37,8 @@ pub fn computed_twice(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
     let is_free =
         matches!(maker.operator, Operator::Source(Source::Parallelize | Source::Range)) || this.is_checkpointed;
     let times = evidence.driver.state.usage.of(rdd).computed / this.partitions.max(1) + uses_to_come(evidence, rdd);
-    if evidence.lineage.mark(rdd).storage.is_some() || is_free || uses.len() < 2 || times < 2 {
+    let mark = evidence.lineage.mark(rdd);
+    if mark.storage.is_some() || mark.was_unpersisted || is_free || uses.len() < 2 || times < 2 {
         return None;
     }
     if is_cheaper_to_read_again(evidence.lineage, rdd) {
@@ -70,7 +71,15 @@ pub fn unread_cache(evidence: &Evidence, rdd: RddId) -> Option<Advice> {
     if span == evidence.lineage[rdd].site.span {
         return None;
     }
+    // In a loop or a def, the same call may have made caches that were read.
+    let is_read_twin = |other: RddId| {
+        evidence.lineage.mark(other).storage.is_some_and(|storage| storage.span == span)
+            && evidence.driver.state.usage.of(other).cache_reads > 0
+    };
     let bytes = evidence.driver.cached_bytes(rdd);
+    if bytes == 0 || evidence.lineage.marks.cached().any(is_read_twin) {
+        return None;
+    }
     // A statement that only caches goes altogether.
     let (mut edit, line) = (evidence.remove(span)?, evidence.sources.lines_around(span));
     let is_a_name = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');

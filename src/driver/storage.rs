@@ -27,7 +27,8 @@ pub fn storage(host: &mut DriverHost, storage: Storage, call: &OperatorCall) -> 
         Storage::Checkpoint => return checkpoint(host, call).map(|()| Value::Unit),
         Storage::Persist => persist(lineage, call)?,
         Storage::Unpersist => {
-            lineage.marks.get_mut(call.rdd("self")).storage = None;
+            let mark = lineage.marks.get_mut(call.rdd("self"));
+            mark.was_unpersisted |= mark.storage.take().is_some();
             host.driver.state.store.uncache(call.rdd("self"));
         }
         Storage::SetName => lineage.marks.get_mut(call.rdd("self")).name = Some(call.value("name").str().into()),

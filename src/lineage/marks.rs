@@ -15,6 +15,7 @@ pub struct Mark {
     /// That name has since been bound to something else.
     pub has_lost_name: bool,
     pub storage: Option<Persisted>,
+    pub was_unpersisted: bool,
     pub wants_checkpoint: bool,
 }
 
@@ -31,8 +32,14 @@ pub struct Marks(BTreeMap<RddId, Mark>);
 
 impl Marks {
     pub fn get(&self, id: RddId) -> &Mark {
-        static NONE: Mark =
-            Mark { name: None, variable: None, has_lost_name: false, storage: None, wants_checkpoint: false };
+        static NONE: Mark = Mark {
+            name: None,
+            variable: None,
+            has_lost_name: false,
+            storage: None,
+            was_unpersisted: false,
+            wants_checkpoint: false,
+        };
         self.0.get(&id).unwrap_or(&NONE)
     }
 

@@ -109,6 +109,16 @@ fn a_cache_that_is_never_read() {
 }
 
 #[test]
+fn a_cache_that_was_dropped_or_is_a_loops_last_gets_no_advice() {
+    let dropped = "out = big.map(_._2 + 1).cache()\nout.count\nout.unpersist()\nanswer = out.count + out.count";
+    let in_a_loop = "out = big\nfor (i <- 1 to 3) { out = out.mapValues(_ + i).cache(); out.count }\nanswer = 1";
+    for (script, rule) in [(dropped, "computed-twice"), (in_a_loop, "unread-cache")] {
+        let advice = run(&format!("{START}{script}"), rule, Work::CachedRows).2;
+        assert!(advice.iter().all(|it| it.get("edits").is_none()), "{advice:?}");
+    }
+}
+
+#[test]
 fn a_sort_that_is_only_taken_from() {
     let pipeline = |answer: &str| format!("out = big.sortBy(_._2, false)\nanswer = {answer}");
     check("sort-for-take", Work::ShuffledRecords, &pipeline("out.take(3)"), &pipeline("(out.take(3), out.collect)"));

@@ -72,10 +72,12 @@ impl Walk<'_> {
         let call = OperatorCall { operator, signature, args, result: expr.ty.clone(), span: expr.span };
         let (value, made) = match (operator, &expr.ty) {
             (Operator::Storage(how), Type::Rdd(_)) => {
-                let storage = &mut self.driver.lineage.marks.get_mut(call.rdd("self")).storage;
+                let mark = self.driver.lineage.marks.get_mut(call.rdd("self"));
                 // The driver tells the true level when it is next asked what it holds, but not the call's place.
                 if how == Storage::Persist {
-                    storage.get_or_insert(Persisted { level: StorageLevel::named(""), span: call.span });
+                    mark.storage.get_or_insert(Persisted { level: StorageLevel::named(""), span: call.span });
+                } else if how == Storage::Unpersist {
+                    mark.was_unpersisted |= mark.storage.take().is_some();
                 }
                 return Some(call.value("self").clone());
             }
