@@ -18,7 +18,7 @@ const STRAGGLER_MILLIS: f64 = 20.0;
 const MAX_LISTED: usize = 10_000;
 const MAX_SHOWN: usize = 20;
 
-/// With no stage named: the latest, or a log's longest.
+/// With no stage named: the latest that ran a task, or a log's longest.
 pub fn tasks(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let history = context.driver.history();
     let usual = || match history.is_of_a_log {
@@ -27,9 +27,11 @@ pub fn tasks(context: &mut Context, arguments: &Arguments) -> Result<Report> {
             .first()
             .map(|longest| longest.ran.stage)
             .or(history.latest()?.stages.last()),
-        false => history.latest()?.stages.last(),
+        false => history.jobs().rev().find_map(|job| job.stages.iter().rfind(|stage| !stage.tasks.is_empty())),
     };
-    let id = arguments.count(0)?.or_else(|| Some(usual()?.info.id)).unwrap_or(0);
+    let Some(id) = arguments.count(0)?.or_else(|| Some(usual()?.info.id)) else {
+        return Err(Diagnostic::error("no task has run yet").at(arguments.span, "here").help(":submit runs an RDD"));
+    };
     let Some((job, stage)) = history.stage(id) else {
         let error = Diagnostic::error(format!("no job has had a stage {id}")).at(arguments.span, "here");
         return Err(error.help(":jobs shows the stages of each job"));

@@ -22,6 +22,8 @@ pub struct Journal {
     pub narration: Vec<Paragraph>,
     /// The statements that succeeded, as a script.
     pub replay: Vec<String>,
+    /// A statement that failed has run a job, so jobs and stages have other numbers in that script.
+    pub skips_jobs: bool,
     /// The jobs that came next after a command, whose time is not the program's.
     pub after_commands: BTreeSet<JobId>,
 }

@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering;
 pub use completion::{Completions, open_call};
 
 use crate::commands::{self, COMMANDS};
-use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Span};
+use crate::diagnostic::{Diagnostic, Result, Severity, SourceId, Sources, Span};
 use crate::driver::{Config, Driver};
 use crate::executor::describe_panic;
 use crate::formats::write_own_file;
@@ -184,7 +184,8 @@ fn goes_on(entry: &str) -> bool {
 
 /// Runs a statement that stands in no other, and puts it in the journal.
 fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) -> Result<Flow> {
-    context.screen.journal.begin(statement.span, context.driver.state.scheduler.next_job(), context.screen.is_muted);
+    let first_job = context.driver.state.scheduler.next_job();
+    context.screen.journal.begin(statement.span, first_job, context.screen.is_muted);
     let mut text = context.screen.sources.unmasked_text(statement.span).to_string();
     let ran = match &statement.kind {
         StatementKind::Expr(expr) if goes_on => {
@@ -201,7 +202,11 @@ fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) ->
             context.interpreter.exit_code = code;
             return Ok(Flow::Quit);
         }
-        Err(error) => context.screen.journal.add(Shown::Error(error.clone())),
+        Err(error) => {
+            context.screen.journal.add(Shown::Error(error.clone()));
+            context.screen.journal.skips_jobs |= context.driver.state.scheduler.next_job() != first_job;
+        }
+        Ok(_) if context.screen.journal.skips_jobs && names_a_job(statement, &context.screen.sources) => {}
         Ok(_) if is_replayed(statement) => context.screen.journal.replay.push(text),
         Ok(_) => {}
     }
@@ -209,6 +214,14 @@ fn run_outermost(context: &mut Context, statement: &Statement, goes_on: bool) ->
         context.release_unreachable();
     }
     ran
+}
+
+/// Whether it is a command with the number of a job or a stage.
+fn names_a_job(statement: &Statement, sources: &Sources) -> bool {
+    let StatementKind::Command(written) = &statement.kind else { return false };
+    let takes_one = |arguments: &str| arguments.contains("JOB") || arguments.contains("STAGE");
+    find_command(COMMANDS, &written.name).is_ok_and(|command| takes_one(command.arguments))
+        && written.args.first().is_some_and(|first| sources.text(first.span).parse::<usize>().is_ok())
 }
 
 fn is_replayed(statement: &Statement) -> bool {

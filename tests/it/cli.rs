@@ -73,6 +73,16 @@ fn a_failed_statement_at_the_prompt_changes_nothing_and_is_not_saved() {
 }
 
 #[test]
+fn after_a_failed_job_tasks_shows_its_stage_and_a_saved_script_still_runs() {
+    let folder = Folder::new();
+    let typed =
+        "a = parallelize(0 to 3, 1)\na.keyBy(1 / _).groupByKey().count\n:tasks\na.count\n:stages 1\n:save s.rddsh\n";
+    let shown = folder.run(&["-i", "--format", "json"], typed).objects();
+    assert_eq!(shown[0]["tasks"]["tasks"][0]["status"], "failed");
+    assert!(!folder.read("s.rddsh").contains(":stages"));
+}
+
+#[test]
 fn the_init_file_is_for_the_prompt_only() {
     let folder = Folder::new();
     folder
