@@ -126,7 +126,7 @@ fn holding_json(driver: &Driver, parts: &[Holding]) -> Json {
     json
 }
 
-/// Spark counts no rows in a cache. What a whole shuffle holds is known from the job that wrote it.
+/// Spark counts no rows in a cache, and nothing in a checkpoint. What a whole shuffle holds is known from the job that wrote it.
 fn remote_holding_json(driver: &Driver, kind: HoldingKind, held: &Held) -> Json {
     let is_whole =
         |id: ShuffleId| held.partitions.len() == driver.lineage[driver.lineage.shuffle(id).parent].partitions;
@@ -139,7 +139,9 @@ fn remote_holding_json(driver: &Driver, kind: HoldingKind, held: &Held) -> Json 
     json["partitions"] = held.partitions.iter().copied().collect();
     json["executors"] = held.executors.iter().map(executor).collect();
     json["rows"] = written.map(|written| written.records).into();
-    json["memoryBytes"] = held.memory_bytes.into();
-    json["diskBytes"] = written.map_or(held.disk_bytes, |written| written.bytes).into();
+    let is_cache = matches!(kind, HoldingKind::Cache(_));
+    json["memoryBytes"] = is_cache.then_some(held.memory_bytes).into();
+    let cached_bytes = is_cache.then_some(held.disk_bytes);
+    json["diskBytes"] = written.map(|written| written.bytes).or(cached_bytes).into();
     json
 }

@@ -21,10 +21,9 @@ pub fn rebind(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let lost = host.on_remote(|remote, host| remote.rebind(host, &mut names.scope));
     context.screen.is_muted = was_muted;
     let Some(mut lost) = lost? else { return refuse(":rebind is for a session on Spark, and this one runs here") };
-    names.latest = match names.scope.get(&names.subject) {
-        Some(Binding::Value(_, Some(Value::Rdd(id)))) => Some(*id),
-        _ => None,
-    };
+    let rdd_of =
+        |binding: &Binding| if let Binding::Value(_, Some(Value::Rdd(id))) = binding { Some(*id) } else { None };
+    names.latest = names.scope.get(&names.subject).and_then(rdd_of).or(names.scope.values().filter_map(rdd_of).max());
     context.screen.journal.entries.iter_mut().for_each(|entry| entry.first_job = 0);
     lost.retain(|(name, _)| !name.starts_with('`'));
     for (name, reason) in &lost {

@@ -75,6 +75,8 @@ fn a_dead_driver_is_replaced_and_none_outlives_rddsh() {
     shell.enter("(both(0).count == size, both(0).sum == 2 * rows.sum, rows.getStorageLevel.useMemory)");
     shell.expect("(true,true,true)");
     assert!(!folder.path("out.txt").exists());
+    kill_process(driver_of(&folder).unwrap(), Signal::KILL).unwrap();
+    shell.enter(":reset").enter("parallelize(1 to 77).count").expect("\n77\n");
     // It is killed, and gets no chance to tidy up.
     drop(shell);
     assert!(eventually(|| driver_of(&folder).is_none()));
@@ -122,7 +124,7 @@ fn commands_work_after_actions_that_make_rdds_of_their_own() {
         "x.sortBy(n => -n).zipWithIndex().first",
         "x.map(n => (n = n)).saveAsParquet(\"p\"); parquet(\"p\").count",
         "x.map((_, 1)).reduceByKey(_ + _).lookup(3)",
-        "x.checkpoint(); x.stats()",
+        "y = x.filter(_ > 2); y.checkpoint(); y.stats()",
     ];
     let commands =
         ":jobs\n:tasks\n:timeline\n:advise\n:advise x\n:predict\n:storage\n:lineage\n:stages\n:dag\n:report r.html";
@@ -131,6 +133,7 @@ fn commands_work_after_actions_that_make_rdds_of_their_own() {
     script += "for (job <- 0 to 8) {\n:stages job\n:dag job\n:advise job\n:timeline job\n}";
     let ran = finish(on_spark(&Folder::new(), "local[2]", &["--format", "json"]), &script);
     assert_eq!(ran.code, Some(0), "{}", ran.err);
+    assert!(ran.out.contains(r#"{"kind":"checkpoint","#));
     assert_eq!(ran.objects().iter().filter(|object| object.get("report").is_some()).count(), actions.len());
 }
 
@@ -161,9 +164,8 @@ fn a_changed_file_and_common_mistakes_are_named() {
 #[ignore = "needs Spark"]
 fn advice_from_runs_is_what_it_is_locally() {
     let script = r#"
-        trips = parallelize(1 to 12000, 4).map(n => (if (n % 4 == 0) n % 7 else 0, n))
         ports = parallelize(0 to 20000, 2).map(id => (id, id * 2))
-        named = ports.join(trips, 4)
+        named = ports.join(parallelize(1 to 12000, 4).map(n => (if (n % 4 == 0) n % 7 else 0, n)), 4)
         named.count
         :advise named
         once = parallelize(1 to 100, 2).map(_ * 2).cache()

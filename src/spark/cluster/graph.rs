@@ -52,9 +52,15 @@ pub fn learn_type(lineage: &mut Lineage, rdd: RddId, ty: &Type) -> bool {
 }
 
 pub fn set_holdings(driver: &mut Driver, holdings: Holdings) {
-    holdings.marks.into_iter().for_each(|marks| set_marks(&mut driver.lineage, marks));
-    driver.state.scheduler.outputs = holdings.outputs.iter().map(|output| (output.of, output.partition)).collect();
     let mut all = driver::Holdings::new();
+    for marks in holdings.marks {
+        if marks.checkpoint.is_some() {
+            let partitions = (0..driver.lineage[marks.rdd].partitions).collect();
+            all.insert(HoldingKind::Checkpoint(marks.rdd), driver::Held { partitions, ..Default::default() });
+        }
+        set_marks(&mut driver.lineage, marks);
+    }
+    driver.state.scheduler.outputs = holdings.outputs.iter().map(|output| (output.of, output.partition)).collect();
     let mut add = |kind: HoldingKind, block: Block| {
         let held = all.entry(kind).or_default();
         held.partitions.insert(block.partition);

@@ -43,7 +43,7 @@ pub struct Link {
     log: Log,
     pending: Option<Pending>,
     /// `:reset` has come, and the driver has not yet begun its next application.
-    is_outdated: bool,
+    pub is_outdated: bool,
     /// Those of the latest request.
     announcements: Vec<Announcement>,
     /// The operators of all requests, by their numbers.

@@ -85,7 +85,23 @@ impl OnSpark {
         Ok((OnSpark { spark, cluster, link, inputs, compiled, recipes }, warning))
     }
 
+    /// After `:reset` the old driver holds nothing that is wanted, so another takes its place if it has died.
+    fn finish_reset(&mut self, host: &mut DriverHost) -> Result<()> {
+        if !self.link.is_outdated {
+            return Ok(());
+        }
+        let outcome = self.link.get_ready(host);
+        if self.link.is_alive() { outcome } else { self.start_again() }
+    }
+
+    fn start_again(&mut self) -> Result<()> {
+        self.link.close();
+        (self.link, self.compiled) = (Link::start(&self.spark, &self.cluster)?, Compiled::default());
+        Ok(())
+    }
+
     fn run(&mut self, host: &mut DriverHost, checked: &Checked, seed: i64) -> Result<Value> {
+        self.finish_reset(host)?;
         let Checked { expr, .. } = checked;
         let new = format!("statement{}", self.compiled.count);
         let (sources, cores) = (host.observer.sources(), host.driver.fixed_parallelism());
@@ -125,6 +141,7 @@ impl OnSpark {
 
     /// For a request that runs no statement. A job of its own has a `site`.
     fn ask<T: DeserializeOwned>(&mut self, host: &mut DriverHost, request: Request, site: Option<Site>) -> Result<T> {
+        self.finish_reset(host)?;
         self.link.get_ready(host)?;
         let announcements = Vec::from_iter(site.map(|site| Announcement { site, given: Type::Nothing }));
         let answer = self.link.ask(host, &request, announcements)?;
@@ -251,18 +268,11 @@ impl Remote for OnSpark {
 
     fn reset(&mut self) {
         self.recipes = Recipes::default();
-        if !self.link.is_alive()
-            && let Ok(link) = Link::start(&self.spark, &self.cluster)
-        {
-            (self.link, self.compiled) = (link, Compiled::default());
-        } else {
-            self.link.reset();
-        }
+        self.link.reset();
     }
 
     fn rebind(&mut self, host: &mut DriverHost, scope: &mut Scope) -> Result<Vec<(String, Diagnostic)>> {
-        self.link.close();
-        (self.link, self.compiled) = (Link::start(&self.spark, &self.cluster)?, Compiled::default());
+        self.start_again()?;
         let (recipes, lineage, state) =
             (take(&mut self.recipes), take(&mut host.driver.lineage), take(&mut host.driver.state));
         let calls = take(&mut host.driver.calls);

@@ -12,7 +12,8 @@ final class Graph(sc: SparkContext) {
   private val told = mutable.BitSet.empty
   private val callNumber = """(?s).*, call (\d+)""".r
 
-  def apply(id: Int): RDD[_] = held(id)
+  /** Advice also asks for one that no name holds. */
+  def apply(id: Int): RDD[_] = held.getOrElse(id, ancestry(held.values)(_.id >= id).find(_.id == id).get)
 
   /** Spark cleans up after the others. */
   def keepOnly(ids: Set[Int]): Unit = held --= held.keys.filterNot(ids).toVector

@@ -8,6 +8,7 @@ final class Listener extends SparkListener {
   import Wire.send
 
   override def onJobStart(job: SparkListenerJobStart): Unit = {
+    Listener.openJobs.add(job.jobId)
     val stages = job.stageInfos.sortBy(_.stageId).map { stage =>
       val rdds = stage.rddInfos.sortBy(_.id).map { rdd =>
         (rdd.id, rdd.callSite.takeWhile(_ != ' '), rdd.parentIds, rdd.numPartitions, rdd.storageLevel.isValid)
@@ -40,12 +41,26 @@ final class Listener extends SparkListener {
       "read_bytes" -> (fetched.totalBytesRead + input.bytesRead), "spilled_bytes" -> metrics.diskBytesSpilled)
   }
 
-  override def onJobEnd(job: SparkListenerJobEnd): Unit =
+  override def onJobEnd(job: SparkListenerJobEnd): Unit = {
     send("JobEnded", "id" -> job.jobId, "time" -> job.time, "succeeded" -> (job.jobResult == JobSucceeded))
+    Listener.openJobs.remove(job.jobId)
+  }
 
   override def onExecutorAdded(added: SparkListenerExecutorAdded): Unit =
     send("ExecutorAdded", "name" -> added.executorId, "cores" -> added.executorInfo.totalCores, "time" -> added.time)
 
   override def onExecutorRemoved(removed: SparkListenerExecutorRemoved): Unit =
     send("ExecutorRemoved", "name" -> removed.executorId, "reason" -> String.valueOf(removed.reason), "time" -> removed.time)
+}
+
+object Listener {
+  private val openJobs = java.util.concurrent.ConcurrentHashMap.newKeySet[Int]
+  private val PatienceMillis = 1000
+
+  /** The scheduler wakes the caller of a job that fails before it tells listeners. */
+  def waitForJobsToEnd(): Unit = {
+    val deadline = System.currentTimeMillis + PatienceMillis
+    while (!openJobs.isEmpty && System.currentTimeMillis < deadline) Thread.sleep(2)
+    openJobs.clear()
+  }
 }

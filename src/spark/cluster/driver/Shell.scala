@@ -112,6 +112,7 @@ final class Shell(@transient val sc: SparkContext) extends Serializable {
   /** Sends what the scheduler and the tasks have said so far. */
   def catchUp(): Unit = {
     if (!sc.isStopped) sc.listenerBus.waitUntilEmpty(Int.MaxValue)
+    Listener.waitForJobsToEnd()
     printed.value.asScala.sortBy(line => (line._1, line._2)).foreach(line => send("Line", "text" -> line._3))
     logged.value.asScala.sortBy(line => (line._1, line._2)).foreach(line => send("Log", "text" -> line._3))
     // A file that was read twice counts once.
