@@ -38,12 +38,13 @@ fn what_would_give_another_answer_is_refused_only_where_it_is_plainly_python() {
     for script in ["7 // 2", "x = 7 // 2", "n = 7\nn//2", "print(7 // 2)", "n = 7\nhalf = n // 2\nprint(half)"] {
         folder.fails(&[], script, &["// divides in Python"]);
     }
-    for script in ["n = 7\nhalf = n // 2", "total = 17\nq = total // n", "total = 17\nboats = 5\nq = total // boats"] {
+    for script in ["n = 7\nhalf = n // 2", "q = total // n", "total = 17\nboats = 5\nq = total // boats"] {
         folder.fails(&[], script, &["// divides in Python"]);
     }
     folder.fails(&[], "sc.parallelize(range(10)).count()", &["Python's range", "0 until 10"]);
     let scala = [
-        ("x = 7\nkept = x // spare\nkept", json!(7)),
+        ("x = 7\nkept = x // spare\nweight = x // g\nweight", json!(7)),
+        ("parallelize(range(0, 4).collect()).count", json!(4)),
         ("def range(n) = 0 until n\nparallelize(range(3)).count", json!(3)),
         ("List(1, 2, 3).size // 3", json!(3)),
         ("1 + 1 // 2", json!(2)),

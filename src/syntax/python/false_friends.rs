@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::translation::closing;
 use super::{THE_TABLE, is_scala, reads_as_python, regex};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::lexer::{Piece, Token, TokenKind};
@@ -18,25 +19,26 @@ pub fn false_friend(text: &str, tokens: &[Token]) -> Option<Diagnostic> {
     // Only in a script that reads as Python may a comment of one name be a divisor.
     let words = tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word)).map(|token| token.text);
     let names: Option<HashSet<&str>> = reads_as_python(tokens).then(|| words.collect());
-    let mut lines = tokens[..tokens.len() - 1].chunk_by(|_, next| !next.starts_line);
+    let bound: HashSet<&str> = tokens.windows(2).filter(|pair| pair[1].text == "=").map(|pair| pair[0].text).collect();
     let has_own_range =
-        tokens.windows(2).any(|pair| matches!([pair[0].text, pair[1].text], ["def", "range"] | ["range", "="]));
+        bound.contains("range") || tokens.windows(2).any(|pair| [pair[0].text, pair[1].text] == ["def", "range"]);
+    let mut lines = tokens[..tokens.len() - 1].chunk_by(|_, next| !next.starts_line);
     lines.find_map(|line| {
-        let range = || line.windows(4).find_map(parallelized_range).filter(|_| !has_own_range);
-        line.iter().find_map(f_string).or_else(|| floor_division(text, line, names.as_ref())).or_else(range)
+        let range = || parallelized_range(line).filter(|_| !has_own_range);
+        line.iter().find_map(f_string).or_else(|| floor_division(text, line, names.as_ref(), &bound)).or_else(range)
     })
 }
 
-/// Here `range` makes an RDD already.
-fn parallelized_range(tokens: &[Token]) -> Option<Diagnostic> {
-    let is_it = tokens.iter().map(|token| token.text).eq(["parallelize", "(", "range", "("]);
-    let error = || Diagnostic::error("this is Python's range, and here range makes an RDD");
-    is_it.then(|| {
-        error()
-            .at(tokens[2].span, "Python")
-            .note(THE_TABLE)
-            .help("write 0 until 10 for range(10), and 1 until 5 for range(1, 5)")
-    })
+/// Here `range` makes an RDD already, so that it can be no argument of `parallelize` by itself.
+fn parallelized_range(line: &[Token]) -> Option<Diagnostic> {
+    let is_start = |four: &[Token]| four.iter().map(|token| token.text).eq(["parallelize", "(", "range", "("]);
+    let call = &line[line.windows(4).position(is_start)? + 2..];
+    let after = call.get(closing(&call[1..])? + 2)?;
+    if ![")", ","].contains(&after.text) {
+        return None;
+    }
+    let error = Diagnostic::error("this is Python's range, and here range makes an RDD").at(call[0].span, "Python");
+    Some(error.note(THE_TABLE).help("write 0 until 10 for range(10), and 1 until 5 for range(1, 5)"))
 }
 
 /// Scala's `f` has a purpose only with a `$` or a `%`.
@@ -57,7 +59,12 @@ fn f_string(token: &Token) -> Option<Diagnostic> {
 }
 
 /// A comment often gives a line's result, as in `xs.size // 3`, so more than its looks must speak for Python.
-fn floor_division(text: &str, line: &[Token], python_names: Option<&HashSet<&str>>) -> Option<Diagnostic> {
+fn floor_division(
+    text: &str,
+    line: &[Token],
+    python_names: Option<&HashSet<&str>>,
+    bound: &HashSet<&str>,
+) -> Option<Diagnostic> {
     let last = line.last()?;
     let rest = text[last.span.end..].lines().next()?;
     let divisor = rest.trim_start().strip_prefix("//")?;
@@ -75,13 +82,12 @@ fn floor_division(text: &str, line: &[Token], python_names: Option<&HashSet<&str
     let is_prose =
         |names: &HashSet<&str>| divisor.trim().chars().all(char::is_alphabetic) && !names.contains(divisor.trim());
     let binds_in_python = value.len() < line.len() && python_names.is_some_and(|names| !is_prose(names));
-    // Hardly anyone gives a name to a name, and then remarks only `2` or `n`.
-    let is_short = |name: &str| name.len() <= 2 && name.starts_with(|c: char| c.is_ascii_lowercase());
-    let is_bound =
-        |name: &str| text.lines().any(|line| line.split_once('=').is_some_and(|(left, _)| left.trim() == name));
+    // Hardly anyone gives a name to a name, and then remarks only a number or a third name. An entry at the prompt does
+    // not show which names there are, so there a letter counts as one.
+    let is_an_entrys_letter = divisor.trim().len() == 1 && !text.trim().contains('\n');
     let divides_a_name = value.len() < line.len()
         && matches!(value, [Token { kind: TokenKind::Word, .. }])
-        && (is_number || is_short(divisor.trim()) || is_bound(divisor.trim()));
+        && (is_number || is_an_entrys_letter || bound.contains(divisor.trim()) && divisor.trim() != line[0].text);
     if !(closes_a_bracket || divides_literals || is_tight || binds_in_python || divides_a_name) {
         return None;
     }

@@ -60,7 +60,7 @@ struct Translator {
 }
 
 /// Where the bracket that `tokens` starts with is closed.
-fn closing(tokens: &[Token]) -> Option<usize> {
+pub(super) fn closing(tokens: &[Token]) -> Option<usize> {
     let mut open = 0;
     tokens.iter().position(|token| {
         open += i32::from(["(", "["].contains(&token.text)) - i32::from([")", "]"].contains(&token.text));
