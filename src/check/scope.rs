@@ -30,6 +30,11 @@ impl Binding {
     pub fn of(value: Value, ty: Type) -> Binding {
         Binding::Value(ty, Some(value))
     }
+
+    /// The id of the RDD that it is, if it is one.
+    pub fn rdd(&self) -> Option<usize> {
+        if let Binding::Value(_, Some(Value::Rdd(id))) = self { Some(*id) } else { None }
+    }
 }
 
 #[derive(Clone)]

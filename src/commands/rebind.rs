@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use crate::check::Binding;
-use crate::data::Value;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::driver::DriverHost;
 use crate::interpreter::{Arguments, Context};
@@ -21,9 +20,8 @@ pub fn rebind(context: &mut Context, arguments: &Arguments) -> Result<Report> {
     let lost = host.on_remote(|remote, host| remote.rebind(host, &mut names.scope));
     context.screen.is_muted = was_muted;
     let Some(mut lost) = lost? else { return refuse(":rebind is for a session on Spark, and this one runs here") };
-    let rdd_of =
-        |binding: &Binding| if let Binding::Value(_, Some(Value::Rdd(id))) = binding { Some(*id) } else { None };
-    names.latest = names.scope.get(&names.subject).and_then(rdd_of).or(names.scope.values().filter_map(rdd_of).max());
+    names.latest =
+        names.scope.get(&names.subject).and_then(Binding::rdd).or(names.scope.values().filter_map(Binding::rdd).max());
     context.screen.journal.entries.iter_mut().for_each(|entry| entry.first_job = 0);
     lost.retain(|(name, _)| !name.starts_with('`'));
     for (name, reason) in &lost {

@@ -27,8 +27,7 @@ pub fn storage(host: &mut DriverHost, storage: Storage, call: &OperatorCall) -> 
         Storage::Checkpoint => return checkpoint(host, call).map(|()| Value::Unit),
         Storage::Persist => persist(lineage, call)?,
         Storage::Unpersist => {
-            let mark = lineage.marks.get_mut(call.rdd("self"));
-            mark.was_unpersisted |= mark.storage.take().is_some();
+            lineage.marks.get_mut(call.rdd("self")).unpersist();
             host.driver.state.store.uncache(call.rdd("self"));
         }
         Storage::SetName => lineage.marks.get_mut(call.rdd("self")).name = Some(call.value("name").str().into()),

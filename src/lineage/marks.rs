@@ -53,6 +53,10 @@ impl Marks {
 }
 
 impl Mark {
+    pub fn unpersist(&mut self) {
+        self.was_unpersisted |= self.storage.take().is_some();
+    }
+
     /// The name that stands for it now.
     pub fn bound_name(&self) -> Option<&str> {
         if self.has_lost_name { None } else { self.variable.as_deref() }

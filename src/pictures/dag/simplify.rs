@@ -76,10 +76,10 @@ impl Dag {
             };
             if let Some((round, times)) = (1..=LONGEST_ROUND).map(repeated).find(|(_, times)| *times >= 2) {
                 let model = id_runs(rest[..round].iter().map(|stage| stage.id));
-                let more = counted(times, "round");
+                let rounds = counted(times, "round");
                 self.fold(
                     at + round..at + round * (times + 1),
-                    format!("{more} like stage{} {model}", if round == 1 { "" } else { "s" }),
+                    format!("{rounds} like stage{} {model}", if round == 1 { "" } else { "s" }),
                 );
                 at += round;
             }

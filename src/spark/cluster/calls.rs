@@ -77,7 +77,7 @@ impl Walk<'_> {
                 if how == Storage::Persist {
                     mark.storage.get_or_insert(Persisted { level: StorageLevel::named(""), span: call.span });
                 } else if how == Storage::Unpersist {
-                    mark.was_unpersisted |= mark.storage.take().is_some();
+                    mark.unpersist();
                 }
                 return Some(call.value("self").clone());
             }

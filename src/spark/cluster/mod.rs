@@ -287,17 +287,13 @@ impl Remote for OnSpark {
                 return Err(error);
             }
         };
-        let old: Vec<_> = scope.iter().map(|(name, binding)| (name.clone(), rdd_of(binding))).collect();
+        let old: Vec<_> = scope.iter().map(|(name, binding)| (name.clone(), binding.rdd())).collect();
         let lost = successors.bind(scope);
         for (name, old) in old {
-            if let Some((old, new)) = old.zip(scope.get(&name).and_then(rdd_of)) {
+            if let Some((old, new)) = old.zip(scope.get(&name).and_then(Binding::rdd)) {
                 host.driver.lineage.marks.get_mut(new).variable = lineage.mark(old).variable.clone();
             }
         }
         Ok(lost)
     }
-}
-
-fn rdd_of(binding: &Binding) -> Option<RddId> {
-    if let Binding::Value(_, Some(Value::Rdd(id))) = binding { Some(*id) } else { None }
 }

@@ -149,11 +149,7 @@ impl Inputs {
             && source != Source::Delta
             && !(*has_mode && path.is_some_and(is_here))
         {
-            let own = of_saved(source, call, row, folders)?;
-            let declared = declared_fields(source, call)?;
-            let as_declared =
-                |column: &(String, Type)| declared.iter().find(|it| it.0 == column.0).unwrap_or(column).clone();
-            return Ok(Described::in_folders(own, &folders.iter().map(as_declared).collect::<Vec<_>>()));
+            return of_saved(source, call, row, folders);
         }
         if path.is_some_and(is_web) {
             let error = Diagnostic::error("Spark cannot read from a web server").at(call.span_of("path"), "this one");
@@ -289,7 +285,7 @@ fn of_declared(source: Source, call: &OperatorCall) -> Result<(Type, Reader)> {
     ))
 }
 
-fn of_saved(source: Source, call: &OperatorCall, saved: &Type, folders: &[(String, Type)]) -> Result<(Type, Reader)> {
+fn of_saved(source: Source, call: &OperatorCall, saved: &Type, folders: &[(String, Type)]) -> Result<Described> {
     let read = as_read(saved, if source == Source::Parquet { from_parquet } else { from_text });
     let declared = declared_fields(source, call)?;
     let known = [read.field_names(), folders.iter().map(|(name, _)| name.clone()).collect()].concat();
@@ -308,7 +304,7 @@ fn of_saved(source: Source, call: &OperatorCall, saved: &Type, folders: &[(Strin
         (name, ty)
     };
     let row = Type::record(read.field_names().into_iter().zip(read.fields()).map(field));
-    match source {
+    let reader = match source {
         Source::Csv => {
             let mut options = csv_options(call)?;
             options.types = row.field_names().into_iter().map(|name| (name, Type::Str.to_string())).collect();
@@ -319,11 +315,13 @@ fn of_saved(source: Source, call: &OperatorCall, saved: &Type, folders: &[(Strin
             }
             // Cells may hold line ends.
             (file.dialect.quotes_mark_text, file.least_split) = (true, u64::MAX);
-            Ok((row, Reader::Csv(file)))
+            Reader::Csv(file)
         }
-        Source::Json => Ok((row, Reader::Json { shape: None, has_lines: true })),
-        _ => Ok((row, Reader::Parquet)),
-    }
+        Source::Json => Reader::Json { shape: None, has_lines: true },
+        _ => Reader::Parquet,
+    };
+    let as_declared = |column: &(String, Type)| declared.iter().find(|it| it.0 == column.0).unwrap_or(column).clone();
+    Ok(Described::in_folders((row, reader), &folders.iter().map(as_declared).collect::<Vec<_>>()))
 }
 
 impl Inputs {
